@@ -1,0 +1,63 @@
+"""What every record shares."""
+
+import math
+from typing import Any, Literal, NoReturn, TypeAlias
+
+import msgspec
+from msgspec.structs import force_setattr
+
+Task: TypeAlias = Literal["binary", "multiclass", "regression"]
+
+Threshold: TypeAlias = float | Literal["inf", "-inf"]
+"""Strict JSON has no infinity, so an infinite cut is text. `float()` reads either."""
+
+
+def as_threshold(cut: float) -> Threshold:
+    if math.isfinite(cut):
+        return float(cut)
+    return "inf" if cut > 0 else "-inf"
+
+
+class FrozenDict(dict[Any, Any]):
+    """A dict that cannot be changed."""
+
+    def _refuse(self, *args: Any, **kwargs: Any) -> NoReturn:
+        raise TypeError("A report cannot be changed; to_dict() gives a copy that can.")
+
+    __setitem__ = __delitem__ = __ior__ = _refuse
+    clear = pop = popitem = setdefault = update = _refuse
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return FrozenDict, (dict(self),)
+
+
+def _frozen(mapping: dict[Any, Any]) -> FrozenDict:
+    return FrozenDict({k: _frozen(v) if type(v) is dict else v for k, v in mapping.items()})
+
+
+class Record(msgspec.Struct, frozen=True):
+    """A frozen record whose mappings are frozen too."""
+
+    def __post_init__(self) -> None:
+        for name in self.__struct_fields__:
+            if type(value := getattr(self, name)) is dict:
+                force_setattr(self, name, _frozen(value))
+
+
+class Estimate(msgspec.Struct, frozen=True):
+    """A figure with its interval and its baseline. `reason` says why a part is null or partial."""
+
+    value: float | None = None
+    low: float | None = None
+    high: float | None = None
+    method: str | None = None
+    baseline: float | None = None
+    reason: str | None = None
+
+
+class Source(Record, frozen=True):
+    """Where the rows came from. `columns` maps roles to names; `notes` says how they were read."""
+
+    files: tuple[str, ...] = ()
+    columns: dict[str, str] = {}
+    notes: tuple[str, ...] = ()

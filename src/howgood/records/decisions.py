@@ -1,0 +1,81 @@
+"""Records about where to cut."""
+
+from typing import Literal
+
+from howgood.records.base import Estimate, Record, Threshold
+
+
+class Costs(Record, frozen=True, kw_only=True):
+    """Total costs of the alternatives. A unit cost is a number, or the name of its column."""
+
+    nobody: float
+    everybody: float
+    default_cut: float | None
+    false_alarm: float | str
+    miss: float | str
+    benefit: float | str
+
+
+class TieFill(Record, frozen=True, kw_only=True):
+    """What filling a capacity's spare places at random from the tied rows would give."""
+
+    spare: int
+    precision: float
+    recall: float | None
+
+
+class Decision(Record, frozen=True, kw_only=True):
+    """The cut. `threshold` is null where the predictions were given, or no number flags nobody."""
+
+    threshold: Threshold | None
+    flagged: int | None
+    tied_at_cut: int = 0
+    cost: float | None = None
+    expected: dict[str, Estimate] | None = None
+    rule: Literal[
+        "default", "threshold", "capacity", "cost", "min_recall", "min_precision", "maximize",
+        "given",
+    ]  # fmt: skip
+    description: str
+    capacity: int | None = None
+    tie_fill: TieFill | None = None
+    costs: Costs | None = None
+    expected_cost: float | None = None
+    near_best: tuple[Threshold, Threshold] | None = None
+
+
+class Curves(Record, frozen=True, kw_only=True):
+    """Real cuts with exact counts, from the highest score down to flagging every row.
+
+    `flagged` counts rows; `tp` and `fp` are weighted. `complete` says that no cut was thinned out.
+    """
+
+    threshold: tuple[Threshold, ...]
+    flagged: tuple[int, ...]
+    tp: tuple[float, ...]
+    fp: tuple[float, ...]
+    precision: tuple[float, ...]
+    recall: tuple[float, ...] | None
+    false_positive_rate: tuple[float, ...] | None
+    share_flagged: tuple[float, ...]
+    cost: tuple[float, ...] | None
+    complete: bool
+
+
+class Decile(Record, frozen=True, kw_only=True):
+    """A tenth of the rows, highest scores first. `gain` and `cumulative_lift` include those above."""
+
+    decile: int
+    cases: float
+    rate: float
+    lift: float
+    gain: float
+    cumulative_lift: float
+
+
+class NetBenefit(Record, frozen=True, kw_only=True):
+    """Net cases found per row when flagging at `threshold`, against flagging everybody."""
+
+    threshold: float
+    model: float
+    everybody: float

@@ -1,0 +1,171 @@
+"""The report and the comparison."""
+
+from typing import Any, Literal, TypeAlias
+
+from howgood.records.base import Estimate, Record, Source, Task
+from howgood.records.decisions import Curves, Decile, Decision, NetBenefit
+from howgood.records.diagnosis import (
+    Calibration,
+    ConfusedPair,
+    ErrorProfile,
+    Histogram,
+    Miss,
+    Period,
+    Slice,
+)
+
+SCHEMA = 1
+
+Level: TypeAlias = Literal["untrustworthy", "beats_baseline", "no_better", "inconclusive"]
+
+
+class Rows(Record, frozen=True, kw_only=True):
+    read: int
+    used: int
+    left_out: int
+    left_out_by_cause: dict[str, int] = {}
+    groups: int | None = None
+    weighted: bool = False
+
+
+class Verdict(Record, frozen=True, kw_only=True):
+    """`why` explains the choice of lead metric. `headline` lists the metrics to show first."""
+
+    level: Level
+    text: str
+    lead_metric: str
+    why: str = ""
+    headline: tuple[str, ...] = ()
+    winner: str | None = None
+
+
+class Confusion(Record, frozen=True, kw_only=True):
+    """Rows are the truth. Counts are whole unless rows are weighted."""
+
+    labels: tuple[str, ...]
+    counts: tuple[tuple[int | float, ...], ...]
+
+
+class ClassFigures(Record, frozen=True, kw_only=True):
+    precision: Estimate
+    recall: Estimate
+    f1: Estimate
+    support: int | float
+
+
+class Check(Record, frozen=True, kw_only=True):
+    """`voids` marks a failure that makes the figures untrustworthy."""
+
+    status: Literal["passed", "failed", "not_checked"]
+    message: str
+    voids: bool = False
+
+
+class Requirement(Record, frozen=True, kw_only=True):
+    rule: str
+    status: Literal["passed", "failed", "inconclusive"]
+    message: str = ""
+    rows_needed: int | None = None
+    model: str | None = None
+
+
+class Unscored(Record, frozen=True, kw_only=True):
+    """The metrics had every row with a truth but no prediction been wrong, or been right."""
+
+    rows: int
+    worst: dict[str, Estimate]
+    best: dict[str, Estimate]
+
+
+class Fold(Record, frozen=True, kw_only=True):
+    """One fit: its metrics on held-out rows, and on the rows that it was trained on."""
+
+    number: int
+    train_rows: int
+    test_rows: int
+    metrics: dict[str, float | None]
+    train_metrics: dict[str, float | None]
+
+
+class Validation(Record, frozen=True, kw_only=True):
+    """How held-out predictions were made. `train` and `test` are means over the folds."""
+
+    model: str
+    scheme: str
+    features: tuple[str, ...]
+    train: dict[str, float | None]
+    test: dict[str, float | None]
+
+
+class ReportRecord(Record, frozen=True, kw_only=True):
+    """Everything known about one model."""
+
+    schema: int = SCHEMA
+    version: str
+    name: str
+    task: Task
+    positive: str | None
+    confidence: float
+    rows: Rows
+    verdict: Verdict
+    metrics: dict[str, Estimate]
+    confusion: Confusion | None = None
+    classes: dict[str, ClassFigures] = {}
+    decision: Decision | None = None
+    checks: dict[str, Check] = {}
+    requirements: tuple[Requirement, ...] = ()
+    slices: dict[str, dict[str, Slice]] = {}
+    periods: tuple[Period, ...] = ()
+    calibration: Calibration | None = None
+    misses: tuple[Miss, ...] = ()
+    confused: tuple[ConfusedPair, ...] = ()
+    errors: ErrorProfile | None = None
+    curves: Curves | None = None
+    thresholds: Curves | None = None
+    deciles: tuple[Decile, ...] = ()
+    net_benefit: tuple[NetBenefit, ...] = ()
+    scores: Histogram | None = None
+    unscored: Unscored | None = None
+    folds: tuple[Fold, ...] = ()
+    validation: Validation | None = None
+    source: Source = Source()
+    options: dict[str, Any] = {}
+    notes: tuple[str, ...] = ()
+
+
+class Difference(Record, frozen=True, kw_only=True):
+    """First minus second. `p_value` is Holm-corrected across pairs; the interval is not."""
+
+    value: float | None = None
+    low: float | None = None
+    high: float | None = None
+    p_value: float | None = None
+    p_uncorrected: float | None = None
+    method: str | None = None
+    winner: str | None = None
+    rows_needed: int | None = None
+    reason: str | None = None
+
+
+class Pair(Record, frozen=True, kw_only=True):
+    first: str
+    second: str
+    metrics: dict[str, Difference]
+
+
+class ComparisonRecord(Record, frozen=True, kw_only=True):
+    """Several models on the same rows."""
+
+    schema: int = SCHEMA
+    version: str
+    task: Task
+    positive: str | None
+    confidence: float
+    rows: Rows
+    verdict: Verdict
+    models: dict[str, ReportRecord]
+    pairs: tuple[Pair, ...]
+    requirements: tuple[Requirement, ...] = ()
+    source: Source = Source()
+    options: dict[str, Any] = {}
+    notes: tuple[str, ...] = ()

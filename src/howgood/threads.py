@@ -1,0 +1,40 @@
+"""Run NumPy work on several cores. Work is divided the same way whatever their number."""
+
+import os
+import threading
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+import numpy as np
+
+T = TypeVar("T")
+U = TypeVar("U")
+
+_worker = threading.local()
+
+
+def thread_count() -> int:
+    """The cores that this process may use, or HOWGOOD_THREADS where that is set."""
+    asked = os.environ.get("HOWGOOD_THREADS", "")
+    if asked.isdecimal() and int(asked) > 0:
+        return int(asked)
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def parallel_map(work: Callable[[T], U], items: Iterable[T]) -> list[U]:
+    """Apply `work` to each item, in order. A call from inside another stays on its thread."""
+    todo = list(items)
+    if len(todo) < 2 or getattr(_worker, "busy", False) or thread_count() == 1:
+        return [work(item) for item in todo]
+    float_errors = np.geterr()
+
+    def run(item: T) -> U:
+        _worker.busy = True
+        with np.errstate(**float_errors):
+            return work(item)
+
+    with ThreadPoolExecutor(min(thread_count(), len(todo))) as pool:
+        return list(pool.map(run, todo))

@@ -1,0 +1,102 @@
+"""How numbers and users' text are written in sentences and tables."""
+
+import math
+import unicodedata
+from collections.abc import Sequence
+
+from howgood.records import Estimate
+
+_UNPRINTABLE = {"Cc", "Cs", "Zl", "Zp"}
+_DIRECTION_MARKS = set("\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069")
+
+
+def printable(text: str) -> str:
+    """Spell out control characters, so that a label cannot steer a terminal."""
+    if text.isprintable():
+        return text
+    return "".join(
+        char.encode("unicode_escape").decode()
+        if unicodedata.category(char) in _UNPRINTABLE or char in _DIRECTION_MARKS
+        else char
+        for char in text
+    )
+
+
+def quoted(text: str, limit: int = 60) -> str:
+    """A label or a column's name as it stands in a sentence."""
+    shown = text if len(text) <= limit else text[: limit - 3] + "..."
+    return f"'{printable(shown)}'"
+
+
+def whole(count: float) -> str:
+    return f"{round(count):,}"
+
+
+def plural(count: float, noun: str, nouns: str = "") -> str:
+    """'1 row', '1,200 rows'."""
+    return f"{whole(count)} {noun if round(count) == 1 else nouns or noun + 's'}"
+
+
+def listed(items: Sequence[str], most: int = 5) -> str:
+    """'a, b and c', or 'a, b and 7 more'."""
+    shown = [*items[:most], f"{len(items) - most:,} more"] if len(items) > most else list(items)
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def percent(share: float, decimals: int = 0) -> str:
+    """A share as a percentage, never rounded to 0% or 100% unless it is that."""
+    while decimals < 10 and share not in (0, 1) and round(100 * share, decimals) in (0, 100):
+        decimals += 1
+    return f"{100 * share:,.{decimals}f}%"
+
+
+def number(value: float, decimals: int | None = None) -> str:
+    """A number to the given decimals (negative: tens, hundreds), or to three or more digits."""
+    if value and not 1e-6 <= abs(value) < 1e15:
+        return f"{value:.3g}"
+    if decimals is None:
+        digits = max(0, 2 - math.floor(math.log10(abs(value)))) if value else 0
+        text = f"{value:,.{digits}f}"
+        return text.rstrip("0").rstrip(".") if digits else text
+    return f"{round(value, decimals) + 0.0:,.{max(decimals, 0)}f}"
+
+
+def threshold_text(threshold: float | str) -> str:
+    """A cut in full: typed back in, it flags the same rows."""
+    return repr(float(threshold)).removesuffix(".0")
+
+
+def decimals_for(low: float | None, high: float | None) -> int | None:
+    """The last decimal that an interval leaves meaningful."""
+    if low is None or high is None or not 0 < high - low < math.inf:
+        return None
+    return -math.floor(math.log10((high - low) / 3))
+
+
+def figures(estimate: Estimate, *, share: bool) -> tuple[str, str, str]:
+    """An estimate's value, interval and baseline as text; empty where one is missing."""
+    decimals = decimals_for(estimate.low, estimate.high)
+
+    def write(value: float | None) -> str:
+        if value is None:
+            return ""
+        if share:
+            return percent(value, min(max((decimals or 2) - 2, 0), 4))
+        if decimals is None:
+            return number(value)
+        # A wide interval must not round a value to nothing, or up to a perfect 1.
+        places = max(decimals, 1 - math.floor(math.log10(abs(value)))) if value else decimals
+        if abs(value) < 10.0**-decimals:
+            places = min(places, decimals + 1)
+        while 0 < value < 1 and round(value, places) == 1:
+            places += 1
+        return number(value, places)
+
+    low, high = write(estimate.low), write(estimate.high)
+    if not (low and high):
+        interval = ""
+    elif share and not low.startswith("-"):
+        interval = f"{low.removesuffix('%')}-{high}"
+    else:
+        interval = f"{low} to {high}"
+    return write(estimate.value), interval, write(estimate.baseline)
