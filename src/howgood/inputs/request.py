@@ -26,7 +26,7 @@ class Request:
     truth: Any = None
     prediction: Any = None
     score: Any = None
-    """One column; class scores as a mapping, "LABEL=COLUMN" texts or a matrix; or several models."""
+    """One column; class scores as a mapping, "LABEL=COLUMN" texts or a matrix; or many models."""
     positive: Any = None
     task: str | None = None
     weight: Any = None
@@ -43,4 +43,6 @@ class Request:
     truth_file: Any = None
     several_models: bool = False
     """Each prediction, score or file is a model of its own, as in `compare`."""
+    keep_rows: bool = False
+    """Never collapse a long file of labels to its distinct rows, since each row is needed."""
     reading: ReadOptions = field(default_factory=ReadOptions)

@@ -1,0 +1,97 @@
+"""Move values between Python, NumPy and Arrow.
+
+`pa.array`, `pa.scalar` and `to_numpy` import pandas, which takes longer than a small evaluation.
+"""
+
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+
+
+def strings(texts: Sequence[str]) -> pa.Array:
+    encoded = [text.encode(errors="replace") for text in texts]
+    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int64)
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
+    return pa.Array.from_buffers(pa.large_string(), len(encoded), buffers).cast(pa.string())
+
+
+def string_like(text: str, texts: pa.Array) -> pa.Scalar:
+    """A scalar of the same type as `texts`."""
+    return strings([text]).cast(texts.type)[0]
+
+
+def to_arrow(values: Array, gaps: Array | None = None) -> pa.Array:
+    """Wrap numbers or booleans, with nulls at `gaps`."""
+    is_bool = values.dtype.kind == "b"
+    data = np.packbits(values, bitorder="little") if is_bool else np.ascontiguousarray(values)
+    valid = None if gaps is None else pa.py_buffer(np.packbits(~gaps, bitorder="little"))
+    kind = pa.from_numpy_dtype(values.dtype)
+    return pa.Array.from_buffers(kind, len(values), [valid, pa.py_buffer(data)])
+
+
+def to_numpy(array: pa.Array) -> Array:
+    """View numbers or unpack booleans. What stands at a null is arbitrary."""
+    if pa.types.is_boolean(array.type):
+        return _bits(array, 1)
+    kind = "f" if pa.types.is_floating(array.type) else str(array.type)[0]
+    dtype = np.dtype(f"{kind}{array.type.bit_width // 8}")
+    if not len(array):
+        return np.empty(0, dtype)
+    return np.frombuffer(array.buffers()[1], dtype, len(array), array.offset * dtype.itemsize)
+
+
+def nulls(array: pa.Array) -> Array | None:
+    return ~_bits(array, 0) if array.null_count else None
+
+
+def _bits(array: pa.Array, buffer: int) -> Array:
+    if not len(array):
+        return np.empty(0, bool)
+    first, skip = divmod(array.offset, 8)
+    packed = np.frombuffer(array.buffers()[buffer], np.uint8)[first:]
+    return np.unpackbits(packed, count=skip + len(array), bitorder="little")[skip:].view(bool)
+
+
+def text_bytes(texts: pa.Array) -> tuple[Array, Array]:
+    """Where each text starts (and the last ends), and the bytes that those offsets index."""
+    _, offsets, data = texts.buffers()
+    width = 8 if pa.types.is_large_string(texts.type) else 4
+    if not len(texts):
+        return np.zeros(1, np.int32), np.empty(0, np.uint8)
+    starts = np.frombuffer(offsets, f"i{width}", len(texts) + 1, texts.offset * width)
+    return starts, np.frombuffer(data or b"", np.uint8)
+
+
+def one_array(column: pa.Array | pa.ChunkedArray) -> pa.Array:
+    if not isinstance(column, pa.ChunkedArray):
+        return column
+    if column.num_chunks < 2:
+        return column.chunk(0) if column.num_chunks else pa.nulls(0, column.type)
+    if pa.types.is_string(column.type):
+        column = column.cast(pa.large_string())
+    return column.combine_chunks()
+
+
+def is_text(kind: pa.DataType) -> bool:
+    return bool(pa.types.is_string(kind) or pa.types.is_large_string(kind))
+
+
+def as_text(array: pa.Array) -> pa.Array:
+    """Any plain column as text, with "" for a null."""
+    if not is_text(array.type):
+        array = array.cast(pa.large_string())
+    return pc.coalesce(array, string_like("", array)) if array.null_count else array
+
+
+def matches(texts: pa.Array, pattern: str) -> Array:
+    return to_numpy(pc.match_substring_regex(texts, pattern))
+
+
+def first_text(texts: pa.Array, where: Array) -> str:
+    return str(texts[int(where.argmax())].as_py())

@@ -1,0 +1,126 @@
+"""Match columns of scores to classes, by name and never by position."""
+
+from dataclasses import replace
+
+from howgood.errors import InputError, suggest
+from howgood.inputs.inquiry import Inquiry
+from howgood.inputs.labels import Classes, find_classes, some
+from howgood.inputs.layout import Label, Outputs
+from howgood.inputs.names import name_key, split_prefix
+from howgood.wording import listed, quoted
+
+
+def _named(classes: Classes, text: str) -> Label | None:
+    """The class that a header names, where a space may have become an underscore."""
+    if (same := classes.identify(text)) in classes.names:
+        return same
+    fits = [s for s in classes.names if isinstance(s, str) and name_key(s) == name_key(text)]
+    return fits[0] if len(fits) == 1 else None
+
+
+def find_class_scores(ask: Inquiry, model: Outputs) -> None:
+    """Adopt the candidates that are named after the classes, and drop the others."""
+    plain = replace(model, candidates=())
+    truth = ask["truth"]
+    if ask.layout.task == "regression" or truth.labels is None or not truth.labels:
+        return ask.change_model(plain, survey=False)
+    classes = find_classes(ask, ["truth"])
+    families: dict[str, dict[str, str]] = {}
+    for key in model.candidates:
+        name = ask.layout.fields[key].name
+        prefix, text = ("", name) if _named(classes, name) is not None else split_prefix(name)
+        if text in families.setdefault(prefix, {}):
+            raise InputError(
+                f"More than one column is named {quoted(name)}.", "Rename or remove all but one."
+            )
+        families[prefix][text] = key
+    matched = {
+        prefix: {text: key for text, key in family.items() if _named(classes, text) is not None}
+        for prefix, family in families.items()
+    }
+    most = max(map(len, matched.values()))
+    two = len(classes.names) <= 2 and ask.layout.task != "multiclass"
+    if most < (1 if two else 2) or (two and model.score):
+        return ask.change_model(plain, survey=False)
+    best = [prefix for prefix in matched if len(matched[prefix]) == most]
+    if len(best) > 1:
+        rivals = listed([ask.name(next(iter(matched[prefix].values()))) for prefix in best])
+        raise InputError(
+            f"Columns {rivals} could each hold a class's scores.",
+            fix="Name the ones to use with --score LABEL=COLUMN.",
+        )
+    _adopt(ask, replace(model, score=None), classes, best[0], matched[best[0]], families[best[0]])
+    return None
+
+
+def _adopt(
+    ask: Inquiry,
+    model: Outputs,
+    classes: Classes,
+    prefix: str,
+    matched: dict[str, str],
+    family: dict[str, str],
+) -> None:
+    """The family's other columns may be classes that the truth happens to lack."""
+    extra = {
+        text: key
+        for text, key in family.items()
+        if text not in matched
+        and ask[key].values
+        and ask.is_numeric(key)
+        and not (classes.by_value and isinstance(classes.identify(text), str))
+        and (prefix or 0 <= ask[key].low <= ask[key].high <= 1)
+    }
+    chosen = matched
+    ask.change_model(replace(model, class_scores=matched))
+    if extra and model.name in ask.survey.off_one:
+        ask.change_model(replace(model, class_scores=matched | extra))
+        if model.name not in ask.survey.off_one or (prefix and len(matched) > 1):
+            chosen = matched | extra
+    ask.change_model(replace(model, class_scores=chosen, candidates=()), survey=bool(extra))
+
+
+def match_class_scores(ask: Inquiry, model: Outputs, classes: Classes) -> dict[Label, str]:
+    """Each class's key. A class that only the scores know of is added to the classes."""
+    if model.positional:
+        _require_positions(ask, model, classes)
+    texts = list(model.class_scores)
+    prefixes = {split_prefix(text)[0] for text in texts}
+    if len(prefixes) == 1 and all(_named(classes, text) is None for text in texts):
+        texts = [split_prefix(text)[1] for text in texts]
+    keys: dict[Label, str] = {}
+    unknown: dict[Label, str] = {}
+    for text, key in zip(texts, model.class_scores.values(), strict=True):
+        if (same := _named(classes, text)) is None:
+            same = classes.identify(text)
+            unknown[same] = text.strip()
+        if same in keys:
+            raise InputError(
+                f"Columns {ask.name(keys[same])} and {ask.name(key)} both hold the scores of "
+                f"class {quoted(text)}.",
+                fix="Give each class one column.",
+            )
+        keys[same] = key
+    lacking = [classes.names[same] for same in classes.of("truth") - keys.keys()]
+    # Probabilities that sum to 1 without a class come from a model that never saw it.
+    whole = model.name not in ask.survey.off_one
+    one_of_two = len(keys) == 1 and len(classes.names | unknown) <= 2
+    if lacking and not one_of_two and (unknown or not whole):
+        stray = f", and {some(unknown.values())} is not in the truth" if unknown else ""
+        hint = suggest(next(iter(unknown.values())), lacking) if unknown else ""
+        raise InputError(
+            f"There are class scores, but none for {some(lacking)}{stray}.",
+            fix=f"{hint}Give each class its column with --score LABEL=COLUMN.",
+        )
+    classes.names |= unknown
+    return keys
+
+
+def _require_positions(ask: Inquiry, model: Outputs, classes: Classes) -> None:
+    width = len(model.class_scores)
+    if not (classes.by_value and set(classes.names) <= set(range(width))):
+        raise InputError(
+            f"The scores are a matrix of {width} unnamed columns, and nothing says which belongs "
+            f"to which class of {ask.name('truth')} ({some(classes.names.values())}).",
+            fix="Name them: score=dict(zip(model.classes_, proba.T)).",
+        )

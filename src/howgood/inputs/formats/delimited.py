@@ -1,0 +1,255 @@
+"""Read CSV and its relatives."""
+
+import codecs
+import re
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+
+import pyarrow as pa
+
+from howgood.errors import InputError
+from howgood.inputs.formats.base import SAMPLE_ROWS, Reader, T, pipelined
+from howgood.inputs.formats.dialect import BadRow, Dialect
+from howgood.inputs.formats.files import File, count_lines, encoding_note
+from howgood.inputs.formats.rows import find_header, find_totals, header_fit, totals_error
+from howgood.inputs.limits import HEADER_LINES, MAX_COLUMNS, MAX_ROW_BYTES
+from howgood.wording import plural, quoted
+
+_SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
+_LINE = re.compile(rb"[^\r\n]*(?:\r\n|\n|\r)")
+_HEAD_BYTES = 1 << 18
+_TAIL_BYTES = 1 << 16
+
+
+class Delimited(Reader):
+    """A delimited text file. It is picklable, so that workers can parse blocks of it."""
+
+    format = "csv"
+
+    def __init__(self, file: File, encoding: str, separator: str | None, wanted: Collection[str]):
+        head = b""
+        for block in file.blocks(encoding, _HEAD_BYTES):
+            head += block
+            if len(head) > MAX_ROW_BYTES or count_lines(head) > HEADER_LINES:
+                break
+        lines = [match[0] for match in islice(_LINE.finditer(head), HEADER_LINES)]
+        texts = [line.decode(errors="replace") for line in lines]
+        at, marks = _header_line(texts, wanted, separator)
+        if at is None:
+            raise InputError(f"{file.shown} is empty.", fix="Check that it was saved in full.")
+        separator = separator or _find_separator(file, texts[at:], marks)
+        above = sum(map(len, lines[:at]))
+        padded = separator != " " and bool(
+            re.search(rf'{re.escape(separator)} +"', texts[at] + "".join(texts[at + 1 :]))
+        )
+        dialect = Dialect(encoding, separator, padded=padded)
+        rows = list(islice(dialect.rows(head[above:]), SAMPLE_ROWS + 1))
+        if not rows or rows[0][0]:
+            raise _open_quote(file, at + 1)
+        super().__init__(file, dialect.cells(rows[0][1]), encoding_note(encoding))
+        self.separator = separator
+        self.start = above + len(rows[0][1])
+        """Where the rows begin, in the text as UTF-8."""
+        self.first_line = count_lines(head[: self.start]) + 1
+        few = rows[1 : 2 + 5 * MAX_COLUMNS // len(self.header)]
+        self.first_rows = [dialect.cells(row) for _, row in few]
+        self.header = [name.strip() for name in self._fit_header([row for _, row in few])]
+        self.dialect = replace(dialect, width=len(self.header))
+        if separator != ",":
+            self.notes.append(
+                f"with {_SEPARATORS.get(separator, quoted(separator))} between columns"
+            )
+        if any(text.strip() for text in texts[:at]):
+            self.notes.append(f"from its header at line {at + 1}")
+
+    def _fit_header(self, raw: list[bytes]) -> list[str]:
+        """Allow for rows that are all wider or narrower than the header in a harmless way."""
+        header, rows = self.header, self.first_rows
+        widths = {len(row) for row in rows}
+        if len(widths) != 1 or (width := widths.pop()) == len(header):
+            return header
+        if width < len(header):
+            return header if any(name.strip() for name in header[width:]) else header[:width]
+        names = [row[0] for row in rows]
+        counted = len(rows) > 3 and names == [str(i + 1) for i in range(len(rows))]
+        in_quotes = all(row.startswith(b'"') and not row.startswith(b'""') for row in raw)
+        if not any(cell.strip() for row in rows for cell in row[len(header) :]):
+            return header + [""] * (width - len(header))
+        # R's write.table gives its row names no header.
+        named = in_quotes and len(set(names)) == len(names)
+        if width == len(header) + 1 and (named or (counted and self.separator != ",")):
+            self.notes.append("with row names in its first column")
+            return ["", *header]
+        return header
+
+    def sample(self, column: int) -> list[str]:
+        return [row[column] for row in self.first_rows if column < len(row)]
+
+    def estimate_rows(self) -> int:
+        return max(self.file.estimate_lines(self.dialect.encoding) - self.first_line + 1, 0)
+
+    def _blocks(self) -> Iterator[bytes]:
+        skip = self.start
+        for block in self.file.blocks(self.dialect.encoding):
+            if skip < len(block):
+                yield block[skip:]
+            skip = max(skip - len(block), 0)
+
+    def _parsed(
+        self, columns: Sequence[int], work: Callable[[pa.Table], T]
+    ) -> Iterator[tuple[int, bytes, T]]:
+        """Each block of whole rows with its offset and its result.
+
+        Blocks are parsed side by side, as if each began with a row. Where the one before ends
+        inside quotes, that result is dropped and the block is parsed again with the open row.
+        """
+
+        def attempt(block: bytes) -> tuple[bytes, tuple[T, int] | BadRow]:
+            try:
+                table, end = self.dialect.parse(block, columns)
+            except BadRow as fault:
+                return block, fault
+            return block, (work(table), end)
+
+        offset, rest = 0, b""
+        for block, outcome in pipelined(attempt, self._blocks()):
+            if rest:
+                block, outcome = attempt(rest + block)
+            if isinstance(outcome, BadRow):
+                raise self._bad_row(outcome, f"line {self._line(offset + outcome.offset)}")
+            result, end = outcome
+            yield offset, block[:end], result
+            offset, rest = offset + end, block[end:]
+            if len(rest) > MAX_ROW_BYTES:
+                break
+        if rest:
+            raise _open_quote(self.file, self._line(offset))
+
+    def batches(self, columns: Sequence[int], work: Callable[[pa.Table], T]) -> Iterator[T]:
+        tail, end = b"", 0
+        for offset, block, result in self._parsed(columns, work):
+            tail, end = (tail + block[-_TAIL_BYTES:])[-_TAIL_BYTES:], offset + len(block)
+            yield result
+        if totals := self._totals(tail, whole=len(tail) == end):
+            line = self._line(end - len(tail) + totals[0])
+            raise totals_error(f"line {line} of {self.file.shown}", totals[1])
+
+    def _totals(self, tail: bytes, *, whole: bool) -> tuple[int, str] | None:
+        """The offset and label of a totals row at the end of `tail`."""
+        partial = None if whole else _LINE.match(tail)
+        start = partial.end() if partial else 0
+        rows = list(self.dialect.rows(tail[start:]))[-SAMPLE_ROWS:]
+        found = find_totals([self.dialect.cells(row) for _, row in rows])
+        return found and (start + rows[found[0]][0], found[1])
+
+    def _line(self, offset: int) -> int:
+        """The line at this many bytes into the rows."""
+        line = self.first_line
+        for block in self._blocks():
+            line += count_lines(block[:offset])
+            if (offset := offset - len(block)) <= 0:
+                break
+        return line
+
+    def locate(self, row: int) -> str:
+        for offset, block, size in self._parsed([0], len) if self.header else ():
+            if row < size:
+                at, _ = next(islice(self.dialect.rows(block), row, None), (0, b""))
+                return f"line {self._line(offset + at)}"
+            row -= size
+        return "the last line"
+
+    def _bad_row(self, fault: BadRow, place: str) -> InputError:
+        if fault.cells is None:
+            return InputError(
+                f"In {self.file.shown}, {place} is not {self.dialect.encoding} text.",
+                fix="Name the file's --encoding, such as cp1252, or save it as UTF-8.",
+            )
+        short = fault.cells < self.dialect.width
+        return InputError(
+            f"In {self.file.shown}, {place} has {plural(fault.cells, 'field')}, but the header "
+            f"has {self.dialect.width}.",
+            fix="Complete or remove that line; the file may have been cut off."
+            if short
+            else f"Put quotes around any value that holds {quoted(self.dialect.separator)}.",
+        )
+
+    @property
+    def splittable(self) -> bool:
+        """Whether the file's bytes can be cut at any line feed, for `read_block`."""
+        wide = self.dialect.encoding.startswith(("utf-16", "utf-32"))
+        return self.file.compression is None and not wide
+
+    def read_block(
+        self, block: bytes, columns: Sequence[int], *, first: bool, last: bool
+    ) -> pa.Table:
+        """Parse whole lines of the file's own bytes. The `first` block holds the header."""
+        if self.dialect.encoding != "utf-8":
+            block = block.decode(self.dialect.encoding, "surrogateescape").encode(
+                errors="surrogateescape"
+            )
+        if first:
+            block = block.removeprefix(codecs.BOM_UTF8)[self.start :]
+        if block and not block.endswith((b"\n", b"\r")):
+            block += b"\n"
+
+        def row_at(offset: int) -> str:
+            text = block[offset : offset + 200].decode(errors="replace").splitlines()
+            return f"the line {quoted(text[0] if text else '')}"
+
+        try:
+            table, end = self.dialect.parse(block, columns)
+        except BadRow as fault:
+            raise self._bad_row(fault, row_at(fault.offset)) from None
+        if end < len(block):
+            raise InputError(
+                f"In {self.file.shown}, {row_at(end)} opens a quote that its block does not close.",
+                fix="Close the quote. If values span lines, save the table as Parquet.",
+            )
+        tail = block[-_TAIL_BYTES:]
+        if last and (totals := self._totals(tail, whole=len(tail) == len(block))):
+            raise totals_error(f"the end of {self.file.shown}", totals[1])
+        return table
+
+
+def _header_line(
+    lines: list[str], wanted: Collection[str], separator: str | None
+) -> tuple[int | None, str]:
+    """The header's position, and the marks that may part its names."""
+
+    def split(marks: str) -> list[list[str]]:
+        pattern = f"[{re.escape(marks)}]"
+        return [[c.strip().strip('"') for c in re.split(pattern, line)] for line in lines]
+
+    marks = separator or ",;\t|"
+    rows = split(marks)
+    if not separator and not any(header_fit(row, wanted) for row in rows):
+        spaced = split(" ")
+        at = find_header(spaced, wanted)
+        if at is not None and len(rows[at]) == 1 and header_fit(spaced[at], wanted) > 1:
+            return at, " "
+    return find_header(rows, wanted), marks
+
+
+def _find_separator(file: File, lines: list[str], marks: str) -> str:
+    import clevercsv
+
+    possible = [mark for mark in marks if mark in lines[0]]
+    sample = "".join(line.rstrip("\r\n")[:2000] + "\n" for line in lines[:30] if line.strip())
+    found = clevercsv.Detector().detect(sample, delimiters=possible or [","])
+    if found is not None and found.delimiter in possible:
+        return str(found.delimiter)
+    if possible:
+        raise InputError(
+            f"It is unclear what separates the columns of {file.shown}.",
+            fix="Name it with --separator, as in --separator ';'.",
+        )
+    return ","
+
+
+def _open_quote(file: File, line: int) -> InputError:
+    return InputError(
+        f"In {file.shown}, line {line} has a quote that is not closed where its value ends.",
+        fix='Close the quote, and write a quote inside a value as "".',
+    )

@@ -1,0 +1,73 @@
+"""Which column plays which role. Known from the header, before any row is read."""
+
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+from howgood.inputs.request import ReadOptions
+from howgood.records import Source
+
+Label: TypeAlias = str | int | float
+"""A value as it stands in a column. Booleans are the texts "True" and "False"."""
+
+ARRAY = "\0"
+"""Starts the name of a column that was passed as an array, and so has none of its own."""
+COSTS = ("cost_fp", "cost_fn", "benefit")
+SIDE_ROLES = ("weight", "count", "id", "group", "time", *COSTS)
+
+
+@dataclass(frozen=True)
+class Field:
+    """One use of one column."""
+
+    column: str
+    """Its name in the tables that are surveyed and encoded."""
+    name: str
+    """Its name in messages."""
+    role: str
+    optional: bool = False
+    """Picked up in case it is of use, so it is dropped rather than refused."""
+    decimal: str | None = None
+
+
+@dataclass(frozen=True)
+class Outputs:
+    """The keys of one model's fields."""
+
+    name: str
+    prediction: str | None = None
+    score: str | None = None
+    class_scores: dict[str, str] = field(default_factory=dict)
+    """By label, as the user or the header gave it."""
+    candidates: tuple[str, ...] = ()
+    """Fields that may prove to be named after the classes."""
+    found: bool = False
+    """Found by the usual names, not named by the user."""
+    positional: bool = False
+    """The class scores came as a bare matrix, so their labels are only positions."""
+
+    @property
+    def keys(self) -> list[str]:
+        return [k for k in (self.prediction, self.score, *self.class_scores.values()) if k]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Layout:
+    """The fields to read, by their key in a block, and the options that bear on them."""
+
+    fields: dict[str, Field]
+    models: tuple[Outputs, ...] = ()
+    task: str | None = None
+    positive: Label | None = None
+    reading: ReadOptions = field(default_factory=ReadOptions)
+    semicolons: bool = False
+    """The file is of the kind that is written where the decimal mark is a comma."""
+    source: Source = field(default_factory=Source)
+    seek: tuple[str, Label | None] | None = None
+    """Ask a survey only for the first row where this field has this value (None: a gap)."""
+    count_hits: bool = False
+    """Ask a survey how often the first model's prediction equals the truth."""
+
+    @property
+    def columns(self) -> list[str]:
+        """The columns that a table needs to hold."""
+        return list(dict.fromkeys(f.column for f in self.fields.values()))

@@ -1,0 +1,141 @@
+"""Whole tables with their values as typed, and single columns read by the usual rules."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+import numpy as np
+import pyarrow as pa
+
+from howgood.inputs import labels
+from howgood.inputs.arrays import Frame, as_column, check_aligned, check_lengths
+from howgood.inputs.arrow import Array, to_arrow
+from howgood.inputs.blocks import label_codes, quantities
+from howgood.inputs.formats.columnar import Parquet
+from howgood.inputs.formats.delimited import Delimited
+from howgood.inputs.groups import number_groups
+from howgood.inputs.inquiry import Inquiry, by_position
+from howgood.inputs.layout import Field, Layout
+from howgood.inputs.names import find_column
+from howgood.inputs.parts import Part, make_parts
+from howgood.inputs.request import ReadOptions
+from howgood.inputs.side_columns import check_filled, settle_time
+from howgood.inputs.sources import Files, checked, paths_in
+from howgood.inputs.surveys import survey_parts
+from howgood.records import Source
+
+
+@dataclass(frozen=True, kw_only=True)
+class Table:
+    """Every column of a table. Those of CSV, JSON Lines and xlsx are text, with "" for no value."""
+
+    data: pa.Table
+    format: str = "memory"
+    """Of the first file: csv, jsonl, xlsx, parquet or arrow."""
+    separator: str | None = None
+    encoding: str | None = None
+    source: Source = field(default_factory=Source)
+    reading: ReadOptions = field(default_factory=ReadOptions)
+    locate: Callable[[int], str] = lambda row: by_position("", row)
+    """Where the user finds a row, such as "line 25"."""
+
+    def find(self, name: str, role: str = "") -> str:
+        """The column that a name means. A wrong name is refused, with a suggestion."""
+        return find_column(self.data.column_names, name, role)
+
+    def _inquire(self, name: str, role: str) -> tuple[Inquiry, list[Part]]:
+        """Survey one column, under the key of its role."""
+        name = self.find(name)
+        layout = Layout(
+            fields={role: Field(name, name, role, decimal=self.reading.decimal)},
+            task="multiclass",
+            reading=self.reading,
+            semicolons=self.separator == ";",
+        )
+        parts = make_parts(self.data, layout)
+        ask = Inquiry(layout, lambda asked: survey_parts(parts, asked), lambda _, i: self.locate(i))
+        ask.settle_decimals()
+        return ask, parts
+
+    def kind(self, name: str) -> Literal["number", "date", "text"]:
+        """What all of a column's values are, gaps apart. Booleans are numbers."""
+        ask, _ = self._inquire(name, "by")
+        if ask.has_dates("by"):
+            return "date"
+        return "text" if "text" in ask["by"].spelling else "number"
+
+    def numbers(self, name: str) -> Array:
+        """A column as float64, with NaN for a gap."""
+        ask, parts = self._inquire(name, "score")
+        ask.require_numbers("score", finite=False)
+        decimal = ask.layout.fields["score"].decimal
+        return np.concatenate([part.chunks["score"].numbers(decimal) for part in parts])
+
+    def times(self, name: str, *, gaps: bool = False) -> tuple[Array, bool]:
+        """A column as float64, and whether that is dates, in seconds since 1970, or plain numbers.
+
+        A gap is refused, unless `gaps` lets it be NaN.
+        """
+        ask, parts = self._inquire(name, "time")
+        if not gaps:
+            check_filled(ask, "time")
+        date_format, decimal = settle_time(ask).get("time"), ask.layout.fields["time"].decimal
+        values = [quantities(part.chunks["time"], decimal, date_format) for part in parts]
+        return np.concatenate(values), date_format is not None
+
+    def labels(self, name: str) -> tuple[Array, tuple[str, ...]]:
+        """Each row's int32 index among the sorted classes, with -1 for a gap, and the classes.
+
+        NA among two other labels is a gap, as it is beside a score.
+        """
+        ask, parts = self._inquire(name, "truth")
+        labels.refuse_sheet_error(ask, "truth")
+        classes = labels.find_classes(ask, ["truth"])
+        if len(classes.names) > 2 and not classes.by_value:
+            labels.refuse_doubtful_gap(ask, "truth")
+        index = {same: i for i, same in enumerate(labels.in_order(classes.names))}
+        codes = {label: index[same] for label, same in classes.identity["truth"].items()}
+        rows = np.concatenate([label_codes(part.chunks["truth"], codes) for part in parts])
+        return rows, tuple(classes.names[same] for same in index)
+
+    def groups(self, name: str) -> tuple[Array, pa.Array]:
+        """Each row's index among the groups' labels, of which there may be any number."""
+        ask, parts = self._inquire(name, "group")
+        check_filled(ask, "group")
+        return number_groups([part.chunks["group"] for part in parts])
+
+
+def read_table(data: Any, reading: ReadOptions | None = None, needed: Iterable[str] = ()) -> Table:
+    """Read every column of files or a frame. The header is the row that has the `needed` names."""
+    reading = checked(reading or ReadOptions())
+    paths = paths_in(data)
+    if paths is None:
+        return Table(data=_from_frame(Frame(data)), reading=reading)
+    files = Files(paths, reading, needed)
+    for reader in files.readers:
+        if isinstance(reader, Parquet):
+            reader.as_stored = True
+    first = files.readers[0]
+    table = Table(
+        data=files.table(files.header),
+        format=first.format,
+        separator=first.separator,
+        source=Source(files.paths, {}, tuple(files.notes)),
+        reading=reading,
+        locate=files.locate,
+    )
+    return (
+        replace(table, encoding=first.dialect.encoding) if isinstance(first, Delimited) else table
+    )
+
+
+def _from_frame(frame: Frame) -> pa.Table:
+    for name in frame.header:
+        find_column(frame.header, name)
+    given = frame.select(frame.header)
+    check_aligned(given.items())
+    columns = {name: as_column(values, name) for name, values in given.items()}
+    if columns:
+        check_lengths([(name, len(column)) for name, column in columns.items()])
+    arrays = [to_arrow(c) if isinstance(c, np.ndarray) else c for c in columns.values()]
+    return pa.Table.from_arrays(arrays, names=list(columns))
