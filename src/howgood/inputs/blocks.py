@@ -164,4 +164,5 @@ def _flags(chunk: Chunk, codes: dict[Label, int]) -> Array:
             flags: Array = chunk.values == positive[0]
             return flags
     labels, rows = chunk.coded()
-    return np.array([codes.get(label) == 1 for label in labels], bool).take(rows)
+    positives = np.array([codes.get(label) == 1 for label in labels], bool)
+    return rows == int(positives.argmax()) if positives.sum() == 1 else positives.take(rows)

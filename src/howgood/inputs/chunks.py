@@ -71,12 +71,23 @@ class Text:
     texts: pa.Array
     codes: Array | None = None
     gaps: Array | None = None
+    _totals: Array | None = None
 
     def take(self, rows: Array) -> "Text":
         gaps = _take_gaps(self.gaps, rows)
         if self.codes is None:
             return Text(self.texts.filter(to_arrow(rows)), None, gaps)
         return Text(self.texts, self.codes[rows], gaps)
+
+    def totals(self) -> Array:
+        """With `codes`, the rows that have each text."""
+        if self._totals is None:
+            codes, size = np.asarray(self.codes), len(self.texts)
+            if size <= 8:
+                self._totals = np.array([np.count_nonzero(codes == i) for i in range(size)], int)
+            else:
+                self._totals = np.bincount(codes, minlength=size)
+        return self._totals
 
     def per_row(self, per_text: Array) -> Array:
         return per_text if self.codes is None else per_text.take(self.codes)
@@ -115,9 +126,8 @@ def too_varied(values: Column) -> bool:
     """Whether the first values alone are more than a column of labels may hold."""
     if len(values) <= MAX_CLASSES:
         return False
-    sample = values[:_SAMPLE]
-    distinct = np.unique(sample) if isinstance(sample, np.ndarray) else pc.unique(sample)
-    return len(distinct) > MAX_CLASSES
+    unique = np.unique if isinstance(values, np.ndarray) else pc.unique
+    return len(unique(values[:64])) > 32 and len(unique(values[:_SAMPLE])) > MAX_CLASSES
 
 
 def make_chunk(column: Column, use: Field, reading: ReadOptions) -> Chunk:
@@ -192,7 +202,7 @@ def _from_dictionary(array: pa.Array, use: Field, reading: ReadOptions) -> Chunk
 
 def _from_text(texts: pa.Array, use: Field, reading: ReadOptions) -> Chunk:
     if use.role in LABEL_ROLES and not too_varied(texts):
-        encoded = texts.dictionary_encode()
+        encoded = _single_digits(texts) or texts.dictionary_encode()
         if len(encoded.dictionary) <= MAX_CLASSES + len(USUAL_GAPS):
             return _from_dictionary(encoded, use, reading)
     gaps = _text_gaps(texts, use, reading)
@@ -209,6 +219,18 @@ def _from_text(texts: pa.Array, use: Field, reading: ReadOptions) -> Chunk:
     if plain is None or ("either." in plain[1] and not reading.decimal):
         return Text(texts, None, gaps)
     return replace(_numeric(plain[0], gaps), spelling=plain[1])
+
+
+def _single_digits(texts: pa.Array) -> pa.Array | None:
+    """Labels such as 0 and 1 are their own codes, and need no hashing."""
+    starts, data = arrow.text_bytes(texts)
+    if not len(texts) or starts[-1] - starts[0] != len(texts) or (starts[1:] == starts[:-1]).any():
+        return None
+    codes = data[starts[0] : starts[-1]] - np.uint8(ord("0"))
+    if (top := int(codes.max())) > 9:
+        return None
+    digits = arrow.strings([str(digit) for digit in range(top + 1)])
+    return pa.DictionaryArray.from_arrays(to_arrow(codes), digits, safe=False)
 
 
 def _whole_numbers(texts: pa.Array) -> Array | None:
@@ -229,6 +251,8 @@ def _text_gaps(texts: pa.Array, use: Field, reading: ReadOptions) -> Array | Non
     spellings = ["", *(text.strip().lower() for text in given)]
     if use.role not in (*LABEL_ROLES, "group"):
         spellings += ["nan", "none", "nat"] if reading.missing is None else ["nan"]
+    if len(texts) <= 64:
+        return _any(np.array([t.strip().lower() in spellings for t in texts.to_pylist()], bool))
     starts, data = arrow.text_bytes(texts)
     if not len(data):
         return _any(np.ones(len(texts), bool))

@@ -6,6 +6,7 @@ from howgood.errors import InputError, suggest
 from howgood.inputs.inquiry import Inquiry
 from howgood.inputs.labels import Classes, find_classes, some
 from howgood.inputs.layout import Label, Outputs
+from howgood.inputs.limits import MAX_CLASSES
 from howgood.inputs.names import name_key, split_prefix
 from howgood.wording import listed, quoted
 
@@ -14,7 +15,8 @@ def _named(classes: Classes, text: str) -> Label | None:
     """The class that a header names, where a space may have become an underscore."""
     if (same := classes.identify(text)) in classes.names:
         return same
-    fits = [s for s in classes.names if isinstance(s, str) and name_key(s) == name_key(text)]
+    key = name_key(text)
+    fits = [s for s in classes.names if isinstance(s, str) and " " in s and name_key(s) == key]
     return fits[0] if len(fits) == 1 else None
 
 
@@ -22,12 +24,15 @@ def find_class_scores(ask: Inquiry, model: Outputs) -> None:
     """Adopt the candidates that are named after the classes, and drop the others."""
     plain = replace(model, candidates=())
     truth = ask["truth"]
-    if ask.layout.task == "regression" or truth.labels is None or not truth.labels:
+    amounts = truth.fraction is not None and ask.is_numeric("truth") and ask.layout.task is None
+    if amounts or not 0 < len(truth.labels or ()) <= MAX_CLASSES:
         return ask.change_model(plain, survey=False)
     classes = find_classes(ask, ["truth"])
     families: dict[str, dict[str, str]] = {}
     for key in model.candidates:
         name = ask.layout.fields[key].name
+        if not ask[key].spelling.keys() & {"number", "boolean"}:
+            continue
         prefix, text = ("", name) if _named(classes, name) is not None else split_prefix(name)
         if text in families.setdefault(prefix, {}):
             raise InputError(
@@ -38,7 +43,7 @@ def find_class_scores(ask: Inquiry, model: Outputs) -> None:
         prefix: {text: key for text, key in family.items() if _named(classes, text) is not None}
         for prefix, family in families.items()
     }
-    most = max(map(len, matched.values()))
+    most = max(map(len, matched.values()), default=0)
     two = len(classes.names) <= 2 and ask.layout.task != "multiclass"
     if most < (1 if two else 2) or (two and model.score):
         return ask.change_model(plain, survey=False)

@@ -1,5 +1,6 @@
 """Keep a long file of labels in flat memory, as its distinct rows and how often each occurs."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -35,7 +36,7 @@ class Tally:
 
     def add(self, part: Part) -> bool:
         """Count a part's rows. False if it holds too many values for labels, or fractions."""
-        local = np.zeros(part.size, np.int64)
+        local = np.zeros(part.size, np.uint8)
         lookups = []
         for key, known in self.codes.items():
             chunk = part.chunks[key]
@@ -53,10 +54,11 @@ class Tally:
             if isinstance(chunk, Numeric) and chunk.gaps is not None:
                 rows = np.where(chunk.gaps, len(lookup), rows.astype(np.int64))
             lookups.append(np.array([*lookup, 0], np.int64))
-            local *= len(lookups[-1])
-            local += rows
+            # The narrowest integers that hold every combination are the quickest to count.
+            kind = np.min_scalar_type(math.prod(map(len, lookups)))
+            local = local.astype(kind) * len(lookups[-1]) + rows.astype(kind)
         distinct, first, counts = _distinct(local)
-        packed = np.zeros(len(distinct), np.int64)
+        distinct, packed = distinct.astype(np.int64), np.zeros(len(distinct), np.int64)
         for place, lookup_array in enumerate(reversed(lookups)):
             distinct, digit = np.divmod(distinct, len(lookup_array))
             packed += lookup_array[digit] * _BASE**place
@@ -87,12 +89,9 @@ class Tally:
 
 def _distinct(values: Array) -> tuple[Array, Array, Array]:
     """The distinct values, the first position of each, and its count."""
-    if not len(values) or values.max() > 1 << 16:
+    if not len(values) or values.max() >= 16:
         return np.unique(values, return_index=True, return_counts=True)
-    counts = np.bincount(values)
+    masks = [values == value for value in range(values.max() + 1)]
+    counts = np.array([np.count_nonzero(mask) for mask in masks])
     distinct = np.flatnonzero(counts)
-    # Nearly always, every combination is among the first rows.
-    early, first = np.unique(values[:4096], return_index=True)
-    if len(early) < len(distinct):
-        _, first = np.unique(values.astype(np.uint32), return_index=True)
-    return distinct, first, counts[distinct]
+    return distinct, np.array([masks[value].argmax() for value in distinct]), counts[distinct]

@@ -87,9 +87,13 @@ def id_texts(ids: pa.Array) -> pa.Array:
 
 
 def join_keys(ids: pa.Array) -> pa.Array:
-    """Ids as they are matched between files, where pandas may have written 12 as 12.0."""
-    texts = _composed(id_texts(ids))
-    if arrow.matches(texts, r"^(-?\d+\.0)?$").all():
+    """Ids as they are matched between files."""
+    return _without_points(_composed(id_texts(ids)))
+
+
+def _without_points(texts: pa.Array) -> pa.Array:
+    """Where a column has a gap, pandas writes 12 as 12.0."""
+    if all(arrow.matches(some, r"^(-?\d+\.0)?$").all() for some in (texts[:8], texts)):
         return pc.replace_substring(texts, ".0", "")
     return texts
 
@@ -102,4 +106,5 @@ def gather_ids(pieces: list[pa.Array]) -> pa.Array:
         or any(p.null_count for p in pieces)
     ):
         pieces = [id_texts(piece) for piece in pieces]
-    return pieces[0] if len(pieces) == 1 else pa.concat_arrays(pieces)
+    ids = pieces[0] if len(pieces) == 1 else pa.concat_arrays(pieces)
+    return _without_points(ids) if arrow.is_text(ids.type) else ids

@@ -98,10 +98,10 @@ class Inquiry:
         if facts.stored_dates:
             raise InputError(f"Column {name} holds dates, not numbers.", "Name another column.")
         stray = spelling.get("text")
-        if stray is None and "boolean" in spelling and (facts.low < 0 or facts.high > 1):
-            stray = spelling["boolean"]
-        if stray is None and "boolean" in spelling and spelling.keys() & {"point", "comma"}:
-            stray = spelling["boolean"]
+        if stray is None and "boolean" in spelling and "number" in spelling:
+            is_label = self.layout.fields[key].role in ("truth", "prediction")
+            if not is_label or facts.fraction is not None or facts.low < 0 or facts.high > 1:
+                stray = spelling["boolean"]
         if stray is not None:
             what = "the spreadsheet error " if stray == spelling.get("error") else ""
             if mark := self.layout.reading.decimal:

@@ -1,5 +1,6 @@
 """Join tables on their ids: predictions with a truth file, or one file for each model."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -23,12 +24,12 @@ from howgood.inputs.sources import Files, paths_in
 from howgood.records import Source
 from howgood.wording import plural, quoted
 
+_ENDINGS = re.compile(r"(\.[a-z]+)?(\.(gz|bz2|xz|zst|lz4|zip))?$", re.I)
+
 
 def model_names(paths: Sequence[str]) -> list[str]:
     """The shortest kind of name that tells the files apart."""
-    bare = [Path(path).name for path in paths]
-    for _ in range(2):
-        bare = [Path(n).stem if Path(n).suffix[1:2].isalpha() else n for n in bare]
+    bare = [_ENDINGS.sub("", Path(path).name) for path in paths]
     for names in (bare, [Path(path).name for path in paths], list(paths)):
         if len(set(names)) == len(names) and all(names):
             return names

@@ -1,5 +1,6 @@
 """Decide which labels are the same class, and which class is the positive one."""
 
+import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -32,7 +33,7 @@ def value_of(label: Label, decimal: str | None = None) -> Label:
             exact = Decimal(text)
             if exact.is_finite() and exact.adjusted() < 100:
                 return int(exact) if exact == exact.to_integral_value() else float(exact)
-    if not any(char.isdigit() for char in text):
+    if not re.fullmatch(r"[^\d_]{0,5}\d[^_]*", text):
         return text
     values, spelling = parse_numbers(strings([label]), decimal)
     return text if "text" in spelling else float(values[0])
@@ -65,7 +66,8 @@ def in_order(found: Iterable[Label]) -> list[Label]:
 
 def pair_of(found: Iterable[Label]) -> tuple[Label, Label] | None:
     """The usual pair that holds all of these identities."""
-    return next((pair for pair in PAIRS if set(found) <= set(pair)), None)
+    present = set(found)
+    return next((pair for pair in PAIRS if present <= set(pair)), None)
 
 
 def some(names: Iterable[str]) -> str:

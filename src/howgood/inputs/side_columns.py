@@ -69,4 +69,9 @@ def settle_time(ask: Inquiry) -> dict[str, str]:
     if facts.stored_dates or dated or not starts_with_number:
         return {"time": ask.require_dates("time")}
     ask.require_numbers("time")
+    if facts.low >= 20_000 and facts.high <= 80_000:
+        ask.notes.append(
+            f"Column {ask.name('time')} was read as plain numbers, not dates. If they are a "
+            "spreadsheet's serial dates, their order is the same."
+        )
     return {}

@@ -81,7 +81,7 @@ def open_reader(name: str, reading: ReadOptions, wanted: Collection[str]) -> Rea
         )
     encoding = file.find_encoding(head, reading.encoding)
     start = codecs.decode(head[:4096], encoding, "ignore").lstrip("\ufeff \t\r\n")
-    if re.match(r'(//.*\s*)*(\{\s*["}]|\[\s*\{)', start):
+    if re.match(r'(?:(?://|```).*\s*+)*+(\{\s*["}]|\[\s*\{)', start):
         return Records(file, encoding, reading.decimal, array=start.startswith("["))
     return Delimited(file, encoding, reading.separator, wanted)
 

@@ -3,11 +3,11 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import reduce
+from functools import lru_cache, reduce
 
 import numpy as np
 
-from howgood.inputs.arrow import Array, to_arrow
+from howgood.inputs.arrow import Array, strings, to_arrow
 from howgood.inputs.chunks import LABEL_ROLES, Chunk, Numeric, Text, too_varied
 from howgood.inputs.dates import DateFacts, survey_dates
 from howgood.inputs.layout import Field, Label, Layout
@@ -110,6 +110,10 @@ def survey_part(part: Part, layout: Layout) -> Survey:
         facts = survey.facts[key] = _facts(without(chunk, skip), layout.fields[key], layout, kept)
         if key in ("weight", "count") and facts.gaps:
             facts.gaps = _size(without(chunk, faults.no_truth).gaps)
+        if layout.fields[key].role == "score" and isinstance(chunk, Text) and skip is not None:
+            # Text among scores betrays a row that is no case, even where that row is left out.
+            every = _facts(without(chunk, faults.weightless), layout.fields[key], layout, None)
+            facts.spelling = every.spelling | facts.spelling
     survey.filled = frozenset(k for k in keys if _size(part.chunks[k].gaps) < part.size)
 
     def numbers(key: str) -> Array:
@@ -182,16 +186,30 @@ def _read_texts(chunk: Text, use: Field, layout: Layout, facts: Facts) -> Array:
     """Note how the texts are written, and return the numbers among them."""
     texts = chunk.texts
     if chunk.codes is not None:
-        texts = texts.filter(to_arrow(np.bincount(chunk.codes, minlength=len(texts)) > 0))
+        texts = texts.filter(to_arrow(chunk.totals() > 0))
     date_format = layout.reading.date_format
     if use.role in ("time", "by"):
         facts.text_dates = survey_dates(texts, date_format)
         if facts.text_dates.formats:
             facts.spelling = {"text": facts.text_dates.example}
             return np.empty(0)
-    values, facts.spelling = parse_numbers(texts, use.decimal)
+    if chunk.codes is None and use.optional and len(texts) > 64:
+        # Nobody named this column, and its first values show that it holds no numbers.
+        facts.spelling = parse_numbers(texts[:64], use.decimal)[1]
+        if "text" in facts.spelling and "number" not in facts.spelling:
+            return np.empty(0)
+    if len(texts) <= 64:
+        values, facts.spelling = _parse_few(tuple(texts.to_pylist()), use.decimal)
+    else:
+        values, facts.spelling = parse_numbers(texts, use.decimal)
     numbers: Array = values[~np.isnan(values)]
     return numbers
+
+
+@lru_cache(maxsize=16)
+def _parse_few(texts: tuple[str, ...], decimal: str | None) -> tuple[Array, Spelling]:
+    """Part after part has the same few labels."""
+    return parse_numbers(strings(texts), decimal)
 
 
 def _first_fraction(values: Array) -> float | None:
@@ -219,7 +237,10 @@ def _tally(
     elif chunk.codes is None and too_varied(chunk.texts):
         return None
     labels, codes = chunk.coded()
-    totals = np.bincount(codes, counts, len(labels))
+    if isinstance(chunk, Text) and chunk.codes is not None and counts is None:
+        totals = chunk.totals()
+    else:
+        totals = np.bincount(codes, counts, len(labels))
     if np.count_nonzero(totals) > _MOST_LABELS:
         return None
     return {label: n for label, n in zip(labels, totals.tolist(), strict=True) if n}
@@ -251,6 +272,7 @@ def _seek(part: Part, layout: Layout, faults: Faults, key: str, value: Label | N
         at, skip = chunk.gaps, faults.no_truth if key != "truth" else skip
     elif isinstance(chunk, Text) and isinstance(value, str):
         labels, codes = chunk.coded()
+        skip = faults.weightless if layout.fields[key].role == "score" else skip
         at = np.array([str(label).strip() == value.strip() for label in labels], bool)[codes]
     else:
         try:

@@ -16,7 +16,7 @@ from howgood.inputs.formats.delimited import Delimited
 from howgood.inputs.groups import number_groups
 from howgood.inputs.inquiry import Inquiry, by_position
 from howgood.inputs.layout import Field, Layout
-from howgood.inputs.names import find_column
+from howgood.inputs.names import find_column, fitting
 from howgood.inputs.parts import Part, make_parts
 from howgood.inputs.request import ReadOptions
 from howgood.inputs.side_columns import check_filled, settle_time
@@ -113,6 +113,10 @@ def read_table(data: Any, reading: ReadOptions | None = None, needed: Iterable[s
         return Table(data=_from_frame(Frame(data)), reading=reading)
     files = Files(paths, reading, needed)
     for reader in files.readers:
+        # A column that only a later file has would be lost.
+        for name in filter(None, reader.header if reader.header != files.header else ()):
+            if not fitting(files.header, name):
+                find_column(files.header, name, place=files.readers[0].file.shown)
         if isinstance(reader, Parquet):
             reader.as_stored = True
     first = files.readers[0]

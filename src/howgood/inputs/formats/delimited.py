@@ -77,7 +77,7 @@ class Delimited(Reader):
         if not any(cell.strip() for row in rows for cell in row[len(header) :]):
             return header + [""] * (width - len(header))
         # R's write.table gives its row names no header.
-        named = in_quotes and len(set(names)) == len(names)
+        named = in_quotes and len(set(names)) == len(names) > 2
         if width == len(header) + 1 and (named or (counted and self.separator != ",")):
             self.notes.append("with row names in its first column")
             return ["", *header]
@@ -117,7 +117,8 @@ class Delimited(Reader):
             if rest:
                 block, outcome = attempt(rest + block)
             if isinstance(outcome, BadRow):
-                raise self._bad_row(outcome, f"line {self._line(offset + outcome.offset)}")
+                line, text = self._line(offset + outcome.offset), _text_at(block, outcome.offset)
+                raise self._bad_row(outcome, f"line {line} ({text})")
             result, end = outcome
             yield offset, block[:end], result
             offset, rest = offset + end, block[end:]
@@ -194,17 +195,14 @@ class Delimited(Reader):
         if block and not block.endswith((b"\n", b"\r")):
             block += b"\n"
 
-        def row_at(offset: int) -> str:
-            text = block[offset : offset + 200].decode(errors="replace").splitlines()
-            return f"the line {quoted(text[0] if text else '')}"
-
         try:
             table, end = self.dialect.parse(block, columns)
         except BadRow as fault:
-            raise self._bad_row(fault, row_at(fault.offset)) from None
+            raise self._bad_row(fault, f"the line {_text_at(block, fault.offset)}") from None
         if end < len(block):
             raise InputError(
-                f"In {self.file.shown}, {row_at(end)} opens a quote that its block does not close.",
+                f"In {self.file.shown}, the line {_text_at(block, end)} opens a quote that its "
+                "block does not close.",
                 fix="Close the quote. If values span lines, save the table as Parquet.",
             )
         tail = block[-_TAIL_BYTES:]
@@ -237,7 +235,10 @@ def _find_separator(file: File, lines: list[str], marks: str) -> str:
 
     possible = [mark for mark in marks if mark in lines[0]]
     sample = "".join(line.rstrip("\r\n")[:2000] + "\n" for line in lines[:30] if line.strip())
-    found = clevercsv.Detector().detect(sample, delimiters=possible or [","])
+    try:
+        found = clevercsv.Detector().detect(sample.replace("\0", ""), delimiters=possible or [","])
+    except clevercsv.Error:
+        found = None
     if found is not None and found.delimiter in possible:
         return str(found.delimiter)
     if possible:
@@ -246,6 +247,10 @@ def _find_separator(file: File, lines: list[str], marks: str) -> str:
             fix="Name it with --separator, as in --separator ';'.",
         )
     return ","
+
+
+def _text_at(block: bytes, offset: int) -> str:
+    return quoted(block[offset : offset + 200].splitlines()[0].decode(errors="replace"))
 
 
 def _open_quote(file: File, line: int) -> InputError:

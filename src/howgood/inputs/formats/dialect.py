@@ -7,10 +7,9 @@ from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.csv
 
-from howgood.inputs.arrow import one_array, text_bytes, to_numpy
+from howgood.inputs.arrow import one_array, text_bytes
 
 _QUOTED = rb'"[^"]*+(?:""[^"]*+)*+"'
 _END = rb"(?:\r\n|\n|\r)"
@@ -120,9 +119,11 @@ class Dialect:
         """Whether a row may hold nothing but separators. Such a row is no case at all."""
         blank = np.ones(table.num_rows, bool)
         for column in table.columns:
-            texts = one_array(column)
-            empty = np.diff(text_bytes(texts)[0]) == 0
-            blank &= empty | to_numpy(pc.ascii_is_space(texts))
+            starts, data = text_bytes(one_array(column))
+            empty = starts[1:] == starts[:-1]
+            if len(data) and data.min() <= ord(" "):
+                empty |= data.take(starts[:-1], mode="clip") <= ord(" ")
+            blank &= empty
             if not blank.any():
                 return False
         return bool(

@@ -34,6 +34,8 @@ _COMPRESSIONS = {
 }
 # With more to choose from, chardet mistakes short Western files for other encodings.
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+# A few control characters in a label would make a short file count as binary.
+_CONTROLS = bytes(32 if 0 < byte < 32 and byte not in b"\t\n\r" else byte for byte in range(256))
 _DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, pa.ArrowException)
 
 
@@ -128,7 +130,9 @@ class File:
         if given is None:
             import chardet
 
-            given = chardet.detect(head, include_encodings=_ENCODINGS)["encoding"]
+            given = chardet.detect(head.translate(_CONTROLS), include_encodings=_ENCODINGS)[
+                "encoding"
+            ]
             if given is None:
                 raise InputError(
                     f"{self.shown} is not text, Parquet, Arrow or an xlsx workbook.",
@@ -150,7 +154,8 @@ class File:
         rest, first = b"", True
         with self.opened() as (stream, raw):
             while True:
-                data = stream.read(size or BLOCK_BYTES)
+                wanted = size or BLOCK_BYTES
+                data = stream.read(_to_line_end(raw, wanted) if stream is raw else wanted)
                 self.bytes_read, ended = raw.tell(), not data
                 if encoding != "utf-8":
                     try:
@@ -169,7 +174,7 @@ class File:
                 if len(rest) + (data.find(b"\n") if cut else len(data)) > MAX_ROW_BYTES:
                     raise self.too_long()
                 if cut:
-                    yield b"".join((rest, memoryview(data)[:cut]))
+                    yield rest + data[:cut]
                     rest = data[cut:]
                 else:
                     rest += data
@@ -190,6 +195,15 @@ class File:
             if index == 3:
                 return round(lines * self.size / max(self.bytes_read, 1))
         return lines
+
+
+def _to_line_end(raw: IO[bytes], size: int) -> int:
+    """Stretch a read to the end of its last line, so that the block need not be copied."""
+    start = raw.tell()
+    raw.seek(start + size)
+    size += len(raw.readline(1 << 16))
+    raw.seek(start)
+    return size
 
 
 def count_lines(block: bytes) -> int:
