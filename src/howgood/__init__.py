@@ -1,1 +1,20 @@
-"""Is this model any good?"""
+"""Is this model any good? Metrics with intervals and baselines, cuts, checks and a plain verdict."""
+
+from howgood.api.evaluating import compare, evaluate
+from howgood.errors import InputError
+from howgood.records import Estimate
+from howgood.render.explain import explain
+from howgood.results import Comparison, Report, load
+from howgood.version import VERSION as __version__
+
+__all__ = [
+    "Comparison",
+    "Estimate",
+    "InputError",
+    "Report",
+    "__version__",
+    "compare",
+    "evaluate",
+    "explain",
+    "load",
+]

@@ -1,0 +1,1 @@
+"""From summaries to findings: figures, cuts, comparisons, segments, calibration and gates."""

@@ -1,0 +1,15 @@
+"""One mistake each, with a stable code."""
+
+from howgood.checks import of_scores, of_results  # isort: skip
+from howgood.checks.registry import CHECKS, CheckInfo, failed, not_checked, passed, run_checks
+
+__all__ = [
+    "CHECKS",
+    "CheckInfo",
+    "failed",
+    "not_checked",
+    "of_results",
+    "of_scores",
+    "passed",
+    "run_checks",
+]

@@ -20,6 +20,7 @@ class TieFill(Record, frozen=True, kw_only=True):
     """What filling a capacity's spare places at random from the tied rows would give."""
 
     spare: int
+    share_flagged: float
     precision: float
     recall: float | None
 

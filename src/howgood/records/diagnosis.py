@@ -34,7 +34,10 @@ class Calibration(Record, frozen=True, kw_only=True):
 
 
 class Miss(Record, frozen=True, kw_only=True):
-    """For classes, `error` is the score of the wrong answer and the labels are text."""
+    """For two classes `error` is the probability minus the truth, or the score minus the cut.
+
+    For many it is the score of the wrong class. Labels are text.
+    """
 
     id: str
     truth: float | str

@@ -54,10 +54,11 @@ class ClassFigures(Record, frozen=True, kw_only=True):
 
 
 class Check(Record, frozen=True, kw_only=True):
-    """`voids` marks a failure that makes the figures untrustworthy."""
+    """`finding` is what a failed check saw. `voids` says that the figures cannot be trusted."""
 
     status: Literal["passed", "failed", "not_checked"]
     message: str
+    finding: str = ""
     voids: bool = False
 
 

@@ -1,0 +1,1 @@
+"""Show reports: terminal, Markdown, HTML and plots. Nothing here works out a figure."""

@@ -1,0 +1,1 @@
+"""Turn findings into frozen reports, with a verdict, and keep them as versioned JSON."""

@@ -1,0 +1,1 @@
+"""Mergeable tallies of the rows: counts, score tables, moments and order statistics."""

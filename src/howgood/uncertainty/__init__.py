@@ -1,0 +1,1 @@
+"""Intervals and paired tests, chosen by how the rows were sampled."""

@@ -1,0 +1,260 @@
+"""Do the probabilities mean what they say?
+
+The logistic fits run on a few hundred narrow bins of the sorted scores, each standing in as two
+points with the bin's own mean and variance of the logit. That spares a pass over the rows for each
+Newton step, and agrees with a fit on the rows to about six digits.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from howgood.analysis.grids import merged_evenly
+from howgood.inputs.predictions import Block
+from howgood.records import Calibration, CalibrationBin
+from howgood.summaries.blocks import Array, Column, dot
+from howgood.summaries.dataset import Dataset
+from howgood.summaries.moments import spreads
+from howgood.summaries.ranking import Place, Ranking, count_at_or_above
+from howgood.summaries.score_table import ScoreTable
+from howgood.uncertainty.measure import (
+    Measure,
+    bessel,
+    critical,
+    freedom,
+    has_spread,
+    named,
+    wilson,
+)
+from howgood.wording import plural
+
+_LOGITS = 2 * np.sinh(np.arange(-420, 230) / 64)
+_GRID = np.concatenate([[5e-324, 1.0], 1 / (1 + np.exp(-_LOGITS))])
+_CURVE_BINS = 10
+
+
+class _Bins(NamedTuple):
+    """Totals by bin, highest first. The first bin holds just the 1s, and the last just the 0s."""
+
+    rows_of_others: Array
+    rows_of_cases: Array
+    others: Array
+    cases: Array
+    square_of_others: Array
+    square_of_cases: Array
+    predicted: Array
+    logit: Array
+    logit_squared: Array
+    logit_of_cases: Array
+
+
+@dataclass(frozen=True)
+class Calibrated:
+    intercept: Measure
+    slope: Measure
+    curve: list[tuple[int, float, Measure]]
+    """Rows, the mean probability and the observed rate, lowest probabilities first."""
+
+    def record(self, level: float) -> Calibration:
+        curve = tuple(
+            CalibrationBin(rows=rows, predicted=predicted, observed=observed.estimate(level))
+            for rows, predicted, observed in self.curve
+        )
+        intercept, slope = self.intercept.estimate(level), self.slope.estimate(level)
+        return Calibration(intercept=intercept, slope=slope, curve=curve)
+
+
+def _logit(probability: Array) -> Array:
+    odds = 1 - probability
+    np.divide(probability, odds, out=odds)
+    logit: Array = np.log(odds, out=odds)
+    return logit
+
+
+def _expit(logit: Array) -> Array:
+    found: Array = 1 / (1 + np.exp(-logit))
+    return found
+
+
+def _bin_totals(table: ScoreTable, edges: Array) -> Array:
+    bounds = np.concatenate([[0], count_at_or_above(table, edges), [len(table.score)]])
+    filled = np.flatnonzero(np.diff(bounds))
+    starts, ends = bounds[filled], bounds[filled + 1]
+
+    def sums(amount: str, side: bool) -> Array:
+        values = table.side(amount, side)
+        if values.dtype == bool:
+            return np.diff(table.down_to(amount, side, ends - 1), prepend=0)
+        return np.add.reduceat(values, starts)
+
+    names = [table.stored_as(amount) for amount in ("rows", "mass", "square")]
+    counted = {name: [sums(name, False), sums(name, True)] for name in set(names)}
+    logit = _logit(table.score)
+    logit[: bounds[1]] = logit[bounds[-2] :] = 0
+    predicted, weighted = table.score, logit
+    if table.side("mass", True).dtype != bool:
+        weight = table.side("mass", False) + table.side("mass", True)
+        predicted, weighted = predicted * weight, logit * weight
+    moments = [np.add.reduceat(each, starts) for each in (predicted, weighted, weighted * logit)]
+
+    totals = np.zeros((len(_Bins._fields), len(edges) + 1))
+    totals[:-1, filled] = [*(side for name in names for side in counted[name]), *moments]
+    totals[-1, 0] = dot(logit.take(table.steps), table.at_steps("mass", True))
+    return totals
+
+
+def calibrate(
+    data: Dataset, ranking: Ranking, cuts: Array, key: str, positive: Column
+) -> Calibrated:
+    """`cuts` are scores spread over the rows, so that bins are narrow where the rows are."""
+    edges = np.unique(np.concatenate([_GRID, cuts[cuts > 0]]))[::-1]
+
+    def of_range(table: ScoreTable, _: Place) -> Array:
+        return _bin_totals(table, edges)
+
+    totals = np.sum(ranking.collect(of_range), axis=0)
+    bins = _Bins(*totals)
+    inner = _Bins(*totals[:, 1:-1][:, (bins.cases + bins.others)[1:-1] > 0])
+    fit = _Fit(data, inner, float(bins.logit_of_cases[0]), key, positive)
+
+    if wrong := bins.rows_of_others[0] + bins.rows_of_cases[-1]:
+        why = f"{plural(wrong, 'row')} gave probability 0 to what happened"
+        intercept, slope, growth = Measure(None, 0.0, why), Measure(None, 1.0, why), None
+    elif not (inner.cases.any() and inner.others.any()):
+        why = "it needs both outcomes among probabilities between 0 and 1"
+        intercept, slope, growth = Measure(None, 0.0, why), Measure(None, 1.0, why), None
+    else:
+        (intercept, growth), slope = fit.intercept(), fit.slope()
+    return Calibrated(intercept, slope, _curve(bins, data, growth or data.size.rows_per_unit))
+
+
+class _Fit:
+    def __init__(
+        self, data: Dataset, bins: _Bins, logit_of_cases: float, key: str, positive: Column
+    ) -> None:
+        self.data, self.bins, self.key, self.positive = data, bins, key, positive
+        weight = bins.cases + bins.others
+        self.means = bins.logit / weight
+        spread = np.sqrt(np.maximum(bins.logit_squared / weight - self.means**2, 0))
+        self.points = np.concatenate([self.means - spread, self.means + spread])
+        self.weights = np.concatenate([weight, weight]) / 2
+        self.cases, self.logit_of_cases = float(bins.cases.sum()), logit_of_cases
+
+    def intercept(self) -> tuple[Measure, float | None]:
+        ones = np.ones((1, len(self.points)))
+        found = self._newton(ones, np.array([self.cases]), self.points, np.zeros(1))
+        if found is None:
+            return Measure(None, 0.0, "the fit did not converge"), None
+        (shift,), inverse = found
+        return self._measure(shift, 0.0, (shift, 1.0), (float(inverse[0, 0]), 0.0))
+
+    def slope(self) -> Measure:
+        cases, others = np.flatnonzero(self.bins.cases), np.flatnonzero(self.bins.others)
+        if cases[-1] <= others[0] or others[-1] <= cases[0]:
+            return Measure(None, 1.0, "the scores of the two outcomes do not overlap")
+        weight = float(self.weights.sum())
+        centre = dot(self.points, self.weights) / weight
+        scale = math.sqrt(dot((self.points - centre) ** 2, self.weights) / weight)
+        design = np.array([np.ones(len(self.points)), (self.points - centre) / scale])
+        observed = np.array([self.cases, (self.logit_of_cases - centre * self.cases) / scale])
+        start = np.array([math.log(self.cases / float(self.bins.others.sum())), 0.0])
+        found = self._newton(design, observed, 0 * self.points, start)
+        if found is None:
+            return Measure(None, 1.0, "the fit did not converge")
+        (level, tilt), inverse = found
+        slope = tilt / scale
+        on_logit = float(inverse[1, 1]) / scale**2
+        pull = float(inverse[1, 0]) / scale - centre * on_logit, on_logit
+        return self._measure(slope, 1.0, (level - slope * centre, slope), pull)[0]
+
+    def _newton(
+        self, design: Array, observed: Array, offset: Array, start: Array
+    ) -> tuple[list[float], Array] | None:
+        """The maximum-likelihood coefficients, and the inverse of the information there."""
+        weighted = design * self.weights
+        coefficients, reach = start, 2.0
+        last = np.zeros(len(start))
+        for _ in range(200):
+            fitted = _expit(offset + np.einsum("i,ij->j", coefficients, design))
+            information = np.einsum("ij,kj->ik", weighted * (fitted * (1 - fitted)), design)
+            if not np.linalg.det(information) > 0:
+                return None
+            inverse = np.linalg.inv(information)
+            step = inverse @ (observed - np.einsum("ij,j->i", weighted, fitted))
+            size = float(np.abs(step).max())
+            if size < 1e-9:
+                return (coefficients + step).tolist(), inverse
+            # Far from the answer a full step overshoots: lengthen it only while the course holds.
+            reach *= 1.5 if step @ last >= 0 else 0.4
+            coefficients, last = coefficients + step * min(1.0, reach / size), step
+        return None
+
+    def _measure(
+        self, value: float, ideal: float, line: tuple[float, float], pull: tuple[float, float]
+    ) -> tuple[Measure, float]:
+        """A row's influence is its residual from `line` times `pull`, both linear in its logit."""
+        data, bins, size = self.data, self.bins, self.data.size
+        fitted = _expit(line[0] + line[1] * self.means)
+        pulls = (pull[0] + pull[1] * self.means) ** 2
+        seen = bins.square_of_cases * (1 - fitted) ** 2 + bins.square_of_others * fitted**2
+        typical = min(
+            float(bins.square_of_cases.sum() / bins.cases.sum()),
+            float(bins.square_of_others.sum() / bins.others.sum()),
+        )
+        modelled = typical * (bins.cases + bins.others) * fitted * (1 - fitted)
+        # The sandwich runs low on few rows, and the model's own variance is wrong if it misfits.
+        by_row = dot(pulls, seen)
+        variance, growth = max(by_row, dot(pulls, modelled)), 1.0
+        if data.grouped and by_row:
+            influence = _influence(self.key, self.positive, line, pull)
+            growth = max(spreads(data, [influence])[0].second * bessel(size) / by_row, 1.0)
+        error, degrees = math.sqrt(variance * growth), freedom(size)
+
+        def interval(level: float) -> tuple[float, float] | None:
+            reach = critical(level, degrees) * error
+            return (value - reach, value + reach) if has_spread(size) else None
+
+        return Measure(value, ideal, None, named("Wald", size, data.weighted), interval), growth
+
+
+def _influence(
+    key: str, positive: Column, line: tuple[float, float], pull: tuple[float, float]
+) -> Column:
+    def influence(block: Block) -> Array:
+        logit = _logit(block[key])
+        residual = positive(block) - _expit(line[0] + line[1] * logit)
+        residual *= pull[0] + pull[1] * logit
+        residual[np.isinf(logit)] = 0
+        found: Array = residual
+        return found
+
+    return influence
+
+
+def _curve(bins: _Bins, data: Dataset, growth: float) -> list[tuple[int, float, Measure]]:
+    starts = merged_evenly(bins.rows_of_cases + bins.rows_of_others, _CURVE_BINS)
+    merged = _Bins(*np.add.reduceat(np.array(bins), starts, axis=1))
+    size, method = data.size, named("Wilson", data.size, data.weighted)
+
+    def rate(cases: float, weight: float, square: float) -> Measure:
+        per_row = growth * square / weight
+
+        def interval(level: float) -> tuple[float, float] | None:
+            z = critical(level, freedom(size))
+            return wilson(cases / per_row, weight / per_row, z) if has_spread(size) else None
+
+        return Measure(cases / weight, method=method, interval=interval)
+
+    columns = (
+        merged.rows_of_cases + merged.rows_of_others,
+        merged.cases,
+        merged.cases + merged.others,
+        merged.square_of_cases + merged.square_of_others,
+        merged.predicted,
+    )
+    return [
+        (round(rows), min(predicted / weight, 1.0), rate(cases, weight, square))
+        for rows, cases, weight, square, predicted in np.array(columns).T[::-1].tolist()
+    ]

@@ -1,0 +1,67 @@
+"""The cost of each pair of true and predicted class, matched to the classes by name."""
+
+import math
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from howgood.errors import InputError
+from howgood.inputs import ReadOptions, read_table
+from howgood.inputs.labels import value_of
+from howgood.inputs.names import fold
+from howgood.wording import quoted
+
+_SHAPE = (
+    "Give a row for each true class, named in the first column, and a column for each predicted "
+    "class; in Python, also {truth: {prediction: cost}}."
+)
+
+
+def read_cost_matrix(given: Any, classes: tuple[str, ...]) -> dict[tuple[str, str], float]:
+    """A right answer with no stated cost is free; every mistake needs one."""
+    rows = _as_rows(given)
+    costs = {}
+    for truth, row in _matched(rows, classes, "row").items():
+        for guess, cost in _matched(row, classes, "column").items():
+            if not isinstance(cost, int | float) and not hasattr(cost, "__float__"):
+                raise InputError(f"The cost matrix holds {cost!r}, not a number.", fix=_SHAPE)
+            if not math.isnan(cost):
+                costs[truth, guess] = float(cost)
+    for truth in classes:
+        costs.setdefault((truth, truth), 0.0)
+        for guess in classes:
+            if not math.isfinite(costs.get((truth, guess), math.nan)):
+                raise InputError(
+                    f"The cost matrix has no cost for taking {quoted(truth)} for {quoted(guess)}.",
+                    fix=_SHAPE,
+                )
+    return costs
+
+
+def _as_rows(given: Any) -> list[tuple[Any, list[tuple[Any, Any]]]]:
+    if hasattr(given, "iloc") and given.shape[0] == given.shape[1]:  # pandas, named by its index
+        return [(truth, list(row.items())) for truth, row in given.iterrows()]
+    if isinstance(given, Mapping) and all(isinstance(row, Mapping) for row in given.values()):
+        return [(truth, list(row.items())) for truth, row in given.items()]
+    table = read_table(given, ReadOptions())
+    guesses = table.data.column_names[1:]
+    columns = [table.numbers(guess).tolist() for guess in guesses]
+    return [
+        (truth, [(guess, column[i]) for guess, column in zip(guesses, columns, strict=True)])
+        for i, truth in enumerate(table.data.column(0).to_pylist())
+    ]
+
+
+def _matched(
+    named: Iterable[tuple[Any, Any]], classes: tuple[str, ...], kind: str
+) -> dict[str, Any]:
+    by_value = all(not isinstance(value_of(label), str) for label in classes)
+    identity = value_of if by_value else fold
+    known, found = {identity(label): label for label in classes}, {}
+    for name, item in named:
+        if (label := known.get(identity(str(name)))) in found:
+            raise InputError(
+                f"The cost matrix has two {kind}s for {quoted(str(name))}.", fix=_SHAPE
+            )
+        if label is not None:
+            found[label] = item
+    return found

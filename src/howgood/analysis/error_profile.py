@@ -1,0 +1,117 @@
+"""The shape of a regression's errors."""
+
+import math
+
+import numpy as np
+
+from howgood.analysis.grids import bin_of, merged_evenly, round_edges
+from howgood.inputs.predictions import Block
+from howgood.records import Density, ErrorProfile, Histogram, SizeBin
+from howgood.summaries.blocks import Array, Column, column_of, mass, row_count, square, times, total
+from howgood.summaries.losses import Errors
+from howgood.summaries.moments import extremes
+from howgood.summaries.quantiles import NUDGE, quantiles
+from howgood.uncertainty.measure import Measure, critical, named
+
+_FINE_BINS = 2048
+_SIZE_BINS = 5
+
+
+def error_profile(errors: Errors, level: float, weight_unit: float) -> ErrorProfile | None:
+    data, key, error = errors.data, errors.key, errors.error
+    low, high = extremes(data, column_of(key))
+    widest = min(low, errors.truth_range[0]), max(high, errors.truth_range[1])
+    if not math.isfinite(errors.mse) or max(map(abs, widest)) > 1e150:
+        return None
+    rows = data.size.rows
+    top_rows = math.ceil(rows / 100)
+    (least_top,) = quantiles(
+        data, errors.miss, [(rows - top_rows + 1) / rows - NUDGE], weighted=False
+    )
+    grid, spans = round_edges(*widest, 40), round_edges(-least_top, least_top, 30)
+    sides, bars, bias = len(grid) - 1, len(spans) - 1, errors.bias
+
+    def size_bin(block: Block) -> Array:
+        return bin_of(block[key], low, high, _FINE_BINS)
+
+    def of_block(block: Block) -> tuple[Array, ...]:
+        found, weight, count = error(block), mass(block), row_count(block)
+        cell = bin_of(block[key], grid[0], grid[-1], sides)
+        cell *= sides
+        cell += bin_of(block["truth"], grid[0], grid[-1], sides)
+        density = np.bincount(cell, weight, sides * sides)
+        histogram = np.bincount(bin_of(found, spans[0], spans[-1], bars), weight, bars)
+
+        at = np.flatnonzero(np.abs(found) >= least_top)
+        losses = times(found[at] ** 2, None if weight is None else weight[at])
+        beyond, counts = np.abs(found[at]) > least_top, None if count is None else count[at]
+        top = [[total(side, counts), losses[side].sum()] for side in (beyond, ~beyond)]
+
+        found -= bias
+        fine = size_bin(block)
+        amounts = [count, times(block[key], weight), times(found, weight)]
+        amounts.append(times(found * found, square(block)))
+        if "weight" in block:
+            amounts += [weight, square(block), times(found, square(block))]
+        return (
+            density,
+            histogram,
+            np.array(top),
+            np.array([np.bincount(fine, a, _FINE_BINS) for a in amounts]),
+        )
+
+    density, histogram, top, fine = (
+        np.sum(each, axis=0) for each in zip(*data.collect(of_block), strict=True)
+    )
+    (rows_beyond, loss_beyond), (rows_tied, loss_tied) = top.tolist()
+    top_loss = loss_beyond + loss_tied * (top_rows - rows_beyond) / rows_tied
+    filled = np.flatnonzero(density).tolist()
+    return ErrorProfile(
+        rmse_to_mae=math.sqrt(errors.mse) / errors.mae if errors.mae else None,
+        top_rows=top_rows,
+        top_share=min(top_loss / (errors.mse * data.size.mass), 1.0) if errors.mse else None,
+        by_size=_by_size(errors, fine, size_bin, level),
+        histogram=Histogram(
+            edges=tuple(spans.tolist()), counts={"error": tuple((histogram * weight_unit).tolist())}
+        ),
+        density=Density(
+            edges=tuple(grid.tolist()),
+            cells=tuple((*divmod(at, sides), float(density[at] * weight_unit)) for at in filled),
+        ),
+    )
+
+
+def _by_size(errors: Errors, fine: Array, size_bin: Column, level: float) -> tuple[SizeBin, ...]:
+    """Errors in `fine` are measured from the overall bias, to keep their variance accurate."""
+    data, error = errors.data, errors.error
+    starts = merged_evenly(fine[0], _SIZE_BINS)
+    rows, predicted, first, second, *of_weights = np.add.reduceat(fine, starts, axis=1)
+    weight, squares, first_squared = of_weights or (rows, rows, first)
+    offset = first / weight
+    variance = np.maximum(second - 2 * offset * first_squared + offset**2 * squares, 0)
+    units, bias = weight**2 / squares, offset + errors.bias
+    if data.grouped:
+        merged = np.searchsorted(starts, np.arange(_FINE_BINS), side="right") - 1
+
+        def deviation(block: Block) -> tuple[Array, Array]:
+            bins = merged.take(size_bin(block))
+            return bins, times(error(block) - bias.take(bins), mass(block))
+
+        parts = data.group_totals(deviation, len(starts), lambda t: np.square(t).sum(axis=0))
+        variance = np.maximum(variance, np.sum(parts, axis=0))
+        units = np.minimum(units, data.size.units)
+
+    def one(i: int) -> SizeBin:
+        value, mean, degrees = float(bias[i]), float(predicted[i] / weight[i]), float(units[i]) - 1
+        measure = Measure(value, 0.0)
+        if degrees > 0.5:
+            reach = (
+                critical(level, degrees) * math.sqrt(variance[i] * units[i] / degrees) / weight[i]
+            )
+            method = named("t", data.size, data.weighted)
+            measure = Measure(value, 0.0, None, method, lambda _: (value - reach, value + reach))
+        return SizeBin(
+            rows=round(rows[i]), predicted=mean, actual=mean - value, bias=measure.estimate(level)
+        )
+
+    return tuple(map(one, range(len(starts))))

@@ -1,0 +1,54 @@
+"""The list of rows to act on."""
+
+import csv
+import os
+
+import numpy as np
+
+from howgood.analysis.figures import Figures
+from howgood.analysis.misses import row_names
+from howgood.errors import InputError
+from howgood.inputs.predictions import Block
+from howgood.outputs import spreadsheet_text, whole_file
+from howgood.summaries.blocks import take
+
+Listed = tuple[float, str | int, str, bool, int]
+
+
+def write_flagged(figures: Figures, path: str | os.PathLike[str]) -> None:
+    """Write the flagged rows, best first, then any tied rows that did not fit the capacity."""
+    key, cut, flags = figures.job.model.score, figures.cut, figures.predicted
+    counted = "count" in figures.data.keys
+    if cut is None or flags is None or not (key or "id" in figures.data.keys):
+        raise InputError(
+            "--flagged needs two classes and a cut, and scores or --id to list the rows by.",
+            fix="Give --score, with --threshold or --capacity unless the scores are probabilities.",
+        )
+    tied = cut.tied_score
+
+    def of_block(block: Block) -> list[Listed]:
+        chosen = flags(block)
+        at = np.flatnonzero(chosen if tied is None or key is None else block[key] >= tied)
+        rows = take(block, at)
+        names = row_names(rows)
+        return list(
+            zip(
+                (-rows[key]).tolist() if key else [0.0] * len(at),
+                names if "id" in rows else np.asarray(rows["row"]).tolist(),
+                names,
+                chosen[at].tolist(),
+                rows["count"].astype(np.int64).tolist() if counted else [1] * len(at),
+                strict=True,
+            )
+        )
+
+    listed = sorted(row for part in figures.data.collect(of_block) for row in part)
+    with whole_file(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(["rank", "id", "score", "flagged", "tied_at_cut", *["count"] * counted])
+        rank, passed, last = 0, 0, None
+        for negated, _, name, chosen, count in listed:
+            rank, passed, last = rank if negated == last else passed + 1, passed + count, negated
+            marks = ("yes", "no") if chosen else ("no", "yes")
+            score = repr(0.0 - negated) if key else ""
+            writer.writerow([rank, spreadsheet_text(name), score, *marks, *[count] * counted])

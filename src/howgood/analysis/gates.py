@@ -1,0 +1,196 @@
+"""Requirements such as 'recall>=0.8'. They are parsed, never run as code."""
+
+import math
+import operator
+import re
+from collections.abc import Iterable, Sequence
+from typing import Literal, NamedTuple, TypeAlias
+
+from msgspec.structs import replace
+
+from howgood.analysis.settings import as_number
+from howgood.errors import InputError, suggest
+from howgood.metrics import Metric, find_metric
+from howgood.records import ComparisonRecord, Estimate, ReportRecord, Requirement, Task
+from howgood.uncertainty.paired import rows_to_settle
+from howgood.wording import figures, plural, printable, quoted, whole
+
+Status: TypeAlias = Literal["passed", "failed", "inconclusive"]
+
+_TESTS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
+_RULE = re.compile(r"(?:(?P<model>.+):)?(?P<metric>[^<>=:]+)(?P<test>[<>]=?)(?P<bound>[^<>=]+)")
+_FORMS = "Write it like 'recall>=0.8', 'mae<baseline' or, in compare, 'new:roc_auc>=old-0.01'."
+BASELINE = "baseline"
+
+
+class Rule(NamedTuple):
+    """`metric` of `model` (None: of each) against `margin` added to `reference`, if there is one."""
+
+    text: str
+    model: str | None
+    metric: Metric
+    test: str
+    reference: str | None
+    margin: float
+
+
+def parse_rule(text: str, task: Task, models: Sequence[str] = ()) -> Rule:
+    found = _RULE.fullmatch(text.replace("≥", ">=").replace("≤", "<=").strip())
+    if found is None or len(text) > 500:
+        raise InputError(f"The requirement {quoted(text)} cannot be read.", fix=_FORMS)
+    metric, bound = find_metric(found["metric"], task), found["bound"].strip()
+    model = found["model"] and found["model"].strip()
+    if model and model not in models:
+        raise InputError(
+            f"The requirement {quoted(text)} names no model that is being compared.",
+            fix=suggest(model, models) + _FORMS,
+        )
+    reference, amount = None, bound
+    if as_number(bound) is None:
+        for name in sorted([BASELINE, *models], key=len, reverse=True):
+            rest = bound.removeprefix(name).replace(" ", "")
+            if bound.startswith(name) and rest[:1] in ("", "+", "-"):
+                reference, amount = name, rest or "0"
+                break
+    margin = as_number(amount)
+    if margin is None or not math.isfinite(margin) or (model and model == reference):
+        raise InputError(
+            f"In the requirement {quoted(text)}, {quoted(bound)} is not a number, the baseline "
+            "or another model.",
+            fix=suggest(bound, [BASELINE, *models]) + _FORMS,
+        )
+    if amount.endswith("%") and not (metric.share or metric.bounds[1] == 1):
+        raise InputError(
+            f"{metric.name} is not a share, so {quoted(text)} cannot use a percentage.",
+            fix="Give the amount in the metric's own units.",
+        )
+    if reference is None and not metric.bounds[0] <= margin <= metric.bounds[1]:
+        raise InputError(
+            f"{metric.name} lies between {metric.bounds[0]:g} and {metric.bounds[1]:g}, so "
+            f"{quoted(text)} tests nothing.",
+            fix="Write a share as 0.8 or as 80%.",
+        )
+    return Rule(text, model, metric, found["test"], reference, margin)
+
+
+def _meets(value: float, rule: Rule, bound: float) -> bool:
+    # 0.3 - 0.1 is not 0.2 in floating point, and that must not decide a release.
+    value = bound if math.isclose(value, bound, rel_tol=1e-12) else value
+    return bool(_TESTS[rule.test](value, bound))
+
+
+def _bound(rule: Rule, estimate: Estimate) -> float | None:
+    if rule.reference != BASELINE:
+        return rule.margin
+    return None if estimate.baseline is None else estimate.baseline + rule.margin
+
+
+def _status(rule: Rule, estimate: Estimate, on_value: bool) -> Status:
+    bound = _bound(rule, estimate)
+    if estimate.value is None or bound is None:
+        return "failed"
+    if on_value:
+        return "passed" if _meets(estimate.value, rule, bound) else "failed"
+    if estimate.low is None or estimate.high is None:
+        return "inconclusive"
+    met = _meets(estimate.low, rule, bound) + _meets(estimate.high, rule, bound)
+    return ("failed", "inconclusive", "passed")[met]
+
+
+def _judge(
+    rule: Rule,
+    report: ReportRecord,
+    subject: str,
+    estimate: Estimate,
+    extremes: Iterable[Estimate],
+    on_value: bool,
+) -> Requirement:
+    status, needed = _status(rule, estimate, on_value), None
+    value, interval, baseline = figures(estimate, share=rule.metric.share)
+    bound = _bound(rule, estimate)
+    if estimate.value is None:
+        message = f"{subject} has no value: {estimate.reason}."
+    else:
+        likely = f" (likely {interval})" if interval else ""
+        against = f", and its baseline is {baseline or 'undefined'}" * (rule.reference == BASELINE)
+        message = f"{subject} is {value}{likely}{against}."
+    if status == "inconclusive" and estimate.value is not None and bound is not None:
+        end = estimate.low if bound < estimate.value else estimate.high
+        if end is not None:
+            gap, reach = abs(bound - estimate.value), abs(end - estimate.value)
+            needed = rows_to_settle(report.rows.used, gap, reach, report.confidence)
+        if needed:
+            message += f" If that holds, about {whole(needed)} rows would settle it."
+    elif report.unscored and estimate.value is not None:
+        if any(_status(rule, extreme, on_value) != status for extreme in extremes):
+            status = "inconclusive"
+            rows = plural(report.unscored.rows, "row")
+            message += f" The {rows} with no prediction could overturn that."
+    return Requirement(
+        rule=rule.text, status=status, message=printable(message), rows_needed=needed
+    )
+
+
+def judged(report: ReportRecord, name: str) -> Estimate:
+    """The estimate that gates and verdicts use: the cross-fitted one, where there is one."""
+    if name not in report.metrics:
+        needs = find_metric(name, report.task).optional or "to be among --metrics"
+        raise InputError(f"{name} was not measured: it needs {needs}.", fix="Add that.")
+    expected = report.decision.expected if report.decision else None
+    return (expected or {}).get(name, report.metrics[name])
+
+
+def _extremes(report: ReportRecord, name: str) -> list[Estimate]:
+    return [report.unscored.worst[name], report.unscored.best[name]] if report.unscored else []
+
+
+def check_report(report: ReportRecord, rule: Rule, on_value: bool) -> Requirement:
+    name = rule.metric.name
+    estimate = judged(report, name)
+    return _judge(rule, report, rule.metric.title, estimate, _extremes(report, name), on_value)
+
+
+def difference_between(comparison: ComparisonRecord, name: str, ours: str, theirs: str) -> Estimate:
+    pair = next(p for p in comparison.pairs if {p.first, p.second} == {ours, theirs})
+    found = pair.metrics[name]
+    if pair.first == ours:
+        return Estimate(found.value, found.low, found.high, reason=found.reason)
+    value, low, high = (
+        None if v is None else 0.0 - v for v in (found.value, found.high, found.low)
+    )
+    return Estimate(value, low, high, reason=found.reason)
+
+
+def extreme_differences(
+    comparison: ComparisonRecord, name: str, ours: str, theirs: str
+) -> list[Estimate]:
+    """The difference, had one model been right on every unscored row and the other wrong."""
+    seen, moved = difference_between(comparison, name, ours, theirs), []
+    first, second = (_extremes(comparison.models[each], name) for each in (ours, theirs))
+    for a, b in zip(first, reversed(second), strict=True):
+        if a.value is None or b.value is None or seen.value is None:
+            moved.append(Estimate())
+            continue
+        shift = a.value - b.value - seen.value
+        low, high = (None if end is None else end + shift for end in (seen.low, seen.high))
+        moved.append(Estimate(seen.value + shift, low, high))
+    return moved
+
+
+def check_comparison(comparison: ComparisonRecord, rule: Rule, on_value: bool) -> list[Requirement]:
+    """A rule that names no model applies to each, except the one that it is measured against."""
+    name, found = rule.metric.name, []
+    against_model = rule.reference not in (None, BASELINE)
+    for model, report in comparison.models.items():
+        if rule.model not in (None, model) or (against_model and model == rule.reference):
+            continue
+        subject = f"The {rule.metric.spoken} of {quoted(model)}"
+        estimate, extremes = judged(report, name), _extremes(report, name)
+        if against_model:
+            assert rule.reference is not None
+            subject += f" minus that of {quoted(rule.reference)}"
+            estimate = difference_between(comparison, name, model, rule.reference)
+            extremes = extreme_differences(comparison, name, model, rule.reference)
+        result = _judge(rule, report, subject, estimate, extremes, on_value)
+        found.append(replace(result, model=model))
+    return found

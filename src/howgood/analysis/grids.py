@@ -1,0 +1,38 @@
+"""Round edges for histograms."""
+
+import math
+
+import numpy as np
+
+from howgood.summaries.blocks import Array
+
+
+def round_edges(low: float, high: float, bins: int) -> Array:
+    """At most `bins` + 2 equal bins, with round edges, that cover `low` to `high`."""
+    if not high - low > 1e-9 * max(abs(low), abs(high), 1e-290):
+        reach = max(abs(low) * 0.01, 1e-290) if low else 0.5
+        low, high = low - reach, high + reach
+    rough = high / bins - low / bins
+    exponent = math.floor(math.log10(rough))
+    digits = next(
+        d for d in (10, 20, 25, 50, 100) if d * 10.0 ** (exponent - 1) >= rough * (1 - 1e-9)
+    )
+    step = digits * 10.0 ** (exponent - 1)
+    steps = range(math.floor(low / step + 1e-9), math.ceil(high / step - 1e-9) + 1)
+    return np.array([float(f"{count * digits}e{exponent - 1}") for count in steps])
+
+
+def bin_of(values: Array, low: float, high: float, bins: int) -> Array:
+    """Each value's bin among equal ones; the outer bins take whatever lies beyond."""
+    places = values - low
+    places *= bins / (high - low) if high > low else 0.0
+    return np.clip(places, 0, bins - 1, out=places).astype(np.intp)
+
+
+def merged_evenly(rows: Array, most: int, least_rows: int = 20) -> Array:
+    """Starts of up to `most` runs of bins that hold about equal numbers of rows."""
+    reached = np.cumsum(rows)
+    count = int(max(1, min(most, reached[-1] // least_rows)))
+    ends = np.searchsorted(reached, reached[-1] * np.arange(1, count) / count)
+    ends = ends[reached[ends] < reached[-1]]
+    return np.unique(np.concatenate([[0], ends + 1]))

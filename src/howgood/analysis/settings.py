@@ -1,0 +1,207 @@
+"""The options that shape an evaluation, checked once."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from numbers import Real
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+from howgood.errors import InputError, suggest
+from howgood.metrics import canonical
+
+Rule: TypeAlias = Literal[
+    "default", "threshold", "capacity", "cost", "min_recall", "min_precision", "maximize", "given"
+]
+
+MAXIMIZABLE = {
+    "f1": "f1",
+    "fbeta": "fbeta",
+    "youden": "balanced_accuracy",
+    "balanced_accuracy": "balanced_accuracy",
+    "accuracy": "accuracy",
+    "mcc": "mcc",
+    "kappa": "kappa",
+}
+
+
+class Capacity(NamedTuple):
+    """A number of rows, or else a share of them."""
+
+    rows: int | None = None
+    share: Decimal | None = None
+
+
+class CostColumn(NamedTuple):
+    name: str
+
+
+Price: TypeAlias = float | CostColumn
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    threshold: float | None = None
+    capacity: Capacity | None = None
+    cost_fp: Price | None = None
+    cost_fn: Price | None = None
+    benefit: Price | None = None
+    cost_matrix: Mapping[tuple[str, str], float] | None = None
+    """(truth, prediction) to cost, in the classes' own spelling."""
+    min_recall: float | None = None
+    min_precision: float | None = None
+    maximize: str | None = None
+    beta: float | None = None
+    problem: str | None = None
+    lead: str | None = None
+    require: tuple[str, ...] = ()
+    on_value: bool = False
+    confidence: float = 0.95
+    metrics: tuple[str, ...] | None = None
+    action: str = "flags"
+    case: str = "cases"
+    misses: int = 10
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if (self.cost_fp is None) != (self.cost_fn is None) or (self.benefit and not self.priced):
+            raise InputError(
+                "Costs need both --cost-fp and --cost-fn.",
+                fix="Give the cost of a false alarm and of a miss; either may be 0.",
+            )
+        if self.cost_fp == 0 and self.cost_fn == 0 and not self.benefit:
+            raise InputError("--cost-fp and --cost-fn are both 0.", fix="Give at least one cost.")
+        asked = self.cut_options
+        if len(asked) > 1 and asked not in (
+            ["--threshold", "--cost-fp"],
+            ["--capacity", "--cost-fp"],
+        ):
+            raise InputError(
+                f"{' and '.join(asked)} conflict: each would choose the cut.",
+                fix="Keep one. Only costs combine, with --capacity or --threshold.",
+            )
+        if self.maximize == "fbeta" and self.beta is None:
+            raise InputError("--maximize fbeta needs --beta.", fix="Add, for instance, --beta 2.")
+
+    @property
+    def priced(self) -> bool:
+        return self.cost_fp is not None
+
+    @property
+    def cut_options(self) -> list[str]:
+        names = "threshold", "capacity", "min_recall", "min_precision", "maximize", "cost_fp"
+        return [flag(name) for name in names if getattr(self, name) is not None]
+
+    @property
+    def rule(self) -> Rule:
+        """How the cut is to be set, where there are scores to cut."""
+        if self.threshold is not None:
+            return "threshold"
+        if self.priced:
+            return "cost"
+        for name in ("capacity", "min_recall", "min_precision", "maximize"):
+            if getattr(self, name) is not None:
+                return name
+        return "default"
+
+
+def flag(keyword: str) -> str:
+    return "--" + keyword.replace("_", "-")
+
+
+def as_number(typed: Any) -> float | None:
+    """A number, or text such as "0.8" or "80%"; None for anything else."""
+    if isinstance(typed, Real | Decimal) and not isinstance(typed, bool):
+        return float(typed)
+    if not isinstance(typed, str):
+        return None
+    text = typed.strip()
+    try:
+        return float(Decimal(text[:-1]) / 100) if text.endswith("%") else float(text)
+    except (ArithmeticError, ValueError):
+        return None
+
+
+def number_option(keyword: str, typed: Any, low: float, high: float, example: str) -> float:
+    value = as_number(typed)
+    if value is None or not low <= value <= high:
+        raise InputError(f"{flag(keyword)} cannot be {typed!r}.", fix=f"Give {example}.")
+    return value
+
+
+def whole_option(keyword: str, typed: Any, high: int) -> int:
+    example = f"a whole number from 0 to {high:,}"
+    value = number_option(keyword, typed, 0, high, example)
+    if not value.is_integer():
+        raise InputError(f"{flag(keyword)} cannot be {typed!r}.", fix=f"Give {example}.")
+    return int(value)
+
+
+def capacity_option(typed: Any) -> Capacity:
+    value = as_number(typed)
+    if value is not None and isinstance(typed, str) and typed.strip().endswith("%"):
+        if 0 < value <= 1:
+            return Capacity(share=Decimal(typed.strip()[:-1]) / 100)
+    elif value is not None and value >= 1 and value.is_integer():
+        return Capacity(rows=int(value))
+    raise InputError(
+        f"--capacity cannot be {typed!r}.",
+        fix="Give a whole number of rows, such as 150, or a share up to 100%, such as 10%.",
+    )
+
+
+def price_option(keyword: str, typed: Any) -> Price:
+    if as_number(typed) is None:
+        return CostColumn(typed if isinstance(typed, str) else keyword)
+    return number_option(keyword, typed, 0, 1e100, "a cost of 0 or more, or a column's name")
+
+
+def maximize_option(typed: Any) -> str:
+    name = canonical(str(typed))
+    if name not in MAXIMIZABLE:
+        raise InputError(
+            f"--maximize cannot be {typed!r}.",
+            fix=f"{suggest(name, MAXIMIZABLE)}The choices are {', '.join(MAXIMIZABLE)}. "
+            "For recall or precision, use --min-precision or --min-recall.",
+        )
+    return name
+
+
+def _texts(typed: Any) -> tuple[str, ...]:
+    return (typed,) if isinstance(typed, str) else tuple(map(str, typed))
+
+
+def _share_option(keyword: str, typed: Any) -> float:
+    return number_option(
+        keyword, typed, 1e-12, 1, "a share above 0 and up to 1, such as 0.9 or 90%"
+    )
+
+
+_READERS: dict[str, Any] = {
+    "threshold": lambda k, v: number_option(k, v, -math.inf, math.inf, "a score, such as 0.5"),
+    "capacity": lambda _, v: capacity_option(v),
+    "cost_fp": price_option,
+    "cost_fn": price_option,
+    "benefit": price_option,
+    "min_recall": _share_option,
+    "min_precision": _share_option,
+    "maximize": lambda _, v: maximize_option(v),
+    "beta": lambda k, v: number_option(k, v, 1e-6, 1e6, "a number above 0, such as 2"),
+    "problem": lambda _, v: str(v),
+    "lead": lambda _, v: str(v),
+    "require": lambda _, v: _texts(v),
+    "on_value": lambda _, v: bool(v),
+    "confidence": lambda k, v: number_option(k, v, 0.5, 0.999999, "a level such as 0.95 or 95%"),
+    "metrics": lambda _, v: tuple(name for each in _texts(v) for name in each.split(",")) or None,
+    "action": lambda _, v: str(v),
+    "case": lambda _, v: str(v),
+    "misses": lambda k, v: whole_option(k, v, 1000),
+    "seed": lambda k, v: whole_option(k, v, 2**32 - 1),
+}
+SETTING_KEYWORDS = tuple(_READERS)
+
+
+def read_settings(options: Mapping[str, Any]) -> Settings:
+    """The settings among a command's options. None stands for an option that was not given."""
+    given = {name: options[name] for name in _READERS if options.get(name) is not None}
+    return Settings(**{name: _READERS[name](name, value) for name, value in given.items()})

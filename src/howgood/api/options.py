@@ -1,0 +1,143 @@
+"""The keywords that the Python functions take."""
+
+import math
+import os
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import fields
+from pathlib import Path
+from typing import Any, Literal, TypeAlias, TypedDict
+
+from howgood.analysis.outcomes import PRICES
+from howgood.analysis.settings import CostColumn, Settings
+from howgood.errors import InputError, suggest
+from howgood.inputs import ReadOptions, Request
+from howgood.inputs.sources import paths_in
+from howgood.outputs import check_destinations
+from howgood.results import check_format
+
+Column: TypeAlias = Any
+"""A column's name, or an array, list or Series."""
+PathLike: TypeAlias = str | os.PathLike[str]
+
+
+class Reading(TypedDict, total=False):
+    missing: str | Sequence[str] | None
+    decimal: Literal[".", ","] | None
+    encoding: str | None
+    separator: str | None
+    sheet: str | None
+    date_format: str | None
+    progress: bool
+
+
+class Judging(TypedDict, total=False):
+    threshold: float | str | None
+    capacity: int | str | None
+    cost_fp: float | Column
+    cost_fn: float | Column
+    benefit: float | Column
+    cost_matrix: Any
+    min_recall: float | str | None
+    min_precision: float | str | None
+    maximize: str | None
+    beta: float | None
+    problem: str | None
+    lead: str | None
+    require: str | Sequence[str] | None
+    on_value: bool
+    confidence: float | str | None
+    metrics: Sequence[str] | None
+    action: str | None
+    case: str | None
+    misses: int | None
+    seed: int | None
+    output: PathLike | Sequence[PathLike] | None
+
+
+class Columns(TypedDict, total=False):
+    truth: Column
+    positive: Any
+    task: Literal["binary", "multiclass", "regression"] | None
+    weight: Column
+    count: Column
+    id: Column
+    group: Column
+    time: Column
+    by: Column | Sequence[str] | Mapping[str, Column]
+
+
+class CompareOptions(Columns, Reading, Judging, total=False):
+    prediction: Column
+    score: Column
+    truth_file: Any
+    scheduler: Any
+
+
+class EvaluateOptions(CompareOptions, total=False):
+    flagged: PathLike | None
+
+
+def given(options: Mapping[str, Any], known: Collection[str]) -> dict[str, Any]:
+    """The options that are not None. An unknown one is refused, with a suggestion."""
+    for name in options:
+        if name not in known:
+            raise InputError(
+                f"There is no option {name!r}.",
+                fix=f"{suggest(name, known)}The options are {', '.join(sorted(known))}.",
+            )
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def read_options(options: Mapping[str, Any]) -> ReadOptions:
+    return ReadOptions(
+        **{f.name: options[f.name] for f in fields(ReadOptions) if f.name in options}
+    )
+
+
+def request_of(options: Mapping[str, Any], settings: Settings, *, several_models: bool) -> Request:
+    names = (*Columns.__annotations__, "prediction", "score", "truth_file")
+    priced = [key for key in PRICES if isinstance(getattr(settings, key), CostColumn)]
+    columns = {name: options[name] for name in (*names, *priced) if name in options}
+    return Request(**columns, several_models=several_models, reading=read_options(options))
+
+
+def output_paths(data: Any, options: Mapping[str, Any], *others: Any) -> list[PathLike]:
+    """The reports to write. These and the `others` are checked before any work is done."""
+    wanted = options.get("output", [])
+    reports = [wanted] if isinstance(wanted, str | os.PathLike) else list(wanted)
+    for path in reports:
+        check_format(path)
+    sources = [data, options.get("truth_file"), options.get("cost_matrix")]
+    inputs = [Path(path) for source in sources for path in paths_in(source) or ()]
+    check_destinations([*reports, *filter(None, others)], inputs)
+    return reports
+
+
+def described(options: Mapping[str, Any]) -> dict[str, Any]:
+    """The options that shaped a result, as JSON values. Data is named by its type, never kept."""
+
+    def plain(value: Any) -> Any:
+        if hasattr(value, "item") and getattr(value, "ndim", 1) == 0:
+            value = value.item()
+        if isinstance(value, os.PathLike):
+            return os.fspath(value)
+        if isinstance(value, str | int) or (isinstance(value, float) and math.isfinite(value)):
+            return value
+        return str(value) if isinstance(value, float) else f"<{type(value).__name__}>"
+
+    def names_or_plain(name: str, value: Any) -> Any:
+        of_names = name in ("require", "metrics", "missing") or (
+            name in ("score", "prediction", "by", "model") and isinstance(value, tuple)
+        )
+        return (
+            [plain(each) for each in value[:50]]
+            if of_names and isinstance(value, list | tuple)
+            else plain(value)
+        )
+
+    unrecorded = {"output", "flagged", "progress", "scheduler"}
+    return {
+        n: names_or_plain(n, v)
+        for n, v in options.items()
+        if n not in unrecorded and v is not False
+    }

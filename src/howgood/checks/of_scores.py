@@ -1,0 +1,191 @@
+"""Checks that the scores are what they are taken for."""
+
+import math
+
+import numpy as np
+
+from howgood.analysis.cuts import DEFAULT_THRESHOLD
+from howgood.analysis.figures import Figures
+from howgood.analysis.findings import Findings
+from howgood.analysis.problems import hard_labels
+from howgood.checks.registry import check, failed, not_checked, passed
+from howgood.inputs.predictions import Block
+from howgood.metrics import METRICS
+from howgood.records import Check
+from howgood.summaries.blocks import column_of
+from howgood.summaries.moments import extremes
+from howgood.wording import figures as written
+from howgood.wording import number, percent, quoted, threshold_text
+
+_NEEDS_SCORES = "It needs ranked scores."
+_STRICT = 0.99
+
+
+def _is_confidence(figures: Figures) -> bool:
+    model, ranking = figures.job.model, figures.ranking
+    if not (ranking and model.score and model.probabilities):
+        return False
+    if ranking.lowest < 0.5 or ranking.distinct < 2:
+        return False
+    if model.prediction is None:
+        area = figures.measures.get("roc_auc")
+        ends = area and area.bounds(0.95)
+        enough = min(ranking.whole["rows"]) >= 10 and ranking.highest > 0.9
+        return bool(ends and ends[0] <= 0.5 and enough and figures.class_shares[1] < 0.6)
+    score, prediction = model.score, model.prediction
+
+    def overlap(block: Block) -> tuple[float, float]:
+        flags = block[prediction]
+        return block[score][~flags].max(initial=0), block[score][flags].min(initial=math.inf)
+
+    cleared, flagged = np.array(figures.data.collect(overlap)).T
+    return bool(cleared.max() > flagged.min())
+
+
+@check(
+    "score-is-confidence",
+    question="Is the score the chance of the positive class, or confidence in whichever was chosen?",
+    rule="Fails when no probability is under 0.5 and some row predicted negative outscores one "
+    "predicted positive. Without predictions: when none is under 0.5, some are over 0.9, under "
+    "60% of rows are positive, and the scores rank no better than chance.",
+    example="A row predicted 'ok' with score 0.95 is 95% sure of 'ok', not of 'fraud'.",
+    misleads="Without a prediction column it is an inference from the range of the scores.",
+)
+def score_is_confidence(findings: Findings) -> Check:
+    figures = findings.figures
+    if not (figures.ranking and figures.job.model.probabilities):
+        return not_checked("It needs two classes and probabilities.")
+    if not _is_confidence(figures):
+        return passed("The scores do not look like confidence in the predicted label.")
+    positive = quoted(figures.job.setup.classes[True])
+    given = figures.job.model.prediction
+    clue = "even for rows predicted negative" if given else "though many rows are negative"
+    return failed(
+        f"No score is under 0.5, {clue}, so they look like confidence in the predicted label.",
+        f"Every metric of the scores takes them for the chance of {positive}.",
+        "Use 1 minus the score where the prediction is negative.",
+        voids=True,
+    )
+
+
+@check(
+    "reversed-score",
+    question="Do high scores point to the wrong class?",
+    rule="Fails when the 99% interval of ROC-AUC (without scores, of balanced accuracy on two "
+    "classes) lies wholly under 0.5, and the value is under 0.45.",
+    example="The column is the chance of 'stays', but 'leaves' is positive: ROC-AUC 0.06, not 0.94.",
+    misleads="With few rows, a reversed score cannot be told from a useless one.",
+)
+def reversed_score(findings: Findings) -> Check:
+    figures = findings.figures
+    names = ["roc_auc", "roc_auc_macro", *["balanced_accuracy"] * (figures.task == "binary")]
+    usable = [n for n in names if n in figures.measures and figures.measures[n].interval]
+    if not usable:
+        return not_checked("It needs scores or two-class labels, and both classes in the truth.")
+    if _is_confidence(figures):
+        return not_checked("The scores look like confidence, which has no direction.")
+    for name in usable:
+        measure, metric = figures.measures[name], METRICS[name]
+        ends = measure.bounds(_STRICT)
+        is_own_labels = name == "balanced_accuracy" and figures.cut and figures.cut.rule == "given"
+        if name == "balanced_accuracy" and not is_own_labels:
+            continue
+        if ends and ends[1] < 0.5 and (measure.value or 0) < 0.45:
+            value = written(measure.estimate(0.95), share=metric.share)[0]
+            what = "predictions" if is_own_labels else "scores"
+            fixes = {
+                "roc_auc": "Check --positive, and that the column scores that class.",
+                "roc_auc_macro": "Check that each column scores the class that it is matched to.",
+                "balanced_accuracy": "Check that both columns code the classes the same way.",
+            }
+            return failed(
+                f"The {what} point the wrong way: {metric.spoken} is {value}, worse than chance.",
+                "That usually means that the classes are swapped.",
+                fixes[name],
+                voids=True,
+            )
+    return passed("The model is not clearly worse than chance.")
+
+
+@check(
+    "labels-as-scores",
+    question="Are the scores really just yes-or-no decisions?",
+    rule="Fails when the only scores are 0 and 1 (or -1 and 1, 1 and 2, or 0 and 100).",
+    example="predict() was saved in place of predict_proba(), so ROC-AUC is just balanced accuracy.",
+    misleads="A fully grown decision tree truly gives only 0 and 1; its ROC-AUC is as limited.",
+)
+def labels_as_scores(findings: Findings) -> Check:
+    figures = findings.figures
+    if not (figures.ranking or figures.class_areas):
+        return not_checked(_NEEDS_SCORES)
+    if not hard_labels(figures):
+        return passed("The scores are not just yes-or-no decisions.")
+    return failed(
+        "The scores take only two values, so they are decisions and not a ranking.",
+        "ROC-AUC and the other score metrics then describe one cut, not the model behind it.",
+        "Pass probabilities as --score, or this column as --prediction.",
+    )
+
+
+@check(
+    "constant-score",
+    question="Does the model give every row the same answer?",
+    rule="Fails when all scores, or all of a regression's predictions, are equal.",
+    example="A join failed, the features were all empty, and every row got 0.3.",
+    misleads="Scores that differ only by noise pass; the baselines catch those.",
+)
+def constant_score(findings: Findings) -> Check:
+    figures = findings.figures
+    if figures.data.size.rows < 2:
+        return not_checked("It needs two rows.")
+    if figures.errors:
+        low, high = extremes(figures.data, column_of(figures.errors.key))
+        constant, saw = low == high, f"Every prediction is {number(low)}."
+    elif figures.ranking:
+        constant = figures.ranking.distinct == 1
+        saw = f"Every score is {threshold_text(figures.ranking.highest)}."
+    elif figures.class_areas:
+        constant, saw = figures.class_areas.distinct == 1, "Every row has the same scores."
+    else:
+        return not_checked(_NEEDS_SCORES)
+    if not constant:
+        return passed("The model's outputs vary from row to row.")
+    return failed(
+        saw,
+        "Such a model cannot tell any row from another.",
+        "Check that this is the right column, and that the model was fitted and fed its features.",
+    )
+
+
+@check(
+    "default-threshold",
+    question="Is the usual cut of 0.5 wasting scores that rank well?",
+    rule="Fails when the cut is 0.5, it gets under 30% of one class right, the scores rank better "
+    "than chance, and another cut's balanced accuracy is at least 10 points higher.",
+    example="With 2% fraud, few honest probabilities reach 0.5, so almost nothing is flagged.",
+    misleads="0.5 is right if both mistakes truly cost the same, however few rows it flags.",
+)
+def default_threshold(findings: Findings) -> Check:
+    figures, tradeoffs = findings.figures, findings.tradeoffs
+    cut, counts = figures.cut, figures.counts
+    at_default = cut and cut.rule in ("default", "threshold") and cut.threshold == DEFAULT_THRESHOLD
+    if not (at_default and figures.job.model.probabilities):
+        return not_checked("The cut is not the default of 0.5 on probabilities.")
+    if not (tradeoffs and tradeoffs.best_balanced and counts):
+        return not_checked("It needs the full report, and both classes in the truth.")
+    recall, specificity = counts.tp / counts.cases, counts.tn / counts.others
+    ends = figures.measures["roc_auc"].bounds(0.95)
+    gain = tradeoffs.best_balanced[0] - (recall + specificity) / 2
+    if min(recall, specificity) >= 0.3 or gain < 0.1 or not ends or ends[0] <= 0.5:
+        return passed("The cut of 0.5 does not throw away a useful ranking.")
+    if recall < specificity:
+        saw = f"At the cut of 0.5 it catches {percent(recall)} of the cases"
+    else:
+        saw = (
+            f"At the cut of 0.5 it flags {percent(1 - specificity)} of the rows that are not cases"
+        )
+    return failed(
+        f"{saw}, though the scores rank better than chance.",
+        "The label metrics judge that cut more than the model.",
+        "Choose a cut with --capacity, --cost-fp and --cost-fn, or --min-recall.",
+    )

@@ -1,0 +1,54 @@
+"""What a check is, and the list of them all."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from howgood.analysis.findings import Findings
+from howgood.records import Check
+
+Test: TypeAlias = Callable[[Findings], Check]
+
+
+@dataclass(frozen=True, kw_only=True)
+class CheckInfo:
+    """`test` is None for a check that needs the data and the model, not just predictions."""
+
+    code: str
+    question: str
+    rule: str
+    example: str
+    misleads: str
+    test: Test | None = None
+
+
+CHECKS: dict[str, CheckInfo] = {}
+
+
+def check(
+    code: str, *, question: str, rule: str, example: str, misleads: str
+) -> Callable[[Test], Test]:
+    def register(test: Test) -> Test:
+        CHECKS[code] = CheckInfo(
+            code=code, question=question, rule=rule, example=example, misleads=misleads, test=test
+        )
+        return test
+
+    return register
+
+
+def run_checks(findings: Findings) -> dict[str, Check]:
+    return {code: info.test(findings) for code, info in CHECKS.items() if info.test}
+
+
+def passed(message: str) -> Check:
+    return Check(status="passed", message=message)
+
+
+def not_checked(message: str) -> Check:
+    return Check(status="not_checked", message=message)
+
+
+def failed(saw: str, matters: str, remedy: str, *, voids: bool = False) -> Check:
+    """Each argument is a sentence: what was seen, why it matters, and what to do."""
+    return Check(status="failed", message=f"{saw} {matters} {remedy}", finding=saw, voids=voids)

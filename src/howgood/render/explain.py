@@ -1,0 +1,93 @@
+"""What each metric, check and problem means, read from their definitions."""
+
+import textwrap
+from typing import NamedTuple
+
+from howgood.analysis.problems import PROBLEMS
+from howgood.checks import CHECKS
+from howgood.errors import InputError, suggest
+from howgood.metrics import METRICS, canonical
+
+_BETTER = {
+    "higher": "Higher is better.",
+    "lower": "Lower is better.",
+    "zero": "Nearer 0 is better.",
+}
+_LETTERS = "TP: cases flagged. FP: false alarms. FN: cases missed. TN: other rows left alone."
+
+
+class Topic(NamedTuple):
+    kind: str
+    name: str
+    question: str
+    parts: dict[str, str]
+
+
+def topics() -> list[Topic]:
+    found = []
+    for metric in METRICS.values():
+        baselines = dict.fromkeys(formula.against for formula in metric.tasks.values())
+        needs = f" Reported with {metric.optional}." if metric.optional else ""
+        parts = {
+            "Formula": f"{metric.formula}. {_BETTER[metric.better]}",
+            "Example": metric.example,
+            "Baseline": "; for many classes, ".join(baselines).capitalize() + ".",
+            "Misleads": metric.misleads,
+            "For": f"{', '.join(metric.tasks).capitalize()}.{needs}",
+        }
+        found.append(Topic("metric", metric.name, metric.question, parts))
+    for info in CHECKS.values():
+        parts = {"Rule": info.rule, "Example": info.example, "Misleads": info.misleads}
+        found.append(Topic("check", info.code, info.question, parts))
+    for problem in PROBLEMS.values():
+        leads = [f"{' or else '.join(problem.leads(task))} ({task})" for task in problem.metrics]
+        first = METRICS[problem.leads(next(iter(problem.metrics)))[-1]]
+        parts = {
+            "Leads with": f"{'; '.join(leads)}, because {problem.why}.",
+            "Formula": f"{first.name} is {first.formula}.",
+            "Example": problem.example,
+            "Misleads": problem.misleads,
+        }
+        found.append(Topic("problem", problem.name, problem.question, parts))
+    return found
+
+
+def _hanging(label: str, text: str, indent: int) -> str:
+    return textwrap.fill(
+        text,
+        80,
+        initial_indent=label.ljust(indent),
+        subsequent_indent=" " * indent,
+        break_on_hyphens=False,
+    )
+
+
+def explain(topic: str | None = None) -> str:
+    """What a metric, check or problem means. With no topic, a list of them all.
+
+    >>> print(explain("recall").splitlines()[0])
+    recall (metric): Of the real cases, how many were caught?
+    """
+    known = {canonical(each.name): each for each in topics()}
+    if topic is None:
+        lines = []
+        for kind, heading in [
+            ("problem", "Problems (--problem NAME picks the metric that suits it)"),
+            ("metric", "Metrics"),
+            ("check", "Checks"),
+        ]:
+            listed = [each for each in known.values() if each.kind == kind]
+            lines += [heading, *(_hanging(f"  {t.name}", t.question, 25) for t in listed), ""]
+        return "\n".join([*lines, "Run 'howgood explain NAME' for any of them."])
+    name = canonical(topic)
+    found = known.get({"youden": "balanced_accuracy"}.get(name, name))
+    if found is None:
+        raise InputError(
+            f"There is no metric, check or problem called {topic!r}.",
+            fix=f"{suggest(topic, [t.name for t in known.values()])}'howgood explain' lists them.",
+        )
+    lines = [_hanging("", f"{found.name} ({found.kind}): {found.question}", 0), ""]
+    lines += [_hanging(label, text, 12) for label, text in found.parts.items()]
+    if "TP" in (formula := found.parts.get("Formula", "")) or "TN" in formula:
+        lines += ["", _hanging("", _LETTERS, 0)]
+    return "\n".join(lines)

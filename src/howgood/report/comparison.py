@@ -1,0 +1,136 @@
+"""Put several models' reports, and the differences between them, into a comparison."""
+
+from typing import Any
+
+from msgspec.structs import replace
+
+from howgood.analysis.differences import pairs_of
+from howgood.analysis.findings import Findings
+from howgood.analysis.gates import (
+    check_comparison,
+    difference_between,
+    extreme_differences,
+    judged,
+    parse_rule,
+)
+from howgood.metrics import METRICS
+from howgood.records import ComparisonRecord, Difference, Level, ReportRecord, Verdict
+from howgood.report.phrases import with_range
+from howgood.wording import figures, listed, plural, quoted, whole
+
+
+def assemble_comparison(
+    findings: list[Findings], reports: list[ReportRecord], options: dict[str, Any]
+) -> ComparisonRecord:
+    first, settings = reports[0], findings[0].figures.job.settings
+    comparison = ComparisonRecord(
+        version=first.version,
+        task=first.task,
+        positive=first.positive,
+        confidence=first.confidence,
+        rows=first.rows,
+        verdict=first.verdict,
+        models={report.name: report for report in reports},
+        pairs=pairs_of([each.figures for each in findings]),
+        source=first.source,
+        options=options,
+        notes=first.notes,
+    )
+    rules = [parse_rule(rule, first.task, list(comparison.models)) for rule in settings.require]
+    found = [
+        each for rule in rules for each in check_comparison(comparison, rule, settings.on_value)
+    ]
+    level, sentences, winner = _judgement(comparison)
+    verdict = Verdict(
+        level=level,
+        text=" ".join(sentences),
+        lead_metric=first.verdict.lead_metric,
+        why=first.verdict.why,
+        headline=first.verdict.headline,
+        winner=winner,
+    )
+    return replace(comparison, verdict=verdict, requirements=tuple(found))
+
+
+def _between(comparison: ComparisonRecord, first: str, second: str) -> Difference:
+    pair = next(p for p in comparison.pairs if {p.first, p.second} == {first, second})
+    return pair.metrics[comparison.verdict.lead_metric]
+
+
+def _judgement(comparison: ComparisonRecord) -> tuple[Level, list[str], str | None]:
+    name, models = comparison.verdict.lead_metric, comparison.models
+    metric = METRICS[name]
+    voided = [
+        (model, check.finding)
+        for model, report in models.items()
+        for check in report.checks.values()
+        if check.status == "failed" and check.voids
+    ]
+    if voided:
+        names = listed([quoted(model) for model in dict(voided)])
+        sentences = [f"Do not trust this comparison: a check failed for {names}.", voided[0][1]]
+        return "untrustworthy", sentences, None
+
+    estimates = {model: judged(report, name) for model, report in models.items()}
+    if lacking := [model for model, estimate in estimates.items() if estimate.value is None]:
+        why = f"For {quoted(lacking[0])} it has no value, because {estimates[lacking[0]].reason}."
+        return "inconclusive", [f"The models cannot be compared on {metric.spoken}.", why], None
+
+    def merit(model: str) -> float:
+        value = estimates[model].value or 0.0
+        return float(
+            f"{ {'higher': -value, 'lower': value, 'zero': abs(value)}[metric.better]:.12g}"
+        )
+
+    best, *others = sorted(models, key=merit)
+    level_with = [model for model in others if _between(comparison, best, model).winner != best]
+    rival = (level_with or others)[0]
+    gap = difference_between(comparison, name, best, rival)
+    ours, theirs = (figures(estimates[model], share=metric.share)[0] for model in (best, rival))
+    points = ", in percentage points" * metric.share
+    facts = (
+        f"{metric.title} is {ours} for {quoted(best)} and {theirs} for {quoted(rival)}, "
+        f"a difference of {with_range(name, gap).replace('%', '') if metric.share else with_range(name, gap)}{points}."
+    )
+    standing = _standing(models[best], models)
+    if level_with:
+        names = listed([quoted(model) for model in (best, *level_with)])
+        sentences = [f"These rows cannot tell {names} apart on {metric.spoken}.", facts]
+        if needed := _between(comparison, best, rival).rows_needed:
+            sentences.append(
+                f"If that gap is real, about {whole(needed)} rows would show it; there are "
+                f"{whole(comparison.rows.used)}."
+            )
+        beaten = [quoted(model) for model in others if model not in level_with]
+        sentences.append(f"{quoted(best)} does beat {listed(beaten)}." if beaten else standing)
+        hopeless = all(report.verdict.level == "no_better" for report in models.values())
+        return "no_better" if hopeless else "inconclusive", sentences, None
+
+    if unscored := models[best].unscored:
+        extremes = [
+            e for other in others for e in extreme_differences(comparison, name, best, other)
+        ]
+        if any(
+            e.low is None or e.high is None or e.low * e.high <= 0 or e.low * (gap.value or 0) < 0
+            for e in extremes
+        ):
+            doubt = (
+                f"{quoted(best)} leads on the rows that every model scored, but the "
+                f"{plural(unscored.rows, 'row')} without a prediction could overturn that."
+            )
+            return "inconclusive", [doubt, facts], None
+    beaten = listed([quoted(model) for model in others])
+    sentences = [f"{quoted(best)} is better than {beaten} on {metric.spoken}.", facts, standing]
+    return models[best].verdict.level, sentences, best
+
+
+def _standing(best: ReportRecord, models: dict[str, ReportRecord]) -> str:
+    """Being the better model is not the same as being any good."""
+    against = METRICS[best.verdict.lead_metric].tasks[best.task].against
+    levels = {report.verdict.level for report in models.values()}
+    if levels == {"beats_baseline"}:
+        return f"{'Both' if len(models) == 2 else 'All of them'} beat {against}."
+    return {
+        "beats_baseline": f"{quoted(best.name)} beats {against}.",
+        "no_better": f"Even {quoted(best.name)} is no better than {against}.",
+    }.get(best.verdict.level, f"These rows cannot show that {quoted(best.name)} beats {against}.")

@@ -1,0 +1,168 @@
+"""A report's tables, as dicts of columns that `pandas.DataFrame` and `polars.DataFrame` take."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+from msgspec.structs import astuple
+
+from howgood.records import (
+    ComparisonRecord,
+    ConfusedPair,
+    Curves,
+    Decile,
+    Difference,
+    Estimate,
+    Miss,
+    NetBenefit,
+    ReportRecord,
+    Requirement,
+)
+
+Table: TypeAlias = dict[str, list[Any]]
+
+_ESTIMATE = Estimate.__struct_fields__
+
+
+def _table(names: Sequence[str], rows: Iterable[Sequence[Any]]) -> Table:
+    listed = list(rows)
+    return {name: [row[i] for row in listed] for i, name in enumerate(names)}
+
+
+def _of_records(kind: Any, records: Iterable[Any]) -> Table:
+    return _table(kind.__struct_fields__, map(astuple, records))
+
+
+def _of_cuts(curves: Curves | None) -> Table:
+    names = [name for name in Curves.__struct_fields__ if name != "complete"]
+    if curves is None:
+        return _table(names, [])
+    table = {name: list(column) for name in names if (column := getattr(curves, name)) is not None}
+    return table | {"threshold": [float(each) for each in curves.threshold]}
+
+
+@dataclass(frozen=True)
+class ReportTables:
+    """`pandas.DataFrame(report.tables.metrics)`. A table that does not apply has no rows."""
+
+    _report: ReportRecord
+
+    @property
+    def metrics(self) -> Table:
+        rows = ((name, *astuple(each)) for name, each in self._report.metrics.items())
+        return _table(("metric", *_ESTIMATE), rows)
+
+    @property
+    def confusion(self) -> Table:
+        found = self._report.confusion
+        labels, counts = (found.labels, found.counts) if found else ((), ())
+        rows = ((a, b, counts[i][j]) for i, a in enumerate(labels) for j, b in enumerate(labels))
+        return _table(("truth", "prediction", "count"), rows)
+
+    @property
+    def classes(self) -> Table:
+        metrics = ("precision", "recall", "f1")
+        names = [name + end for name in metrics for end in ("", "_low", "_high")]
+        rows = (
+            (label, row.support, *(v for name in metrics for v in astuple(getattr(row, name))[:3]))
+            for label, row in self._report.classes.items()
+        )
+        return _table(("class", "support", *names), rows)
+
+    @property
+    def curves(self) -> Table:
+        """The points of the ROC, precision-recall, gain and cost curves."""
+        return _of_cuts(self._report.curves)
+
+    @property
+    def thresholds(self) -> Table:
+        return _of_cuts(self._report.thresholds)
+
+    @property
+    def deciles(self) -> Table:
+        return _of_records(Decile, self._report.deciles)
+
+    @property
+    def net_benefit(self) -> Table:
+        return _of_records(NetBenefit, self._report.net_benefit)
+
+    @property
+    def calibration(self) -> Table:
+        curve = self._report.calibration.curve if self._report.calibration else ()
+        rows = ((each.rows, each.predicted, *astuple(each.observed)[:3]) for each in curve)
+        return _table(("rows", "predicted", "observed", "low", "high"), rows)
+
+    @property
+    def slices(self) -> Table:
+        rows = (
+            (column, label, part.rows, part.weak, name, *astuple(estimate))
+            for column, parts in self._report.slices.items()
+            for label, part in parts.items()
+            for name, estimate in part.metrics.items()
+        )
+        return _table(("column", "segment", "rows", "weak", "metric", *_ESTIMATE), rows)
+
+    @property
+    def periods(self) -> Table:
+        rows = ((each.label, each.rows, *astuple(each.estimate)) for each in self._report.periods)
+        return _table(("period", "rows", *_ESTIMATE), rows)
+
+    @property
+    def misses(self) -> Table:
+        return _of_records(Miss, self._report.misses)
+
+    @property
+    def confused(self) -> Table:
+        return _of_records(ConfusedPair, self._report.confused)
+
+    @property
+    def checks(self) -> Table:
+        rows = ((code, each.status, each.message) for code, each in self._report.checks.items())
+        return _table(("check", "status", "message"), rows)
+
+    @property
+    def requirements(self) -> Table:
+        return _of_records(Requirement, self._report.requirements)
+
+    @property
+    def folds(self) -> Table:
+        rows = (
+            (
+                fold.number,
+                fold.train_rows,
+                fold.test_rows,
+                name,
+                fold.train_metrics.get(name),
+                value,
+            )
+            for fold in self._report.folds
+            for name, value in fold.metrics.items()
+        )
+        return _table(("fold", "train_rows", "test_rows", "metric", "train", "test"), rows)
+
+
+@dataclass(frozen=True)
+class ComparisonTables:
+    _comparison: ComparisonRecord
+
+    @property
+    def metrics(self) -> Table:
+        rows = (
+            (model, name, *astuple(each))
+            for model, report in self._comparison.models.items()
+            for name, each in report.metrics.items()
+        )
+        return _table(("model", "metric", *_ESTIMATE), rows)
+
+    @property
+    def pairs(self) -> Table:
+        rows = (
+            (pair.first, pair.second, name, *astuple(each))
+            for pair in self._comparison.pairs
+            for name, each in pair.metrics.items()
+        )
+        return _table(("first", "second", "metric", *Difference.__struct_fields__), rows)
+
+    @property
+    def requirements(self) -> Table:
+        return _of_records(Requirement, self._comparison.requirements)

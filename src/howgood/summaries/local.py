@@ -1,0 +1,145 @@
+"""Rows held in this process, worked on by threads."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+
+from howgood.inputs.predictions import Block
+from howgood.summaries.blocks import Array, Column, joined, label_hashes, length, sliced, take
+from howgood.summaries.dataset import Contribution, Dataset, Ranges
+from howgood.summaries.score_table import Entries, Marks, ScoreTable
+from howgood.summaries.sorting import score_tables
+from howgood.threads import parallel_map
+
+T = TypeVar("T")
+
+BLOCK_ROWS = 1 << 17
+
+
+@dataclass(frozen=True)
+class LocalRanges(Ranges):
+    tables: list[ScoreTable]
+
+    def collect(self, work: Callable[[ScoreTable, Any], T], each: Sequence[Any] | None) -> list[T]:
+        items = zip(self.tables, each or [None] * len(self.tables), strict=True)
+        return parallel_map(lambda pair: work(*pair), items)
+
+
+class LocalDataset(Dataset):
+    """`groups` holds the labels that the "group" column indexes."""
+
+    def __init__(self, rows: Block, groups: Any = None) -> None:
+        self.rows = rows
+        self.groups = groups
+        self.keys = frozenset(rows)
+        self.stored = length(rows)
+        self._parts = [slice(at, at + BLOCK_ROWS) for at in range(0, self.stored, BLOCK_ROWS)]
+
+    def _with(self, columns: Block) -> "LocalDataset":
+        same_rows = LocalDataset({**self.rows, **columns}, self.groups)
+        for known in ("size", "_group_codes"):
+            if known in vars(self):
+                vars(same_rows)[known] = vars(self)[known]
+        return same_rows
+
+    def collect(self, work: Callable[[Block], T]) -> list[T]:
+        if len(self._parts) == 1:
+            return [work(self.rows)]
+        return parallel_map(lambda part: work(sliced(self.rows, part)), self._parts)
+
+    def _columns(self, work: Callable[[Block], Block]) -> Block:
+        if len(self._parts) <= 1:
+            return work(self.rows)
+        sample = work(sliced(self.rows, slice(1)))
+        columns = {key: np.empty(self.stored, values.dtype) for key, values in sample.items()}
+
+        def fill(part: slice) -> None:
+            for key, values in work(sliced(self.rows, part)).items():
+                columns[key][part] = values
+
+        parallel_map(fill, self._parts)
+        return columns
+
+    def derive(self, work: Callable[[Block], Block]) -> Dataset:
+        return self._with(self._columns(work))
+
+    def only(self, keys: Collection[str]) -> Dataset:
+        return LocalDataset({key: self.rows[key] for key in self.rows if key in keys}, self.groups)
+
+    def where(self, keep: Column) -> Dataset:
+        kept = self._columns(lambda block: {"keep": keep(block)})["keep"]
+        return LocalDataset(take(self.rows, np.flatnonzero(kept)), self.groups)
+
+    def extended(self, other: Dataset) -> Dataset:
+        assert isinstance(other, LocalDataset)
+        return LocalDataset(joined([self.rows, other.rows]), self.groups)
+
+    def segments(self, code: Column, count: int, work: Callable[[Dataset], T]) -> list[T | None]:
+        narrow = np.min_scalar_type(count)
+
+        def arranged(block: Block) -> tuple[Block, Array]:
+            # Rows are moved within a block, where they are in cache. A narrow type sorts by radix.
+            codes = code(block).astype(narrow)
+            order = np.argsort(codes, kind="stable")
+            return take(block, order), np.searchsorted(codes.take(order), np.arange(count + 1))
+
+        blocks = self.collect(arranged)
+
+        def one(index: int) -> T | None:
+            rows = joined([sliced(block, slice(*at[index : index + 2])) for block, at in blocks])
+            return work(LocalDataset(rows, self.groups)) if length(rows) else None
+
+        return parallel_map(one, range(count))
+
+    @cached_property
+    def _group_codes(self) -> tuple[Array, int]:
+        codes = self.rows["group"]
+        count = int(codes.max()) + 1
+        if count <= 4 * self.stored:
+            return codes, count
+        present, codes = np.unique(codes, return_inverse=True)
+        return codes, len(present)
+
+    def group_totals(self, add: Contribution, cells: int, work: Callable[[Array], T]) -> list[T]:
+        codes, count = self._group_codes
+        # The lanes depend on the data alone, so the order of additions does not vary with threads.
+        lanes = min(len(self._parts), 8 if count * cells <= BLOCK_ROWS else 2)
+
+        def lane_totals(lane: int) -> Array:
+            totals = np.zeros(count * cells)
+            for part in self._parts[lane::lanes]:
+                cell, amount = add(sliced(self.rows, part))
+                slot = codes[part] if cell is None else codes[part] * np.int64(cells) + cell
+                np.add.at(totals, slot, 1.0 if amount is None else amount)
+            return totals
+
+        totals, *others = parallel_map(lane_totals, range(lanes))
+        for other in others:
+            totals += other
+        return [work(totals.reshape(count, cells))]
+
+    def with_group_hashes(self) -> Dataset:
+        return self._with({"group_hash": label_hashes(self.groups).take(self.rows["group"])})
+
+    def rank(self, entries: Callable[[Block], Entries], *, traceable: bool) -> Ranges:
+        return LocalRanges(score_tables(entries(self.rows), traceable=traceable))
+
+    def mark(
+        self, ranges: Ranges, work: Callable[[ScoreTable, Any], Marks], each: Sequence[Any]
+    ) -> Dataset:
+        columns: Block = {}
+
+        def send_back(table: ScoreTable, context: Any) -> None:
+            assert table.origin is not None
+            for key, mark in work(table, context).items():
+                # setdefault is atomic, so all threads write to one array.
+                column = columns.setdefault(key, np.empty(self.stored))
+                column[table.origin.order] = table.spread(mark)
+
+        ranges.collect(send_back, each)
+        for key in self.keys & columns.keys():
+            columns[key] += self.rows[key]
+        return self._with(columns)

@@ -1,0 +1,171 @@
+"""Means of what each row loses: probability scores, regression errors and costs."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from howgood.inputs.predictions import Block
+from howgood.summaries.blocks import Array, Column, column_of, mass, row_count, total
+from howgood.summaries.dataset import Dataset
+from howgood.summaries.moments import extremes, means
+from howgood.summaries.quantiles import median_shares, quantiles
+
+
+@dataclass(frozen=True)
+class Forecasts:
+    """Probabilities set against the truth. `shares` are the classes' base rates."""
+
+    data: Dataset
+    shares: Array
+    given_to_truth: Column
+    squared_error: Column
+
+    @property
+    def surprise(self) -> Column:
+        given_to_truth = self.given_to_truth
+
+        def surprise(block: Block) -> Array:
+            logs: Array = np.log(given_to_truth(block))
+            return np.negative(logs, out=logs)
+
+        return surprise
+
+    @cached_property
+    def log_loss(self) -> float:
+        surprise = self.surprise
+        return means(self.data, lambda block: [surprise(block)])[0] + 0.0
+
+    @cached_property
+    def brier(self) -> float:
+        squared_error = self.squared_error
+        return means(self.data, lambda block: [squared_error(block)])[0]
+
+    def ruled_out(self) -> tuple[int, float | None]:
+        """How many rows gave their true class no chance, and the log loss over the rest."""
+        surprise = self.surprise
+
+        def of_block(block: Block) -> list[float]:
+            losses, amounts = surprise(block), mass(block)
+            finite = np.isfinite(losses)
+            rest = np.where(finite, losses, 0.0)
+            return [total(~finite, row_count(block)), total(rest, amounts), total(finite, amounts)]
+
+        rows, loss, weight = np.sum(self.data.collect(of_block), axis=0).tolist()
+        return round(rows), loss / weight + 0.0 if weight else None
+
+
+def binary_forecasts(data: Dataset, key: str, base_rate: float) -> Forecasts:
+    def given_to_truth(block: Block) -> Array:
+        # |p - 0| for a positive and |p - 1| for a negative, without a branch.
+        gap: Array = block[key] - ~block["truth"]
+        return np.abs(gap, out=gap)
+
+    def squared_error(block: Block) -> Array:
+        gap: Array = block[key] - block["truth"]
+        return np.square(gap, out=gap)
+
+    return Forecasts(data, np.array([1 - base_rate, base_rate]), given_to_truth, squared_error)
+
+
+def class_outputs(block: Block, keys: tuple[str, ...]) -> dict[str, Array]:
+    """Each row's top class and its score, its score for the true class, and its squared error."""
+    truth = block["truth"]
+    top, choice = np.full(len(truth), -np.inf), np.full(len(truth), -1, np.int32)
+    given, squared = np.zeros(len(truth)), np.zeros(len(truth))
+    for k, key in enumerate(keys):
+        is_true = truth == k
+        if not key:
+            squared += is_true
+            continue
+        score = block[key]
+        # Classes come in order, so a maximum moves `choice` on; the first of equals keeps it.
+        leads = (score > top) | (choice < 0)
+        np.maximum(choice, leads * np.int32(k + 1) - 1, out=choice)
+        np.maximum(top, score, out=top)
+        at = np.flatnonzero(is_true)
+        given[at] = score[at]
+        squared += np.square(score - is_true)
+    return {"choice": choice, "top": top, "given": given, "squared": squared}
+
+
+class Errors:
+    """A regression's errors. Each figure is worked out when first asked for."""
+
+    def __init__(self, data: Dataset, key: str) -> None:
+        self.data = data
+        self.key = key
+
+        def error(block: Block) -> Array:
+            found: Array = block[key] - block["truth"]
+            return found
+
+        def miss(block: Block) -> Array:
+            found = error(block)
+            return np.abs(found, out=found)
+
+        def squared(block: Block) -> Array:
+            found = error(block)
+            return np.square(found, out=found)
+
+        def relative(block: Block) -> Array:
+            found = error(block)
+            found /= block["truth"]
+            return np.abs(found, out=found)
+
+        self.error, self.miss, self.squared, self.relative = error, miss, squared, relative
+
+        def all_of(block: Block) -> list[Array]:
+            errors, truth = error(block), block["truth"]
+            return [errors, np.abs(errors), errors * errors, np.abs(errors / truth), truth]
+
+        self.bias, self.mae, self.mse, self.mape, self.mean_truth = means(data, all_of)
+
+    @cached_property
+    def truth_range(self) -> tuple[float, float]:
+        return extremes(self.data, column_of("truth"))
+
+    @cached_property
+    def median_truth(self) -> float:
+        return sum(half / 2 for half in quantiles(self.data, column_of("truth"), median_shares()))
+
+    @cached_property
+    def _of_guesses(self) -> list[float]:
+        mean, median = self.mean_truth, self.median_truth
+
+        def losses(block: Block) -> list[Array]:
+            truth = block["truth"]
+            off = np.abs(truth - median)
+            return [np.square(truth - mean), off, np.abs(off / truth)]
+
+        return means(self.data, losses)
+
+    @property
+    def truth_variance(self) -> float:
+        # The mean of equal values is off by rounding, which must not pass for variation.
+        return 0.0 if self.truth_range[0] == self.truth_range[1] else self._of_guesses[0]
+
+    @property
+    def mae_of_median(self) -> float:
+        return self._of_guesses[1]
+
+    @property
+    def mape_of_median(self) -> float:
+        return self._of_guesses[2]
+
+    @cached_property
+    def median_miss_of_median(self) -> float:
+        median = self.median_truth
+        halves = quantiles(self.data, lambda b: np.abs(b["truth"] - median), median_shares())
+        return sum(half / 2 for half in halves)
+
+    @cached_property
+    def median_miss(self) -> float:
+        return sum(half / 2 for half in quantiles(self.data, self.miss, median_shares()))
+
+    @property
+    def zero_truths(self) -> int:
+        if math.isfinite(self.mape):
+            return 0
+        return round(sum(self.data.collect(lambda b: total(b["truth"] == 0, row_count(b)))))
