@@ -1,0 +1,100 @@
+"""Write the example tables beside this script. It is seeded, so each run gives the same files."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+from sklearn.datasets import load_breast_cancer
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import train_test_split
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+HERE = Path(__file__).parent
+PLANS = {"basic": 25.0, "family": 55.0, "premium": 80.0}
+
+
+def customers(rows: int, seed: int) -> pd.DataFrame:
+    """Invented customers of a phone company, and whether each one left."""
+    rng = np.random.default_rng(seed)
+    household = rng.integers(0, rows * 2 // 3, rows)
+    plan = rng.choice(list(PLANS), rows, p=[0.45, 0.35, 0.2])
+    contract = rng.choice(["monthly", "yearly"], rows, p=[0.6, 0.4])
+    tenure = rng.integers(1, 73, rows)
+    complaints = rng.poisson(0.9, rows)
+    bill = np.array([PLANS[name] for name in plan]) + rng.gamma(4, 4, rows)
+    data_gb = rng.gamma(2, 5, rows)
+    # People who live together tend to leave together, which is why households must stay whole.
+    mood = rng.normal(0, 0.6, rows)[household]
+    risk = (
+        -0.9
+        + 1.3 * (contract == "monthly")
+        - 0.045 * tenure
+        + 0.95 * complaints
+        + 0.012 * (bill - 60)
+        - 0.04 * data_gb
+        + mood
+    )
+    days = pd.to_timedelta(np.sort(rng.integers(0, 365, rows)), unit="D")
+    return pd.DataFrame(
+        {
+            "customer": [f"C{n:04}" for n in rng.permutation(rows) + 1],
+            "household": [f"H{n + 1:04}" for n in household],
+            "renewal_date": (pd.Timestamp("2024-01-01") + days).strftime("%Y-%m-%d"),
+            "plan": plan,
+            "contract": np.where(rng.random(rows) < 0.02, None, contract),
+            "tenure_months": tenure,
+            "complaints": complaints,
+            "monthly_bill": bill.round(2),
+            "data_gb": np.where(rng.random(rows) < 0.05, np.nan, data_gb.round(1)),
+            "churn": np.where(rng.random(rows) < expit(risk), "yes", "no"),
+        }
+    )
+
+
+def held_out_scores(train: pd.DataFrame, test: pd.DataFrame, truth: pd.Series) -> np.ndarray:
+    model = make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000))
+    return model.fit(train, truth).predict_proba(test)[:, 1]
+
+
+def churn_scores() -> pd.DataFrame:
+    """Two models' scores for 600 customers that neither was trained on."""
+    table = customers(3000, seed=1)
+    features = pd.get_dummies(
+        table.drop(columns=["customer", "household", "renewal_date", "churn"])
+    )
+    features = features.fillna({"data_gb": 10.0})
+    train, test, truth = features[:2400], features[2400:], table["churn"][:2400]
+    old = ["tenure_months", "monthly_bill", "contract_monthly"]
+    return table[2400:][["customer", "plan", "monthly_bill"]].assign(
+        truth=table["churn"][2400:],
+        score=held_out_scores(train, test, truth).round(4),
+        old_score=held_out_scores(train[old], test[old], truth).round(4),
+    )
+
+
+def breast_cancer() -> pd.DataFrame:
+    """A model of four of the thirty measurements, on the 40% of cases that it did not see."""
+    data = load_breast_cancer(as_frame=True)
+    features = data.data[["mean radius", "mean texture", "mean smoothness", "mean symmetry"]]
+    malignant = data.target == 0
+    train, test, truth, held = train_test_split(
+        features, malignant, test_size=0.4, stratify=malignant, random_state=0
+    )
+    table = {
+        "case": test.index,
+        "truth": np.where(held, "malignant", "benign"),
+        "score": held_out_scores(train, test, truth).round(6),
+    }
+    return pd.DataFrame(table).sort_values("case")
+
+
+if __name__ == "__main__":
+    tables = {
+        "churn_customers.csv": customers(1200, seed=0),
+        "churn.csv": churn_scores(),
+        "breast_cancer.csv": breast_cancer(),
+    }
+    for name, table in tables.items():
+        table.to_csv(HERE / name, index=False, lineterminator="\n")
