@@ -162,7 +162,7 @@ BROKEN = [
     (["cut off"], gzip.compress(CLEAN.encode())[:-9], {}),
     (["cut off"], SAME["parquet"][:-20], {}),
     (["cut off"], SAME["xlsx"][:-200], {}),
-    (["not text"], b"\x89PNG\r\n\x1a\n" + bytes(range(256)), {}),
+    (["not text"], b"\x89PNG\r\n\x1a\n" + bytes(8) + bytes(range(256)), {}),
     (["old xls"], b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", {}),
     (["line 2", "JSON"], '{"truth": 1, "score": 1}\n{"truth": 1, "sc\n', {}),
     (["line 3", "'x'"], '{"truth": 1, "score": 1}\n\n{"truth": 0, "score": "x"}\n', {}),

@@ -176,7 +176,12 @@ def _from_arrow(array: pa.Array, use: Field, reading: ReadOptions) -> Chunk:
     if types.is_null(kind):
         return _numeric(np.full(len(array), np.nan), None)
     if types.is_integer(kind) or types.is_floating(kind) or types.is_boolean(kind):
-        return _numeric(to_numpy(array), arrow.nulls(array))
+        values = to_numpy(array)
+        # Labels such as 0 and 1 often take 8 bytes each, and wait here until all rows are read.
+        small = use.role in LABEL_ROLES and values.dtype.kind == "i" and len(values) > _SAMPLE
+        if small and values.min() >= -128 and values.max() <= 127:
+            values = values.astype(np.int8)
+        return _numeric(values, arrow.nulls(array))
     if types.is_temporal(kind) and not types.is_interval(kind):
         dates = types.is_date(kind) or types.is_timestamp(kind)
         return Numeric(seconds(array), arrow.nulls(array), dates)
