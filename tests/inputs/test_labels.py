@@ -23,6 +23,7 @@ def table(truth, prediction):
         ("0,1", "0,0", {"positive": 0}, "binary", ("1", "0"), [1, 1]),
         ("1,2", "2,2", {"positive": "2.0"}, "binary", ("1", "2"), [1, 1]),
         ("é,b", "E\u0301,b", {"positive": "É"}, "binary", ("b", "é"), [1, 0]),
+        ("é,b", "é,b", {"positive": "\udcc3\udca9"}, "binary", ("b", "é"), [1, 0]),
         ("x,x", "x,x", {"positive": "x"}, "binary", ("not x", "x"), [1, 1]),
         ("1,0,NA", "1,NA,0", {}, "binary", ("0", "1"), [1]),
         ("10,9,2,2", "2,9,10,2", {}, "multiclass", ("2", "9", "10"), [0, 1, 2, 0]),

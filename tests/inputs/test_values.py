@@ -40,6 +40,7 @@ def test_numbers(cells, values, read, plain):
         (["0.5", "1", "1", "1", "0,5"], ["'0.5' at line 2", "'0,5' at line 6"]),
         (["0.5", "1,2,3"], ["'1,2,3' at line 3"]),
         (["0.5", "0x10"], ["'0x10' at line 3"]),
+        (["0.5", "nan(1)"], ["'nan(1)' at line 3"]),
         (["0.5", "--1"], ["'--1' at line 3"]),
         (["0.5", "TRUE"], ["'TRUE' at line 3"]),
         (["0.5", "#N/A"], ["spreadsheet error", "--missing '#N/A'"]),

@@ -223,7 +223,11 @@ def _from_text(texts: pa.Array, use: Field, reading: ReadOptions) -> Chunk:
     # 1.234 stays text, since rows yet to come may show that it means 1234.
     if plain is None or ("either." in plain[1] and not reading.decimal):
         return Text(texts, None, gaps)
-    return replace(_numeric(plain[0], gaps), spelling=plain[1])
+    chunk = _numeric(plain[0], None)
+    # Arrow reads more spellings as NaN than count as gaps here.
+    if chunk.gaps is not None and (gaps is None or (chunk.gaps != gaps).any()):
+        return Text(texts, None, gaps)
+    return replace(chunk, spelling=plain[1])
 
 
 def _single_digits(texts: pa.Array) -> pa.Array | None:
@@ -255,7 +259,7 @@ def _text_gaps(texts: pa.Array, use: Field, reading: ReadOptions) -> Array | Non
     given = USUAL_GAPS if reading.missing is None else reading.missing
     spellings = ["", *(text.strip().lower() for text in given)]
     if use.role not in (*LABEL_ROLES, "group"):
-        spellings += ["nan", "none", "nat"] if reading.missing is None else ["nan"]
+        spellings += ["nan", "-nan", "none", "nat"] if reading.missing is None else ["nan"]
     if len(texts) <= 64:
         return _any(np.array([t.strip().lower() in spellings for t in texts.to_pylist()], bool))
     starts, data = arrow.text_bytes(texts)

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 
 from howgood.errors import InputError, suggest
 from howgood.wording import listed, quoted
@@ -19,6 +20,9 @@ def fold(text: str) -> str:
     """Text apart from its case, surrounding spaces and Unicode form."""
     if text.isascii():
         return text.strip().lower()
+    # Under an ASCII locale, an argument's UTF-8 bytes arrive undecoded.
+    with suppress(UnicodeError):
+        text = text.encode(errors="surrogateescape").decode()
     return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).casefold()).strip()
 
 

@@ -55,7 +55,7 @@ def plain_numbers(texts: pa.Array, decimal: str | None) -> tuple[Array, Spelling
     if decimal == "," and len(spelling) > 1:
         return None
     for some in (values[:32], values):
-        if (bare := np.abs(some) > 0).any():
+        if (bare := np.isfinite(some) & (some != 0)).any():
             spelling["unit"] = repr(float(some[bare.argmax()]))
             break
     return values, spelling
