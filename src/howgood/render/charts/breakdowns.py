@@ -1,0 +1,145 @@
+"""One metric by segment, by period and by fold."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from howgood.analysis.binning import MISSING
+from howgood.errors import InputError, suggest
+from howgood.metrics import Metric, find_metric
+from howgood.records import Estimate, ReportRecord, Slice
+from howgood.render.charts.axes import Axis, of_metric
+from howgood.render.charts.shapes import GUIDE, Dot, Dots, Graph, Line, Mark, Ranges, lacking
+from howgood.render.charts.words import joined, ranged, spread
+from howgood.wording import listed, plural, quoted
+
+
+def metric_of(report: ReportRecord, name: str | None) -> Metric:
+    metric = find_metric(name or report.verdict.lead_metric, report.task)
+    if metric.name not in report.metrics:
+        raise lacking(f"chart of {metric.name}", "it was not measured")
+    return metric
+
+
+def not_cross_fitted(report: ReportRecord, metric: Metric) -> str:
+    expected = report.decision.expected if report.decision else None
+    return "These describe the cut on these rows; they are not cross-fitted." * (
+        metric.name in (expected or {})
+    )
+
+
+def column_of(report: ReportRecord, column: str | None) -> str:
+    if not report.slices:
+        raise lacking("chart of segments", "the report has none", "Name a column with --by.")
+    if column is not None and column not in report.slices:
+        raise InputError(
+            f"The report has no segments by {quoted(column)}.",
+            fix=f"{suggest(column, report.slices)}It has {listed([*map(quoted, report.slices)])}.",
+        )
+    return next(iter(report.slices)) if column is None else column
+
+
+def foremost(parts: Mapping[str, Slice], most: int) -> list[str]:
+    """The weak segments, then the largest, in the report's order."""
+    kept = set(sorted(parts, key=lambda label: (not parts[label].weak, -parts[label].rows))[:most])
+    return [label for label in parts if label in kept]
+
+
+def _among(metric: Metric, count: int, most: int) -> Metric:
+    """The sentence may name a segment that the chart has no room for."""
+    return (
+        replace(metric, title=f"Over all {count:,} segments, {metric.spoken}")
+        if count > most
+        else metric
+    )
+
+
+def segments(report: ReportRecord, column: str | None, name: str | None, most: int) -> Ranges:
+    column, metric = column_of(report, column), metric_of(report, name)
+    parts = report.slices[column]
+    estimates = {label: part.metrics.get(metric.name, Estimate()) for label, part in parts.items()}
+    shown = foremost(parts, most)
+    weak = [quoted(label) for label, part in parts.items() if part.weak]
+    note = joined(
+        f"The weak-segment check marks {listed(weak)}." * bool(weak),
+        f"Shown: {most} of {len(parts):,} segments, any weak ones and then the largest."
+        * (len(parts) > most),
+        not_cross_fitted(report, metric),
+    )
+    return Ranges(
+        f"{metric.title} by {column}",
+        spread(_among(metric, len(parts), most), estimates, "segment"),
+        of_metric(metric, (estimates[label] for label in shown)),
+        [
+            ranged(
+                label,
+                metric,
+                estimates[label],
+                "weak, " * parts[label].weak + plural(parts[label].rows, "row"),
+            )
+            for label in shown
+        ],
+        note=note,
+    )
+
+
+def dated(report: ReportRecord) -> dict[str, Estimate]:
+    found = {each.label: each.estimate for each in report.periods if each.label != MISSING}
+    if not found:
+        raise lacking("trend", "the report has no periods", "Name a column of times with --time.")
+    return found
+
+
+def dots_of(estimates: Mapping[str, Estimate]) -> list[Dot]:
+    found = enumerate(estimates.values())
+    return [Dot(i, e.value, e.low, e.high) for i, e in found if e.value is not None]
+
+
+def trend(report: ReportRecord) -> Graph:
+    estimates, metric = dated(report), metric_of(report, None)
+    labels, dots = list(estimates), dots_of(estimates)
+    last = len(labels) - 1
+    roomy = max(map(len, labels)) <= 10 and last % 2 == 0
+    ticks = tuple((float(i), labels[i]) for i in sorted({0, last // 2 * roomy, last}))
+    baselines = [
+        (i, e.baseline) for i, e in enumerate(estimates.values()) if e.baseline is not None
+    ]
+    marks: list[Mark] = [
+        Line("Baseline", baselines, GUIDE),
+        Line(report.name, [(dot.x, dot.y) for dot in dots]),
+        Dots(f"Periods, with {100 * report.confidence:g}% intervals", dots),
+    ]
+    undated = sum(each.rows for each in report.periods if each.label == MISSING)
+    return Graph(
+        f"{metric.title} over time",
+        spread(metric, estimates, "period"),
+        Axis("Period", -0.5, last + 0.5, ticks, named=True),
+        of_metric(metric, estimates.values()),
+        marks,
+        joined(
+            f"Not drawn: {plural(undated, 'row')} with no time." * bool(undated),
+            not_cross_fitted(report, metric),
+        ),
+    )
+
+
+def folds(report: ReportRecord, name: str | None, most: int) -> Ranges:
+    if not report.folds:
+        raise lacking("chart of folds", "this report was not made by validate")
+    metric = metric_of(report, name)
+    estimates = {
+        f"fold {fold.number}": Estimate(
+            fold.metrics.get(metric.name), baseline=fold.train_metrics.get(metric.name)
+        )
+        for fold in report.folds
+    }
+    return Ranges(
+        f"Held-out {metric.spoken} by fold",
+        spread(metric, estimates, "fold"),
+        of_metric(metric, estimates.values()),
+        [ranged(label, metric, estimate) for label, estimate in estimates.items()][:most],
+        baseline="On its training rows",
+        note=joined(
+            "The spread of the folds is not a confidence interval." * (len(estimates) > 1),
+            f"Shown: the first {most} of {len(estimates):,} folds." * (len(estimates) > most),
+        ),
+    )

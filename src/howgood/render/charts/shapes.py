@@ -1,0 +1,116 @@
+"""The three kinds of chart. Users' text is as they gave it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
+
+from howgood.errors import InputError
+from howgood.records import Estimate
+from howgood.render.charts.axes import Axis
+
+GUIDE = -1
+"""The series of whatever is there for reference. Models count from 0."""
+SERIES = 6
+"""How many series can be told apart by both colour and dashes."""
+
+
+@dataclass(frozen=True)
+class Line:
+    label: str
+    points: Sequence[tuple[float, float]]
+    series: int = 0
+
+
+class Dot(NamedTuple):
+    x: float
+    y: float
+    low: float | None = None
+    high: float | None = None
+
+
+@dataclass(frozen=True)
+class Dots:
+    label: str
+    points: Sequence[Dot]
+    series: int = 0
+
+
+class Box(NamedTuple):
+    left: float
+    right: float
+    bottom: float
+    top: float
+    opacity: float = 0.6
+
+
+@dataclass(frozen=True)
+class Boxes:
+    label: str
+    boxes: Sequence[Box]
+    series: int = 0
+
+
+Mark: TypeAlias = Line | Dots | Boxes
+
+
+@dataclass(frozen=True)
+class Graph:
+    """Marks on two axes, drawn in order. A mark without a label stays out of the legend."""
+
+    title: str
+    sentence: str
+    x: Axis
+    y: Axis
+    marks: Sequence[Mark]
+    note: str = ""
+
+
+class Range(NamedTuple):
+    """One estimate, with its value and its interval as text."""
+
+    label: str
+    estimate: Estimate
+    value: str
+    interval: str = ""
+    tag: str = ""
+
+
+@dataclass(frozen=True)
+class Ranges:
+    """Estimates one under another on one scale, as dots or as bars from 0."""
+
+    title: str
+    sentence: str
+    axis: Axis
+    rows: Sequence[Range]
+    bars: bool = False
+    baseline: str = "Baseline"
+    note: str = ""
+
+
+class Cell(NamedTuple):
+    """`share` is the cell's part of its row."""
+
+    amount: str
+    share: float
+    text: str
+
+
+@dataclass(frozen=True)
+class Matrix:
+    """Rows are the truth. A `dense` matrix has no room for counts, and shows percentages."""
+
+    title: str
+    sentence: str
+    truths: Sequence[str]
+    predictions: Sequence[str]
+    cells: Sequence[Sequence[Cell]]
+    dense: bool
+    note: str = ""
+
+
+Chart: TypeAlias = Graph | Ranges | Matrix
+
+
+def lacking(chart: str, why: str, fix: str = "") -> InputError:
+    return InputError(f"There is no {chart}: {why}.", fix=fix)

@@ -1,0 +1,199 @@
+"""What goes on the page, and in what order."""
+
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, Generic, TypeVar
+
+from howgood.errors import InputError
+from howgood.records import ComparisonRecord, ReportRecord, Requirement
+from howgood.render.charts import amounts, breakdowns, classes, comparison, ranking, scores
+from howgood.render.charts.shapes import Chart
+from howgood.render.page.explorer import stops_of
+from howgood.render.page.provenance import file_names, provenance
+from howgood.render.page.summary import Card, Finding, cards_of, findings_of
+from howgood.render.room import Room, first_lines, first_sections, left_out
+from howgood.render.sections import Section, assumptions, level_text, sections
+from howgood.wording import listed, number, percent, plural, quoted
+
+T = TypeVar("T")
+
+_SEGMENTS = 20
+_TITLES = {
+    "Metric": "Every metric",
+    "Model": "Each model",
+    "Class": "Each class",
+    "Fold": "Each fold",
+    "Period": "Each period",
+    "Threshold": "Round thresholds",
+    "Tenth, by score": "Lift by tenth",
+    "Net benefit per 100 rows, at": "Net benefit",
+    "Mean prediction": "Errors by size of prediction",
+}
+
+
+@dataclass(frozen=True)
+class Some(Generic[T]):
+    """The first of a list, and a line about the rest if there are more."""
+
+    shown: Sequence[T]
+    rest: list[str]
+    count: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Contents:
+    result: ReportRecord | ComparisonRecord
+    subject: str
+    level: str
+    assumptions: str
+    alerts: Some[Finding]
+    requirements: Some[Requirement]
+    cards: list[Card]
+    cards_note: str
+    decision: list[str]
+    stops: dict[str, Any] | None
+    labels: list[str]
+    charts: dict[str, Some[Chart]]
+    checks: dict[str, Some[Finding]]
+    tables: list[Section]
+    provenance: dict[str, list[str]]
+
+
+def _some(found: Sequence[T], most: int, noun: str) -> Some[T]:
+    return Some(found[:most], left_out(len(found) - most, noun), len(found))
+
+
+def _applicable(makers: Iterable[Callable[[], Chart]], skipped: int = 0) -> Some[Chart]:
+    charts = []
+    for make in makers:
+        with suppress(InputError):
+            charts.append(make())
+    return Some(charts, left_out(skipped, "column"), len(charts))
+
+
+def _columns(reports: Sequence[ReportRecord], room: Room) -> tuple[list[str], int]:
+    """Columns with a weak segment come first."""
+    weak = {c for r in reports for c, parts in r.slices.items() for p in parts.values() if p.weak}
+    columns = sorted(reports[0].slices, key=lambda column: column not in weak)
+    return columns[: room.columns], len(columns) - room.columns
+
+
+def _report_charts(report: ReportRecord, room: Room) -> dict[str, Some[Chart]]:
+    per_class = ("recall", "precision") if report.task == "multiclass" else ()
+    priced = report.curves is not None and report.curves.cost is not None
+    of_report: list[Callable[[ReportRecord], Chart]] = [
+        ranking.roc,
+        ranking.precision_recall,
+        ranking.gain,
+        scores.cost if priced else scores.thresholds,
+        scores.scores,
+        scores.calibration,
+        amounts.predicted_actual,
+        amounts.errors,
+        amounts.bias,
+    ]
+    main: list[Callable[[], Chart]] = [
+        partial(classes.confusion, report, room.classes),
+        *(partial(classes.classes, report, name, room.bars) for name in per_class),
+        *(partial(chart, report) for chart in of_report),
+        partial(amounts.misses, report, min(room.bars, 10)),
+        partial(breakdowns.folds, report, None, min(room.bars, _SEGMENTS)),
+    ]
+    columns, skipped = _columns([report], room)
+    most = min(room.bars, _SEGMENTS)
+    by = (partial(breakdowns.segments, report, column, None, most) for column in columns)
+    return {
+        "Charts": _applicable(main),
+        "Segments": _applicable(by, skipped),
+        "Trend": _applicable([partial(breakdowns.trend, report)]),
+    }
+
+
+def _comparison_charts(result: ComparisonRecord, room: Room) -> dict[str, Some[Chart]]:
+    most, verdict = min(room.bars, _SEGMENTS), result.verdict
+    names = list(dict.fromkeys([verdict.lead_metric, *verdict.headline]))[:4]
+    curves = (comparison.roc, comparison.precision_recall, comparison.gain)
+    columns, skipped = _columns(list(result.models.values()), room)
+    by = (partial(comparison.segments, result, column, None, most) for column in columns)
+    return {
+        "Differences": _applicable(partial(comparison.differences, result, n, most) for n in names),
+        "Charts": _applicable(partial(chart, result) for chart in curves),
+        "Segments": _applicable(by, skipped),
+        "Trend": _applicable([partial(comparison.trend, result)]),
+    }
+
+
+def _decision(report: ReportRecord, found: list[Section]) -> list[str]:
+    decision = report.decision
+    if decision is None:
+        return []
+    said = (line for section in found for line in section.lines)
+    lines = [next((x for x in said if x.startswith(decision.description)), decision.description)]
+    if fill := decision.tie_fill:
+        recall = "" if fill.recall is None else f" and a recall of {percent(fill.recall)}"
+        lines.append(
+            f"Filling {plural(fill.spare, 'spare place')} at random from the tied rows would give "
+            f"a precision of {percent(fill.precision)}{recall}, on average."
+        )
+    if any(each.value is not None for each in (decision.expected or {}).values()):
+        cost = decision.expected_cost
+        lines.append(
+            "This cut was chosen on these rows, which can flatter it, so the verdict and the "
+            "figures marked cross-fitted use cuts chosen on other rows."
+            + ("" if cost is None else f" Cross-fitted, the total cost is {number(cost)}.")
+        )
+    return lines
+
+
+def _tables(found: list[Section], room: Room) -> list[Section]:
+    """The page has its own place for sentences, and draws the confusion matrix."""
+
+    def titled(section: Section) -> Section:
+        name = _TITLES.get(section.header[0], section.header[0])
+        by_model = section.title and section.header[0].startswith(("By ", "Period"))
+        return replace(
+            section, title=f"{name}: {section.title}" if by_model else section.title or name
+        )
+
+    def is_matrix(section: Section) -> bool:
+        return section.header[0].removesuffix(" (weighted)") in ("", "Truth \\ predicted")
+
+    return first_sections((titled(s) for s in found if s.rows and not is_matrix(s)), room)
+
+
+def contents_of(result: ReportRecord | ComparisonRecord, room: Room) -> Contents:
+    found = list(sections(result, everything=True))
+    stops, labels, note = None, [], ""
+    if isinstance(result, ReportRecord):
+        subject = "A model" if result.name == "model" else f"Model {quoted(result.name)}"
+        charts = _report_charts(result, room)
+        decision, stops = _decision(result, found), stops_of(result)
+        labels = list(result.scores.counts) if result.scores else []
+    else:
+        subject = f"Models {listed([quoted(name, 30) for name in result.models], 4)}"
+        charts, note = _comparison_charts(result, room), comparison.leading(result)[1]
+        cuts = {name: report.decision for name, report in result.models.items()}
+        decision = [f"{quoted(name)}: {cut.description}" for name, cut in cuts.items() if cut]
+    rules = sorted(result.requirements, key=lambda r: (r.status == "passed", r.status != "failed"))
+    return Contents(
+        result=result,
+        subject=f"{subject} on {file_names(result, 2) or plural(result.rows.used, 'row')}",
+        level=level_text(result),
+        assumptions=assumptions(result),
+        alerts=_some(findings_of(result, "failed", brief=True), min(room.rows, 8), "failure"),
+        requirements=_some(rules, room.rows, "requirement"),
+        cards=cards_of(result),
+        cards_note=note,
+        decision=first_lines(decision, room),
+        stops=stops,
+        labels=labels,
+        charts={title: some for title, some in charts.items() if some.shown},
+        checks={
+            status: _some(findings_of(result, status), room.rows, "line")
+            for status in ("failed", "passed", "not_checked")
+        },
+        tables=_tables(found, room),
+        provenance={title: first_lines(lines, room) for title, lines in provenance(result).items()},
+    )

@@ -1,0 +1,56 @@
+"""How the figures were made: input, options, methods and version."""
+
+from pathlib import PureWindowsPath
+from typing import Any
+
+from howgood.analysis.gates import judged
+from howgood.metrics import METRICS
+from howgood.records import ComparisonRecord, ReportRecord
+from howgood.render.sections import assumptions, interval_heading
+from howgood.wording import listed, plural
+
+
+def file_names(result: ReportRecord | ComparisonRecord, most: int) -> str:
+    """Without their folders, which mean nothing to whoever the page is sent to."""
+    return listed([PureWindowsPath(file).name for file in result.source.files], most)
+
+
+def _option(value: Any) -> str:
+    return ", ".join(map(_option, value)) if isinstance(value, list | tuple) else str(value)
+
+
+def _by_method(methods: list[tuple[str, str | None]]) -> list[str]:
+    titles: dict[str, dict[str, None]] = {}
+    for name, method in methods:
+        if method:
+            titles.setdefault(method, {})[METRICS[name].title] = None
+    return [f"{', '.join(names)}: {method}." for method, names in titles.items()]
+
+
+def provenance(result: ReportRecord | ComparisonRecord) -> dict[str, list[str]]:
+    """Lines of text under each heading that has any."""
+    reports = [result] if isinstance(result, ReportRecord) else list(result.models.values())
+    pairs = () if isinstance(result, ReportRecord) else result.pairs
+    validation = reports[0].validation
+    found = {
+        "Input": [file_names(result, 10), assumptions(result)],
+        "Columns": [f"{role}: {name}" for role, name in result.source.columns.items()],
+        "Options": [f"{name}: {_option(value)}" for name, value in result.options.items()],
+        "Validation": [
+            f"Model: {validation.model}" * (len(reports) == 1),
+            f"Scheme: {validation.scheme}",
+            f"{plural(len(validation.features), 'feature')}: {listed(validation.features, 30)}",
+        ]
+        if validation
+        else [],
+        "Lead metric": [result.verdict.why],
+        f"{interval_heading(result)}s": _by_method(
+            [(name, judged(report, name).method) for report in reports for name in report.metrics]
+        ),
+        "Paired tests": _by_method(
+            [(name, each.method) for pair in pairs for name, each in pair.metrics.items()]
+        ),
+        "Notes": [*result.source.notes, *result.notes],
+        "Version": [f"howgood {result.version}, report format {result.schema}"],
+    }
+    return {title: kept for title, lines in found.items() if (kept := [*filter(None, lines)])}

@@ -1,0 +1,81 @@
+"""Coordinates and sizes for the page's charts.
+
+Text and dots are placed in percentages and keep their size at any width. Lines and boxes lie in
+a 1000 by 1000 drawing that stretches.
+"""
+
+from collections.abc import Sequence
+
+from howgood.render.charts.axes import Axis
+from howgood.render.charts.shapes import Box, Chart, Graph, Matrix
+
+_SIDE = 1000
+
+
+def across(axis: Axis, value: float) -> str:
+    return f"{round(100 * axis.place(value), 1):g}%"
+
+
+def down(axis: Axis, value: float) -> str:
+    return f"{round(100 - 100 * axis.place(value), 1):g}%"
+
+
+def _point(graph: Graph, x: float, y: float) -> tuple[int, int]:
+    return round(_SIDE * graph.x.place(x)), round(_SIDE * (1 - graph.y.place(y)))
+
+
+def path(graph: Graph, points: Sequence[tuple[float, float]]) -> str:
+    """Points that add nothing to a level or upright run are dropped."""
+    kept: list[tuple[int, int]] = []
+    for point in (_point(graph, x, y) for x, y in points):
+        if len(kept) > 1 and _on_the_way(kept[-2], kept[-1], point):
+            kept.pop()
+        kept.append(point)
+    # A lone point needs a step of no length to be drawn at all.
+    return "M" + " ".join(f"{x},{y}" for x, y in kept) + "h0" if kept else ""
+
+
+def _on_the_way(a: tuple[int, int], b: tuple[int, int], c: tuple[int, int]) -> bool:
+    straight = a[0] == b[0] == c[0] or a[1] == b[1] == c[1]
+    return a == b or (straight and min(a, c) <= b <= max(a, c))
+
+
+def layers(graph: Graph, boxes: Sequence[Box]) -> dict[float, str]:
+    """One path for each opacity, which is far smaller than an element for each box."""
+    found: dict[float, str] = {}
+    for box in boxes:
+        left, top = _point(graph, box.left, box.top)
+        right, bottom = _point(graph, box.right, box.bottom)
+        opacity = round(box.opacity * 20) / 20
+        found[opacity] = found.get(opacity, "") + f"M{left},{top}H{right}V{bottom}H{left}z"
+    return found
+
+
+def gutter(axis: Axis) -> int:
+    """The room, in characters, that an upright axis's labels need."""
+    return max(len(text) for _, text in axis.ticks) + 2
+
+
+def anchor(axis: Axis, value: float) -> str:
+    """A long label near either end turns inwards, so that it stays on the page."""
+    place, long = axis.place(value), max(len(text) for _, text in axis.ticks) > 6
+    return "middle" if not long or 0.2 < place < 0.8 else "start" if place < 0.5 else "end"
+
+
+def few_ticks(axis: Axis) -> list[tuple[float, str]]:
+    """The ends, and 0 if there is room, for a scale that may be narrow."""
+    middle = [tick for tick in axis.ticks if tick[0] == 0 and 0.25 < axis.place(0) < 0.75]
+    return [axis.ticks[0], *middle, axis.ticks[-1]]
+
+
+def widths(charts: Sequence[Chart], all_wide: bool) -> list[str]:
+    """Charts stand two abreast. A large matrix takes a whole row, and so does an odd one out."""
+    found = ["wide" * (all_wide or (isinstance(c, Matrix) and len(c.truths) > 6)) for c in charts]
+    if found.count("") % 2:
+        found[-1] = "wide aside" if isinstance(charts[-1], Graph) else "wide"
+    return found
+
+
+def shade(share: float) -> int:
+    """One of six steps; 0 only for an empty cell. explorer.js does the same."""
+    return sum(share > step for step in (0, 0.05, 0.2, 0.5, 0.8))
