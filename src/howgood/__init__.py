@@ -1,6 +1,7 @@
 """Is this model any good? Metrics with intervals and baselines, cuts, checks and a plain verdict."""
 
 from howgood.api.evaluating import compare, evaluate
+from howgood.api.validating import scorer, split, validate
 from howgood.errors import InputError
 from howgood.records import Estimate
 from howgood.render.explain import explain
@@ -17,4 +18,7 @@ __all__ = [
     "evaluate",
     "explain",
     "load",
+    "scorer",
+    "split",
+    "validate",
 ]

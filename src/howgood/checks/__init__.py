@@ -1,6 +1,6 @@
 """One mistake each, with a stable code."""
 
-from howgood.checks import of_scores, of_results  # isort: skip
+from howgood.checks import of_scores, of_results, of_training  # isort: skip
 from howgood.checks.registry import CHECKS, CheckInfo, failed, not_checked, passed, run_checks
 
 __all__ = [
@@ -10,6 +10,7 @@ __all__ = [
     "not_checked",
     "of_results",
     "of_scores",
+    "of_training",
     "passed",
     "run_checks",
 ]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from cyclopts import App, CycloptsError, Parameter
 
-from howgood.cli import commands
+from howgood.cli import commands, fitting_commands
 from howgood.cli.output import BAD_INPUT, complain
 from howgood.errors import InputError
 from howgood.version import VERSION
@@ -19,7 +19,8 @@ app = App(
     default_parameter=Parameter(negative=(), show_default=False),
     result_action="return_value",
 )
-for order, command in enumerate(commands.COMMANDS):
+_IN_ORDER = [*commands.COMMANDS[:2], *fitting_commands.COMMANDS, *commands.COMMANDS[2:]]
+for order, command in enumerate(_IN_ORDER):
     app.command(command, sort_key=order)
 
 

@@ -1,0 +1,1 @@
+"""Splits, fits and the evidence for leaks. Nothing else imports scikit-learn."""
