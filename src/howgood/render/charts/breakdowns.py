@@ -98,8 +98,7 @@ def trend(report: ReportRecord) -> Graph:
     estimates, metric = dated(report), metric_of(report, None)
     labels, dots = list(estimates), dots_of(estimates)
     last = len(labels) - 1
-    roomy = max(map(len, labels)) <= 10 and last % 2 == 0
-    ticks = tuple((float(i), labels[i]) for i in sorted({0, last // 2 * roomy, last}))
+    ticks = tuple((float(i), label) for i, label in enumerate(labels))
     baselines = [
         (i, e.baseline) for i, e in enumerate(estimates.values()) if e.baseline is not None
     ]

@@ -9,7 +9,7 @@ from howgood.records import ComparisonRecord, Estimate, Pair, ReportRecord
 from howgood.render.charts import breakdowns, ranking
 from howgood.render.charts.axes import of_metric, reach_of, spanning
 from howgood.render.charts.shapes import GUIDE, SERIES, Graph, Line, Mark, Range, Ranges
-from howgood.render.charts.words import by_weight, joined, ranged, spread
+from howgood.render.charts.words import joined, ranged, spread
 from howgood.wording import figures, plural, quoted, whole
 
 
@@ -46,7 +46,7 @@ def _overlaid(
         graphs[0],
         sentence=spread(METRICS[name], estimates, "model"),
         marks=marks,
-        note=joined(note, by_weight(first_of(comparison))),
+        note=joined(note, graphs[0].note),
     )
 
 

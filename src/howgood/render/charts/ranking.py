@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from howgood.metrics import METRICS
-from howgood.records import Curves, ReportRecord
+from howgood.records import Curves, Estimate, ReportRecord
 from howgood.render.charts.axes import shares
 from howgood.render.charts.shapes import GUIDE, Dot, Dots, Graph, Line, Mark, lacking
-from howgood.render.charts.words import by_weight, likely
+from howgood.render.charts.words import by_weight, joined, likely
 from howgood.wording import figures, percent
 
 CUT = "The report's cut"
@@ -45,6 +45,13 @@ def stop_of(report: ReportRecord) -> int | None:
     return curves.flagged.index(decision.flagged) if decision.flagged in curves.flagged else None
 
 
+def note_on(report: ReportRecord) -> str:
+    """`validate` may rank rows within their folds, and then the areas are not the curves'."""
+    method = report.metrics.get("roc_auc", Estimate()).method or ""
+    apart = "The curve pools all folds' scores; ROC-AUC and average precision rank within folds."
+    return joined(apart * ("within folds" in method), by_weight(report))
+
+
 def _marks(
     report: ReportRecord, guide: Line, line: Line, x: Sequence[float], y: Sequence[float]
 ) -> list[Mark]:
@@ -77,7 +84,7 @@ def roc(report: ReportRecord) -> Graph:
         shares("Other rows flagged (false positive rate)"),
         shares("Real cases caught (recall)"),
         _marks(report, _CHANCE, line, alarms, recall),
-        by_weight(report),
+        note_on(report),
     )
 
 
@@ -100,7 +107,7 @@ def precision_recall(report: ReportRecord) -> Graph:
         shares("Real cases caught (recall)"),
         shares("Flags that are right (precision)"),
         _marks(report, guide, Line(report.name, points), recall, precision),
-        by_weight(report),
+        note_on(report),
     )
 
 
@@ -122,5 +129,5 @@ def gain(report: ReportRecord) -> Graph:
         shares("Rows flagged, highest scores first"),
         shares("Real cases caught (recall)"),
         _marks(report, _CHANCE, line, flagged, recall),
-        by_weight(report),
+        note_on(report),
     )

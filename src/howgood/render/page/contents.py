@@ -147,6 +147,12 @@ def _decision(report: ReportRecord, found: list[Section]) -> list[str]:
     return lines
 
 
+def _assumptions(result: ReportRecord | ComparisonRecord) -> str:
+    report = result if isinstance(result, ReportRecord) else comparison.first_of(result)
+    held_out = f" Validation: {report.validation.scheme}." if report.validation else ""
+    return assumptions(result) + held_out
+
+
 def _tables(found: list[Section], room: Room) -> list[Section]:
     """The page has its own place for sentences, and draws the confusion matrix."""
 
@@ -171,6 +177,8 @@ def contents_of(result: ReportRecord | ComparisonRecord, room: Room) -> Contents
         charts = _report_charts(result, room)
         decision, stops = _decision(result, found), stops_of(result)
         labels = list(result.scores.counts) if result.scores else []
+        if result.decision and result.decision.tie_fill:
+            note = "These are for the cut itself, with the spare places left empty."
     else:
         subject = f"Models {listed([quoted(name, 30) for name in result.models], 4)}"
         charts, note = _comparison_charts(result, room), comparison.leading(result)[1]
@@ -181,7 +189,7 @@ def contents_of(result: ReportRecord | ComparisonRecord, room: Room) -> Contents
         result=result,
         subject=f"{subject} on {file_names(result, 2) or plural(result.rows.used, 'row')}",
         level=level_text(result),
-        assumptions=assumptions(result),
+        assumptions=_assumptions(result),
         alerts=_some(findings_of(result, "failed", brief=True), min(room.rows, 8), "failure"),
         requirements=_some(rules, room.rows, "requirement"),
         cards=cards_of(result),

@@ -110,10 +110,11 @@
     if (Number.isNaN(typed)) refuse(field.threshold, "A threshold is a number, such as 0.5.");
     const at = lastStop((i) => parsed(stops.threshold[i]) >= typed);
     const same = stops.complete || at === last || (at && parsed(stops.threshold[at]) === typed);
-    return [at, same ? "" : "This is the nearest stop above the threshold that you typed."];
+    if (same) return [at, "", field.threshold.value.trim()];
+    return [at, "This is the nearest stop above the threshold that you typed."];
   }
 
-  function sentence(at, tp, fp) {
+  function sentence(at, threshold, tp, fp) {
     if (!at) return "Flagging nobody catches nothing and raises no false alarm.";
     const rows = plural(stops.flagged[at], "row");
     const caught = stops.weighted
@@ -123,19 +124,19 @@
       cases ? `catches ${caught}` : "has no real case to catch",
       `${percent(tp, tp + fp)} of its flags are right`,
     ];
-    return `A cut at ${stops.threshold[at]} flags ${rows} and ${facts.join("; ")}.`;
+    return `A cut at ${threshold} flags ${rows} and ${facts.join("; ")}.`;
   }
 
   const slot = (name) => root.querySelector(`[data-show="${name}"]`);
 
-  function show(at, why, costs) {
+  function show(at, threshold, why, costs) {
     // Sums of weights differ by rounding, which must not leave a cell just off 0.
     const left = (whole, part) => (stops.weighted && whole - part <= 1e-13 * total ? 0 : whole - part);
     const [tp, fp] = [stops.tp[at], stops.fp[at]];
     const [fn, tn] = [left(cases, tp), left(others, fp)];
     const cost = costs ? costs.alarm * fp + costs.miss * fn : stops.cost?.[at];
     const texts = {
-      sentence: `${sentence(at, tp, fp)} ${why}`.trim(),
+      sentence: `${sentence(at, threshold, tp, fp)} ${why}`.trim(),
       flagged: fixed(stops.flagged[at], 0),
       precision: percent(tp, tp + fp),
       recall: percent(tp, tp + fn),
@@ -168,9 +169,12 @@
       if (source === field.threshold) return byThreshold();
       return byHand ? [Number(field.stop.value), ""] : byRules(costs);
     });
-    const [at, why] = chosen ?? [Number(field.stop.value), ""];
-    show(at, why, costs);
-    if (source !== field.threshold) field.threshold.value = stops.threshold[at] ?? "";
+    const [at, why, typed] = chosen ?? [Number(field.stop.value), ""];
+    // The report's threshold, such as 0.5, may lie below the lowest score that it flags.
+    const asReported = at === stops.start && stops.reported && !why;
+    const threshold = typed ?? (asReported ? stops.reported : stops.threshold[at]);
+    show(at, threshold, why, costs);
+    if (source !== field.threshold) field.threshold.value = threshold ?? "";
     const half = Boolean(field.alarm.value.trim()) !== Boolean(field.miss.value.trim());
     if (half) slot("problem").textContent ||= "Type both costs to find the cheapest cut.";
   }

@@ -23,6 +23,7 @@ def stops_of(report: ReportRecord) -> dict[str, Any] | None:
     else:
         start = at
     costs = report.decision.costs if report.decision else None
+    reported = report.decision.threshold if report.decision and at is not None else None
     return {
         "threshold": [None, *map(threshold_text, curves.threshold)],
         "flagged": [0, *curves.flagged],
@@ -32,5 +33,6 @@ def stops_of(report: ReportRecord) -> dict[str, Any] | None:
         "complete": curves.complete,
         "weighted": report.rows.weighted,
         "start": start + 1,
+        "reported": None if reported is None else threshold_text(reported),
         "own": at is not None,
     }

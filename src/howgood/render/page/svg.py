@@ -58,8 +58,18 @@ def gutter(axis: Axis) -> int:
 
 def anchor(axis: Axis, value: float) -> str:
     """A long label near either end turns inwards, so that it stays on the page."""
-    place, long = axis.place(value), max(len(text) for _, text in axis.ticks) > 6
+    place = axis.place(value)
+    long = max(len(text) for _, text in axis.ticks) > 7
     return "middle" if not long or 0.2 < place < 0.8 else "start" if place < 0.5 else "end"
+
+
+def thinned(axis: Axis) -> list[tuple[float, str]]:
+    """Of named ticks, only as many as fit across a phone."""
+    if not axis.named:
+        return list(axis.ticks)
+    last = len(axis.ticks) - 1
+    middle = last // 2 * (max(len(text) for _, text in axis.ticks) <= 10 and last != 3)
+    return [axis.ticks[i] for i in sorted({0, middle, last})]
 
 
 def few_ticks(axis: Axis) -> list[tuple[float, str]]:

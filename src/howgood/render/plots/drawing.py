@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis as Scale
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_rgba
-from matplotlib.ticker import PercentFormatter
+from matplotlib.ticker import MaxNLocator
 
 from howgood.render.charts.axes import Axis
 from howgood.render.charts.shapes import GUIDE, Boxes, Chart, Dots, Graph, Line, Matrix, Ranges
@@ -45,19 +45,22 @@ def draw(chart: Chart, ax: Axes | None) -> Axes:
 
 def _size(chart: Chart) -> tuple[float, float]:
     if isinstance(chart, Ranges):
-        return 7.0, 2.0 + 0.28 * len(chart.rows)
+        return 7.0, 2.3 + 0.28 * len(chart.rows)
     if isinstance(chart, Matrix):
         side = max(4.5, 2.5 + len(chart.truths) * (0.2 if chart.dense else 0.5))
         return side + 0.5, side
-    return 6.0, 4.5
+    return 6.0, 4.8
 
 
 def _scale(scale: Scale, axis: Axis) -> None:
     scale.set_label_text(axis.title, **_AS_TYPED)
     if axis.named:
-        scale.set_ticks([at for at, _ in axis.ticks], [text for _, text in axis.ticks], **_AS_TYPED)
-    elif axis.share:
-        scale.set_major_formatter(PercentFormatter(1))
+        places, labels = zip(*axis.ticks, strict=True)
+        scale.set_ticks(places, labels, rotation=45, ha="right", **_AS_TYPED)
+        return
+    scale.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+    if axis.share:
+        scale.set_major_formatter(lambda share, _: f"{round(100 * share, 10):g}%")
 
 
 def _limits(axis: Axis) -> tuple[float, float]:
@@ -75,7 +78,7 @@ def _legend(ax: Axes, **placing: Any) -> None:
     entries = dict(zip(*reversed(ax.get_legend_handles_labels()), strict=True))
     entries |= {str(a.get_label()): a for a in ax.get_children() if a.get_gid() == _LABELLED}
     if entries:
-        legend = ax.legend(list(entries.values()), ["-"] * len(entries), frameon=False, **placing)
+        legend = ax.legend(list(entries.values()), ["-"] * len(entries), **placing)
         for text, label in zip(legend.get_texts(), entries, strict=True):
             text.set_text(label)
             if entries[label].get_gid() == _LABELLED:
