@@ -1,10 +1,10 @@
-"""The report and the comparison that users hold: frozen records that can show and save themselves."""
+"""The report and the comparison that users hold: records that show and save themselves."""
 
 import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from howgood.analysis.gates import check_comparison, check_report, parse_rule
 from howgood.errors import InputError
@@ -66,7 +66,7 @@ class _Shown:
         check_destinations([path], map(Path, self.source.files))
         content = write()
         with whole_file(path) as draft:
-            draft.write_text(content, encoding="utf-8", newline="\n")
+            draft.write_text(content, encoding="utf-8", errors="surrogateescape", newline="\n")
 
     def _repr_html_(self: Any) -> str:
         from howgood.render.page import for_notebook
@@ -120,7 +120,7 @@ class Comparison(_Shown, ComparisonRecord, frozen=True, kw_only=True):
     @classmethod
     def of(cls, record: ComparisonRecord) -> "Comparison":
         models = {name: Report.of(report) for name, report in record.models.items()}
-        return cls(**asdict(record) | {"models": models})
+        return cls(**asdict(replace(record, models=dict(models))))
 
     @property
     def tables(self) -> ComparisonTables:

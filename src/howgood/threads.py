@@ -2,8 +2,9 @@
 
 import os
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import TypeVar
 
 import numpy as np
@@ -16,6 +17,8 @@ _worker = threading.local()
 
 def thread_count() -> int:
     """The cores that this process may use, or HOWGOOD_THREADS where that is set."""
+    if getattr(_worker, "busy", False):
+        return 1
     asked = os.environ.get("HOWGOOD_THREADS", "")
     if asked.isdecimal() and int(asked) > 0:
         return int(asked)
@@ -24,16 +27,25 @@ def thread_count() -> int:
     return os.cpu_count() or 1
 
 
+@contextmanager
+def on_this_thread() -> Iterator[None]:
+    """For work that is already one of several running side by side."""
+    before, _worker.busy = getattr(_worker, "busy", False), True
+    try:
+        yield
+    finally:
+        _worker.busy = before
+
+
 def parallel_map(work: Callable[[T], U], items: Iterable[T]) -> list[U]:
     """Apply `work` to each item, in order. A call from inside another stays on its thread."""
     todo = list(items)
-    if len(todo) < 2 or getattr(_worker, "busy", False) or thread_count() == 1:
+    if len(todo) < 2 or thread_count() == 1:
         return [work(item) for item in todo]
     float_errors = np.geterr()
 
     def run(item: T) -> U:
-        _worker.busy = True
-        with np.errstate(**float_errors):
+        with on_this_thread(), np.errstate(**float_errors):
             return work(item)
 
     with ThreadPoolExecutor(min(thread_count(), len(todo))) as pool:

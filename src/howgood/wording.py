@@ -74,8 +74,16 @@ def decimals_for(low: float | None, high: float | None) -> int | None:
 
 
 def figures(estimate: Estimate, *, share: bool) -> tuple[str, str, str]:
-    """An estimate's value, interval and baseline as text; empty where one is missing."""
+    """An estimate's value, interval and baseline as text; empty where one is missing.
+
+    Digits are added where rounding would hide which side of the baseline an end is on.
+    """
     decimals = decimals_for(estimate.low, estimate.high)
+    if decimals is not None and (mark := estimate.baseline) is not None:
+        decimals = max(decimals, 2) if share else decimals
+        ends = [end for end in (estimate.low, estimate.high) if end is not None and end != mark]
+        for _ in range(2):
+            decimals += any(round(end, decimals) == round(mark, decimals) for end in ends)
 
     def write(value: float | None) -> str:
         if value is None:

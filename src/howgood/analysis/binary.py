@@ -108,6 +108,13 @@ def _measure_labels(figures: Figures) -> None:
         return {m.name: count_measure(m, table, design, per_row[m.name]) for m in metrics}
 
     figures.measures |= measures(counts)
+    if job.cut is None and cut.tie_fill:
+        flagged = cut.tie_fill.share_flagged * counts.total
+        tp = min(flagged * cut.tie_fill.precision, counts.cases)
+        fp = min(flagged - tp, counts.others)
+        figures.filled = measures(
+            Counts(counts.others - fp, fp, counts.cases - tp, tp, counts.stakes)
+        )
     if job.cut is None and cut.objective:
         assert model.score is not None
         assert ranking is not None

@@ -2,7 +2,7 @@
 
 The logistic fits run on a few hundred narrow bins of the sorted scores, each standing in as two
 points with the bin's own mean and variance of the logit. That spares a pass over the rows for each
-Newton step, and agrees with a fit on the rows to about six digits.
+Newton step, and agrees with a fit on the rows to about five digits.
 """
 
 import math
@@ -152,8 +152,10 @@ class _Fit:
 
     def slope(self) -> Measure:
         cases, others = np.flatnonzero(self.bins.cases), np.flatnonzero(self.bins.others)
+        if len(self.means) == 1:
+            return Measure(None, 1.0, "the probabilities do not vary")
         if cases[-1] <= others[0] or others[-1] <= cases[0]:
-            return Measure(None, 1.0, "the scores of the two outcomes do not overlap")
+            return Measure(None, 1.0, "one cut separates the two outcomes, ties apart")
         weight = float(self.weights.sum())
         centre = dot(self.points, self.weights) / weight
         scale = math.sqrt(dot((self.points - centre) ** 2, self.weights) / weight)

@@ -134,7 +134,7 @@ def rate_near(ranking: Ranking, flagged: float) -> float:
     stops = ranking.stops(rows=ends)
     reached = stops.both("rows")
     first = np.searchsorted(reached, ends[0], side="right") - 1
-    last = min(np.searchsorted(reached, ends[1]), len(reached) - 1)
+    last = min(int(np.searchsorted(reached, ends[1])), len(reached) - 1)
     tp, fp = stops.tp[last] - stops.tp[first], stops.fp[last] - stops.fp[first]
     half_row = (tp + fp) / (reached[last] - reached[first]) / 2
     return float((tp + half_row) / (tp + fp + 2 * half_row))

@@ -83,7 +83,7 @@ def _differences(first: Figures, second: Figures, data: Dataset) -> dict[str, Di
             method, degrees = "paired DeLong", freedom(size)
             variance = variance if data.grouped else spread.second
         if not variance and METRICS[name].tasks[first.task].needs == "ranks" and gaps[name]:
-            continue  # two flawless orders, one reversed: no variation is seen, yet there may be some
+            continue  # no variation was seen, which does not make the gap certain
         found[name] = t_test(
             gaps[name], variance, degrees, level, named(method, size, data.weighted)
         )
@@ -127,9 +127,8 @@ def _pinned(figures: Figures) -> Pinned | None:
 
 
 def _independent(first: Figures, data: Dataset) -> bool:
-    """Whether the rows are equally weighted and independent, as McNemar's test needs."""
-    size = data.size
-    return size.groups is None and size.units > size.rows * (1 - 1e-12) and first.expected is None
+    """McNemar's test needs equal, independent rows, and a cut that they did not choose."""
+    return data.size.simple and first.expected is None
 
 
 def _from_joint_table(

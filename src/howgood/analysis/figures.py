@@ -61,6 +61,8 @@ class Figures:
     data: Dataset
     measures: dict[str, Measure] = field(default_factory=dict)
     expected: dict[str, Measure] | None = None
+    filled: dict[str, Measure] = field(default_factory=dict)
+    """With a capacity's spare places filled at random from the rows tied at the cut."""
     class_cells: Cells | None = None
     """By true class."""
     cells: Cells | None = None

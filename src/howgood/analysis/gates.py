@@ -24,7 +24,7 @@ BASELINE = "baseline"
 
 
 class Rule(NamedTuple):
-    """`metric` of `model` (None: of each) against `margin` added to `reference`, if there is one."""
+    """`metric` of `model` (None: of each) against `margin` plus any `reference`."""
 
     text: str
     model: str | None
@@ -106,8 +106,10 @@ def _judge(
     on_value: bool,
 ) -> Requirement:
     status, needed = _status(rule, estimate, on_value), None
-    value, interval, baseline = figures(estimate, share=rule.metric.share)
-    bound = _bound(rule, estimate)
+    bound, share = _bound(rule, estimate), rule.metric.share
+    # With the bound as the baseline, the digits show which side of it each end is on.
+    value, interval, _ = figures(replace(estimate, baseline=bound), share=share)
+    baseline = figures(estimate, share=share)[2]
     if estimate.value is None:
         message = f"{subject} has no value: {estimate.reason}."
     else:
@@ -121,11 +123,10 @@ def _judge(
             needed = rows_to_settle(report.rows.used, gap, reach, report.confidence)
         if needed:
             message += f" If that holds, about {whole(needed)} rows would settle it."
-    elif report.unscored and estimate.value is not None:
-        if any(_status(rule, extreme, on_value) != status for extreme in extremes):
-            status = "inconclusive"
-            rows = plural(report.unscored.rows, "row")
-            message += f" The {rows} with no prediction could overturn that."
+    overturned = any(_status(rule, extreme, on_value) != status for extreme in extremes)
+    if report.unscored and overturned and estimate.value is not None and status != "inconclusive":
+        status, rows = "inconclusive", plural(report.unscored.rows, "row")
+        message += f" The {rows} with no prediction could overturn that."
     return Requirement(
         rule=rule.text, status=status, message=printable(message), rows_needed=needed
     )

@@ -105,8 +105,8 @@ def _describing(figures: Figures) -> tuple[Column, Callable[[Block, int, str], M
     signed = bool(model.class_scores) and not model.probabilities
 
     def badness(block: Block) -> Array:
-        size = error(block)
-        size = np.arctan(size) + 2 if signed else np.abs(size, out=size)
+        size: Array = error(block)
+        size = np.asarray(np.arctan(size) + 2) if signed else np.abs(size, out=size)
         # A mistake right at the cut is still a mistake, and an infinite score times 0 is NaN.
         np.clip(size, 1e-300, 1e300, out=size)
         size *= predicted(block) != block["truth"]

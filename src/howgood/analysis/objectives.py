@@ -49,14 +49,14 @@ class Objective:
 
     def merits(self, outcome: Outcome) -> Array:
         settings = self.settings
-        found: Array
+        found: Any
         if settings.rule == "cost":
             found = outcome.saving / (outcome.at_stake or 1.0)
             if self.limit:
                 amount, share = self.limit
                 flagged = outcome.flagged[amount][False] + outcome.flagged[amount][True]
                 found[flagged > share * sum(outcome.whole[amount]) * (1 + SLACK)] = -math.inf
-            return found
+            return np.asarray(found)
         # As arrays, so that an undefined value is NaN and not an error.
         table = outcome.table
         if settings.min_recall is not None:
@@ -68,7 +68,7 @@ class Objective:
             found = np.where(enough, table.tp / table.cases, precision - 3)
         else:
             found = METRICS[self.metric].tasks["binary"].value(table)
-        return np.fmax(found, -math.inf)
+        return np.asarray(np.fmax(found, -math.inf))
 
     def best(self, outcome: Outcome) -> tuple[tuple[float, float], int]:
         """The best merit among an outcome's cuts, and its place. Of equals, the fewest flags."""

@@ -158,6 +158,7 @@ def cost_of_rows(flags: Column, settings: Settings) -> Column:
         truth, flagged = block["truth"], flags(block)
         alarm, miss, benefit = (block.get(key, getattr(settings, key) or 0.0) for key in PRICES)
         found: Array = (flagged > truth) * alarm + (truth > flagged) * miss
-        return found - (truth & flagged) * benefit
+        found -= (truth & flagged) * benefit
+        return found
 
     return cost

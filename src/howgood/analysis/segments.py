@@ -127,7 +127,7 @@ def _sample(figures: Figures, name: str, level: float) -> Sample | None:
 
 
 def _exact_bounds(measure: Measure, level: float) -> tuple[float, float] | None:
-    """Clopper-Pearson bounds on a proportion's effective counts: far out, Wilson's are too tight."""
+    """Clopper-Pearson bounds on the effective counts: far out, Wilson's are too tight."""
     from scipy.special import betaincinv
 
     share, ends = measure.value, measure.bounds(0.95)

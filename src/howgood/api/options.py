@@ -126,14 +126,13 @@ def described(options: Mapping[str, Any]) -> dict[str, Any]:
         return str(value) if isinstance(value, float) else f"<{type(value).__name__}>"
 
     def names_or_plain(name: str, value: Any) -> Any:
-        of_names = name in ("require", "metrics", "missing") or (
-            name in ("score", "prediction", "by", "model") and isinstance(value, tuple)
-        )
-        return (
-            [plain(each) for each in value[:50]]
-            if of_names and isinstance(value, list | tuple)
-            else plain(value)
-        )
+        # A list of predictions may be the labels themselves; the command line passes a tuple.
+        of_names = name in ("require", "metrics", "missing", "score", "by", "model", "features")
+        of_names |= name == "prediction" and isinstance(value, tuple) and "progress" in options
+        is_list = isinstance(value, list | tuple) and len(value) <= 50
+        if of_names and is_list and all(isinstance(each, str) for each in value):
+            return list(value)
+        return plain(value)
 
     unrecorded = {"output", "flagged", "progress", "scheduler"}
     return {

@@ -25,7 +25,7 @@ def _shown(name: str, value: float) -> str:
     "accuracy-trap",
     question="Does accuracy look good only because one class is common?",
     rule="Fails when one class has 70% of the rows or more, accuracy is at least 70%, and under "
-    "30% of the other rows are recognised. A cut set by capacity, cost or a target passes if it "
+    "30% of the rarer rows are recognised. A cut set by capacity, cost or a target passes if it "
     "beats chance.",
     example="With 2% fraud, a model that never flags is 98% accurate and finds nothing.",
     misleads="Passing does not make accuracy a good guide on uneven classes.",
@@ -44,7 +44,8 @@ def accuracy_trap(findings: Findings) -> Check:
         return passed("Accuracy is not hiding a failure on the rarer rows.")
     return failed(
         f"Accuracy is {percent(accuracy)}, but always answering {quoted(labels[common])} scores "
-        f"{percent(float(shares[common]))}, and the model gets {percent(found)} of the other rows right.",
+        f"{percent(float(shares[common]))}, and the model gets {percent(found)} of the rarer "
+        "rows right.",
         "Accuracy here mostly reflects the common class.",
         "Judge it by recall and precision, or by balanced accuracy.",
     )
@@ -77,7 +78,8 @@ def few_cases(findings: Findings) -> Check:
             more = (
                 f", and {plural(len(short) - 1, 'other class', 'other classes')} fewer than {least}"
             )
-            saw = f"The class {label} has {worth(cells.rows[k], effective[k])}{more * (len(short) > 1)}."
+            more *= len(short) > 1
+            saw = f"The class {label} has {worth(cells.rows[k], effective[k])}{more}."
     if saw is None and round(size.mass**2 / size.square) < ENOUGH_ROWS:
         saw = f"The data has {worth(size.rows, size.mass**2 / size.square)}."
     if saw is None and size.groups is not None and size.groups < ENOUGH_GROUPS:
@@ -96,7 +98,7 @@ def few_cases(findings: Findings) -> Check:
     question="Could the rows that got no prediction change the result?",
     rule="Fails when counting them as mistakes moves the lead metric outside its interval. In a "
     "regression, a mistake is the largest miss seen.",
-    example="The model gave no score for 150 of 200 real cases: recall is 80% on the rest, 20% on all.",
+    example="150 of 200 real cases got no score: recall is 80% on the rest, but 20% on all.",
     misleads="Rows that never reached the file cannot be counted.",
 )
 def missing_rows(findings: Findings) -> Check:
@@ -161,7 +163,7 @@ def too_good(findings: Findings) -> Check:
     question="Do a few rows make up most of a regression's squared error?",
     rule="Fails when the largest 1% of the misses hold a third or more of it. Under 200 rows, that "
     "must also be too much for normal errors, at the 1% level.",
-    example="Seven rents are off by about 1,000 and one by 6,000, which is 80% of the squared error.",
+    example="Seven rents are off by about 1,000 and one by 6,000: 80% of the squared error.",
     misleads="Where the target spans several orders of magnitude, such misses are natural.",
 )
 def big_misses(findings: Findings) -> Check:
@@ -213,15 +215,16 @@ def miscalibrated(findings: Findings) -> Check:
         for _, predicted, observed in found.curve
         if _clearly_outside(observed, predicted, (predicted - 0.1, predicted + 0.1), 0.9995)
     ]
-    if _clearly_outside(found.intercept, 0, (-0.25, 0.25), 0.99):
+    if _clearly_outside(found.intercept, 0, (-0.25, 0.25), 0.998):
         direction = "low" if (found.intercept.value or 0) > 0 else "high"
-        saw = f"The probabilities run too {direction} (intercept {found.intercept.value:.2f}, ideally 0)."
-    elif _clearly_outside(found.slope, 1, (0.8, 1.25), 0.99):
+        intercept = f"intercept {found.intercept.value:.2f}, ideally 0"
+        saw = f"The probabilities run too {direction} ({intercept})."
+    elif _clearly_outside(found.slope, 1, (0.8, 1.25), 0.998):
         manner = "extreme" if (found.slope.value or 0) < 1 else "cautious"
         saw = f"The probabilities are too {manner} (slope {found.slope.value:.2f}, ideally 1)."
     elif off:
         said, happened = max(off, key=lambda pair: round(abs(pair[0] - pair[1]), 9))
-        saw = f"Where the model says about {percent(said)}, it happens {percent(happened)} of the time."
+        saw = f"Where it says about {percent(said)}, that happens {percent(happened)} of the time."
     else:
         return passed("The probabilities are not clearly off from what happened.")
     return failed(

@@ -44,7 +44,7 @@ def _is_confidence(figures: Figures) -> bool:
 
 @check(
     "score-is-confidence",
-    question="Is the score the chance of the positive class, or confidence in whichever was chosen?",
+    question="Is the score the chance of the positive class, or confidence in the prediction?",
     rule="Fails when no probability is under 0.5 and some row predicted negative outscores one "
     "predicted positive. Without predictions: when none is under 0.5, some are over 0.9, under "
     "60% of rows are positive, and the scores rank no better than chance.",
@@ -73,7 +73,7 @@ def score_is_confidence(findings: Findings) -> Check:
     question="Do high scores point to the wrong class?",
     rule="Fails when the 99% interval of ROC-AUC (without scores, of balanced accuracy on two "
     "classes) lies wholly under 0.5, and the value is under 0.45.",
-    example="The column is the chance of 'stays', but 'leaves' is positive: ROC-AUC 0.06, not 0.94.",
+    example="The score is for 'stays', but 'leaves' is positive: ROC-AUC 0.06, not 0.94.",
     misleads="With few rows, a reversed score cannot be told from a useless one.",
 )
 def reversed_score(findings: Findings) -> Check:
@@ -111,7 +111,7 @@ def reversed_score(findings: Findings) -> Check:
     "labels-as-scores",
     question="Are the scores really just yes-or-no decisions?",
     rule="Fails when the only scores are 0 and 1 (or -1 and 1, 1 and 2, or 0 and 100).",
-    example="predict() was saved in place of predict_proba(), so ROC-AUC is just balanced accuracy.",
+    example="predict() was saved for predict_proba(), so ROC-AUC is just balanced accuracy.",
     misleads="A fully grown decision tree truly gives only 0 and 1; its ROC-AUC is as limited.",
 )
 def labels_as_scores(findings: Findings) -> Check:

@@ -1,6 +1,7 @@
 """Files and folders as one table."""
 
 import codecs
+import copy
 import os
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
@@ -152,7 +153,13 @@ class Files:
         samples = (r.sample(r.header.index(name)) for r in self.readers if name in r.header)
         return next(filter(None, samples), [])
 
-    def _selecting(
+    def only(self, index: int) -> "Files":
+        """One of the files, so that a worker is not sent the details of them all."""
+        one = copy.copy(self)
+        one.readers, one.constants = [self.readers[index]], [self.constants[index]]
+        return one
+
+    def selecting(
         self, index: int, names: Sequence[str]
     ) -> tuple[list[int], Callable[[pa.Table], pa.Table]]:
         """The positions to read from one file, and what makes them the table that was asked for."""
@@ -180,7 +187,7 @@ class Files:
         total = sum(reader.file.size for reader in self.readers)
         with reading_progress(self.reading.progress, total) as show:
             for index, reader in enumerate(self.readers):
-                stored, select = self._selecting(index, names)
+                stored, select = self.selecting(index, names)
 
                 def sized(table: pa.Table, select: Any = select) -> tuple[int, T]:
                     return table.num_rows, work(select(table))
@@ -213,7 +220,7 @@ class Files:
         reader = self.readers[index]
         if not isinstance(reader, Delimited):
             raise TypeError(f"{reader.file.name} is not a delimited file.")
-        stored, select = self._selecting(index, names)
+        stored, select = self.selecting(index, names)
         return select(reader.read_block(block, stored, first=first, last=last))
 
     def locate(self, row: int, *, name_file: bool = False) -> str:

@@ -1,4 +1,4 @@
-"""One definition for each metric: formula, direction, range, baseline and the question it answers."""
+"""One definition for each metric: formula, direction, range, baseline and meaning."""
 
 # Importing a family registers its metrics; this is the order in which reports list them.
 from howgood.metrics import labels  # isort: skip

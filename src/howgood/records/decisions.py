@@ -23,6 +23,7 @@ class TieFill(Record, frozen=True, kw_only=True):
     share_flagged: float
     precision: float
     recall: float | None
+    metrics: dict[str, Estimate] = {}
 
 
 class Decision(Record, frozen=True, kw_only=True):
@@ -64,7 +65,7 @@ class Curves(Record, frozen=True, kw_only=True):
 
 
 class Decile(Record, frozen=True, kw_only=True):
-    """A tenth of the rows, highest scores first. `gain` and `cumulative_lift` include those above."""
+    """A tenth of the rows, highest scores first. `gain` includes the tenths above."""
 
     decile: int
     cases: float

@@ -13,7 +13,7 @@ _BETTER = {
     "lower": "Lower is better.",
     "zero": "Nearer 0 is better.",
 }
-_LETTERS = "TP: cases flagged. FP: false alarms. FN: cases missed. TN: other rows left alone."
+LETTERS = "TP: cases flagged. FP: false alarms. FN: cases missed. TN: other rows left alone."
 
 
 class Topic(NamedTuple):
@@ -89,5 +89,5 @@ def explain(topic: str | None = None) -> str:
     lines = [_hanging("", f"{found.name} ({found.kind}): {found.question}", 0), ""]
     lines += [_hanging(label, text, 12) for label, text in found.parts.items()]
     if "TP" in (formula := found.parts.get("Formula", "")) or "TN" in formula:
-        lines += ["", _hanging("", _LETTERS, 0)]
+        lines += ["", _hanging("", LETTERS, 0)]
     return "\n".join(lines)

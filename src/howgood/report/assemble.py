@@ -9,7 +9,16 @@ from howgood.analysis.findings import Findings
 from howgood.analysis.gates import check_report, parse_rule
 from howgood.analysis.misses import confused_pairs
 from howgood.analysis.settings import CostColumn, Price
-from howgood.records import Check, Confusion, Costs, Decision, ReportRecord, Rows, as_threshold
+from howgood.records import (
+    Check,
+    ConfusedPair,
+    Confusion,
+    Costs,
+    Decision,
+    ReportRecord,
+    Rows,
+    as_threshold,
+)
 from howgood.report.verdict import verdict_on
 from howgood.version import VERSION
 from howgood.wording import percent, plural, threshold_text, whole
@@ -20,7 +29,8 @@ def assemble(findings: Findings, checks: dict[str, Check], options: dict[str, An
     figures, tradeoffs = findings.figures, findings.tradeoffs
     setup, settings = figures.job.setup, figures.job.settings
     decision = _decision(findings)
-    confusion, confused = None, ()
+    confusion = None
+    confused: tuple[ConfusedPair, ...] = ()
     if figures.cells is not None:
         table = figures.cells.mass.reshape(len(setup.classes), -1) * setup.weight_unit
         counts = table.tolist() if figures.data.weighted else table.round().astype(int).tolist()
@@ -114,7 +124,7 @@ def _decision(findings: Findings) -> Decision | None:
         rule=cut.rule,
         description=_description(figures),
         capacity=cut.capacity,
-        tie_fill=cut.tie_fill,
+        tie_fill=cut.tie_fill and replace(cut.tie_fill, metrics=figures.estimates(figures.filled)),
         costs=costs,
         expected_cost=expected_cost,
         near_best=tradeoffs.near_best if tradeoffs else None,
@@ -129,19 +139,18 @@ def _description(figures: Figures) -> str:
     if cut.rule == "given":
         return f"The given predictions flag {flagged}."
     capacity = f"a capacity of {whole(cut.capacity) if cut.capacity else percent(cut.affordable)}"
+    target = settings.min_recall or settings.min_precision or 0
     why = {
         "default": "the default cut",
         "threshold": "the cut that you set",
         "capacity": f"the most that fit {capacity}",
         "cost": "the cheapest cut" + f" within {capacity}" * bool(cut.limit),
-        "min_recall": f"the most precise cut with a recall of {settings.min_recall or 0:g} or more",
-        "min_precision": f"the best recall with a precision of {settings.min_precision or 0:g} or more",
+        "min_recall": f"the most precise cut with a recall of {target:g} or more",
+        "min_precision": f"the best recall at a precision of {target:g} or more",
         "maximize": f"the cut with the best {settings.maximize}",
     }[cut.rule]
-    if (
-        cut.threshold is None
-        or not outcome.rows_flagged
-        and cut.rule not in ("default", "threshold")
+    if cut.threshold is None or (
+        not outcome.rows_flagged and cut.rule not in ("default", "threshold")
     ):
         return f"Flag nobody: {why}."
     return f"Flag scores of {threshold_text(cut.threshold)} and above ({flagged}): {why}."

@@ -14,8 +14,7 @@ from howgood.analysis.gates import (
     parse_rule,
 )
 from howgood.metrics import METRICS
-from howgood.records import ComparisonRecord, Difference, Level, ReportRecord, Verdict
-from howgood.report.phrases import with_range
+from howgood.records import ComparisonRecord, Difference, Estimate, Level, ReportRecord, Verdict
 from howgood.wording import figures, listed, plural, quoted, whole
 
 
@@ -76,23 +75,15 @@ def _judgement(comparison: ComparisonRecord) -> tuple[Level, list[str], str | No
         why = f"For {quoted(lacking[0])} it has no value, because {estimates[lacking[0]].reason}."
         return "inconclusive", [f"The models cannot be compared on {metric.spoken}.", why], None
 
-    def merit(model: str) -> float:
+    def loss(model: str) -> float:
         value = estimates[model].value or 0.0
-        return float(
-            f"{ {'higher': -value, 'lower': value, 'zero': abs(value)}[metric.better]:.12g}"
-        )
+        signed = {"higher": -value, "lower": value, "zero": abs(value)}[metric.better]
+        return float(f"{signed:.12g}")  # rounding error must not set the order
 
-    best, *others = sorted(models, key=merit)
+    best, *others = sorted(models, key=loss)
     level_with = [model for model in others if _between(comparison, best, model).winner != best]
     rival = (level_with or others)[0]
-    gap = difference_between(comparison, name, best, rival)
-    ours, theirs = (figures(estimates[model], share=metric.share)[0] for model in (best, rival))
-    points = ", in percentage points" * metric.share
-    facts = (
-        f"{metric.title} is {ours} for {quoted(best)} and {theirs} for {quoted(rival)}, "
-        f"a difference of {with_range(name, gap).replace('%', '') if metric.share else with_range(name, gap)}{points}."
-    )
-    standing = _standing(models[best], models)
+    facts, standing = _facts(comparison, best, rival), _standing(models[best], models)
     if level_with:
         names = listed([quoted(model) for model in (best, *level_with)])
         sentences = [f"These rows cannot tell {names} apart on {metric.spoken}.", facts]
@@ -101,27 +92,57 @@ def _judgement(comparison: ComparisonRecord) -> tuple[Level, list[str], str | No
                 f"If that gap is real, about {whole(needed)} rows would show it; there are "
                 f"{whole(comparison.rows.used)}."
             )
-        beaten = [quoted(model) for model in others if model not in level_with]
-        sentences.append(f"{quoted(best)} does beat {listed(beaten)}." if beaten else standing)
+        beaten = listed([quoted(model) for model in others if model not in level_with])
+        sentences.append(f"{quoted(best)} does beat {beaten}." if beaten else standing)
         hopeless = all(report.verdict.level == "no_better" for report in models.values())
         return "no_better" if hopeless else "inconclusive", sentences, None
-
-    if unscored := models[best].unscored:
-        extremes = [
-            e for other in others for e in extreme_differences(comparison, name, best, other)
-        ]
-        if any(
-            e.low is None or e.high is None or e.low * e.high <= 0 or e.low * (gap.value or 0) < 0
-            for e in extremes
-        ):
-            doubt = (
-                f"{quoted(best)} leads on the rows that every model scored, but the "
-                f"{plural(unscored.rows, 'row')} without a prediction could overturn that."
-            )
-            return "inconclusive", [doubt, facts], None
+    if doubt := next(filter(None, (_doubt(comparison, best, other) for other in others)), None):
+        lead = f"{quoted(best)} leads on {metric.spoken}, but {doubt} could overturn that."
+        return "inconclusive", [lead, facts], None
     beaten = listed([quoted(model) for model in others])
     sentences = [f"{quoted(best)} is better than {beaten} on {metric.spoken}.", facts, standing]
     return models[best].verdict.level, sentences, best
+
+
+def _facts(comparison: ComparisonRecord, best: str, rival: str) -> str:
+    name = comparison.verdict.lead_metric
+    metric, gap = METRICS[name], difference_between(comparison, name, best, rival)
+    ours, theirs = (
+        figures(judged(comparison.models[model], name), share=metric.share)[0]
+        for model in (best, rival)
+    )
+    value, interval, _ = figures(gap, share=metric.share)
+    value = value.replace("%", " points")
+    likely = f" (likely {interval.replace('%', '')})" if interval else ""
+    return (
+        f"{metric.title} is {ours} for {quoted(best)} and {theirs} for {quoted(rival)}, a "
+        f"difference of {value}{likely}."
+    )
+
+
+def _doubt(comparison: ComparisonRecord, best: str, other: str) -> str | None:
+    """What, beyond chance, could close a gap that the test finds real."""
+    name, models = comparison.verdict.lead_metric, comparison.models
+    gap = difference_between(comparison, name, best, other)
+
+    def keeps_lead(moved: Estimate) -> bool:
+        ends = moved.low, moved.high
+        return all(end is not None and end * (gap.value or 0) > 0 for end in ends)
+
+    unscored = models[best].unscored
+    if unscored and not all(map(keeps_lead, extreme_differences(comparison, name, best, other))):
+        return f"the {plural(unscored.rows, 'row')} without a prediction"
+    shift = _gain_from_filling(models[best], name) - _gain_from_filling(models[other], name)
+    low, high = (None if end is None else end + shift for end in (gap.low, gap.high))
+    if shift and not keeps_lead(Estimate(None, low, high)):
+        return "filling the spare places from the rows tied at the cut"
+    return None
+
+
+def _gain_from_filling(report: ReportRecord, name: str) -> float:
+    fill = report.decision.tie_fill if report.decision else None
+    filled = fill.metrics.get(name, Estimate()).value if fill else None
+    return 0.0 if filled is None else filled - (report.metrics[name].value or 0.0)
 
 
 def _standing(best: ReportRecord, models: dict[str, ReportRecord]) -> str:

@@ -1,5 +1,6 @@
 """Reports as strict, versioned JSON."""
 
+import json
 from typing import Any, TypeVar
 
 import msgspec
@@ -10,13 +11,22 @@ from howgood.records import SCHEMA, ComparisonRecord, Record, ReportRecord
 R = TypeVar("R", bound=Record)
 
 
+def _encoded(record: Record) -> bytes:
+    try:
+        return msgspec.json.encode(record)
+    except UnicodeEncodeError:
+        # Python leaves the bytes of a path or an argument undecoded where the locale lacks them.
+        text = json.dumps(msgspec.to_builtins(record), ensure_ascii=False)
+        return text.encode(errors="surrogateescape").decode(errors="replace").encode()
+
+
 def to_json(record: Record) -> str:
-    return msgspec.json.format(msgspec.json.encode(record), indent=1).decode() + "\n"
+    return msgspec.json.format(_encoded(record), indent=1).decode() + "\n"
 
 
 def to_dict(record: Record) -> dict[str, Any]:
     """Exactly what the JSON holds, with lists in place of tuples."""
-    found: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(record))
+    found: dict[str, Any] = msgspec.json.decode(_encoded(record))
     return found
 
 

@@ -35,7 +35,7 @@ class Steps:
         return Levels(beaten, 0.5 * (between[1:] + between[:-1]), between)
 
     def precision(self) -> tuple["Levels", float, float, float]:
-        """Influences on the sum of precisions, that sum, and what this range adds to those above."""
+        """Influences on the sum of precisions, that sum, and what this range adds higher up."""
         flagged = self.tp + self.fp
         precision = self.tp / flagged
         pull = self.gained / flagged
@@ -196,7 +196,7 @@ def _share(part: float, whole: float) -> float:
 
 
 def with_influences(data: Dataset, ranking: Ranking, areas: Areas, keys: list[str]) -> Dataset:
-    """Add each row's influence on the ROC area, and on average precision if a second key is given."""
+    """Add each row's influence on the ROC area and, given a second key, on average precision."""
 
     def marks(table: ScoreTable, context: tuple[Place, tuple[float, float]]) -> Marks:
         place, (loss, gain) = context

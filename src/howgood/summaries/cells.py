@@ -53,7 +53,7 @@ def group_products(data: Dataset, cell: Column, cells: int) -> Array:
 
 
 class Stakes(NamedTuple):
-    """What mistakes are worth: F-beta's beta, the mean cost of each outcome, and the cost to beat."""
+    """What mistakes are worth: beta, the mean cost of each outcome, and the cost to beat."""
 
     beta: float = 1.0
     false_alarm: float = 0.0

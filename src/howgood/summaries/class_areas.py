@@ -39,7 +39,7 @@ def class_areas_of(
 
     def evened(block: Block) -> Array:
         """Weights under which every class weighs the same."""
-        return times(share.take(block["truth"]), mass(block))
+        return times(share[block["truth"]], mass(block))
 
     marked = data
     for k in ranked:

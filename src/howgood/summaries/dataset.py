@@ -30,6 +30,11 @@ class Size(NamedTuple):
     groups: int | None
 
     @property
+    def simple(self) -> bool:
+        """Whether the rows are independent and all weigh the same."""
+        return self.groups is None and self.units > self.rows * (1 - 1e-12)
+
+    @property
     def rows_per_unit(self) -> float:
         return self.mass**2 / self.square / self.units
 

@@ -40,7 +40,7 @@ class LocalDataset(Dataset):
 
     def _with(self, columns: Block) -> "LocalDataset":
         same_rows = LocalDataset({**self.rows, **columns}, self.groups)
-        for known in ("size", "_group_codes"):
+        for known in ("size", "group_codes"):
             if known in vars(self):
                 vars(same_rows)[known] = vars(self)[known]
         return same_rows
@@ -95,7 +95,8 @@ class LocalDataset(Dataset):
         return parallel_map(one, range(count))
 
     @cached_property
-    def _group_codes(self) -> tuple[Array, int]:
+    def group_codes(self) -> tuple[Array, int]:
+        """Each row's place in `group_totals`, and the number of places."""
         codes = self.rows["group"]
         count = int(codes.max()) + 1
         if count <= 4 * self.stored:
@@ -104,7 +105,7 @@ class LocalDataset(Dataset):
         return codes, len(present)
 
     def group_totals(self, add: Contribution, cells: int, work: Callable[[Array], T]) -> list[T]:
-        codes, count = self._group_codes
+        codes, count = self.group_codes
         # The lanes depend on the data alone, so the order of additions does not vary with threads.
         lanes = min(len(self._parts), 8 if count * cells <= BLOCK_ROWS else 2)
 
@@ -129,7 +130,7 @@ class LocalDataset(Dataset):
 
     def mark(
         self, ranges: Ranges, work: Callable[[ScoreTable, Any], Marks], each: Sequence[Any]
-    ) -> Dataset:
+    ) -> "LocalDataset":
         columns: Block = {}
 
         def send_back(table: ScoreTable, context: Any) -> None:

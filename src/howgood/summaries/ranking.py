@@ -14,6 +14,8 @@ from howgood.summaries.score_table import Entries, ScoreTable
 
 T = TypeVar("T")
 
+_STRETCH = 1 << 11
+
 Totals = dict[str, tuple[float, float]]
 """Each amount's (negative, positive) total."""
 
@@ -152,6 +154,19 @@ def count_at_or_above(table: ScoreTable, thresholds: Array) -> Array:
     return low
 
 
+def _reaching(amounts: Array, targets: Array) -> Array:
+    """Where the running total first reaches each target. Only the stretches that matter are run."""
+    starts = np.arange(0, len(amounts), _STRETCH)
+    before = np.concatenate([[0.0], np.cumsum(np.add.reduceat(amounts, starts))])
+    stretches = (np.searchsorted(before, targets) - 1).clip(0, len(starts) - 1)
+    found = np.zeros(len(targets), np.int64)
+    for stretch in np.unique(stretches).tolist():
+        running = before[stretch] + np.cumsum(amounts[starts[stretch] :][:_STRETCH])
+        inside = stretches == stretch
+        found[inside] = starts[stretch] + np.searchsorted(running, targets[inside])
+    return found
+
+
 def _places(
     table: ScoreTable, place: Place, thresholds: Array, rows: Array, weight: Array, cases: Array
 ) -> Array:
@@ -164,7 +179,7 @@ def _places(
             if positive.dtype == bool:
                 found.append(np.ceil(left).astype(np.int64) - 1)
             else:
-                found.append(np.searchsorted(np.cumsum(negative + positive), left))
+                found.append(_reaching(negative + positive, left))
     if len(cases) and len(table.steps):
         reached = table.down_to("mass", True, table.steps) + place.above["mass"][True]
         found.append(table.steps.take(np.searchsorted(reached, cases), mode="clip"))

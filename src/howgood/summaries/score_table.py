@@ -61,7 +61,10 @@ class ScoreTable:
         return self.sides[self.stored_as(amount)][positive]
 
     def down_to(self, amount: str, positive: bool, places: Array) -> Array:
-        """The total from the top of this table down to each place, that place included."""
+        """The total from the top of this table down to each place, that place included.
+
+        The places ascend.
+        """
         values = self.side(amount, positive)
         if values.dtype == bool:
             # One row a score, so the positions of the positives give every count.
@@ -72,6 +75,10 @@ class ScoreTable:
             return found if positive else places - found + 1
         if positive and places is self.steps:
             return np.cumsum(values.take(places))
+        if 0 < 4 * len(places) < len(values):
+            # Plain sums are several times quicker than a running one.
+            starts = np.concatenate([[0], places[:-1] + 1])
+            return np.cumsum(np.add.reduceat(values[: places[-1] + 1], starts))
         return np.cumsum(values).take(places)
 
     def at_steps(self, amount: str, positive: bool) -> Array:

@@ -76,7 +76,9 @@ def _with_precision_interval(
     if not 0 < value < 1:
         method, error = "Wilson", 0.0
     elif cases < FEW_FOR_INFLUENCE - 1e-6 or variance <= _NO_VARIANCE:
-        method, error = "Boyd (logit)", math.sqrt(value * (1 - value) / cases)
+        # Boyd's variance knows nothing of weights or groups, which can make the real one larger.
+        at_least = 0.0 if data.size.simple else variance
+        method, error = "Boyd (logit)", math.sqrt(max(value * (1 - value) / cases, at_least))
     else:
         method, error = "influence function (logit)", math.sqrt(variance)
 
@@ -112,6 +114,9 @@ def area_measures(
             if is_roc:
                 measure = _with_roc_interval(measure, by_row * growth, [(cases, others)], data)
             else:
+                # Where negatives weigh more, each one near the top costs that much more.
+                heavier = (areas.others / others) / (areas.cases / cases)
+                cases /= 1 + max(heavier - 1, 0) * areas.precision / 3
                 measure = _with_precision_interval(measure, by_row * growth, cases, data)
         found[metric.name] = measure
     return found

@@ -77,7 +77,8 @@ def _with_interval(
     slopes = formula.slopes(counts)
     influence = _influence(slopes, key)
     squared_slopes = _by_cell(formula.slopes(table)) ** 2
-    variance = float((squared_slopes * square).sum())
+    by_class = (squared_slopes * square).sum(axis=1)
+    variance, growth = float(by_class.sum()), 1.0
 
     # Wilson's interval, for the number of rows that would give a proportion this variance.
     least = metric.bounds[0] if measure.value < 0.1 else 0.0
@@ -94,8 +95,14 @@ def _with_interval(
         seen = spreads(data, [influence])[0].second / by_row if by_row > 1e-12 * variance else 1.0
         right = float(cells.rows.reshape(counts.table.shape).trace())
         evidence = min(right, data.size.rows - right)
-        trials /= clustering(seen, data.size.rows_per_unit, evidence, data.size)
+        growth = clustering(seen, data.size.rows_per_unit, evidence, data.size)
+    trials /= growth
     hits, degrees = trials * max(measure.value - least, 0.0) / span, freedom(data.size)
+    if not formula.proportion:
+        # Welch: a variance that comes mostly from small classes is itself uncertain.
+        rows = np.divide(table.actual**2, square.sum(axis=1), where=by_class > 0, out=0 * by_class)
+        shares = by_class / variance
+        degrees = min(degrees, 1 / float((shares**2 / np.maximum(rows / growth / 2, 2)).sum()))
 
     def interval(level: float) -> tuple[float, float]:
         low, high = wilson(hits, trials, critical(level, degrees))

@@ -84,7 +84,7 @@ class Design:
         if self.products is None:
             return 1.0
         used = np.abs(slopes) > 1e-9 * np.abs(slopes).max()
-        by_row = float(slopes**2 @ self.cells.square)
+        by_row = float(slopes**2 @ (self.cells.square * used))
         if not by_row:
             return 1.0
         worst = float(used @ self.products @ used) / float(self.cells.square[used].sum())

@@ -47,6 +47,9 @@ def hall(value: float, spread: Spread, size: Size, *, positive: bool) -> Interva
             return None
         low = value - error * untransformed(critical(level, max(size.units - 1, 1.0)))
         high = value - error * untransformed(-critical(level, degrees))
+        if positive and value:
+            # A mean of losses is at least as uncertain upwards as its logarithm implies.
+            high = max(high, value * math.exp(min(critical(level, degrees) * error / value, 3)))
         return (max(low, 0.0) if positive else low), high
 
     return interval
@@ -177,7 +180,7 @@ def _of_median(measure: Measure, errors: Errors) -> Measure:
         if reach >= 0.5 or not has_spread(size):
             return None
         if level not in known:
-            half_row = 0.5 * size.square / size.mass**2
+            half_row = 2 * variance
             shares = [0.5 - reach + half_row, min(0.5 + reach + half_row, 1.0)]
             low, high = quantiles(data, miss, shares)
             known[level] = low, high

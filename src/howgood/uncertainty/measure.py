@@ -56,6 +56,8 @@ def point(formula: Formula, summary: Any) -> Measure:
         return Measure(baseline=baseline, reason=str(why))
     if not math.isfinite(value):
         return Measure(baseline=baseline, reason=TOO_LARGE)
+    if 1 < abs(value) < 1 + 1e-14:  # rounding must not carry a correlation past 1
+        value = float(round(value))
     return Measure(value + 0.0, baseline, formula.remark(summary) if formula.remark else None)
 
 

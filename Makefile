@@ -1,0 +1,37 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: example test lint bench simulations
+
+example: .venv/installed
+	@$(BIN)/howgood evaluate examples/churn.csv --capacity 100 --action calls --case churners
+
+test: .venv/installed-dev
+	$(BIN)/pytest -q -n auto --dist loadgroup
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/installed-bench
+	$(BIN)/python benchmarks/in_memory.py
+	NPY_DISABLE_CPU_FEATURES="X86_V4 AVX512_ICL AVX512_SPR" $(BIN)/python benchmarks/in_memory.py --headline
+	$(BIN)/python benchmarks/processes.py
+	$(BIN)/python benchmarks/reading.py
+	$(BIN)/python benchmarks/cluster.py
+
+simulations: .venv/installed-bench
+	$(BIN)/python benchmarks/simulations.py
+	$(BIN)/python benchmarks/false_alarms.py
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml | $(BIN)/python
+	@echo "Installing howgood into .venv" >&2
+	@$(BIN)/python -m pip install --quiet --editable . && touch $@
+
+.venv/installed-%: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable '.[$*]' && touch $@

@@ -1,0 +1,136 @@
+"""Rows held in partitions on Dask's workers. Within a partition, the work is the local kind."""
+
+from collections.abc import Callable, Collection, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+
+from howgood.distributed.cluster import Cluster
+from howgood.distributed.ranges import ClusterRanges
+from howgood.inputs.predictions import Block
+from howgood.summaries.blocks import Array, Column, joined, length
+from howgood.summaries.dataset import Contribution, Dataset, Ranges
+from howgood.summaries.local import LocalDataset
+from howgood.summaries.score_table import Entries, Marks, ScoreTable
+
+T = TypeVar("T")
+
+GROUPS_PER_TASK = 500_000
+_SEGMENT = "segment"
+
+
+class ClusterDataset(Dataset):
+    """`parts` are futures of blocks, none of them empty."""
+
+    def __init__(
+        self, cluster: Cluster, parts: list[Any], sizes: list[int], keys: frozenset[str]
+    ) -> None:
+        self.cluster, self.parts, self.sizes = cluster, parts, sizes
+        self.keys, self.stored = keys, sum(sizes)
+
+    @staticmethod
+    def of(cluster: Cluster, parts: list[Any]) -> "ClusterDataset":
+        found = cluster.gather(lambda block: (length(block), frozenset(block)), parts)
+        filled = [(part, *facts) for part, facts in zip(parts, found, strict=True) if facts[0]]
+        keys = filled[0][2] if filled else frozenset()
+        return ClusterDataset(
+            cluster, [each[0] for each in filled], [each[1] for each in filled], keys
+        )
+
+    def _changed(self, change: Callable[[LocalDataset], Any]) -> "ClusterDataset":
+        parts = self.cluster.each(lambda block: change(LocalDataset(block)).rows, self.parts)
+        return ClusterDataset.of(self.cluster, parts)
+
+    def collect(self, work: Callable[[Block], T]) -> list[T]:
+        found = self.cluster.gather(lambda block: LocalDataset(block).collect(work), self.parts)
+        return [result for results in found for result in results]
+
+    def derive(self, work: Callable[[Block], Block]) -> Dataset:
+        return self._changed(lambda rows: rows.derive(work))
+
+    def only(self, keys: Collection[str]) -> Dataset:
+        kept = {*keys, "group_hash"} if "group" in keys else keys
+        return self._changed(lambda rows: rows.only(kept))
+
+    def where(self, keep: Column) -> Dataset:
+        return self._changed(lambda rows: rows.where(keep))
+
+    def extended(self, other: Dataset) -> Dataset:
+        assert isinstance(other, ClusterDataset)
+        return ClusterDataset(
+            self.cluster, self.parts + other.parts, self.sizes + other.sizes, self.keys
+        )
+
+    def segments(self, code: Column, count: int, work: Callable[[Dataset], T]) -> list[T | None]:
+        """A segment that fits one partition goes to one worker; a larger one stays spread out."""
+        sizes = np.sum(
+            self.collect(lambda block: np.bincount(code(block), minlength=count)), axis=0
+        )
+        room = max(self.sizes)
+        results: list[T | None] = [None] * count
+        for index in np.flatnonzero(sizes > room).tolist():
+            results[index] = work(self.where(_is(code, index)))
+        small = (sizes > 0) & (sizes <= room)
+        if not small.any():
+            return results
+        _, batch = np.unique((np.cumsum(sizes * small) - 1).clip(0) // room, return_inverse=True)
+
+        def addressed(block: Block) -> tuple[Array, Block]:
+            codes = code(block)
+            at = np.flatnonzero(small.take(codes))
+            columns = {key: values.take(at) for key, values in block.items()}
+            return batch.take(codes[at]), columns | {_SEGMENT: codes[at]}
+
+        def of_batch(block: Block) -> list[T | None]:
+            if not length(block):
+                return [None] * count
+            if "group" in block:
+                block = block | {"group": np.unique(block["group_hash"], return_inverse=True)[1]}
+            return LocalDataset(block).segments(lambda rows: rows[_SEGMENT], count, work)
+
+        batches = self.cluster.shuffle(addressed, int(batch.max()) + 1, self.parts)
+        found = self.cluster.gather(of_batch, batches)
+        for index in np.flatnonzero(small).tolist():
+            results[index] = found[batch[index]][index]
+        return results
+
+    def group_totals(self, add: Contribution, cells: int, work: Callable[[Array], T]) -> list[T]:
+        """Each partition adds up its own rows first, so a huge group moves as a few numbers."""
+
+        def within_partition(block: Block) -> Block:
+            rows = LocalDataset(block)
+            (totals,), (codes, count) = rows.group_totals(add, cells, np.asarray), rows.group_codes
+            hashes, present = np.zeros(count, np.uint64), np.zeros(count, bool)
+            hashes[codes], present[codes] = block["group_hash"], True
+            return {"hash": hashes[present]} | {str(i): totals[present, i] for i in range(cells)}
+
+        def across_partitions(partial: Block) -> T:
+            _, groups = np.unique(partial["hash"], return_inverse=True)
+            return work(np.array([np.bincount(groups, partial[str(i)]) for i in range(cells)]).T)
+
+        partials = self.cluster.each(within_partition, self.parts)
+        tasks = -(
+            -sum(self.cluster.gather(lambda each: len(each["hash"]), partials)) // GROUPS_PER_TASK
+        )
+        if tasks == 1:
+            return self.cluster.gather(lambda found: across_partitions(joined(found)), [partials])
+        addressed = self.cluster.shuffle(
+            lambda each: (each["hash"] % np.uint64(tasks), each), tasks, partials
+        )
+        return self.cluster.gather(across_partitions, addressed)
+
+    def with_group_hashes(self) -> Dataset:
+        return self
+
+    def rank(self, entries: Callable[[Block], Entries], *, traceable: bool) -> Ranges:
+        return ClusterRanges(self.cluster, self.parts, entries, traceable=traceable)
+
+    def mark(
+        self, ranges: Ranges, work: Callable[[ScoreTable, Any], Marks], each: Sequence[Any]
+    ) -> Dataset:
+        assert isinstance(ranges, ClusterRanges)
+        return ClusterDataset.of(self.cluster, ranges.marked(self.parts, work, each))
+
+
+def _is(code: Column, index: int) -> Column:
+    return lambda block: code(block) == index

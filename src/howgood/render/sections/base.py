@@ -1,0 +1,81 @@
+"""A section, and the pieces that reports and comparisons share."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from howgood.metrics import METRICS
+from howgood.records import (
+    ComparisonRecord,
+    Estimate,
+    Level,
+    ReportRecord,
+    Requirement,
+)
+from howgood.wording import figures, listed, number, plural, quoted, whole
+
+LEVELS: dict[Level, str] = {
+    "beats_baseline": "Beats the baseline",
+    "inconclusive": "Inconclusive",
+    "no_better": "No better than the baseline",
+    "untrustworthy": "Untrustworthy",
+}
+
+
+@dataclass(frozen=True)
+class Section:
+    """Users' text is as they gave it: each renderer makes it safe for its own medium."""
+
+    title: str = ""
+    lines: Sequence[str] = ()
+    header: Sequence[str] = ()
+    rows: Sequence[Sequence[str]] = ()
+    text_columns: int = 1
+    """How many of the first columns hold text; the rest hold numbers."""
+    footnotes: Sequence[str] = ()
+    warning: bool = False
+
+
+def level_text(result: ReportRecord | ComparisonRecord) -> str:
+    verdict = result.verdict
+    if isinstance(result, ReportRecord) or verdict.level == "untrustworthy":
+        return LEVELS[verdict.level]
+    return f"Winner: {quoted(verdict.winner)}" if verdict.winner else "No clear winner"
+
+
+def assumptions(result: ReportRecord | ComparisonRecord) -> str:
+    """The task, the positive class and the rows: always shown."""
+    rows = result.rows
+    task = result.task.capitalize()
+    if result.positive is not None:
+        task += f", positive class {quoted(result.positive)}"
+    used = plural(rows.used, "row") + ", weighted" * rows.weighted
+    if rows.groups:
+        used += f", in {plural(rows.groups, 'group')}"
+    if rows.left_out:
+        causes = [f"{whole(count)} with {cause}" for cause, count in rows.left_out_by_cause.items()]
+        used += f"; left out {listed(causes) or whole(rows.left_out)}"
+    return f"{task}. {used}."
+
+
+def interval_heading(result: ReportRecord | ComparisonRecord) -> str:
+    return f"{100 * result.confidence:g}% interval"
+
+
+def cells(name: str, estimate: Estimate) -> list[str]:
+    value, interval, baseline = figures(estimate, share=METRICS[name].share)
+    return [value or "none", interval, baseline]
+
+
+def ranged(name: str, estimate: Estimate) -> str:
+    value, interval, _ = cells(name, estimate)
+    return f"{value} ({interval})" if interval else value
+
+
+def amount(value: float, weighted: bool) -> str:
+    return number(value) if weighted else whole(value)
+
+
+def requirements(found: Sequence[Requirement]) -> Iterator[Section]:
+    if found:
+        lines = [f"{each.status.upper()}: {each.rule}. {each.message}" for each in found]
+        yield Section("Requirements", lines, warning=any(r.status != "passed" for r in found))

@@ -1,0 +1,15 @@
+import pytest
+
+from howgood.summaries import local, quantiles, sorting
+
+
+@pytest.fixture
+def use_small_pieces(monkeypatch):
+    """Call it to make a small table take the paths of a large one."""
+
+    def use(rows=37):
+        monkeypatch.setattr(sorting, "RANGE_ROWS", rows)
+        monkeypatch.setattr(local, "BLOCK_ROWS", rows + 4)
+        monkeypatch.setattr(quantiles, "_SMALL", rows)
+
+    return use

@@ -1,0 +1,210 @@
+"""A real scheduler and two worker processes, on loopback, must agree with one machine."""
+
+import os
+import socket
+import subprocess
+import sys
+
+import dask.dataframe as dd
+import numpy as np
+import pandas as pd
+import pytest
+from distributed import Client, LocalCluster
+from support import amount_rows, assert_same, binary_rows, class_rows
+
+import howgood
+from howgood.distributed import dataset, loading, memory, ranges
+
+pytestmark = pytest.mark.xdist_group("cluster")
+
+ROWS = 3000
+
+
+@pytest.fixture(scope="module")
+def client():
+    with (
+        LocalCluster(
+            n_workers=2,
+            threads_per_worker=1,
+            host="127.0.0.1",
+            dashboard_address=None,
+            scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
+        ) as cluster,
+        Client(cluster, set_as_default=False) as connected,
+    ):
+        yield connected
+
+
+@pytest.fixture(autouse=True)
+def small_pieces(monkeypatch):
+    """Make a small table take the paths of a large one."""
+    monkeypatch.setattr(ranges, "ENTRIES_PER_RANGE", 900)
+    monkeypatch.setattr(loading, "PARTITION_BYTES", 100_000)
+
+
+def with_sides(columns, seed=0):
+    rng, rows = np.random.default_rng(seed), len(columns["truth"])
+    return pd.DataFrame(columns).assign(
+        w=rng.lognormal(size=rows),
+        n=rng.integers(1, 4, rows),
+        shop=[f"s{each}" for each in rng.integers(0, 300, rows)],
+        region=rng.choice(["north", "south", "east"], rows, p=[0.8, 0.1, 0.1]),
+        age=rng.normal(40, 10, rows),
+        day=rng.integers(0, 1000, rows),
+        loan=rng.uniform(10, 100, rows),
+        name=[f"r{each}" for each in range(rows)],
+    )
+
+
+def as_folder(frame, folder):
+    """Four parts, one of them empty."""
+    for index, part in enumerate([frame[:900], frame[:0], frame[900:1800], frame[1800:]]):
+        part.to_parquet(folder / f"part-{index}.parquet", index=False)
+    return folder
+
+
+def agree(client, data, run=howgood.evaluate, **options):
+    spread_out = run(data, scheduler=client.scheduler.address, **options)
+    assert_same(spread_out, run(data, **options))
+    return spread_out
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"weight": "w", "count": "n", "by": ["region", "age"], "id": "name"},
+        {"group": "shop", "weight": "w", "capacity": "10%"},
+        {"cost_fp": 5, "cost_fn": "loan", "capacity": 700},
+        {"min_recall": 0.8, "time": "day"},
+    ],
+    ids=str,
+)
+def test_two_classes(client, tmp_path, options):
+    agree(client, as_folder(with_sides(binary_rows(ROWS)), tmp_path), **options)
+
+
+def test_many_classes(client, tmp_path):
+    folder = as_folder(with_sides(class_rows(ROWS, classes=3)), tmp_path)
+    agree(client, folder, weight="w", group="shop")
+
+
+def test_regression(client, tmp_path):
+    folder = as_folder(with_sides(amount_rows(ROWS)), tmp_path)
+    agree(client, folder, weight="w", group="shop", by="region", id="name")
+
+
+def test_compare(client, tmp_path):
+    folder = as_folder(with_sides(binary_rows(ROWS, decimals=3)), tmp_path)
+    agree(client, folder, howgood.compare, score=["score", "other"], group="shop", maximize="f1")
+
+
+def test_groups_are_shuffled_when_there_are_many(client, tmp_path, monkeypatch):
+    monkeypatch.setattr(dataset, "GROUPS_PER_TASK", 300)
+    folder = as_folder(with_sides(binary_rows(ROWS)), tmp_path)
+    assert agree(client, folder, group="shop", metrics=["roc_auc", "f1"]).rows.groups == 300
+
+
+def test_parts_of_one_class_gaps_and_a_score_that_half_the_rows_share(client, tmp_path):
+    frame = with_sides(binary_rows(ROWS)).sort_values("truth", ignore_index=True)
+    frame.loc[::2, "score"] = 0.25
+    frame.loc[5:2900:97, "score"] = np.nan
+    report = agree(client, as_folder(frame, tmp_path), capacity=1000)
+    assert report.decision.tied_at_cut > 1400
+    assert report.unscored.rows == 30
+
+
+def test_no_process_holds_all_the_scores(client, tmp_path, monkeypatch):
+    held, original = [], ranges.ClusterRanges.__init__
+
+    def recording(self, *arguments, **keywords):
+        original(self, *arguments, **keywords)
+        sizes = self.cluster.gather(lambda r: sum(len(t.score) for t in r.tables), self.ranges)
+        held.extend(sizes)
+
+    monkeypatch.setattr(ranges.ClusterRanges, "__init__", recording)
+    folder = as_folder(with_sides(binary_rows(ROWS)), tmp_path)
+    howgood.evaluate(folder, scheduler=client, metrics=["roc_auc"])
+    assert sum(held) == ROWS
+    assert max(held) < ROWS / 3
+
+
+def test_text_is_read_in_blocks_with_the_flagged_rows(client, tmp_path):
+    path = tmp_path / "scores[1].csv"
+    with_sides(binary_rows(ROWS)).to_csv(path, sep=";", decimal=",", index=False)
+    agree(client, path)
+    howgood.evaluate(path, scheduler=client, capacity=40, flagged=tmp_path / "a.csv")
+    howgood.evaluate(path, capacity=40, flagged=tmp_path / "b.csv")
+    assert (tmp_path / "a.csv").read_text() == (tmp_path / "b.csv").read_text()
+
+
+def test_a_file_that_cannot_be_divided_is_named(client, tmp_path):
+    pd.DataFrame(binary_rows(200)).to_csv(tmp_path / "scores.csv.gz", index=False)
+    assert "Read whole by one worker" in agree(client, tmp_path / "scores.csv.gz").source.notes[-1]
+
+
+def test_a_dask_dataframe(client):
+    frame = with_sides(binary_rows(ROWS)).assign(truth=lambda f: f.truth.map({0: "no", 1: "yes"}))
+    spread_out = howgood.evaluate(dd.from_pandas(frame, 4), scheduler=client, by="region")
+    assert_same(spread_out, howgood.evaluate(frame, by="region"))
+
+
+def test_bad_input_names_its_line(client, tmp_path):
+    frame = with_sides(binary_rows(ROWS))
+    frame.loc[2500, "w"] = -1
+    frame.to_csv(tmp_path / "scores.csv", index=False)
+    with pytest.raises(howgood.InputError, match="line 2502"):
+        howgood.evaluate(tmp_path / "scores.csv", scheduler=client, weight="w")
+
+
+def test_losing_a_worker_changes_nothing(client, tmp_path, monkeypatch):
+    folder = as_folder(with_sides(binary_rows(ROWS)), tmp_path)
+    original, ended = ranges.ClusterRanges.__init__, []
+
+    def then_end_a_worker(self, *arguments, **keywords):
+        original(self, *arguments, **keywords)
+        (holder,), *_ = client.who_has(self.ranges).values()
+        ended.append(holder)
+        os.kill(client.run(os.getpid, workers=[holder])[holder], 9)
+
+    monkeypatch.setattr(ranges.ClusterRanges, "__init__", then_end_a_worker)
+    agree(client, folder, group="shop")
+    assert ended[0] not in client.scheduler_info()["workers"]
+    client.wait_for_workers(2, timeout=60)
+
+
+def test_no_scheduler_at_the_address(tmp_path, monkeypatch):
+    monkeypatch.setattr("howgood.distributed.cluster.CONNECT_SECONDS", 0.3)
+    pd.DataFrame(binary_rows(20)).to_csv(tmp_path / "scores.csv", index=False)
+    with socket.socket() as ours:  # bound but not listening, so that nothing else can be there
+        ours.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{ours.getsockname()[1]}"
+        with pytest.raises(howgood.InputError, match="No Dask scheduler answers"):
+            howgood.evaluate(tmp_path / "scores.csv", scheduler=address)
+
+
+def test_without_dask(monkeypatch):
+    monkeypatch.setattr("howgood.distributed.find_spec", lambda name: None)
+    with pytest.raises(howgood.InputError, match=r"dask extra"):
+        howgood.evaluate("scores.csv", scheduler="local")
+
+
+def test_a_local_cluster_from_the_command(tmp_path):
+    pd.DataFrame(binary_rows(200)).to_csv(tmp_path / "scores.csv", index=False)
+    command = [sys.executable, "-m", "howgood", "evaluate", "scores.csv"]
+    alone, spread_out = (
+        subprocess.run(each, cwd=tmp_path, capture_output=True, text=True, check=True)
+        for each in (command, [*command, "--scheduler", "local"])
+    )
+    assert (spread_out.stdout, spread_out.stderr) == (alone.stdout, "")
+
+
+def test_a_file_too_large_for_memory_is_pointed_to_the_cluster(tmp_path, monkeypatch):
+    monkeypatch.setattr(memory, "_SURELY_FITS", 0)
+    monkeypatch.setattr(memory, "available_bytes", lambda: 50_000)
+    frame = pd.DataFrame(binary_rows(ROWS)).assign(prediction=lambda f: (f.score > 0.5) * 1)
+    frame.to_parquet(tmp_path / "scores.parquet")
+    with pytest.raises(howgood.InputError, match="--scheduler local"):
+        howgood.evaluate(tmp_path / "scores.parquet")
+    labels_alone = howgood.evaluate(tmp_path / "scores.parquet", prediction="prediction")
+    assert labels_alone.rows.used == ROWS

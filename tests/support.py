@@ -1,0 +1,80 @@
+"""Seeded sample data, and a comparison of whole reports."""
+
+import math
+
+import numpy as np
+
+
+def expit(values):
+    return 1 / (1 + np.exp(-values))
+
+
+def binary_rows(rows, seed=0, *, rate=0.3, signal=1.5, decimals=None):
+    """A calibrated model's probabilities, and a weaker model's."""
+    rng = np.random.default_rng(seed)
+    truth = rng.random(rows) < rate
+    noise = rng.normal(size=rows)
+    offset = math.log(rate / (1 - rate))
+    score = expit(signal * (noise + signal * (truth - 0.5)) + offset)
+    other = expit(0.7 * noise + 0.7 * rng.normal(size=rows) + 0.8 * truth + offset)
+    if decimals is not None:
+        low = 10.0**-decimals
+        score, other = (each.round(decimals).clip(low, 1 - low) for each in (score, other))
+    return {"truth": truth.astype(int), "score": score, "other": other}
+
+
+def class_rows(rows, seed=0, *, classes=4, decimals=None):
+    """Calibrated probabilities for classes of uneven size, in columns named after them."""
+    rng = np.random.default_rng(seed)
+    shares = np.arange(1, classes + 1) / (classes * (classes + 1) / 2)
+    truth = rng.choice(classes, rows, p=shares)
+    truth[:classes] = np.arange(classes)
+    odds = shares * np.exp(1.3 * (rng.normal(size=(rows, classes)) + 1.3 * np.eye(classes)[truth]))
+    if decimals is not None:
+        odds = odds.round(decimals) + 0.1
+    names = np.array([f"c{k}" for k in range(classes)])
+    scores = odds / odds.sum(axis=1, keepdims=True)
+    return {
+        "truth": names[truth],
+        **{str(name): scores[:, k].copy() for k, name in enumerate(names)},
+    }
+
+
+def amount_rows(rows, seed=0, *, decimals=None):
+    rng = np.random.default_rng(seed)
+    truth = rng.normal(50, 10, rows)
+    columns = {"truth": truth, "prediction": truth + rng.normal(0.5, 4, rows)}
+    return {
+        name: each if decimals is None else each.round(decimals) for name, each in columns.items()
+    }
+
+
+SAMPLES = {"binary": binary_rows, "multiclass": class_rows, "regression": amount_rows}
+
+
+def differences(first, second, tolerance, path=""):
+    """Every place where two JSON values differ."""
+    if isinstance(first, dict) and isinstance(second, dict) and first.keys() == second.keys():
+        for key in first:
+            yield from differences(first[key], second[key], tolerance, f"{path}/{key}")
+    elif isinstance(first, list) and isinstance(second, list) and len(first) == len(second):
+        for index, pair in enumerate(zip(first, second, strict=True)):
+            yield from differences(*pair, tolerance, f"{path}/{index}")
+    elif isinstance(first, int | float) and isinstance(second, int | float):
+        if not math.isclose(first, second, rel_tol=tolerance, abs_tol=tolerance / 10):
+            yield f"{path}: {first!r} != {second!r}"
+    elif first != second:
+        yield f"{path}: {str(first)[:300]} != {str(second)[:300]}"
+
+
+def assert_same(first, second, *, but=(), tolerance=1e-9):
+    """Two reports agree in every field, apart from how their input was named and those in `but`."""
+
+    def trimmed(report):
+        report = {k: v for k, v in report.items() if k not in {"source", "options", *but}}
+        if "models" in report:
+            report["models"] = {name: trimmed(each) for name, each in report["models"].items()}
+        return report
+
+    found = list(differences(trimmed(first.to_dict()), trimmed(second.to_dict()), tolerance))
+    assert not found, "\n".join(found[:10])
