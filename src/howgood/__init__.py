@@ -1,4 +1,4 @@
-"""Is this model any good? Metrics with intervals and baselines, cuts, checks and a plain verdict."""
+"""Is this model any good? Metrics with intervals and baselines, cuts, checks and a verdict."""
 
 from howgood.api.evaluating import compare, evaluate
 from howgood.api.validating import scorer, split, validate

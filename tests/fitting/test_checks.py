@@ -143,6 +143,13 @@ def test_a_feature_that_gives_the_amount_away(customers):
     assert_voided_by(howgood.validate(table.assign(taxed=table.truth * 1.2)), "target-leak")
 
 
+def test_an_id_that_follows_the_outcome(customers):
+    table = customers()
+    nearly_sorted = table.truth + np.random.default_rng(0).normal(0, 0.35, 300)
+    report = howgood.validate(table.assign(case_id=nearly_sorted.rank()))
+    assert_voided_by(report, "target-leak", "case_id")
+
+
 def test_yesterdays_value_is_no_leak_but_todays_is(series):
     lagged = series.assign(last=series.truth.shift()).dropna()
     assert not failed(howgood.validate(lagged, time="date"))

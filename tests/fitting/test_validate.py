@@ -75,7 +75,7 @@ def test_base_rates_that_differ_between_folds_are_not_skill():
     assert both.models["flat"].metrics["roc_auc"].value == pytest.approx(0.5)
     assert both.models["linear"].verdict.level != "beats_baseline"
     assert both.pairs[0].metrics["roc_auc"].p_value > 0.05
-    assert any("different scales" in note for note in both.notes)
+    assert any("mixes their scales" in note for note in both.notes)
 
 
 def test_the_test_truth_has_no_say_in_the_cut(customers):
@@ -131,6 +131,16 @@ def test_a_models_own_threshold_and_raw_scores_are_used(customers):
     assert margins["log_loss"].value is None
 
 
+def test_a_fitted_model_gets_the_columns_that_it_was_fitted_on(customers):
+    train, test = customers(seed=1), customers()
+    model = LogisticRegression().fit(train[["b", "a"]], train.truth)
+    report = howgood.validate(test, model=model, fitted=True, train=train)
+    scores = model.predict_proba(test[["b", "a"]])[:, 1]
+    assert report.metrics["brier"].value == pytest.approx(
+        metrics.brier_score_loss(test.truth, scores)
+    )
+
+
 def test_a_row_held_out_twice_counts_once(customers):
     report = howgood.validate(customers(), folds=RepeatedKFold(n_repeats=2, random_state=0))
     assert (len(report.folds), report.rows.used) == (10, 300)
@@ -174,6 +184,8 @@ def test_a_module_in_the_current_directory_is_found_and_compared(command, custom
         ({"plan": "basic"}, "--model sklearn.svm:SVC", ["failed to fit", "'plan' (text)"]),
         ({"g": [1, 2] * 25}, "--group g", ["'g'", "2 groups"]),
         ({"truth": np.arange(50) % 15}, "", ["--task"]),
+        ({"a": [*np.arange(49) / 3, "?"]}, "", ["'a'", "line 51", "'?'", "--missing"]),
+        ({"truth": 1}, "", ["only the class '1'"]),
         ({"a": np.inf}, "", ["'a'", "infinite"]),
         ({}, "--model nowhere:model", ["nowhere", "could not be loaded"]),
         ({}, "--model tree", ["Did you mean 'trees'"]),

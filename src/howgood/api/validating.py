@@ -159,14 +159,16 @@ def validate(data: Any, **options: Unpack[ValidateOptions]) -> Report | Comparis
     if "predictions" in asked and Path(asked["predictions"]).suffix.lower() != ".csv":
         raise InputError("--predictions are written as CSV.", fix="End the name with .csv.")
 
+    from howgood.fitting.models import fitted_on
     from howgood.fitting.saving import write_predictions
     from howgood.fitting.study import read_study
     from howgood.fitting.validation import run_validation
 
     request = request_of(asked, settings, several_models=False)
-    study = read_study(
-        data, asked.get("train"), request, asked.get("features"), asked.get("ignore")
-    )
+    features = asked.get("features")
+    if features is None and asked.get("fitted"):
+        features = fitted_on(asked.get("model"))
+    study = read_study(data, asked.get("train"), request, features, asked.get("ignore"))
     recorded = described({k: v for k, v in asked.items() if k != "predictions"})
     for name in recorded.keys() & {"features", "ignore"}:
         recorded[name] = asked[name] if isinstance(asked[name], str) else [*map(str, asked[name])]

@@ -11,9 +11,10 @@ from howgood.wording import listed, number, quoted, whole
 
 GIVEAWAY_ACCURACY = 0.97
 GIVEAWAY_R2 = 0.99
+GIVEAWAY_ID = 0.5
 OVERFIT_GAP = 0.2
 OVERFIT_KEPT = 0.6
-"""Both are of skill, which runs from 0 for chance to 1 for perfect."""
+"""These three are of skill, which runs from 0 for chance to 1 for perfect."""
 
 _VOIDS = "It voids the figures when a refit without the leak is clearly worse."
 
@@ -21,9 +22,9 @@ _INFO = (
     CheckInfo(
         code="train-test-overlap",
         question="Was the model tested on copies of rows that it was trained on?",
-        rule="Fails when held-out rows have the same features and truth as training rows, and "
-        f"that cannot be chance or it inflates the score. {_VOIDS}",
-        example="Each row is in the table three times, and a shuffled split scores memory as skill.",
+        rule="Fails when held-out rows copy the features and truth of training rows, and that "
+        f"cannot be chance or it inflates the score. {_VOIDS}",
+        example="Each row is there three times, so a shuffled split takes memory for skill.",
         misleads="Near copies, such as a photo cropped twice, are not seen.",
     ),
     CheckInfo(
@@ -48,7 +49,8 @@ _INFO = (
         question="Does one feature all but give the answer?",
         rule=f"Fails when one feature alone reaches a balanced accuracy of {GIVEAWAY_ACCURACY:.0%} "
         f"or an R-squared of {GIVEAWAY_R2}, unless the previous truth in a series does about as "
-        "well. It voids the figures if the model's own score is high enough to have used it.",
+        "well; an id need only get half way from chance to perfect. It voids the figures if the "
+        "model's own score is high enough to have used it.",
         example="'Reason for leaving' is filled in only for the customers who left.",
         misleads="Some tasks are truly this easy, and a leak spread over features is not seen.",
     ),
@@ -94,6 +96,7 @@ class Giveaway(NamedTuple):
     metric: str
     value: float
     gives_away: bool
+    is_id: bool = False
 
 
 def _plain(value: float) -> str:
@@ -180,7 +183,14 @@ def target_leak(best: Giveaway | None, *, used: bool) -> Check:
         return not_checked("It needs 30 rows, a truth that varies, and a feature that is no id.")
     name, metric = quoted(best.column), METRICS[best.metric].spoken
     if not best.gives_away:
-        return passed(f"No feature gives the answer away. The strongest alone is {name}.")
+        return passed(f"No feature looks like a giveaway. The strongest alone is {name}.")
+    if best.is_id:
+        return failed(
+            f"Column {name} is named like an id, yet alone its {metric} is {_plain(best.value)}.",
+            "The rows were probably numbered in the order of their outcome or their time.",
+            f"Pass it as --id, --group or --time, or --ignore {name}.",
+            voids=used,
+        )
     return failed(
         f"Column {name} all but gives the answer: alone, its {metric} is {_plain(best.value)}.",
         "Such a column is usually filled in after the outcome, and unknown when it is needed.",

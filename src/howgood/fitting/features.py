@@ -100,6 +100,14 @@ def _as_texts(table: Table, name: str) -> Feature:
     return Feature(name, "text", values, ranks_of(pc.if_else(gaps, "", texts)))
 
 
+def _is_spoilt(texts: Feature) -> bool:
+    """Whether a word or two, such as "?", is all that keeps a column from being amounts."""
+    if texts.distinct <= 20 or texts.named_as_id or texts.share_matching(_NUMBER) < _NEARLY_ALL:
+        return False
+    different = texts.values[np.unique(texts.codes, return_index=True)[1]]
+    return 0 < sum(isinstance(t, str) and not re.match(_NUMBER, t) for t in different) <= 2
+
+
 def read_feature(table: Table, name: str, *, strict: bool = True) -> Feature:
     """A column as numbers, dates or text. Unless `strict`, one that is in doubt is text."""
     column = table.data.column(name)
@@ -118,6 +126,8 @@ def read_feature(table: Table, name: str, *, strict: bool = True) -> Feature:
         # One bad date must not turn the column into categories, and hide it from time-leak.
         if kind == "date" or texts.share_matching(_DATE) >= _NEARLY_ALL:
             return Feature.of_numbers(name, table.times(name, gaps=True)[0], dates=True)
+        if table.source.files and _is_spoilt(texts):
+            table.numbers(name)  # refuses, naming the word and its line
     except InputError:
         if strict:
             raise

@@ -79,6 +79,12 @@ def choose_scheme(study: Study, options: dict[str, Any], seed: int) -> Scheme:
     if len(asked) > 1:
         flags = " and ".join("--" + name.replace("_", "-") for name in asked)
         raise InputError(f"{flags} conflict: each says which rows to test on.", fix="Keep one.")
+    if study.of_classes and not options.get("fitted") and not np.ptp(study.truth):
+        raise InputError(
+            f"Column {quoted(study.named('truth'))} has only the class "
+            f"{quoted(study.setup.classes[study.truth[0]])}, so there is nothing to learn.",
+            fix="Add rows of another class, or name another --truth.",
+        )
     folds, deck = options.get("folds", FOLDS), study.deck
     own = isinstance(folds, str) or as_number(folds) is not None
     if "gap" in options and (not own or asked in (["train"], ["fitted"])):

@@ -7,11 +7,12 @@ import numpy as np
 from scipy.stats import rankdata
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-from howgood.checks.of_training import GIVEAWAY_ACCURACY, GIVEAWAY_R2, Giveaway
+from howgood.checks.of_training import GIVEAWAY_ACCURACY, GIVEAWAY_ID, GIVEAWAY_R2, Giveaway
 from howgood.fitting.dealing import deal_units
 from howgood.fitting.features import Feature
 from howgood.fitting.folds import even
 from howgood.fitting.study import Study
+from howgood.inputs.segments import is_id_name
 from howgood.summaries.blocks import Array
 
 LEAST_ROWS = 30
@@ -125,7 +126,7 @@ def _carried_over(study: Study, feature: Feature, times: Collection[Feature]) ->
 def best_single_feature(
     study: Study, ids: Collection[str], times: Collection[Feature], seed: int
 ) -> Giveaway | None:
-    """None where there are too few rows to tell. Ids and trends are other checks' business."""
+    """None where there are too few rows to tell. Groups and trends are other checks' business."""
     sample = _sample(study, seed)
     skipped = {*ids, *(each.name for each in times if not study.of_classes)}
     features = [each for each in study.features if each.name not in skipped]
@@ -137,5 +138,11 @@ def best_single_feature(
         value = _alone(each, sample)
         lag = value >= least and not study.of_classes and _carried_over(study, each, times)
         metric = "balanced_accuracy" if study.of_classes else "r2"
-        found.append(Giveaway(each.name, metric, value, value >= least and not lag))
+        chance = 1 / sample.classes if sample.classes else 0.0
+        # A few numbered values are categories, such as shops, which may well say much.
+        if each.is_whole and is_id_name(each.name) and each.distinct >= study.size / 10:
+            telling = value - chance >= GIVEAWAY_ID * (1 - chance)
+            found.append(Giveaway(each.name, metric, value, telling, is_id=True))
+        else:
+            found.append(Giveaway(each.name, metric, value, value >= least and not lag))
     return max(found, key=lambda each: (each.gives_away, each.value))

@@ -13,12 +13,15 @@ from howgood.fitting.features import Feature
 from howgood.fitting.folds import FOLDS, Split, even, splits_of
 from howgood.fitting.inflation import Trial
 from howgood.fitting.study import Study
+from howgood.inputs.segments import is_id_name
 from howgood.records import Check
 from howgood.summaries.blocks import Array
 
 MOST_SUSPECTS = 3
 _LEAST_NAMED, _LEAST_UNNAMED = 10, 20
 _CALENDAR = re.compile(r"(.*[\W_])?(date|datetime|timestamp)([\W_].*)?|year", re.IGNORECASE)
+_PLACE = re.compile(r"zip|post_?(al)?_?code|city|town|county|neighbou?rhood", re.IGNORECASE)
+"""Places have many values too, but new rows come from the same ones."""
 _CLOCK = re.compile(r"t|ts|time|day|week|month|quarter|period|step|epoch", re.IGNORECASE)
 
 
@@ -81,8 +84,13 @@ def id_like(study: Study) -> Iterator[tuple[Feature, bool]]:
     for each in (*study.others, *study.features):
         if each.kind == "date" or not _LEAST_NAMED <= each.distinct < study.size:
             continue
-        if each.name == named_id or each.named_as_id:
+        # No one patient or customer has a large share of the rows, as a common count does.
+        known = each.codes[each.values == each.values]
+        largest = np.bincount(known).max() / len(known)
+        if each.name == named_id or (each.named_as_id and (is_id_name(each.name) or largest < 0.2)):
             yield each, True
+        elif largest > 0.1 or _PLACE.search(each.name):
+            continue
         elif each.kind == "text":
             small = each.distinct >= _LEAST_UNNAMED and study.size <= 10 * each.distinct
             if small or each.looks_like_codes:
@@ -100,7 +108,7 @@ def _apart_at_gaps(feature: Feature) -> Array:
 
 
 def group_leak(trial: Trial) -> tuple[Check, set[str]]:
-    """The check, and the columns that it takes for ids."""
+    """The check, and the features that could tell the truth only by naming a group."""
     study = trial.fitter.study
     deck, tested = study.deck, len(trial.held_out.rows)
     columns = [(f.name, _apart_at_gaps(f), named) for f, named in id_like(study)]
@@ -115,7 +123,7 @@ def group_leak(trial: Trial) -> tuple[Check, set[str]]:
         suspects.append(Suspect(name, named, refit, int(touched.sum())))
         if refit and refit.inflated:
             break
-    ids = {name for name, _, named in columns if named}
+    ids = {each.name for each in study.features if each.kind == "text" and each.named_as_id}
     ids |= {each.column for each in suspects if each.inflates}
     in_order = _in_order(trial, deck.time)
     return of_training.group_leak(suspects, tested, in_time_order=in_order), ids

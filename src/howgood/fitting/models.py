@@ -121,6 +121,13 @@ def imported(path: str) -> Any:
         sys.path.remove(here)
 
 
+def fitted_on(given: Any) -> list[str] | None:
+    """The columns that one fitted model remembers being fitted on."""
+    is_path = isinstance(given, str) and given not in BUILT_IN
+    names = getattr(imported(given) if is_path else given, "feature_names_in_", None)
+    return None if names is None else [str(name) for name in names]
+
+
 def explained(error: Exception) -> str:
     first = str(error).strip().split("\n")[0][:300].rstrip(".")
     return printable(f"{type(error).__name__}: {first}" if first else type(error).__name__)

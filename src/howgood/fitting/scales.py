@@ -82,7 +82,7 @@ def align_scales(
             each.figures.measures[name] = replace(now, method=method)
     worst, (whole, within) = off[0]
     return [
-        f"The folds' scores are on different scales: for {quoted(worst.figures.job.model.name)}, "
-        f"ROC-AUC is {whole:.2f} pooled and {within:.2f} within folds. The overall ranking metrics "
-        "therefore use each row's rank within its fold. Curves, cuts and segments use the scores."
+        f"Pooling scores mixes their scales: for {quoted(worst.figures.job.model.name)}, "
+        f"ROC-AUC is {whole:.2f} pooled and {within:.2f} within folds. Ranking metrics "
+        "therefore use ranks within folds. Curves, cuts and segments use the scores."
     ]

@@ -167,8 +167,8 @@ def _adjust(
         from_training.use_baselines(study, scheme.splits, found.figures, baselines)
     if (baselines.get("r2") or 0.0) < -0.1:
         notes.append(
-            "The baselines are the mean and median of the training rows. The held-out rows lie at "
-            "another level, so these are easy to beat: read R-squared too."
+            "The baselines are fitted on the training rows, whose mean does worse here than "
+            "the held-out rows' own. A model can beat them with an R-squared below 0."
         )
     return list(dict.fromkeys(notes))
 
@@ -230,7 +230,10 @@ def _checks(run: Run, scheme: Scheme) -> dict[str, Check]:
             "overfit": _overfit(run),
         }
     else:
-        checks, ids = leaks.without_training_rows(), {f.name for f, _ in leaks.id_like(study)}
+        checks, ids = (
+            leaks.without_training_rows(),
+            {f.name for f, _ in leaks.id_like(study) if f.kind == "text"},
+        )
     best = best_single_feature(study, ids, leaks.time_columns(study), run.fitter.seed)
     value = gauged(study, held_out)
     used = value is None or skill(study, gauge_for(study, held_out), value) >= _USED_SKILL
