@@ -2,6 +2,7 @@
 
 import sys
 import time
+from functools import partial
 
 import numpy as np
 import peers
@@ -16,14 +17,17 @@ import howgood
 ROWS = 10_000_000
 
 
-def seconds(work, repeats=5):
-    """The best of several runs, which is the least disturbed."""
-    times = []
-    for _ in range(repeats):
+def seconds(*works, repeats=5):
+    """Each one's best time. They take turns, so that a busy moment slows them all alike."""
+
+    def once(work):
         start = time.perf_counter()
         work()
-        times.append(time.perf_counter() - start)
-    return min(times)
+        return time.perf_counter() - start
+
+    return [
+        min(times) for times in zip(*([*map(once, works)] for _ in range(repeats)), strict=True)
+    ]
 
 
 def show(work, ours, peer, theirs, *, faster=None, at_most=None):
@@ -44,84 +48,64 @@ def show(work, ours, peer, theirs, *, faster=None, at_most=None):
     )
 
 
-def quicker_peer(truth, score):
-    frame = pl.DataFrame({"truth": truth, "score": score})
+def report(**options):
+    return partial(howgood.evaluate, **options)
+
+
+def against_the_quicker(work, truth, score, labels=None, **target):
+    frame = pl.DataFrame({"truth": truth if labels is None else labels, "score": score})
+    is_positive = pl.col("truth") if labels is None else (pl.col("truth") == "yes").cast(pl.Int8)
+    query = polars_ds.query_binary_metrics(is_positive, pl.col("score").cast(pl.Float64))
 
     def with_rapidstats():
         found = rapidstats.metrics
-        (
-            found.roc_auc(truth, score),
-            found.average_precision(truth, score),
-            found.brier_loss(truth, score),
-        )
+        for metric in (found.roc_auc, found.average_precision, found.brier_loss):
+            metric(truth, score)
         found.confusion_matrix(truth, score >= 0.5)
 
-    times = {
-        "polars-ds": seconds(
-            lambda: frame.select(polars_ds.query_binary_metrics("truth", "score")), 3
-        ),
-        "rapidstats": seconds(with_rapidstats, 3),
-    }
-    return min(times.items(), key=lambda item: item[1])
+    ours = report(truth=truth if labels is None else labels, score=score)
+    ours, *theirs = seconds(ours, lambda: frame.select(query), with_rapidstats, repeats=4)
+    show(work, ours, ("polars-ds", "rapidstats")[np.argmin(theirs)], min(theirs), **target)
 
 
-def report(**options):
-    return seconds(lambda: howgood.evaluate(**options))
+def against(work, ours, peer, theirs, repeats=5, **target):
+    ours, theirs = seconds(ours, theirs, repeats=repeats)
+    show(work, ours, peer, theirs, **target)
 
 
 def headline(truth, score):
-    plain = report(truth=truth, score=score)
-    theirs = seconds(lambda: peers.nine_metrics(truth, score), 2)
-    show("Default binary report", plain, "scikit-learn, nine metrics", theirs, faster=30)
-    show("Default binary report", plain, *quicker_peer(truth, score), faster=4)
-    show("Default binary report", plain, "`np.sort` of the scores", seconds(lambda: np.sort(score)))
+    work, plain = "Default binary report", report(truth=truth, score=score)
+    nine = partial(peers.nine_metrics, truth, score)
+    against(work, plain, "scikit-learn, nine metrics", nine, 3, faster=30)
+    against_the_quicker(work, truth, score, faster=4)
+    against(work, plain, "`np.sort` of the scores", partial(np.sort, score))
     alone = report(truth=truth, score=score, metrics=["roc_auc"])
-    theirs = seconds(lambda: rapidstats.metrics.roc_auc(truth, score), 3)
-    show("ROC-AUC alone", alone, "rapidstats", theirs, faster=2)
-    return plain
+    theirs = partial(rapidstats.metrics.roc_auc, truth, score)
+    against("ROC-AUC alone", alone, "rapidstats", theirs, faster=2)
 
 
-def options(truth, score, plain):
-    rng = np.random.default_rng(1)
+def options(truth, score):
+    rng, plain = np.random.default_rng(1), report(truth=truth, score=score)
     regions = pa.array([f"region {i}" for i in range(50)]).take(rng.integers(0, 50, ROWS))
-    for work, extra, limit in [
-        ("With weights", {"weight": rng.lognormal(size=ROWS)}, 4),
-        ("With 10,000 groups", {"group": rng.integers(0, 10_000, ROWS)}, 4),
-        ("With 1M groups", {"group": rng.integers(0, 1_000_000, ROWS)}, 4),
-        ("By 50 text segments", {"by": {"region": regions}}, 4),
-        ("At a capacity", {"capacity": "5%"}, 2),
-        ("At the cheapest cut", {"cost_fp": 1, "cost_fn": 8}, 2),
-    ]:
-        show(
-            work, report(truth=truth, score=score, **extra), "default report", plain, at_most=limit
-        )
     both = {"old": score * rng.uniform(0.5, 1, ROWS), "new": score}
-    show(
-        "Comparing two models",
-        seconds(lambda: howgood.compare(truth=truth, score=both)),
-        "default report",
-        plain,
-        at_most=5,
-    )
+    for work, ours, limit in [
+        ("With weights", partial(plain, weight=rng.lognormal(size=ROWS)), 4),
+        ("With 10,000 groups", partial(plain, group=rng.integers(0, 10_000, ROWS)), 4),
+        ("With 1M groups, scattered", partial(plain, group=rng.integers(0, 10**6, ROWS)), 4),
+        ("By 50 text segments", partial(plain, by={"region": regions}), 4),
+        ("At a capacity", partial(plain, capacity="5%"), 2),
+        ("At the cheapest cut", partial(plain, cost_fp=1, cost_fn=8), 2),
+        ("Comparing two models", partial(howgood.compare, truth=truth, score=both), 5),
+    ]:
+        against(work, ours, "default report", plain, at_most=limit)
 
 
 def shapes(truth, score):
-    for work, (truths, scores) in {
-        "1% positives": scored(ROWS, 0.01),
-        "50% positives": scored(ROWS, 0.5),
-        "101 distinct scores": (truth, score.round(2)),
-        "float32 scores": (truth, score.astype(np.float32)),
-    }.items():
-        show(work, report(truth=truths, score=scores), *quicker_peer(truths, scores))
-    labels = pa.array(["no", "yes"]).take(truth)
-    frame = pl.DataFrame({"truth": pl.from_arrow(labels), "score": score})
-    query = polars_ds.query_binary_metrics((pl.col("truth") == "yes").cast(pl.Int8), "score")
-    show(
-        "Text labels",
-        report(truth=labels, score=score),
-        "polars-ds",
-        seconds(lambda: frame.select(query), 3),
-    )
+    against_the_quicker("1% positives", *scored(ROWS, 0.01))
+    against_the_quicker("50% positives", *scored(ROWS, 0.5))
+    against_the_quicker("101 distinct scores", truth, score.round(2))
+    against_the_quicker("float32 scores", truth, score.astype(np.float32))
+    against_the_quicker("Text labels", truth, score, pl.Series(["no", "yes"]).gather(truth))
 
 
 def other_tasks(truth, score):
@@ -129,33 +113,29 @@ def other_tasks(truth, score):
     classes = rng.integers(0, 10, ROWS // 5)
     odds = np.exp(rng.normal(size=(len(classes), 10)) + 2 * np.eye(10)[classes])
     odds /= odds.sum(axis=1, keepdims=True)
-    theirs = seconds(lambda: peers.class_metrics(classes, odds), 2)
-    show(
-        "Ten classes, 2M rows", report(truth=classes, score=odds), "scikit-learn", theirs, faster=10
-    )
+    ours, theirs = report(truth=classes, score=odds), partial(peers.class_metrics, classes, odds)
+    against("Ten classes, 2M rows", ours, "scikit-learn", theirs, 2, faster=10)
+
     amounts = rng.normal(50, 10, ROWS)
     predicted = amounts + rng.normal(0, 3, ROWS)
-    theirs = seconds(lambda: peers.regression_metrics(amounts, predicted))
-    show(
+    theirs = partial(peers.regression_metrics, amounts, predicted)
+    against(
         "Regression", report(truth=amounts, prediction=predicted), "scikit-learn", theirs, faster=1
     )
+
     few = {"truth": truth[:1000], "score": score[:1000]}
-    ours, theirs = (
-        seconds(lambda: howgood.evaluate(**few), 50),
-        seconds(lambda: peers.nine_metrics(**few), 50),
-    )
-    show("1,000 rows", ours, "scikit-learn, nine metrics", theirs, faster=1)
+    theirs = partial(peers.nine_metrics, **few)
+    against("1,000 rows", report(**few), "scikit-learn, nine metrics", theirs, 50, faster=1)
 
 
 def main():
     print("| Work | Seconds | Against | Its seconds | Ratio | Target | Met |\n|-|-|-|-|-|-|-|")
     truth, score = scored(ROWS)
     truth = truth.astype(np.int64)
-    plain = headline(truth, score)
-    if "--headline" not in sys.argv:
-        options(truth, score, plain)
-        shapes(truth, score)
-        other_tasks(truth, score)
+    asked = sys.argv[1:]
+    for part in (headline, options, shapes, other_tasks):
+        if not asked or part.__name__ in asked:
+            part(truth, score)
 
 
 if __name__ == "__main__":

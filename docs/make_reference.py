@@ -9,7 +9,7 @@ def reference():
     lines = [
         "# Metrics, checks and problems",
         "",
-        "`howgood explain NAME` prints any entry. `python docs/make_reference.py` writes this page.",
+        "`howgood explain NAME` prints any entry. `docs/make_reference.py` writes this page.",
         "",
         LETTERS,
     ]

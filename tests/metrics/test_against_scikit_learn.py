@@ -116,6 +116,17 @@ def test_many_classes(seed, use_small_pieces):
     np.testing.assert_allclose(found, np.array([recall, f1, support]).T)
 
 
+def test_a_long_matrix_of_class_scores():
+    truth, *columns = class_rows(100_001, classes=3).values()
+    truth, scores = (
+        np.unique(truth, return_inverse=True)[1],
+        np.ascontiguousarray(np.array(columns).T),
+    )
+    assert_values(
+        howgood.evaluate(truth=truth, score=scores), {"log_loss": sk.log_loss(truth, scores)}
+    )
+
+
 @pytest.mark.parametrize("seed", SEEDS)
 def test_regression(seed, use_small_pieces):
     rows, decimals, weight = setting(seed, use_small_pieces)

@@ -6,6 +6,7 @@ from scipy import stats
 from support import amount_rows, binary_rows, class_rows
 
 import howgood
+from howgood.uncertainty.measure import critical
 
 RUNS = 300
 
@@ -23,6 +24,14 @@ def test_proportions_and_f1_follow_wilson(level):
         ends = np.array(stats.binomtest(hits, trials).proportion_ci(level, "wilson"))
         wanted = 2 * ends / (1 + ends) if name == "f1" else ends
         assert (found[name].low, found[name].high) == pytest.approx(wanted)
+
+
+@pytest.mark.parametrize("degrees", [3, 499.5, 500.5, 1e4, 1e10])
+@pytest.mark.parametrize("level", [0.5, 0.95, 0.999999])
+def test_critical_values_are_students(level, degrees):
+    assert critical(level, degrees) == pytest.approx(
+        stats.t.ppf(0.5 + level / 2, degrees), rel=1e-10
+    )
 
 
 def test_a_flawless_model_is_not_certain():

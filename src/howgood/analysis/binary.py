@@ -20,6 +20,7 @@ from howgood.summaries.areas import areas_of, with_influences
 from howgood.summaries.blocks import column_of
 from howgood.summaries.cells import Cells, Counts, group_products, tally_cells
 from howgood.summaries.dataset import Dataset
+from howgood.summaries.local import LocalDataset
 from howgood.summaries.losses import binary_forecasts
 from howgood.summaries.moments import influence_on_mean, spreads
 from howgood.summaries.ranking import Ranking, entries_of
@@ -43,11 +44,27 @@ def measure_binary(data: Dataset, job: Job) -> Figures:
     if not model.probabilities:
         figures.measures |= unavailable(of_probabilities, NO_PROBABILITIES)
     elif of_probabilities:
-        forecasts = binary_forecasts(data, model.score, float(figures.class_shares[1]))
+        forecasts = binary_forecasts(
+            _by_score(figures), model.score, float(figures.class_shares[1])
+        )
         figures.measures |= forecast_measures(of_probabilities, forecasts)
     if of_ranks:
         _measure_ranks(figures, of_ranks)
     return figures
+
+
+def _by_score(figures: Figures) -> Dataset:
+    """Where few scores are shared by many plain rows, a table of counts that stands for them."""
+    data, ranking, key = figures.data, figures.ranking, figures.job.model.score
+    if ranking is None or key is None or data.weighted or data.grouped:
+        return data
+    if ranking.distinct > min(data.stored // 10, 100_000):
+        return data
+    stops = ranking.stops(every=True)
+    count = np.diff(stops.sides["rows"]).ravel()
+    at = np.flatnonzero(count)
+    score = stops.score[1:].take(at % ranking.distinct)
+    return LocalDataset({"truth": at >= ranking.distinct, key: score, "count": count[at]})
 
 
 def rank(data: Dataset, job: Job, *, traceable: bool = False) -> Ranking:

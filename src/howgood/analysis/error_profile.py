@@ -7,9 +7,8 @@ import numpy as np
 from howgood.analysis.grids import bin_of, merged_evenly, round_edges
 from howgood.inputs.predictions import Block
 from howgood.records import Density, ErrorProfile, Histogram, SizeBin
-from howgood.summaries.blocks import Array, Column, column_of, mass, row_count, square, times, total
+from howgood.summaries.blocks import Array, Column, mass, row_count, square, sums_by, times, total
 from howgood.summaries.losses import Errors
-from howgood.summaries.moments import extremes
 from howgood.summaries.quantiles import NUDGE, quantiles
 from howgood.uncertainty.measure import Measure, critical, named
 
@@ -19,7 +18,7 @@ _SIZE_BINS = 5
 
 def error_profile(errors: Errors, level: float, weight_unit: float) -> ErrorProfile | None:
     data, key, error = errors.data, errors.key, errors.error
-    low, high = extremes(data, column_of(key))
+    low, high = errors.prediction_range
     widest = min(low, errors.truth_range[0]), max(high, errors.truth_range[1])
     if not math.isfinite(errors.mse) or max(map(abs, widest)) > 1e150:
         return None
@@ -39,26 +38,22 @@ def error_profile(errors: Errors, level: float, weight_unit: float) -> ErrorProf
         cell = bin_of(block[key], grid[0], grid[-1], sides)
         cell *= sides
         cell += bin_of(block["truth"], grid[0], grid[-1], sides)
-        density = np.bincount(cell, weight, sides * sides)
-        histogram = np.bincount(bin_of(found, spans[0], spans[-1], bars), weight, bars)
+        density = sums_by(cell, weight, sides * sides)
+        histogram = sums_by(bin_of(found, spans[0], spans[-1], bars), weight, bars)
 
-        at = np.flatnonzero(np.abs(found) >= least_top)
+        at = np.flatnonzero((found >= least_top) | (found <= -least_top))
         losses = times(found[at] ** 2, None if weight is None else weight[at])
         beyond, counts = np.abs(found[at]) > least_top, None if count is None else count[at]
         top = [[total(side, counts), losses[side].sum()] for side in (beyond, ~beyond)]
 
         found -= bias
-        fine = size_bin(block)
+        fine, squares = size_bin(block), square(block)
         amounts = [count, times(block[key], weight), times(found, weight)]
-        amounts.append(times(found * found, square(block)))
+        amounts.append(times(found * found, squares))
         if "weight" in block:
-            amounts += [weight, square(block), times(found, square(block))]
-        return (
-            density,
-            histogram,
-            np.array(top),
-            np.array([np.bincount(fine, a, _FINE_BINS) for a in amounts]),
-        )
+            amounts += [weight, squares, times(found, squares)]
+        by_size = [sums_by(fine, each, _FINE_BINS) for each in amounts]
+        return density, histogram, np.array(top), np.array(by_size)
 
     density, histogram, top, fine = (
         np.sum(each, axis=0) for each in zip(*data.collect(of_block), strict=True)

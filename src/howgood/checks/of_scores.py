@@ -12,8 +12,6 @@ from howgood.checks.registry import check, failed, not_checked, passed
 from howgood.inputs.predictions import Block
 from howgood.metrics import METRICS
 from howgood.records import Check
-from howgood.summaries.blocks import column_of
-from howgood.summaries.moments import extremes
 from howgood.wording import figures as written
 from howgood.wording import number, percent, quoted, threshold_text
 
@@ -139,7 +137,7 @@ def constant_score(findings: Findings) -> Check:
     if figures.data.size.rows < 2:
         return not_checked("It needs two rows.")
     if figures.errors:
-        low, high = extremes(figures.data, column_of(figures.errors.key))
+        low, high = figures.errors.prediction_range
         constant, saw = low == high, f"Every prediction is {number(low)}."
     elif figures.ranking:
         constant = figures.ranking.distinct == 1

@@ -11,6 +11,7 @@ from howgood.errors import InputError
 from howgood.inputs.arrow import strings, to_arrow
 from howgood.inputs.chunks import Column
 from howgood.inputs.inquiry import shown
+from howgood.threads import parallel_map
 from howgood.wording import quoted
 
 
@@ -213,3 +214,17 @@ def check_lengths(lengths: Sequence[tuple[str, int]]) -> None:
                 f"{quoted(first)} has {expected:,} rows, but {quoted(name)} has {length:,}.",
                 fix="Pass columns of the same length, with one value for each row.",
             )
+
+
+def columns_of(matrix: Any) -> list[Any]:
+    """A matrix's columns. Those of a long one are made contiguous, in strips that stay in cache."""
+    if type(matrix) is not np.ndarray or len(matrix) < 100_000 or matrix.flags.f_contiguous:
+        return [matrix[:, i] for i in range(matrix.shape[1])]
+    columns = np.empty(matrix.shape[::-1], matrix.dtype)
+    strip = max(100_000 // matrix.shape[1], 64)
+
+    def copy(start: int) -> None:
+        columns[:, start : start + strip] = matrix[start : start + strip].T
+
+    parallel_map(copy, range(0, len(matrix), strip))
+    return list(columns)

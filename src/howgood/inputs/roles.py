@@ -8,7 +8,7 @@ import numpy as np
 
 from howgood.errors import InputError, suggest
 from howgood.inputs import names
-from howgood.inputs.arrays import Frame, as_column, as_matrix, is_frame, sample_of
+from howgood.inputs.arrays import Frame, as_column, as_matrix, columns_of, is_frame, sample_of
 from howgood.inputs.labels import value_of
 from howgood.inputs.layout import ARRAY, SIDE_ROLES, Field, Label, Layout, Outputs
 from howgood.inputs.names import find_column, find_usual, fitting, name_key, split_prefix
@@ -184,7 +184,7 @@ class Roles:
             if matrix is None:
                 key = self.add(f"score{number}", "score", items[0][1], f"{whose}score")
                 return replace(model, score=key)
-            items = [(str(i), matrix[:, i]) for i in range(matrix.shape[1])]
+            items = [(str(i), column) for i, column in enumerate(columns_of(matrix))]
             model = replace(model, positional=True)
         labels = [label for label, _ in items if label is not None]
         if len(set(labels)) < len(items):

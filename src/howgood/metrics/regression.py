@@ -77,7 +77,7 @@ define(Metric(
     formula="the median of |prediction - truth|",
     example=f"{_SAMPLE}: the middle of 1, 2 and 6 is 2.",
     misleads="The worse half of the predictions can be as bad as they like.",
-    tasks=_of_errors(lambda e: e.median_miss, lambda e: e.median_miss_of_median, MEDIAN),
+    tasks=_of_errors(lambda e: e.misses.median(), lambda e: e.median_miss_of_median, MEDIAN),
 ))  # fmt: skip
 define(Metric(
     name="bias", title="Bias", better="zero", bounds=(-math.inf, math.inf), share=False,

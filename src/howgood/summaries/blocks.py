@@ -12,6 +12,8 @@ Array: TypeAlias = NDArray[Any]
 Column: TypeAlias = Callable[[Block], Array]
 """Works out one value for each row of a block."""
 
+_DOT_LENGTH = 4096
+
 
 def length(block: Block) -> int:
     return len(block["truth"])
@@ -38,8 +40,20 @@ def row_count(block: Block) -> Array | None:
 
 
 def dot(first: Array, second: Array) -> float:
-    # BLAS would start threads of its own, whose number changes the rounding.
-    return float(np.einsum("i,i->", first, second))
+    # On longer vectors BLAS would start threads of its own, whose number changes the rounding.
+    whole = len(first) - len(first) % _DOT_LENGTH
+    rest = float(np.vecdot(first[whole:], second[whole:]))
+    if not whole:
+        return rest
+    pieces = (each[:whole].reshape(-1, _DOT_LENGTH) for each in (first, second))
+    return rest + float(np.vecdot(*pieces).sum())
+
+
+def sums_by(codes: Array, amounts: Array | None, size: int) -> Array:
+    """Like `np.bincount`, without its pass to check the codes."""
+    sums = np.zeros(size)
+    np.add.at(sums, codes, 1.0 if amounts is None else amounts)
+    return sums
 
 
 def total(values: Array, amounts: Array | None) -> float:

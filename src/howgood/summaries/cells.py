@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from howgood.inputs.predictions import Block
-from howgood.summaries.blocks import Array, Column, mass, row_count, square
+from howgood.summaries.blocks import Array, Column, mass, row_count, square, sums_by
 from howgood.summaries.dataset import Dataset
 
 _FEW_CELLS = 8
@@ -42,7 +42,7 @@ def tally_cells(data: Dataset, cell: Column, cells: int) -> Cells:
 def _sums(codes: Array, amounts: Array | None, cells: int) -> Array:
     if amounts is None and cells <= _FEW_CELLS:
         return np.array([np.count_nonzero(codes == code) for code in range(cells)])
-    return np.bincount(codes, amounts, cells)
+    return sums_by(codes.astype(np.intp, copy=False), amounts, cells)
 
 
 def group_products(data: Dataset, cell: Column, cells: int) -> Array:

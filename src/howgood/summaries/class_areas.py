@@ -6,7 +6,7 @@ import numpy as np
 
 from howgood.inputs.predictions import Block
 from howgood.summaries.areas import Areas, Levels, Steps, areas_of
-from howgood.summaries.blocks import Array, Column, mass, times
+from howgood.summaries.blocks import Array, Column, column_of, mass, times
 from howgood.summaries.dataset import Dataset
 from howgood.summaries.ranking import Place, Ranking, entries_of
 from howgood.summaries.score_table import Marks, ScoreTable
@@ -34,24 +34,23 @@ def class_areas_of(
     ranked = [k for k, key in enumerate(keys) if key and 0 < actual[k] < actual.sum()]
     share = np.zeros(len(labels))
     share[ranked] = 1 / actual[ranked]
-    macro_key, pairs_key = f"{prefix}macro", f"{prefix}pairs"
+    macro_key, pairs_key, evened_key = (prefix + name for name in ("macro", "pairs", "evened"))
     by_class, distinct, only_0_and_1 = {}, 0, True
 
     def evened(block: Block) -> Array:
         """Weights under which every class weighs the same."""
         return times(share[block["truth"]], mass(block))
 
-    marked = data
+    marked = weighed = data.derive(lambda block: {evened_key: evened(block)})
     for k in ranked:
-        entries = entries_of(keys[k], _is_class(k), {"evened": evened})
-        ranking = Ranking(marked, entries, traceable=True)
+        entries = entries_of(keys[k], _is_class(k), {"evened": column_of(evened_key)})
+        ranking = Ranking(weighed, entries, traceable=True)
         areas = by_class[k] = areas_of(ranking, with_precision=False)
         distinct = max(distinct, ranking.distinct)
         only_0_and_1 &= ranking.distinct <= 2 and {ranking.highest, ranking.lowest} <= {0, 1}
 
         def marks(table: ScoreTable, place: Place, areas: Areas = areas) -> Marks:
-            roc = Steps(table, place).roc()
-            even = Steps(table, place, "evened")
+            roc, even = Steps(table, place).roc(), Steps(table, place, "evened")
             pairs = Levels(even.others - even.fp + 0.5 * even.tied, roc.tied, roc.between)
             return {
                 macro_key: roc.mark(table, (-areas.roc, -areas.roc), areas.roc_scales),
@@ -59,12 +58,15 @@ def class_areas_of(
             }
 
         marked = marked.mark(ranking.ranges, marks, ranking.places)
+        del ranking  # its memory serves the next class
 
     pairs = len(ranked) * (len(ranked) - 1)
     means = np.zeros(len(labels))
     if pairs:
         sums = marked.collect(
-            lambda block: np.bincount(block["truth"], block[pairs_key] * evened(block), len(labels))
+            lambda block: np.bincount(
+                block["truth"], block[pairs_key] * block[evened_key], len(labels)
+            )
         )
         means = np.sum(sums, axis=0)
 

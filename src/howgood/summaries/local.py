@@ -16,7 +16,7 @@ from howgood.threads import parallel_map
 
 T = TypeVar("T")
 
-BLOCK_ROWS = 1 << 17
+BLOCK_ROWS = 1 << 18
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class LocalDataset(Dataset):
 
     def _with(self, columns: Block) -> "LocalDataset":
         same_rows = LocalDataset({**self.rows, **columns}, self.groups)
-        for known in ("size", "group_codes"):
+        for known in ("size", "group_codes", "_rows_by_group"):
             if known in vars(self):
                 vars(same_rows)[known] = vars(self)[known]
         return same_rows
@@ -104,23 +104,35 @@ class LocalDataset(Dataset):
         present, codes = np.unique(codes, return_inverse=True)
         return codes, len(present)
 
+    @cached_property
+    def _rows_by_group(self) -> Array:
+        return np.bincount(self.group_codes[0]).astype(np.float64)
+
     def group_totals(self, add: Contribution, cells: int, work: Callable[[Array], T]) -> list[T]:
         codes, count = self.group_codes
-        # The lanes depend on the data alone, so the order of additions does not vary with threads.
-        lanes = min(len(self._parts), 8 if count * cells <= BLOCK_ROWS else 2)
+        counting = add(sliced(self.rows, slice(1)))[1] is None
+        if counting and cells == 1:
+            return [work(self._rows_by_group[:, None])]
 
-        def lane_totals(lane: int) -> Array:
-            totals = np.zeros(count * cells)
-            for part in self._parts[lane::lanes]:
-                cell, amount = add(sliced(self.rows, part))
-                slot = codes[part] if cell is None else codes[part] * np.int64(cells) + cell
-                np.add.at(totals, slot, 1.0 if amount is None else amount)
-            return totals
+        def additions(part: slice) -> tuple[Array, Array | float]:
+            cell, amount = add(sliced(self.rows, part))
+            slot = codes[part].astype(np.intp, copy=False)
+            if cell is not None and amount is None:
+                # The first cell, which mostly holds most rows, is what the others leave.
+                at = np.flatnonzero(cell != 0)
+                slot, cell = slot.take(at), cell.take(at)
+            if cell is not None:
+                slot = cell * np.intp(count) + slot
+            return slot, 1.0 if amount is None else amount
 
-        totals, *others = parallel_map(lane_totals, range(lanes))
-        for other in others:
-            totals += other
-        return [work(totals.reshape(count, cells))]
+        # Threads work out the amounts, but one adds them up, in order: add.at holds the GIL anyway.
+        totals = np.zeros((cells, count))
+        for start in range(0, len(self._parts), 8):
+            for slot, amount in parallel_map(additions, self._parts[start : start + 8]):
+                np.add.at(totals.reshape(-1), slot, amount)
+        if counting:
+            totals[0] = self._rows_by_group - totals.sum(axis=0)
+        return [work(totals.T)]
 
     def with_group_hashes(self) -> Dataset:
         return self._with({"group_hash": label_hashes(self.groups).take(self.rows["group"])})
@@ -131,16 +143,25 @@ class LocalDataset(Dataset):
     def mark(
         self, ranges: Ranges, work: Callable[[ScoreTable, Any], Marks], each: Sequence[Any]
     ) -> "LocalDataset":
-        columns: Block = {}
+        # A row's values lie side by side, so that sending them back misses the cache only once.
+        records: dict[tuple[str, ...], Array] = {}
 
         def send_back(table: ScoreTable, context: Any) -> None:
             assert table.origin is not None
-            for key, mark in work(table, context).items():
-                # setdefault is atomic, so all threads write to one array.
-                column = columns.setdefault(key, np.empty(self.stored))
-                column[table.origin.order] = table.spread(mark)
+            marks = work(table, context)
+            values = np.stack([table.spread(mark) for mark in marks.values()], axis=1)
+            # setdefault is atomic, so all threads write to one array.
+            target = records.setdefault(tuple(marks), np.empty((self.stored, len(marks))))
+            whole_row = np.complex128 if len(marks) == 2 else np.dtype((np.void, 8 * len(marks)))
+            target.view(whole_row)[:, 0][table.origin.order] = values.view(whole_row)[:, 0]
 
         ranges.collect(send_back, each)
-        for key in self.keys & columns.keys():
-            columns[key] += self.rows[key]
+        ((keys, filled),) = records.items()
+        columns = dict(zip(keys, filled.T, strict=True))
+
+        def add_earlier(part: slice) -> None:
+            for key in self.keys & columns.keys():
+                columns[key][part] += self.rows[key][part]
+
+        parallel_map(add_earlier, self._parts)
         return self._with(columns)

@@ -7,10 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from howgood.inputs.predictions import Block
-from howgood.summaries.blocks import Array, Column, column_of, mass, row_count, total
+from howgood.summaries.blocks import Array, Column, column_of, dot, mass, row_count, times, total
 from howgood.summaries.dataset import Dataset
-from howgood.summaries.moments import extremes, means
-from howgood.summaries.quantiles import median_shares, quantiles
+from howgood.summaries.moments import means
+from howgood.summaries.quantiles import Quantiles
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,8 @@ def binary_forecasts(data: Dataset, key: str, base_rate: float) -> Forecasts:
 def class_outputs(block: Block, keys: tuple[str, ...]) -> dict[str, Array]:
     """Each row's top class and its score, its score for the true class, and its squared error."""
     truth = block["truth"]
-    top, choice = np.full(len(truth), -np.inf), np.full(len(truth), -1, np.int32)
+    first = next(k for k, key in enumerate(keys) if key)
+    top, choice = np.full(len(truth), -np.inf), np.full(len(truth), first, np.int32)
     given, squared = np.zeros(len(truth)), np.zeros(len(truth))
     for k, key in enumerate(keys):
         is_true = truth == k
@@ -81,12 +82,13 @@ def class_outputs(block: Block, keys: tuple[str, ...]) -> dict[str, Array]:
             continue
         score = block[key]
         # Classes come in order, so a maximum moves `choice` on; the first of equals keeps it.
-        leads = (score > top) | (choice < 0)
-        np.maximum(choice, leads * np.int32(k + 1) - 1, out=choice)
+        np.maximum(choice, (score > top) * np.int32(k), out=choice)
         np.maximum(top, score, out=top)
         at = np.flatnonzero(is_true)
         given[at] = score[at]
-        squared += np.square(score - is_true)
+        gaps = score.copy()
+        gaps[at] -= 1
+        squared += np.square(gaps, out=gaps)
     return {"choice": choice, "top": top, "given": given, "squared": squared}
 
 
@@ -116,30 +118,48 @@ class Errors:
 
         self.error, self.miss, self.squared, self.relative = error, miss, squared, relative
 
-        def all_of(block: Block) -> list[Array]:
-            errors, truth = error(block), block["truth"]
-            return [errors, np.abs(errors), errors * errors, np.abs(errors / truth), truth]
+        def of_block(block: Block) -> list[float]:
+            errors, truth, amounts = error(block), block["truth"], mass(block)
+            sums = [
+                total(truth, amounts),
+                total(errors, amounts),
+                dot(times(errors, amounts), errors),
+            ]
+            sums.append(total(np.abs(errors, out=errors), amounts))
+            errors /= truth
+            sums.append(total(np.abs(errors, out=errors), amounts))
+            return [*sums, truth.min(), block[key].min(), truth.max(), block[key].max()]
 
-        self.bias, self.mae, self.mse, self.mape, self.mean_truth = means(data, all_of)
-
-    @cached_property
-    def truth_range(self) -> tuple[float, float]:
-        return extremes(self.data, column_of("truth"))
+        found = np.array(data.collect(of_block))
+        averages = (found[:, :5].sum(axis=0) / data.size.mass).tolist()
+        self.mean_truth, self.bias, self.mse, self.mae, self.mape = averages
+        ranges = zip(
+            found[:, 5:7].min(axis=0).tolist(), found[:, 7:].max(axis=0).tolist(), strict=True
+        )
+        self.truth_range, self.prediction_range = ranges
+        self.misses = Quantiles(data, miss)
 
     @cached_property
     def median_truth(self) -> float:
-        return sum(half / 2 for half in quantiles(self.data, column_of("truth"), median_shares()))
+        return Quantiles(self.data, column_of("truth")).median()
 
     @cached_property
     def _of_guesses(self) -> list[float]:
         mean, median = self.mean_truth, self.median_truth
 
-        def losses(block: Block) -> list[Array]:
-            truth = block["truth"]
-            off = np.abs(truth - median)
-            return [np.square(truth - mean), off, np.abs(off / truth)]
+        def sums(block: Block) -> list[float]:
+            truth, amounts = block["truth"], mass(block)
+            off = truth - mean
+            found = [dot(times(off, amounts), off)]
+            np.subtract(truth, median, out=off)
+            found.append(total(np.abs(off, out=off), amounts))
+            off /= truth
+            return [*found, total(np.abs(off, out=off), amounts)]
 
-        return means(self.data, losses)
+        found: list[float] = (
+            np.sum(self.data.collect(sums), axis=0) / self.data.size.mass
+        ).tolist()
+        return found
 
     @property
     def truth_variance(self) -> float:
@@ -157,12 +177,7 @@ class Errors:
     @cached_property
     def median_miss_of_median(self) -> float:
         median = self.median_truth
-        halves = quantiles(self.data, lambda b: np.abs(b["truth"] - median), median_shares())
-        return sum(half / 2 for half in halves)
-
-    @cached_property
-    def median_miss(self) -> float:
-        return sum(half / 2 for half in quantiles(self.data, self.miss, median_shares()))
+        return Quantiles(self.data, lambda block: np.abs(block["truth"] - median)).median()
 
     @property
     def zero_truths(self) -> int:

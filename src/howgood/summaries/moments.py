@@ -39,10 +39,12 @@ def extremes(data: Dataset, values: Column) -> tuple[float, float]:
 
 
 def influence_on_mean(values: Column, mean: float, data: Dataset) -> Column:
+    """`values` must return a new float array, which is changed in place."""
     scale = 1 / data.size.mass
 
     def influence(block: Block) -> Array:
-        centred = values(block) - mean
+        centred = values(block)
+        centred -= mean
         centred *= scale
         return centred
 

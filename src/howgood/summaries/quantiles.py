@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from howgood.inputs.predictions import Block
-from howgood.summaries.blocks import Array, Column, length, mass, row_count, sliced, total
+from howgood.summaries.blocks import Array, Column, mass, row_count, sliced, total
 from howgood.summaries.dataset import Dataset
 
 _SMALL = 1 << 15
@@ -16,57 +18,78 @@ NUDGE = 1e-12
 Amount = Callable[[Block], Array | None]
 
 
-def quantiles(
-    data: Dataset, values: Column, shares: Sequence[float], *, weighted: bool = True
-) -> list[float]:
-    """For each share, the least value with at least that share of the rows at or below it."""
-    amount: Amount = mass if weighted else row_count
-    whole = data.size.mass if weighted else data.size.rows
-    stride = max(1, round(data.stored / (2 * data.stored) ** (2 / 3)))
-    if data.stored <= _SMALL:
-        sample, reached, margin = np.zeros(1), np.ones(1), 1.0
-    else:
-        thinned = data.collect(
+class Quantiles:
+    """Each share's quantile is the least value with at least that share of the rows up to it.
+
+    What a pass finds is kept, so nearby shares cost nothing more.
+    """
+
+    def __init__(self, data: Dataset, values: Column, *, weighted: bool = True) -> None:
+        self.data, self.values = data, values
+        self.amount: Amount = mass if weighted else row_count
+        self.whole = data.size.mass if weighted else data.size.rows
+        self.windows: list[_Window] = []
+
+    def at(self, shares: Sequence[float]) -> list[float]:
+        return [self._at(share) for share in shares]
+
+    def median(self) -> float:
+        return sum(half / 2 for half in self.at([0.5 - NUDGE, 0.5 + NUDGE]))
+
+    def _at(self, share: float) -> float:
+        widening = 1.0
+        while True:
+            for window in self.windows:
+                if (found := window.value_at(share * self.whole)) is not None:
+                    return found
+            self.windows.append(self._window(self._bracket(share, widening)))
+            widening *= 4  # an unlucky sample, or a few heavy weights: look more widely
+
+    @cached_property
+    def _sample(self) -> tuple[Array, Array, float]:
+        """Some values in order, the share up to each, and how far off such a share may be."""
+        values, amount, rows = self.values, self.amount, self.data.stored
+        stride = max(1, round(rows / (2 * rows) ** (2 / 3)))
+        thinned = self.data.collect(
             lambda block: _within(sliced(block, slice(0, None, stride)), values, amount)
         )
         sample, reached = _merged(thinned)
-        reached /= reached[-1]
-        margin = 2.5 / math.sqrt(data.stored / stride)
+        return sample, reached / reached[-1], 2 / math.sqrt(rows / stride)
 
-    found: dict[float, float] = {}
-    while wanted := sorted(set(shares) - found.keys()):
-        for cluster in np.split(wanted, np.flatnonzero(np.diff(wanted) > 2 * margin) + 1):
-            first, last = cluster[0] - margin, cluster[-1] + margin
-            low = sample[np.searchsorted(reached, first)] if first > 0 else -math.inf
-            high = sample[np.searchsorted(reached, last)] if last < 1 else math.inf
-            found |= _select(data, values, amount, (low, high), cluster, whole)
-        margin *= 4  # an unlucky sample, or a few heavy weights: look more widely
-    return [found[share] for share in shares]
+    def _bracket(self, share: float, widening: float) -> tuple[float, float]:
+        if self.data.stored <= _SMALL:
+            return -math.inf, math.inf
+        sample, reached, margin = self._sample
+        first, last = share - margin * widening, share + margin * widening
+        low = sample[np.searchsorted(reached, first)] if first > 0 else -math.inf
+        return low, sample[np.searchsorted(reached, last)] if last < 1 else math.inf
 
-
-def median_shares() -> list[float]:
-    """The mean of the quantiles at these shares is the median."""
-    return [0.5 - NUDGE, 0.5 + NUDGE]
+    def _window(self, bracket: tuple[float, float]) -> "_Window":
+        values, amount = self.values, self.amount
+        parts = self.data.collect(lambda block: _within(block, values, amount, bracket))
+        return _Window(*_merged(parts), sum(part[2] for part in parts), bracket[1] == math.inf)
 
 
-def _select(
-    data: Dataset,
-    values: Column,
-    amount: Amount,
-    bracket: tuple[float, float],
-    shares: Array,
-    whole: float,
-) -> dict[float, float]:
-    parts = data.collect(lambda block: _within(block, values, amount, bracket))
-    below = sum(part[2] for part in parts)
-    distinct, reached = _merged(parts)
-    found = {}
-    for share in shares.tolist():
-        at = int(np.searchsorted(reached, share * whole - below))
-        past_low = share * whole > below or below == 0
-        if past_low and (at < len(distinct) or bracket[1] == math.inf) and len(distinct):
-            found[share] = float(distinct[min(at, len(distinct) - 1)])
-    return found
+def quantiles(
+    data: Dataset, values: Column, shares: Sequence[float], *, weighted: bool = True
+) -> list[float]:
+    return Quantiles(data, values, weighted=weighted).at(shares)
+
+
+class _Window(NamedTuple):
+    """The values in a bracket, the amount from its start up to each, and the amount below it."""
+
+    values: Array
+    reached: Array
+    below: float
+    to_the_top: bool
+
+    def value_at(self, amount: float) -> float | None:
+        at = int(np.searchsorted(self.reached, amount - self.below))
+        if self.to_the_top:
+            at = min(at, len(self.values) - 1)
+        inside = (amount > self.below or not self.below) and 0 <= at < len(self.values)
+        return float(self.values[at]) if inside else None
 
 
 def _within(
@@ -77,7 +100,6 @@ def _within(
 ) -> tuple[Array, Array, float]:
     """The distinct values in the bracket, the amount at each, and the amount below the bracket."""
     found, amounts = values(block), amount(block)
-    assert len(found) == length(block)
     under = found < bracket[0]
     inside = np.flatnonzero((found <= bracket[1]) > under)
     if amounts is None:

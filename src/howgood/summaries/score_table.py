@@ -50,7 +50,7 @@ class ScoreTable:
     """Positions of the scores that have a positive. Every ranking metric changes only there."""
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "steps", np.flatnonzero(self.sides["rows"][True]))
+        object.__setattr__(self, "steps", np.flatnonzero(self.sides["rows"][True] != 0))
 
     def stored_as(self, amount: str) -> str:
         while amount not in self.sides:
@@ -102,12 +102,12 @@ class ScoreTable:
 
 
 def tally(entries: Entries, order: Array | None = None) -> ScoreTable:
-    """Tally entries that are already in descending order."""
+    """Tally entries that are already in descending order. Their amounts are used up."""
     score, positive, amounts = entries
     sides = {}
     for name, amount in amounts.items():
         of_positives = amount * positive
-        sides[name] = (amount - of_positives, of_positives)
+        sides[name] = (np.subtract(amount, of_positives, out=amount), of_positives)
     # Comparing, not subtracting, sees that equal infinities are tied.
     changes = score[1:] != score[:-1]
     runs = None
@@ -120,14 +120,15 @@ def tally(entries: Entries, order: Array | None = None) -> ScoreTable:
         for name, (first, second) in sides.items():
             sides[name] = (np.add.reduceat(first, starts), np.add.reduceat(second, starts))
         if "rows" not in sides:
-            cases = _true_in_runs(positive, starts, runs)
+            cases = _true_in_runs(positive, starts)
             sides["rows"] = (runs - cases, cases)
     return ScoreTable(score, sides, None if order is None else Origin(order, positive, runs))
 
 
-def _true_in_runs(flags: Array, starts: Array, runs: Array) -> Array:
-    if 16 * len(starts) < len(flags):
-        before = np.searchsorted(np.flatnonzero(flags), starts + runs)
-    else:
-        before = np.cumsum(flags).take(starts + runs - 1)
-    return np.diff(before, prepend=0).astype(np.float64)
+def _true_in_runs(flags: Array, starts: Array) -> Array:
+    """Whichever is shorter, the runs or the true flags, is looked up in the other."""
+    at = np.flatnonzero(flags)
+    if len(starts) < len(at):
+        return np.diff(np.searchsorted(at, starts), append=len(at)).astype(np.float64)
+    runs = np.searchsorted(starts, at, side="right") - 1
+    return np.bincount(runs, minlength=len(starts)).astype(np.float64)

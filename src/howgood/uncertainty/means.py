@@ -10,7 +10,6 @@ from howgood.summaries.blocks import Array, Column
 from howgood.summaries.dataset import Dataset, Size
 from howgood.summaries.losses import Errors, Forecasts
 from howgood.summaries.moments import Spread, influence_on_mean, means, spreads
-from howgood.summaries.quantiles import quantiles
 from howgood.uncertainty.measure import (
     Interval,
     Measure,
@@ -173,18 +172,14 @@ def _of_median(measure: Measure, errors: Errors) -> Measure:
         share = means(data, lambda block: [above(block)])[0]
         seen = spreads(data, [influence_on_mean(above, share, data)])[0].second
         variance = max(variance, seen * bessel(size))
-    known: dict[float, tuple[float, float]] = {}
 
     def interval(level: float) -> tuple[float, float] | None:
         reach = critical(level, freedom(size)) * math.sqrt(variance)
         if reach >= 0.5 or not has_spread(size):
             return None
-        if level not in known:
-            half_row = 2 * variance
-            shares = [0.5 - reach + half_row, min(0.5 + reach + half_row, 1.0)]
-            low, high = quantiles(data, miss, shares)
-            known[level] = low, high
-        return known[level]
+        half_row = 2 * variance
+        low, high = errors.misses.at([0.5 - reach + half_row, min(0.5 + reach + half_row, 1.0)])
+        return low, high
 
     measure = replace(measure, interval=interval)
     ends = measure.bounds(0.95)

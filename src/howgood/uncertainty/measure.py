@@ -83,8 +83,16 @@ def named(method: str, size: Size, weighted: bool) -> str:
 @lru_cache(maxsize=256)
 def critical(level: float, degrees: float = math.inf) -> float:
     """The two-sided critical value of Student's t, or of the normal distribution."""
-    if degrees == math.inf:
-        return NormalDist().inv_cdf(0.5 + level / 2)
+    z = NormalDist().inv_cdf(0.5 + level / 2)
+    if degrees > 500:
+        # Fisher's expansion is good to 1e-10 here, and spares a large report the import of SciPy.
+        terms = (
+            (z**3 + z) / 4,
+            (5 * z**5 + 16 * z**3 + 3 * z) / 96,
+            (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384,
+            (79 * z**9 + 776 * z**7 + 1482 * z**5 - 1920 * z**3 - 945 * z) / 92160,
+        )
+        return z + sum(term / degrees**power for power, term in enumerate(terms, 1))
     from scipy.special import stdtrit
 
     return float(stdtrit(degrees, 0.5 + level / 2))

@@ -1,22 +1,11 @@
 """A result as sections of sentences and plain tables, for the terminal, Markdown and the page."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
 
-from howgood.analysis.gates import judged
-from howgood.metrics import METRICS
-from howgood.records import (
-    ComparisonRecord,
-    Curves,
-    Estimate,
-    Level,
-    ReportRecord,
-    Requirement,
-)
+from howgood.records import ComparisonRecord, ReportRecord
 from howgood.render.sections.base import Section, amount, assumptions, interval_heading, level_text
 from howgood.render.sections.of_comparison import comparison_sections
 from howgood.render.sections.of_report import report_sections
-from howgood.wording import figures, listed, number, percent, plural, quoted, threshold_text, whole
 
 __all__ = ["Section", "amount", "assumptions", "interval_heading", "level_text", "sections"]
 
