@@ -157,7 +157,9 @@ def test_bad_input_names_its_line(client, tmp_path):
         howgood.evaluate(tmp_path / "scores.csv", scheduler=client, weight="w")
 
 
-def test_losing_a_worker_changes_nothing(client, tmp_path, monkeypatch):
+@pytest.mark.parametrize("least_bytes", [0, 1 << 60], ids=["peer-to-peer", "task shuffle"])
+def test_losing_a_worker_changes_nothing(client, tmp_path, monkeypatch, least_bytes):
+    monkeypatch.setattr("howgood.distributed.cluster.P2P_WORKER_BYTES", least_bytes)
     folder = as_folder(with_sides(binary_rows(ROWS)), tmp_path)
     original, ended = ranges.ClusterRanges.__init__, []
 

@@ -19,6 +19,7 @@ from howgood.wording import quoted
 
 CONNECT_SECONDS = 3
 WORKER_SECONDS = 20
+P2P_WORKER_BYTES = 4 << 30
 _TO = "to"
 
 
@@ -115,7 +116,12 @@ def connected(scheduler: Any) -> Iterator[Cluster]:
             ) from error
         stack.enter_context(client.as_current())
         stack.enter_context(
-            dask.config.set({"dataframe.shuffle.method": "p2p", "dataframe.convert-string": False})
+            dask.config.set(
+                {
+                    "dataframe.shuffle.method": _shuffle_method(client),
+                    "dataframe.convert-string": False,
+                }
+            )
         )
         try:
             yield Cluster(client)
@@ -124,6 +130,13 @@ def connected(scheduler: Any) -> Iterator[Cluster]:
                 "Workers kept dying on one part of the data, most likely for want of memory.",
                 fix="Give each worker more memory, or save smaller files or row groups.",
             ) from error
+
+
+def _shuffle_method(client: Client) -> str:
+    """The peer-to-peer shuffle scales better, but its buffers of 1 GiB cannot be spilled."""
+    workers = client.scheduler_info(n_workers=-1)["workers"].values()
+    small = any(0 < (worker["memory_limit"] or 0) < P2P_WORKER_BYTES for worker in workers)
+    return "tasks" if small else "p2p"
 
 
 def _client_at(address: Any) -> Client:
