@@ -210,3 +210,39 @@ def test_a_file_too_large_for_memory_is_pointed_to_the_cluster(tmp_path, monkeyp
         howgood.evaluate(tmp_path / "scores.parquet")
     labels_alone = howgood.evaluate(tmp_path / "scores.parquet", prediction="prediction")
     assert labels_alone.rows.used == ROWS
+
+
+def test_a_partition_of_gaps(client, tmp_path):
+    for value, scores in {
+        1: [0.9, 0.4],
+        0: [0.5, 0.1],
+        "__HIVE_DEFAULT_PARTITION__": [0.3],
+    }.items():
+        (folder := tmp_path / f"truth={value}").mkdir()
+        pd.DataFrame({"score": scores}).to_parquet(folder / "p.parquet")
+    assert agree(client, tmp_path).metrics["roc_auc"].value == 0.75
+
+
+@pytest.mark.parametrize("bad", ["1,0.5,7", '"1,0.5', r'"a\"b",0.5'])
+def test_a_bad_block_names_its_line(client, tmp_path, bad):
+    rows = "1,0.75\n0,0.25\n" * 10_000
+    (path := tmp_path / "scores.csv").write_text(f"truth,score\n{rows}{bad}\n{rows}")
+    with pytest.raises(howgood.InputError, match="line 20002"):
+        howgood.evaluate(path, scheduler=client)
+
+
+def test_a_printout_is_held_to_its_count(client, tmp_path):
+    text = "truth,score\n-----,-----\n" + "1,0.75\n0,0.25\n" * 10_000
+    (path := tmp_path / "scores.csv").write_text(text + "\n(20000 rows affected)\n")
+    assert "count of rows" in agree(client, path).source.notes[0]
+    path.write_text(text + "(20001 rows)\n")
+    with pytest.raises(howgood.InputError, match="20,001 rows, but it has 20,000"):
+        howgood.evaluate(path, scheduler=client)
+
+
+def test_files_with_the_same_ids(client, tmp_path):
+    frame = with_sides(binary_rows(ROWS))
+    agree(client, as_folder(frame, tmp_path), id="name")
+    frame[:900].to_csv(tmp_path / "again.csv", index=False)
+    with pytest.raises(howgood.InputError, match="howgood compare"):
+        howgood.evaluate(tmp_path, scheduler=client, id="name")

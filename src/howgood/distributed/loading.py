@@ -4,7 +4,7 @@ import glob
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import accumulate
 from operator import itemgetter
 from pathlib import Path
@@ -28,6 +28,7 @@ from howgood.inputs import (
     describe_table,
     encode,
     merged,
+    pooling,
     settle,
     survey,
 )
@@ -53,6 +54,15 @@ class _Partitions:
     pieces: list[Any]
     read: list[Callable[[Any], pa.Table]]
     locate: Locate = by_position
+    files: Files | None = None
+    owners: list[int] = field(default_factory=list)
+    """The file that each piece is from."""
+
+
+class _BadBlock(InputError):
+    """A worker cannot tell a line's number, since it sees only its own block of the file."""
+
+    path = ""
 
 
 @contextmanager
@@ -97,24 +107,26 @@ def _of_frame(frame: dd.DataFrame, request: Request) -> _Partitions:
 
 def _of_files(data: Any, request: Request) -> _Partitions:
     files, layout = describe_files(data, request)
-    pieces, read, whole = [], [], []
+    pieces, read, whole, owners = [], [], [], []
     for index, reader in enumerate(files.readers):
         reader.file.path = reader.file.path.resolve()  # workers have their own working folder
         one = files.only(index)
         if isinstance(reader, Parquet) and not reader.file.compression:
             found, readers = _parquet_pieces(one, layout.columns)
         elif isinstance(reader, Delimited) and reader.splittable:
+            reader.peek_count()
             found, readers = _text_pieces(one, layout.columns)
         else:
             found, readers = [dask.delayed(index)], [_whole_file(one, layout.columns)]
             whole.append(reader.file.shown)
         pieces += found
         read += readers
+        owners += [index] * len(found)
     if whole:
         note = f"Read whole by one worker, as it cannot be divided: {listed(whole, 3)}."
         source = layout.source
         layout = replace(layout, source=Source(source.files, source.columns, (*source.notes, note)))
-    return _Partitions(layout, pieces, read, lambda _, row: files.locate(row))
+    return _Partitions(layout, pieces, read, lambda _, row: files.locate(row), files, owners)
 
 
 def _whole_file(file: Files, columns: list[str]) -> Callable[[Any], pa.Table]:
@@ -129,6 +141,7 @@ def _parquet_pieces(file: Files, columns: list[str]) -> tuple[list[Any], list[An
         [_literal(reader.file.path)],
         columns=names,
         index=False,
+        dataset={"partitioning": None},  # `select` adds the columns that folder names give
         dtype_backend="pyarrow",
         split_row_groups="adaptive",
         blocksize=PARTITION_BYTES,
@@ -142,7 +155,15 @@ def _text_pieces(file: Files, columns: list[str]) -> tuple[list[Any], list[Any]]
     _, (pieces,) = read_bytes([path], delimiter=b"\n", blocksize=PARTITION_BYTES, sample=False)
 
     def reader(first: bool, last: bool) -> Callable[[bytes], pa.Table]:
-        return lambda block: file.read_block(0, block, columns, first=first, last=last)
+        def read(block: bytes) -> pa.Table:
+            try:
+                return file.read_block(0, block, columns, first=first, last=last)
+            except InputError as error:
+                fault = _BadBlock(error.cause, error.fix)
+                fault.path = file.readers[0].file.name
+                raise fault from None
+
+        return read
 
     return list(pieces), [reader(i == 0, i == len(pieces) - 1) for i in range(len(pieces))]
 
@@ -160,13 +181,26 @@ def _load(cluster: Cluster, partitions: _Partitions) -> Loaded:
         return list(cluster.client.compute(partitions.pieces))
 
     def surveyed(layout: Layout) -> Any:
-        found = cluster.gather(
-            lambda piece, read: survey(read(piece), layout), pieces(), partitions.read
-        )
+        found = over_tables(lambda table: survey(table, layout))
         sizes[:] = [each.size for each in found]
         return merged(found)
 
-    plan = settle(partitions.layout, surveyed, partitions.locate)
+    def over_tables(work: Callable[[pa.Table], Any]) -> list[Any]:
+        try:
+            return cluster.gather(lambda piece, read: work(read(piece)), pieces(), partitions.read)
+        except _BadBlock as fault:
+            raise _with_line(fault, partitions) from None
+
+    files, layout = partitions.files, partitions.layout
+    if files and pooling.may_repeat(files, layout):
+        ids = layout.fields["id"].column
+        pooling.refuse_repeats(
+            files, layout, partitions.owners, lambda work: over_tables(lambda t: work(t[ids]))
+        )
+    plan = settle(layout, surveyed, partitions.locate)
+    source = plan.setup.source
+    if files:
+        source = _with_counts_checked(source, files, partitions.owners, sizes)
     offsets = [0, *accumulate(sizes)][:-1]
     encoded = cluster.each(
         lambda piece, read, offset: _encoded(read(piece), plan, offset),
@@ -178,6 +212,7 @@ def _load(cluster: Cluster, partitions: _Partitions) -> Loaded:
     causes = {cause: 0 for each in counts for cause in each.left_out}
     setup = replace(
         plan.setup,
+        source=source,
         rows_read=sum(each.rows_read for each in counts),
         rows_used=sum(each.rows_used for each in counts),
         left_out={cause: sum(each.left_out.get(cause, 0) for each in counts) for cause in causes},
@@ -186,6 +221,32 @@ def _load(cluster: Cluster, partitions: _Partitions) -> Loaded:
         ClusterDataset.of(cluster, cluster.each(itemgetter(side), encoded)) for side in (1, 2)
     )
     return Loaded(setup, rows, unscored if unscored.stored else None)
+
+
+def _with_line(fault: _BadBlock, partitions: _Partitions) -> InputError:
+    """Read the file here from its start, which meets the same fault and knows its line."""
+    files = partitions.files
+    for index, reader in enumerate(files.readers if files else ()):
+        if files and reader.file.name == fault.path:
+            try:
+                sum(files.only(index).batches(partitions.layout.columns, len))
+            except InputError as error:
+                return error
+    return InputError(fault.cause, fault.fix)
+
+
+def _with_counts_checked(
+    source: Source, files: Files, owners: list[int], sizes: list[int]
+) -> Source:
+    """No worker sees all the rows that a file's last line counts."""
+    before, rows = files.notes, [0] * len(files.readers)
+    for owner, size in zip(owners, sizes, strict=True):
+        rows[owner] += size
+    for reader, size in zip(files.readers, rows, strict=True):
+        if isinstance(reader, Delimited):
+            reader.check_count(size)
+    notes = (*files.notes, *(n for n in source.notes if n not in before))
+    return Source(source.files, source.columns, notes)
 
 
 def _encoded(table: pa.Table, plan: Plan, offset: int) -> tuple[Any, Block, Block]:

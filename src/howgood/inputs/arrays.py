@@ -34,6 +34,11 @@ class Frame:
 
     def __init__(self, data: Any) -> None:
         self.lazy = is_from("polars", data, "LazyFrame")
+        if is_from("dask.dataframe", data, "DataFrame"):
+            raise InputError(
+                "The data is a Dask DataFrame, but this runs on one machine.",
+                fix="Call .compute() on it, and pass the result.",
+            )
         if isinstance(data, np.ndarray) and data.dtype.names:
             data = {name: data[name] for name in data.dtype.names}
         elif isinstance(data, Sequence) and data and all(isinstance(r, Mapping) for r in data):

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 from howgood.errors import InputError
 from howgood.inputs.dates import ISO
 from howgood.inputs.layout import Label, Layout, Outputs
-from howgood.inputs.numbers import decimal_mark
+from howgood.inputs.numbers import decimal_mark, is_accounting_zero
 from howgood.inputs.surveys import Facts, Survey
 from howgood.wording import printable, quoted
 
@@ -104,6 +104,8 @@ class Inquiry:
                 stray = spelling["boolean"]
         if stray is not None:
             what = "the spreadsheet error " if stray == spelling.get("error") else ""
+            if is_accounting_zero(stray):
+                hint = " Accounting formats write 0 that way: if so, write 0."
             if mark := self.layout.reading.decimal:
                 hint += f" It was read with --decimal '{mark}'."
             raise InputError(

@@ -11,7 +11,6 @@ from howgood.errors import InputError
 from howgood.inputs import arrow
 from howgood.inputs.arrays import Frame, as_column, check_aligned, check_lengths
 from howgood.inputs.arrow import one_array, to_arrow, to_numpy
-from howgood.inputs.groups import join_keys
 from howgood.inputs.inquiry import by_position
 from howgood.inputs.layout import Layout, Outputs
 from howgood.inputs.names import find_column, find_usual, fitting
@@ -66,8 +65,7 @@ class Side:
             column = column.cast(pa.large_string())
         return column.take(self.at)
 
-    def keys(self, name: str) -> pa.Array:
-        keys = join_keys(self.columns[name])
+    def check_keys(self, name: str, keys: pa.Array) -> None:
         if (empty := np.diff(arrow.text_bytes(keys)[0]) == 0).any():
             raise InputError(
                 f"Column {quoted(name)} has no id at {self.locate(int(empty.argmax()))}.",
@@ -81,7 +79,6 @@ class Side:
                 f"{self.locate(int(codes[row]))} and at {self.locate(row)}.",
                 fix="Keep one row for each id, since the tables are joined on it.",
             )
-        return keys
 
 
 Homes = dict[str, list[tuple[Side, str]]]
@@ -119,8 +116,9 @@ def joined_layout(
         having = [s for s in (*sides, truths) if s and fitting(s.source.header, name)]
         return [(s, find_column(s.source.header, name, place=s.shown)) for s in having]
 
-    def sample(_: str) -> list[str]:
-        return truth_side.source.sample(truth)
+    def sample(name: str) -> list[str]:
+        side, own = (truth_side, truth) if fitting([truth], name) else homes_of(name)[0]
+        return side.source.sample(own)
 
     roles = Roles(
         replace(request, truth=request.truth if is_given(request.truth) else truth), header, sample
@@ -149,7 +147,7 @@ def joined_layout(
 def _file_model(side: Side, name: str, roles: Roles, homes: Homes, truths: list[str]) -> Outputs:
     """Find one file's outputs, and add them to `roles` under keys and columns of their own."""
     request = replace(roles.request, several_models=False)
-    own = Roles(request, side.source.header)
+    own = Roles(request, side.source.header, side.source.sample)
     for role in ("truth", "id", "weight", "count", "group", "time"):
         given = getattr(request, role)
         if isinstance(given, str) and fitting(side.source.header, given):

@@ -14,7 +14,7 @@ from howgood.errors import InputError
 from howgood.inputs import arrow
 from howgood.inputs.arrow import Array, to_arrow, to_numpy
 from howgood.inputs.chunks import Column, make_chunk
-from howgood.inputs.groups import fold_texts, id_texts
+from howgood.inputs.groups import fold_texts, id_texts, join_keys, without_exponents
 from howgood.inputs.inquiry import Locate
 from howgood.inputs.join_sides import Side, joined_layout
 from howgood.inputs.layout import Field, Layout
@@ -73,7 +73,7 @@ def join(
 
     files = [s.source for s in everyone if isinstance(s.source, Files)]
     notes = [note for source in files for note in source.notes]
-    notes.append(_join_note(everyone, request.id, len(all_ids)))
+    notes.append(_join_note(everyone, request.id, all_ids))
     source = Source(tuple(p for source in files for p in source.paths), {}, tuple(notes))
     semicolons = any(source.semicolons for source in files)
     return columns, replace(layout, source=source, semicolons=semicolons), locate
@@ -81,7 +81,10 @@ def join(
 
 def _match(sides: list[Side], names: list[str]) -> pa.Array:
     """Set each side's positions, and return every id once, in order of appearance."""
-    keys = [side.keys(name) for side, name in zip(sides, names, strict=True)]
+    named = list(zip(sides, names, strict=True))
+    keys = without_exponents([join_keys(side.columns[name]) for side, name in named])
+    for (side, name), texts in zip(named, keys, strict=True):
+        side.check_keys(name, texts)
     encoded = pa.concat_arrays(keys).dictionary_encode()
     codes = np.split(to_numpy(encoded.indices), np.cumsum([len(k) for k in keys])[:-1])
     for side, own, texts in zip(sides, codes, keys, strict=True):
@@ -144,7 +147,11 @@ def _require_same_truth(
             )
 
 
-def _join_note(sides: list[Side], name: str, size: int) -> str:
-    lacking = [f"{side.shown} lacks {side.at.null_count:,}" for side in sides if side.at.null_count]
+def _join_note(sides: list[Side], name: str, ids: pa.Array) -> str:
+    lacking = [
+        f"{side.shown} lacks {side.at.null_count:,}, such as {quoted(arrow.first_text(ids, gaps))}"
+        for side in sides
+        if (gaps := arrow.nulls(side.at)) is not None
+    ]
     rest = "; ".join(lacking) or "every row has a partner"
-    return f"Joined on {quoted(name)}: of {plural(size, 'id')}, {rest}."
+    return f"Joined on {quoted(name)}: of {plural(len(ids), 'id')}, {rest}."

@@ -44,6 +44,8 @@ class Outputs:
     """Found by the usual names, not named by the user."""
     positional: bool = False
     """The class scores came as a bare matrix, so their labels are only positions."""
+    vectors: str | None = None
+    """A column with a score's usual name that is not read, as it has several values in a row."""
 
     @property
     def keys(self) -> list[str]:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from howgood.inputs import collapse
+from howgood.inputs import collapse, pooling
 from howgood.inputs.arrays import Frame, as_column, check_aligned, check_lengths
 from howgood.inputs.blocks import encode_parts
 from howgood.inputs.chunks import Column
@@ -23,6 +23,7 @@ from howgood.inputs.roles import Roles, is_texts, wanted_names
 from howgood.inputs.sources import Files, checked, paths_in
 from howgood.inputs.surveys import survey_parts
 from howgood.records import Source
+from howgood.threads import parallel_map
 
 
 def load(data: Any, request: Request) -> Predictions:
@@ -65,8 +66,12 @@ def is_file_per_model(paths: list[str] | None, request: Request) -> bool:
 
 
 def layout_of(files: Files, roles: Roles) -> Layout:
-    source = Source(files.paths, {}, tuple(files.notes))
-    return replace(roles.layout(), source=source, semicolons=files.semicolons)
+    return _noted(replace(roles.layout(), semicolons=files.semicolons), files)
+
+
+def _noted(layout: Layout, files: Files) -> Layout:
+    """Some notes on a file are known only once its end has been read."""
+    return replace(layout, source=Source(files.paths, {}, tuple(files.notes)))
 
 
 def _converted(given: Mapping[str, Any], layout: Layout) -> dict[str, Column]:
@@ -97,7 +102,7 @@ def _from_files(files: Files, request: Request) -> Predictions:
         named = [column for column in layout.columns if column not in roles.arrays]
         table = files.table(named or files.header[:1])
         given = {name: table.column(name) for name in named} | roles.arrays
-        return _from_columns(_converted(given, layout), layout, locate)
+        return _from_columns(_converted(given, layout), _noted(layout, files), locate)
     parts = None
     if collapse.only_labels(layout) and not request.keep_rows:
         outcome = _collapsed(files, layout)
@@ -106,7 +111,12 @@ def _from_files(files: Files, request: Request) -> Predictions:
         parts = outcome
     if parts is None:
         parts = list(files.batches(layout.columns, lambda table: make_part(table, layout)))
-    predictions = encode_parts(parts, _planned(parts, layout, locate))
+    if pooling.may_repeat(files, layout):
+        ids = [part.ids for part in parts]
+        owners = np.searchsorted(np.cumsum(files.sizes), np.cumsum([p.size for p in parts]))
+        pooling.refuse_repeats(files, layout, owners.tolist(), lambda work: parallel_map(work, ids))
+        del ids
+    predictions = encode_parts(parts, _planned(parts, _noted(layout, files), locate))
     pa.default_memory_pool().release_unused()
     if files.readers[-1].format in ("csv", "xlsx"):
         _refuse_bare_totals(predictions, files)
@@ -131,6 +141,7 @@ def _collapsed(files: Files, layout: Layout) -> Predictions | list[Part] | None:
     if not (tally and collapsing):
         return parts
     part, counted, first_rows = tally.finish()
+    counted = _noted(counted, files)
     plan = _planned([part], counted, lambda _, row: files.locate(int(first_rows[row])))
     if plan.setup.task == "regression" or any(model.score for model in plan.setup.models):
         return None
@@ -146,10 +157,12 @@ def _refuse_bare_totals(predictions: Predictions, files: Files) -> None:
     rows, setup = predictions.rows, predictions.setup
     if setup.task != "regression" or len(rows["row"]) < 6:
         return
+    ends = [-1, 0]
     with np.errstate(over="ignore", invalid="ignore"):
         for key in ("truth", *(model.prediction or "truth" for model in setup.models)):
-            last, rest = rows[key][-1], rows[key][:-1]
-            if not (abs(last - rest.sum()) < 1e-5 * abs(last) and np.count_nonzero(rest) > 3):
+            values, total = rows[key], rows[key].sum()
+            ends = [at for at in ends if abs(2 * values[at] - total) < 1e-5 * abs(values[at])]
+            if not ends or np.count_nonzero(values) <= 4:
                 return
-    place = files.locate(int(rows["row"][-1]), name_file=True)
-    raise totals_error(place, f"{rows['truth'][-1]:g}")
+    place = files.locate(int(rows["row"][ends[0]]), name_file=True)
+    raise totals_error(place, f"{rows['truth'][ends[0]]:g}")

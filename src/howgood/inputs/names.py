@@ -77,4 +77,9 @@ def find_usual(header: Sequence[str], role: str, taken: Collection[str] = ()) ->
 
 def columns_are(header: Sequence[str]) -> str:
     named = [quoted(name) for name in header if name]
+    if len(header) == 1 and re.search(r"\w\W+\w", header[0]):
+        return (
+            f"The only column is {named[0]}. If that is several, name the mark between them with "
+            "--separator."
+        )
     return f"The columns are {listed(named, 12)}." if named else "The table has no named columns."

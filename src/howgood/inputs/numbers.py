@@ -12,6 +12,7 @@ from howgood.inputs.arrow import (
     matches,
     nulls,
     string_like,
+    strings,
     text_bytes,
     to_arrow,
     to_numpy,
@@ -120,11 +121,20 @@ def parse_numbers(texts: pa.Array, decimal: str | None) -> tuple[Array, Spelling
 
 def _tidy(texts: pa.Array) -> pa.Array:
     texts = pc.utf8_trim_whitespace(texts)
-    if matches(texts, r"[^ -~]|^\(").any():
+    if matches(texts, r"[^ -~]|\(|  ").any():
         for old, new in (("[\u00a0\u202f\u2009]", " "), ("\u2212", "-"), ("\u2019", "'")):
             texts = pc.replace_substring_regex(texts, old, new)
         texts = pc.replace_substring_regex(texts, r"^\((.*)\)$", r"-\1")
+        # Accounting formats leave the unit outside the brackets.
+        outside = rf"^({_UNIT}?) *\(([\d.,' ]+)\) ?({_UNIT}?)$"
+        texts = pc.replace_substring_regex(texts, outside, r"-\1\2\3")
+        texts = pc.replace_substring_regex(texts, rf"^(-?{_UNIT})  +", r"\1")
     return texts
+
+
+def is_accounting_zero(text: str) -> bool:
+    """Whether a text is a unit and a dash, as in `$-`."""
+    return bool(matches(strings([text.strip()]), rf"^(?:{_UNIT} *-|- *{_UNIT})$")[0])
 
 
 def _filled(texts: pa.Array) -> Array:

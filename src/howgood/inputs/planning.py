@@ -15,7 +15,7 @@ from howgood.inputs.segments import plan_segment
 from howgood.inputs.side_columns import check_filled, check_weights, settle_time
 from howgood.inputs.surveys import Survey
 from howgood.records import Source
-from howgood.wording import listed, plural
+from howgood.wording import listed, plural, quoted
 
 
 @dataclass(frozen=True)
@@ -84,6 +84,11 @@ def _keys(ask: Inquiry) -> list[str]:
 def _drop_empty_outputs(ask: Inquiry) -> None:
     """A column that nobody named, and that holds nothing, must not cost every row."""
     for model in ask.layout.models:
+        if model.vectors:
+            ask.notes.append(
+                f"Column {quoted(model.vectors)} was not used: it holds a vector in each row. For "
+                "the metrics of scores, save each class's score as a column of its own."
+            )
         if model.found and model.score and model.prediction:
             for role, key in (("score", model.score), ("prediction", model.prediction)):
                 if key not in ask.survey.filled and ask.survey.filled & {*model.keys}:

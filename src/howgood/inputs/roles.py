@@ -1,5 +1,6 @@
 """Work out from a request and a header which column plays which role."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -37,6 +38,12 @@ def wanted_names(request: Request) -> list[str]:
         for text in [given] if isinstance(given, str) else given if is_texts(given) else ():
             wanted += [text, text.partition("=")[2]]
     return [name for name in wanted if name] + [n for usual in names.USUAL.values() for n in usual]
+
+
+def _are_vectors(sample: list[str]) -> bool:
+    """Whether values are lists or records, stored or printed, as Spark ML's probabilities are."""
+    filled = [text for text in sample if text.strip()]
+    return bool(filled) and all(re.match(r"\s*(\[|\{|\(\d+, ?\[)", text) for text in filled)
 
 
 def _positive(given: Any) -> Label | None:
@@ -133,6 +140,14 @@ class Roles:
         if column is None:
             if self.header is None:
                 raise InputError("There is no truth.", fix="Pass a table, or truth=values.")
+            for use in self.fields.values():
+                if name_key(use.column) in names.USUAL["truth"]:
+                    raise InputError(
+                        f"Column {quoted(use.name)} was given as {names.option(use.role)}, and no "
+                        "other column has a usual name for the truth.",
+                        fix=f"Name another column as {names.option(use.role)}, or the truth with "
+                        f"--truth. {names.columns_are(self.header)}",
+                    )
             raise InputError(
                 f"No column has a usual name for the truth ({', '.join(names.USUAL['truth'])}).",
                 fix=f"Name it with --truth. {names.columns_are(self.header)}",
@@ -236,8 +251,11 @@ class Roles:
         """The outputs that have usual names. `truths` is a sample of a truth held elsewhere."""
         header, taken, number = self.header or (), self._taken(), len(self.fields)
         keys: dict[str, str | None] = {}
+        vectors = None
         for role in ("prediction", "score"):
             column = find_usual(header, role, taken)
+            if column and keys.get("prediction") and _are_vectors(self.sample(column)):
+                vectors, column = column, None
             keys[role] = self.add(f"{role}{number}", role, column) if column else None
         candidates = tuple(
             self.add(f"score{number}.{i}", "score", column, optional=True)
@@ -251,7 +269,14 @@ class Roles:
                 f"No column has a usual name for predictions or scores ({usual}).",
                 fix=f"Name one with --prediction or --score. {names.columns_are(header)}",
             )
-        return Outputs(name, keys["prediction"], keys["score"], candidates=candidates, found=True)
+        return Outputs(
+            name,
+            keys["prediction"],
+            keys["score"],
+            candidates=candidates,
+            found=True,
+            vectors=vectors,
+        )
 
     def _candidates(self, truths: Sequence[str] | None) -> list[str]:
         """Columns that may be named after classes, not all of which need be in the first rows."""

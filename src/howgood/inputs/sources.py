@@ -30,6 +30,7 @@ _PART = re.compile(
     r"(\.(gz|bz2|xz|zst|lz4|zip))?",
     re.I,
 )
+_LOGS = {"_delta_log": "a Delta Lake", ".hoodie": "a Hudi"}
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
 
 
@@ -92,7 +93,9 @@ def list_parts(path: str) -> list[tuple[str, dict[str, str]]]:
     if path == "-" or not os.path.isdir(path):
         return [(path, {})]
     parts = []
-    for file in sorted(Path(path).rglob("*")):
+    entries = sorted(Path(path).rglob("*"))
+    _refuse_versioned(path, entries)
+    for file in entries:
         steps = file.relative_to(path).parts
         # Spark leaves _SUCCESS and checksums beside the parts, and Excel its lock files.
         hidden = any(step.startswith((".", "_", "~$")) and "=" not in step for step in steps)
@@ -106,6 +109,24 @@ def list_parts(path: str) -> list[tuple[str, dict[str, str]]]:
             fix="Name the files themselves.",
         )
     return parts
+
+
+def _refuse_versioned(path: str, entries: list[Path]) -> None:
+    """Such a table keeps the files of its earlier versions, and only its log tells them apart."""
+    above, folder = [], Path(path).resolve()
+    # A partition, or Iceberg's data folder, has the log above it.
+    while "=" in folder.name or folder.name == "data":
+        iceberg, folder = folder.name == "data", folder.parent
+        above += [log for name in _LOGS if not iceberg and (log := folder / name).is_dir()]
+        above += folder.glob("metadata/*.metadata.json")
+    for entry in (*entries, *above):
+        iceberg = ".metadata.json" in entry.name and entry.parent.name == "metadata"
+        if kind := "an Iceberg" if iceberg else _LOGS.get(entry.name):
+            raise InputError(
+                f"The folder {quoted(path, 200)} holds files of {kind} table, which may include "
+                "rows that were since removed or replaced.",
+                fix="Export the table's current version as plain Parquet or CSV, and pass that.",
+            )
 
 
 class Files:

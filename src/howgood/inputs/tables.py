@@ -15,9 +15,9 @@ from howgood.inputs.formats.columnar import Parquet
 from howgood.inputs.formats.delimited import Delimited
 from howgood.inputs.groups import number_groups
 from howgood.inputs.inquiry import Inquiry, by_position
-from howgood.inputs.layout import Field, Layout
+from howgood.inputs.layout import Field, Label, Layout
 from howgood.inputs.names import find_column, fitting
-from howgood.inputs.parts import Part, make_parts
+from howgood.inputs.parts import Part, make_parts, without
 from howgood.inputs.request import ReadOptions
 from howgood.inputs.side_columns import check_filled, settle_time
 from howgood.inputs.sources import Files, checked, paths_in
@@ -58,11 +58,18 @@ class Table:
         return ask, parts
 
     def kind(self, name: str) -> Literal["number", "date", "text"]:
-        """What all of a column's values are, gaps apart. Booleans are numbers."""
-        ask, _ = self._inquire(name, "by")
+        """What all of a column's values are, gaps apart. Booleans are numbers.
+
+        So are a file's amounts of money or percentages with a stray word, which `numbers` refuses.
+        """
+        ask, parts = self._inquire(name, "by")
         if ask.has_dates("by"):
             return "date"
-        return "text" if "text" in ask["by"].spelling else "number"
+        spelling = ask["by"].spelling
+        if "text" not in spelling:
+            return "number"
+        has_unit = any(kind.startswith("unit") and kind != "unit" for kind in spelling)
+        return "number" if has_unit and self.source.files and _nearly_numbers(parts) else "text"
 
     def numbers(self, name: str) -> Array:
         """A column as float64, with NaN for a gap."""
@@ -103,6 +110,19 @@ class Table:
         ask, parts = self._inquire(name, "group")
         check_filled(ask, "group")
         return number_groups([part.chunks["group"] for part in parts])
+
+
+def _nearly_numbers(parts: list[Part]) -> bool:
+    """Whether there are too many values for categories, and at most two of them are words."""
+    numbers: set[float] = set()
+    words: set[Label] = set()
+    for part in parts:
+        chunk = without(part.chunks["by"], part.chunks["by"].gaps)
+        values, (texts, codes) = chunk.numbers(None), chunk.coded()
+        strays = np.isnan(values)
+        numbers.update(np.unique(values[~strays])[:21].tolist())
+        words.update(texts[code] for code in np.unique(codes[strays])[:3])
+    return len(numbers) > 20 and len(words) <= 2
 
 
 def read_table(data: Any, reading: ReadOptions | None = None, needed: Iterable[str] = ()) -> Table:

@@ -1,13 +1,16 @@
 """Tell classes from quantities, and predicted labels from scores."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import replace
 
 from howgood.errors import InputError
+from howgood.inputs.arrow import strings
 from howgood.inputs.inquiry import Inquiry
 from howgood.inputs.labels import find_classes, identities, pair_of
 from howgood.inputs.layout import Label, Outputs
 from howgood.inputs.names import fold
+from howgood.inputs.numbers import parse_numbers
 
 _FEW_CLASSES = 20
 
@@ -88,10 +91,8 @@ def _refuse_text_among_numbers(ask: Inquiry, keys: list[str]) -> None:
     mixed = [k for k in keys if {"text", "number"} <= ask[k].spelling.keys()]
     if not mixed:
         return
-    words = [
-        {fold(t) for t in ask[key].labels or () if isinstance(t, str) and _is_word(t)}
-        for key in keys
-    ]
+    spelled = {key: _words(ask[key].labels or ()) for key in keys}
+    words = [{fold(text) for text in spelled[key]} for key in keys]
     if len(keys) == 1:
         classes = len(_values(ask, "truth") or range(3)) <= 2
     else:
@@ -102,17 +103,20 @@ def _refuse_text_among_numbers(ask: Inquiry, keys: list[str]) -> None:
     # Among words, a number is just one more label.
     for key in mixed:
         labels = ask[key].labels
-        wordy = sum(n for t, n in (labels or {}).items() if isinstance(t, str) and _is_word(t))
+        wordy = sum(n for t, n in (labels or {}).items() if t in spelled[key])
         if labels is None or 2 * wordy <= sum(labels.values()):
             ask.require_numbers(key, hint=" If it is a class, pass --task multiclass.")
 
 
-def _is_word(text: str) -> bool:
-    try:
-        float(text)
-    except ValueError:
-        return True
-    return False
+def _words(labels: Iterable[Label]) -> set[str]:
+    """The labels that are no number in any notation."""
+    texts = [label for label in labels if isinstance(label, str)]
+    values = parse_numbers(strings(texts), None)[0] if texts else ()
+    return {
+        text
+        for text, value in zip(texts, values, strict=True)
+        if math.isnan(value) or fold(text) in ("true", "false")
+    }
 
 
 def _mostly_known(ask: Inquiry, keys: list[str]) -> bool:

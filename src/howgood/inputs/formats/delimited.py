@@ -12,12 +12,26 @@ from howgood.errors import InputError
 from howgood.inputs.formats.base import SAMPLE_ROWS, Reader, T, pipelined
 from howgood.inputs.formats.dialect import BadRow, Dialect
 from howgood.inputs.formats.files import File, count_lines, encoding_note
-from howgood.inputs.formats.rows import find_header, find_totals, header_fit, totals_error
+from howgood.inputs.formats.printouts import (
+    END_BYTES,
+    is_rule,
+    split_footer,
+    stated_count,
+    wrong_count,
+)
+from howgood.inputs.formats.rows import (
+    find_header,
+    find_totals,
+    header_fit,
+    leading_totals,
+    totals_error,
+)
 from howgood.inputs.limits import HEADER_LINES, MAX_COLUMNS, MAX_ROW_BYTES
 from howgood.wording import plural, quoted
 
 _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
 _LINE = re.compile(rb"[^\r\n]*(?:\r\n|\n|\r)")
+_QUOTED = re.compile(r'"[^"]*"')
 _HEAD_BYTES = 1 << 18
 _TAIL_BYTES = 1 << 16
 
@@ -26,6 +40,8 @@ class Delimited(Reader):
     """A delimited text file. It is picklable, so that workers can parse blocks of it."""
 
     format = "csv"
+    stated: int | None = None
+    """The count of rows on the last line, once that has been seen."""
 
     def __init__(self, file: File, encoding: str, separator: str | None, wanted: Collection[str]):
         head = b""
@@ -46,11 +62,17 @@ class Delimited(Reader):
         dialect = Dialect(encoding, separator, padded=padded)
         rows = list(islice(dialect.rows(head[above:]), SAMPLE_ROWS + 1))
         if not rows or rows[0][0]:
-            raise _open_quote(file, at + 1)
+            raise _open_quote(file, at + 1, lines[at], header=True)
         super().__init__(file, dialect.cells(rows[0][1]), encoding_note(encoding))
         self.separator = separator
         self.start = above + len(rows[0][1])
         """Where the rows begin, in the text as UTF-8."""
+        if len(rows) > 1 and is_rule(rows[1][1].decode(errors="replace"), separator, self.header):
+            offset, rule = rows.pop(1)
+            self.start = above + offset + len(rule)
+            self.notes.append("without the rule under its header")
+        if len(rows) > 1 and stated_count(rows[-1][1]) is not None:
+            rows.pop()
         self.first_line = count_lines(head[: self.start]) + 1
         few = rows[1 : 2 + 5 * MAX_COLUMNS // len(self.header)]
         self.first_rows = [dialect.cells(row) for _, row in few]
@@ -62,6 +84,9 @@ class Delimited(Reader):
             )
         if any(text.strip() for text in texts[:at]):
             self.notes.append(f"from its header at line {at + 1}")
+        if label := leading_totals(self.header, self.first_rows):
+            line = count_lines(head[: above + rows[1][0]]) + 1
+            raise totals_error(f"line {line} of {file.shown}", label)
 
     def _fit_header(self, raw: list[bytes]) -> list[str]:
         """Allow for rows that are all wider or narrower than the header in a harmless way."""
@@ -90,11 +115,34 @@ class Delimited(Reader):
         return max(self.file.estimate_lines(self.dialect.encoding) - self.first_line + 1, 0)
 
     def _blocks(self) -> Iterator[bytes]:
-        skip = self.start
-        for block in self.file.blocks(self.dialect.encoding):
-            if skip < len(block):
-                yield block[skip:]
-            skip = max(skip - len(block), 0)
+        """The text of the rows. A count of them is held back, for as long as nothing follows."""
+        skip, held, count = self.start, b"", None
+        for whole in self.file.blocks(self.dialect.encoding):
+            block, skip = whole[skip:], max(skip - len(whole), 0)
+            if held and block.isspace():
+                held += block
+            elif block:
+                block = held + block
+                rows, count = split_footer(block)
+                held = block[len(rows) :]
+                if rows:
+                    yield rows
+        self.stated = count
+
+    def peek_count(self) -> None:
+        """Look for a count of rows at the end of a `splittable` file, without reading the rest."""
+        with self.file.guarded(), self.file.path.open("rb") as stream:
+            stream.seek(max(self.file.size - END_BYTES, 0))
+            self.stated = split_footer(stream.read())[1]
+
+    def check_count(self, rows: int) -> None:
+        """Hold the rows that were read against the file's own count, if it has one."""
+        if self.stated is None:
+            return
+        if self.stated != rows:
+            raise wrong_count(self.file.shown, self.stated, rows)
+        if (note := "without the count of rows on its last line") not in self.notes:
+            self.notes.append(note)
 
     def _parsed(
         self, columns: Sequence[int], work: Callable[[pa.Table], T]
@@ -118,20 +166,22 @@ class Delimited(Reader):
                 block, outcome = attempt(rest + block)
             if isinstance(outcome, BadRow):
                 line, text = self._line(offset + outcome.offset), _text_at(block, outcome.offset)
-                raise self._bad_row(outcome, f"line {line} ({text})")
+                raise self._bad_row(outcome, f"line {line} ({text})", block)
             result, end = outcome
             yield offset, block[:end], result
             offset, rest = offset + end, block[end:]
             if len(rest) > MAX_ROW_BYTES:
                 break
         if rest:
-            raise _open_quote(self.file, self._line(offset))
+            raise _open_quote(self.file, self._line(offset), rest)
 
     def batches(self, columns: Sequence[int], work: Callable[[pa.Table], T]) -> Iterator[T]:
-        tail, end = b"", 0
-        for offset, block, result in self._parsed(columns, work):
+        tail, end, rows = b"", 0, 0
+        for offset, block, (size, result) in self._parsed(columns, lambda t: (len(t), work(t))):
+            rows += size
             tail, end = (tail + block[-_TAIL_BYTES:])[-_TAIL_BYTES:], offset + len(block)
             yield result
+        self.check_count(rows)
         if totals := self._totals(tail, whole=len(tail) == end):
             line = self._line(end - len(tail) + totals[0])
             raise totals_error(f"line {line} of {self.file.shown}", totals[1])
@@ -161,11 +211,16 @@ class Delimited(Reader):
             row -= size
         return "the last line"
 
-    def _bad_row(self, fault: BadRow, place: str) -> InputError:
+    def _bad_row(self, fault: BadRow, place: str, block: bytes) -> InputError:
         if fault.cells is None:
             return InputError(
                 f"In {self.file.shown}, {place} is not {self.dialect.encoding} text.",
                 fix="Name the file's --encoding, such as cp1252, or save it as UTF-8.",
+            )
+        if stated_count(_line_at(block, fault.offset)) is not None:
+            return InputError(
+                f"In {self.file.shown}, {place} is a count of rows, and more lines follow it.",
+                fix="Remove it and any other messages, and keep one query's result in each file.",
             )
         short = fault.cells < self.dialect.width
         return InputError(
@@ -194,11 +249,12 @@ class Delimited(Reader):
             block = block.removeprefix(codecs.BOM_UTF8)[self.start :]
         if block and not block.endswith((b"\n", b"\r")):
             block += b"\n"
-
+        if self.stated is not None:
+            block = split_footer(block)[0]
         try:
             table, end = self.dialect.parse(block, columns)
         except BadRow as fault:
-            raise self._bad_row(fault, f"the line {_text_at(block, fault.offset)}") from None
+            raise self._bad_row(fault, f"the line {_text_at(block, fault.offset)}", block) from None
         if end < len(block):
             raise InputError(
                 f"In {self.file.shown}, the line {_text_at(block, end)} opens a quote that its "
@@ -223,10 +279,13 @@ def _header_line(
     marks = separator or ",;\t|"
     rows = split(marks)
     if not separator and not any(header_fit(row, wanted) for row in rows):
-        spaced = split(" ")
+        spaced = [[c.strip('"') or c for c in re.findall(r'"[^"]*"|\S+', line)] for line in lines]
         at = find_header(spaced, wanted)
-        if at is not None and len(rows[at]) == 1 and header_fit(spaced[at], wanted) > 1:
-            return at, " "
+        if at is not None and len(spaced[at]) > 1:
+            # Spaces are offered where they part known names, or where no usual mark is in use.
+            bare = [set(marks).intersection(_QUOTED.sub("", line)) for line in lines]
+            if not any(bare) or (not bare[at] and header_fit(spaced[at], wanted) > 1):
+                return at, " "
     return find_header(rows, wanted), marks
 
 
@@ -234,7 +293,8 @@ def _find_separator(file: File, lines: list[str], marks: str) -> str:
     import clevercsv
 
     possible = [mark for mark in marks if mark in lines[0]]
-    sample = "".join(line.rstrip("\r\n")[:2000] + "\n" for line in lines[:30] if line.strip())
+    rows = [r for r in lines[:30] if not is_rule(r, marks) and stated_count(r.encode()) is None]
+    sample = "".join(row.rstrip("\r\n")[:2000] + "\n" for row in rows if row.strip())
     try:
         found = clevercsv.Detector().detect(sample.replace("\0", ""), delimiters=possible or [","])
     except clevercsv.Error:
@@ -249,11 +309,27 @@ def _find_separator(file: File, lines: list[str], marks: str) -> str:
     return ","
 
 
+def _line_at(block: bytes, offset: int) -> bytes:
+    return block[offset : offset + _TAIL_BYTES].splitlines()[0]
+
+
 def _text_at(block: bytes, offset: int) -> str:
-    return quoted(block[offset : offset + 200].splitlines()[0].decode(errors="replace"))
+    return quoted(_line_at(block, offset)[:200].decode(errors="replace"))
 
 
-def _open_quote(file: File, line: int) -> InputError:
+def _open_quote(file: File, line: int, rest: bytes, *, header: bool = False) -> InputError:
+    text, place = _line_at(rest, 0), f"In {file.shown}, line {line} ({_text_at(rest, 0)})"
+    if re.search(rb'\\"(?![,;\t|]|$)', text):
+        return InputError(
+            f"{place} has a backslash before a quote inside a value, as Spark and R write it.",
+            fix='Write such a quote as "": in Spark with .option("escape", \'"\'), in R with '
+            "write.csv. Or save the table as Parquet.",
+        )
+    if header and text.count(b'"') % 2 == 0:
+        return InputError(
+            f"{place} has text after a closing quote, where a separator should be.",
+            fix='Name the mark between its columns with --separator, or write an inner quote "".',
+        )
     return InputError(
         f"In {file.shown}, line {line} has a quote that is not closed where its value ends.",
         fix='Close the quote, and write a quote inside a value as "".',

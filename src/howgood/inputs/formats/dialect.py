@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
-from howgood.inputs.arrow import one_array, text_bytes
+from howgood.inputs.arrow import matches, one_array, text_bytes
 
 _QUOTED = rb'"[^"]*+(?:""[^"]*+)*+"'
 _END = rb"(?:\r\n|\n|\r)"
@@ -23,6 +23,13 @@ class BadRow(Exception):
         self.offset = offset
         self.cells = cells
         """How many it has; None if the fault is in its encoding."""
+
+
+def _may_escape(block: bytes, table: pa.Table) -> bool:
+    """Whether a value that is needed may have had a backslash before a quote, and be garbled."""
+    if b"\\" not in block or b'\\"' not in block:
+        return False
+    return any(matches(one_array(column), r"\\").any() for column in table.columns)
 
 
 @dataclass(frozen=True)
@@ -79,6 +86,8 @@ class Dialect:
             pass
         else:
             closed = not quotes or self._one_row_a_line(block, table.num_rows)
+            if closed and quotes and _may_escape(block, table):
+                closed = False
             if closed and not self._has_blank_rows(block, table):
                 return table, len(block)
         whole = re.compile(b"(?:%s)*+" % self._row.pattern).match(block) if quotes else None

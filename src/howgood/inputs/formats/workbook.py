@@ -13,7 +13,13 @@ from howgood.errors import InputError, suggest
 from howgood.inputs.arrow import strings
 from howgood.inputs.formats.base import SAMPLE_ROWS, Reader, T, table_of
 from howgood.inputs.formats.files import File
-from howgood.inputs.formats.rows import find_header, find_totals, header_fit, totals_error
+from howgood.inputs.formats.rows import (
+    find_header,
+    find_totals,
+    header_fit,
+    leading_totals,
+    totals_error,
+)
 from howgood.inputs.inquiry import shown
 from howgood.inputs.limits import HEADER_LINES, MAX_WORKBOOK_BYTES
 from howgood.inputs.names import fitting
@@ -71,6 +77,9 @@ class Workbook(Reader):
         notes = [f"from sheet {quoted(self.sheet)}"]
         notes += [f"from its header at row {rows[at][0]}"] if at else []
         super().__init__(file, header + [""] * (width - len(header)), notes)
+        head = [row + [""] * (width - len(row)) for row in self.rows[:SAMPLE_ROWS]]
+        if label := leading_totals(self.header, head):
+            raise totals_error(self.locate(0), label)
         tail = [row + [""] * (width - len(row)) for row in self.rows[-SAMPLE_ROWS:]]
         if totals := find_totals(tail):
             raise totals_error(self.locate(len(self.rows) - len(tail) + totals[0]), totals[1])
