@@ -66,30 +66,34 @@ def threshold_text(threshold: float | str) -> str:
     return repr(float(threshold)).removesuffix(".0")
 
 
-def decimals_for(low: float | None, high: float | None) -> int | None:
-    """The last decimal that an interval leaves meaningful."""
-    if low is None or high is None or not 0 < high - low < math.inf:
-        return None
-    return -math.floor(math.log10((high - low) / 3))
+def decimals_for(estimate: Estimate, *, share: bool) -> int | None:
+    """The last decimal that an interval leaves meaningful.
+
+    Digits are added where rounding would hide which side of the baseline a figure is on.
+    """
+    low, high, mark = estimate.low, estimate.high, estimate.baseline
+    decimals = 2 if share else None
+    # An interval narrower than this is rounding error.
+    if low is not None and high is not None and 1e-9 * abs(high) < high - low < math.inf:
+        decimals = max(-math.floor(math.log10((high - low) / 3)), 2 if share else -400)
+    if decimals is not None and mark is not None:
+        near = [
+            x for x in (estimate.value, low, high) if x is not None and not math.isclose(x, mark)
+        ]
+        for _ in range(2):
+            decimals += any(round(x, decimals) == round(mark, decimals) for x in near)
+    return min(decimals, 6) if share and decimals else decimals
 
 
 def figures(estimate: Estimate, *, share: bool) -> tuple[str, str, str]:
-    """An estimate's value, interval and baseline as text; empty where one is missing.
-
-    Digits are added where rounding would hide which side of the baseline an end is on.
-    """
-    decimals = decimals_for(estimate.low, estimate.high)
-    if decimals is not None and (mark := estimate.baseline) is not None:
-        decimals = max(decimals, 2) if share else decimals
-        ends = [end for end in (estimate.low, estimate.high) if end is not None and end != mark]
-        for _ in range(2):
-            decimals += any(round(end, decimals) == round(mark, decimals) for end in ends)
+    """An estimate's value, interval and baseline as text; empty where one is missing."""
+    decimals = decimals_for(estimate, share=share)
 
     def write(value: float | None) -> str:
         if value is None:
             return ""
         if share:
-            return percent(value, min(max((decimals or 2) - 2, 0), 4))
+            return percent(value, (decimals or 2) - 2)
         if decimals is None:
             return number(value)
         # A wide interval must not round a value to nothing, or up to a perfect 1.

@@ -154,3 +154,12 @@ def test_rows_that_a_model_skipped_can_void_its_win():
 def test_one_model_is_refused():
     with pytest.raises(howgood.InputError, match=r"one model|two or more"):
         howgood.compare(binary_rows(20), score="score")
+
+
+def test_flagging_everyone_does_not_win_on_recall():
+    models = {"good": np.repeat([1, 0, 1], [80, 210, 10]), "all": np.ones(300, int)}
+    verdict = howgood.compare(
+        truth=np.arange(300) < 100, prediction=models, problem="screening"
+    ).verdict
+    assert verdict.winner is None
+    assert verdict.text.endswith("'good' does beat its own baseline.")

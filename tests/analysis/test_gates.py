@@ -112,3 +112,24 @@ def test_rules_that_cannot_be_read(rule, words):
 def test_a_percentage_of_an_amount_is_ambiguous():
     with pytest.raises(howgood.InputError, match="own units"):
         howgood.evaluate(amount_rows(30), require="mae<baseline-5%")
+
+
+def test_a_model_named_baseline_is_the_one_to_beat():
+    truth, score, other = binary_rows(800).values()
+    found = howgood.compare(
+        truth=truth, score={"baseline": score, "new": other}, require="roc_auc>=baseline"
+    )
+    assert [(each.model, each.status) for each in found.requirements] == [("new", "failed")]
+
+
+def test_bias_takes_only_numbers():
+    with pytest.raises(howgood.InputError, match="both sides"):
+        howgood.evaluate(amount_rows(30), require="bias<baseline")
+
+
+def test_no_number_of_rows_settles_a_gate_at_the_cuts_own_target():
+    found = howgood.evaluate(binary_rows(300), min_recall=0.8, require="recall>=0.8").requirements[
+        0
+    ]
+    assert (found.status, found.rows_needed) == ("inconclusive", None)
+    assert "--min-recall" in found.message

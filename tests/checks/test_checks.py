@@ -20,6 +20,7 @@ PLANTED = [
     ("default-threshold", {"truth": TRUTH, "score": expit(LOGIT + 5)}),
     ("reversed-score", {"truth": TRUTH, "score": 1 - SCORE}),
     ("reversed-score", {"truth": TRUTH, "prediction": 1 - FLAGS}),
+    ("reversed-score", {"truth": ZONE, "prediction": ZONE + 1}),
     ("labels-as-scores", {"truth": TRUTH, "score": FLAGS}),
     ("score-is-confidence", {"truth": TRUTH, "prediction": FLAGS, "score": expit(abs(LOGIT))}),
     ("score-is-confidence", {"truth": TRUTH, "score": expit(abs(LOGIT))}),
@@ -90,3 +91,29 @@ def test_a_check_that_cannot_run_does_not_pass():
         "weak-segment",
     ]
     assert {checks[code].status for code in needing_more} == {"not_checked"}
+
+
+def test_segments_that_differ_only_in_base_rate_are_not_weak():
+    rng, zone = np.random.default_rng(0), np.arange(4000) % 2
+    score = expit(rng.normal(-2 * zone, 1.5))
+    report = howgood.evaluate(truth=rng.random(4000) < score, score=score, by={"zone": zone})
+    recalls = [part.metrics["recall"] for part in report.slices["zone"].values()]
+    assert recalls[1].high < recalls[0].low
+    assert report.checks["weak-segment"].status == "passed"
+
+
+def test_scores_that_sink_in_one_segment_are_weak():
+    zone = np.arange(2000) % 2
+    report = howgood.evaluate(truth=TRUTH, score=expit(LOGIT - 2 * zone), by={"zone": zone})
+    assert "recall is" in report.checks["weak-segment"].finding
+
+
+def test_auto_passes_over_another_models_probabilities():
+    table = {"truth": TRUTH, "score": SCORE, "old_score": SCORE**2, "credit_score": 600 + LOGIT}
+    assert list(howgood.evaluate(table, by="auto").slices) == ["credit_score"]
+
+
+def test_high_similarities_under_a_noisy_rule_are_not_confidence():
+    flags = SCORE + np.random.default_rng(0).normal(0, 0.05, 2000) > 0.5
+    report = howgood.evaluate(truth=TRUTH, score=0.6 + 0.39 * SCORE, prediction=flags)
+    assert report.checks["score-is-confidence"].status == "passed"

@@ -125,3 +125,42 @@ def test_digits_stop_where_the_interval_does():
         "17,000 to 21,000",
     )
     assert figures(Estimate(0.87654, 0.8751, 0.8779), share=True)[:2] == ("87.65%", "87.51-87.79%")
+
+
+@pytest.mark.parametrize(("hits", "level"), [(1, "inconclusive"), (2, "beats_baseline")])
+def test_one_lucky_hit_is_not_a_win(hits, level):
+    truth = np.repeat([1, 0, 1, 0], [hits, 1000, 40 - hits, 2960])
+    assert howgood.evaluate(truth=truth, score=-np.arange(4000), capacity=10).verdict.level == level
+
+
+def test_costs_under_a_capacity_are_set_against_what_fits():
+    truth, score, _ = binary_rows(500).values()
+    text = howgood.evaluate(
+        truth=truth, score=score, capacity=50, cost_fp=10, cost_fn=80
+    ).verdict.text
+    at_random = 0.9 * 80 * truth.sum() + 0.1 * 10 * (500 - truth.sum())
+    assert f"{at_random:,.0f} for filling the capacity at random" in text
+    assert "everybody" not in text
+
+
+def test_a_target_that_will_not_hold_is_called_out():
+    assert (
+        "fall short of the 0.99"
+        in howgood.evaluate(binary_rows(300, 1), min_precision=0.99).verdict.text
+    )
+
+
+def test_a_model_of_averages_is_pointed_to_rmse():
+    rng = np.random.default_rng(0)
+    rate = rng.lognormal(-1.5, 1, 2000)
+    verdict = howgood.evaluate(truth=rng.poisson(rate), prediction=rate).verdict
+    assert verdict.level == "no_better"
+    assert "does beat always predicting the mean on RMSE" in verdict.text
+
+
+def test_rounding_error_is_not_taken_for_an_interval():
+    truth = np.array([10.1, 20.2, 30.3, 40.7, 55.9])
+    assert (
+        "error is 3 (likely 3 to 3)"
+        in howgood.evaluate(truth=truth, prediction=truth + 3).verdict.text
+    )

@@ -42,6 +42,8 @@ def _as_rows(given: Any) -> list[tuple[Any, list[tuple[Any, Any]]]]:
         return [(truth, list(row.items())) for truth, row in given.iterrows()]
     if isinstance(given, Mapping) and all(isinstance(row, Mapping) for row in given.values()):
         return [(truth, list(row.items())) for truth, row in given.items()]
+    if isinstance(given, Mapping) and not all(isinstance(name, str) for name in given):
+        raise InputError("The cost matrix is a mapping of another shape.", fix=_SHAPE)
     table = read_table(given, ReadOptions())
     guesses = table.data.column_names[1:]
     columns = [table.numbers(guess).tolist() for guess in guesses]

@@ -47,7 +47,7 @@ def choose_cut(model: Model, settings: Settings, ranking: Ranking | None) -> Cut
         return Cut("default", DEFAULT_THRESHOLD) if model.probabilities else None
     if model.score is None:
         raise InputError(
-            f"{settings.cut_options[0]} needs scores, but {quoted(model.name)} holds only labels.",
+            f"{settings.cut_options[0]} needs scores, but there are only predicted labels.",
             fix="Name a column of scores or probabilities with --score.",
         )
     if rule == "threshold":
@@ -67,8 +67,9 @@ def choose_cut(model: Model, settings: Settings, ranking: Ranking | None) -> Cut
     best = best_cut(ranking, objective)
     if settings.min_precision is not None and best.merit[0] < -1:
         assert best.threshold is not None
+        whose = "" if model.name == "model" else f" of {quoted(model.name)}"
         raise InputError(
-            f"No cut of {quoted(model.name)} reaches a precision of {settings.min_precision:g}. "
+            f"No cut{whose} reaches a precision of {settings.min_precision:g}. "
             f"The best reachable is {math.floor((best.merit[0] + 3) * 1e4 + 1e-6) / 1e4:g}, at "
             f"the threshold {threshold_text(best.threshold)}.",
             fix="Lower --min-precision to that or less.",

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from msgspec.structs import replace
 
-from howgood.analysis.settings import as_number
+from howgood.analysis.settings import as_number, flag
 from howgood.errors import InputError, suggest
 from howgood.metrics import Metric, find_metric
 from howgood.records import ComparisonRecord, Estimate, ReportRecord, Requirement, Task
@@ -32,6 +32,8 @@ class Rule(NamedTuple):
     test: str
     reference: str | None
     margin: float
+    against_model: bool
+    """A model that is named "baseline" takes that word's place."""
 
 
 def parse_rule(text: str, task: Task, models: Sequence[str] = ()) -> Rule:
@@ -70,7 +72,12 @@ def parse_rule(text: str, task: Task, models: Sequence[str] = ()) -> Rule:
             f"{quoted(text)} tests nothing.",
             fix="Write a share as 0.8 or as 80%.",
         )
-    return Rule(text, model, metric, found["test"], reference, margin)
+    if reference and metric.better == "zero":
+        raise InputError(
+            f"{metric.name} is best at 0, so {quoted(text)} could pass a worse model.",
+            fix=f"Bound it on both sides: '{metric.name}>=-1' and '{metric.name}<=1'.",
+        )
+    return Rule(text, model, metric, found["test"], reference, margin, reference in models)
 
 
 def _meets(value: float, rule: Rule, bound: float) -> bool:
@@ -80,7 +87,7 @@ def _meets(value: float, rule: Rule, bound: float) -> bool:
 
 
 def _bound(rule: Rule, estimate: Estimate) -> float | None:
-    if rule.reference != BASELINE:
+    if rule.reference is None or rule.against_model:
         return rule.margin
     return None if estimate.baseline is None else estimate.baseline + rule.margin
 
@@ -114,9 +121,13 @@ def _judge(
         message = f"{subject} has no value: {estimate.reason}."
     else:
         likely = f" (likely {interval})" if interval else ""
-        against = f", and its baseline is {baseline or 'undefined'}" * (rule.reference == BASELINE)
+        on_baseline = rule.reference is not None and not rule.against_model
+        against = f", and its baseline is {baseline or 'undefined'}" * on_baseline
         message = f"{subject} is {value}{likely}{against}."
-    if status == "inconclusive" and estimate.value is not None and bound is not None:
+    target = f"min_{rule.metric.name}"
+    if status == "inconclusive" and report.decision and report.decision.rule == target:
+        message += f" The cut aims at {flag(target)}, so set that further from the requirement."
+    elif status == "inconclusive" and estimate.value is not None and bound is not None:
         end = estimate.low if bound < estimate.value else estimate.high
         if end is not None:
             gap, reach = abs(bound - estimate.value), abs(end - estimate.value)
@@ -181,13 +192,12 @@ def extreme_differences(
 def check_comparison(comparison: ComparisonRecord, rule: Rule, on_value: bool) -> list[Requirement]:
     """A rule that names no model applies to each, except the one that it is measured against."""
     name, found = rule.metric.name, []
-    against_model = rule.reference not in (None, BASELINE)
     for model, report in comparison.models.items():
-        if rule.model not in (None, model) or (against_model and model == rule.reference):
+        if rule.model not in (None, model) or (rule.against_model and model == rule.reference):
             continue
         subject = f"The {rule.metric.spoken} of {quoted(model)}"
         estimate, extremes = judged(report, name), _extremes(report, name)
-        if against_model:
+        if rule.against_model:
             assert rule.reference is not None
             subject += f" minus that of {quoted(rule.reference)}"
             estimate = difference_between(comparison, name, model, rule.reference)

@@ -1,6 +1,7 @@
 """Metrics by segment and by period, and the search for segments that do worse than the rest."""
 
 import math
+import re
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from howgood.inputs.predictions import Segmenting
 from howgood.metrics import METRICS
 from howgood.records import Estimate, Period, Slice
 from howgood.summaries.dataset import Dataset
+from howgood.summaries.moments import extremes
 from howgood.uncertainty.measure import Measure, critical
 
 FALSE_ALARM_RATE = 0.05
@@ -20,6 +22,7 @@ _NUMERIC_BINS = 5
 _PERIODS = 8
 _LEAST_GAP = {"roc_auc": 0.03, "recall": 0.05, "specificity": 0.05, "accuracy": 0.03}
 _LEAST_RATIO = 1.15
+_OUTPUT = re.compile(r"(^|[\W_])(score|proba?|probability|pred|prediction)($|[\W_])", re.I)
 
 
 class Sample(NamedTuple):
@@ -53,6 +56,7 @@ class _Result(NamedTuple):
     rows: int
     estimates: dict[str, Estimate]
     samples: dict[str, Sample]
+    weight: float
 
 
 def _tested_metrics(figures: Figures) -> list[str]:
@@ -75,14 +79,24 @@ def _each_segment(
         found = measure(rows, job)
         samples = {name: _sample(found, name, strict) for name in tested}
         kept = {name: sample for name, sample in samples.items() if sample}
-        return _Result(rows.size.rows, found.estimates(found.measures), kept)
+        return _Result(rows.size.rows, found.estimates(found.measures), kept, rows.size.mass)
 
     results = figures.data.only({*job.inputs, key}).segments(bins.code, len(bins.labels), one)
     return {label: result for label, result in zip(bins.labels, results, strict=True) if result}
 
 
+def _is_model_output(column: Segmenting, figures: Figures) -> bool:
+    if not (column.searched and column.labels is None and _OUTPUT.search(column.name)):
+        return False
+    key = column.key
+    low, high = extremes(figures.data, lambda block: np.nan_to_num(block[key]))
+    return low >= 0 and high <= 1
+
+
 def segments(figures: Figures) -> Segments:
-    columns, tested = figures.job.setup.segments, _tested_metrics(figures)
+    tested = _tested_metrics(figures)
+    # Within a band of another model's scores, any model has little left to rank.
+    columns = [each for each in figures.job.setup.segments if not _is_model_output(each, figures)]
     bins = [bins_of(figures.data, column, _NUMERIC_BINS) for column in columns]
     # Bonferroni over every one-sided look that may be taken.
     looks = max(sum(len(each.labels) - 1 for each in bins) * len(tested), 2)
@@ -91,6 +105,8 @@ def segments(figures: Figures) -> Segments:
     for column, each in zip(columns, bins, strict=True):
         results = _each_segment(figures, column.key, each, figures.job, tested, strict)
         found = [weak for name in tested for weak in _weaknesses(column.name, name, results)]
+        if "roc_auc" in tested:
+            found = [weak for weak in found if not _follows_base_rate(weak, results)]
         comparable = sum(bool(result.samples) for result in results.values())
         compared += comparable if comparable > 1 else 0
         weaknesses += found
@@ -101,6 +117,18 @@ def segments(figures: Figures) -> Segments:
         }
     weaknesses.sort(key=lambda weakness: -round(weakness.strength, 9))
     return Segments(slices, weaknesses, compared)
+
+
+def _follows_base_rate(weak: Weakness, results: dict[str, _Result]) -> bool:
+    """Where cases are rarer, honest scores are lower, so one cut for all catches fewer of them."""
+    if weak.metric != "recall":
+        return False
+    cases = {
+        label: r.samples["recall"].weight for label, r in results.items() if "recall" in r.samples
+    }
+    ours, own_weight = cases.pop(weak.label), results[weak.label].weight
+    other_weight = sum(result.weight for result in results.values()) - own_weight
+    return ours / own_weight < 0.8 * sum(cases.values()) / other_weight
 
 
 def periods(figures: Figures, lead: str) -> tuple[Period, ...]:

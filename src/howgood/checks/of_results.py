@@ -215,22 +215,25 @@ def miscalibrated(findings: Findings) -> Check:
         for _, predicted, observed in found.curve
         if _clearly_outside(observed, predicted, (predicted - 0.1, predicted + 0.1), 0.9995)
     ]
+    faults = []
+    if _clearly_outside(found.slope, 1, (0.8, 1.25), 0.998):
+        slope = found.slope.value or 0
+        manner = "reversed" if slope < 0 else "too extreme" if slope < 1 else "too cautious"
+        faults.append(f"{manner} (slope {slope:.2f}, ideally 1)")
     if _clearly_outside(found.intercept, 0, (-0.25, 0.25), 0.998):
-        direction = "low" if (found.intercept.value or 0) > 0 else "high"
-        intercept = f"intercept {found.intercept.value:.2f}, ideally 0"
-        saw = f"The probabilities run too {direction} ({intercept})."
-    elif _clearly_outside(found.slope, 1, (0.8, 1.25), 0.998):
-        manner = "extreme" if (found.slope.value or 0) < 1 else "cautious"
-        saw = f"The probabilities are too {manner} (slope {found.slope.value:.2f}, ideally 1)."
-    elif off:
+        intercept = found.intercept.value or 0
+        direction = "low" if intercept > 0 else "high"
+        faults.append(f"too {direction} (intercept {intercept:.2f}, ideally 0)")
+    if off and not faults:
         said, happened = max(off, key=lambda pair: round(abs(pair[0] - pair[1]), 9))
-        saw = f"Where it says about {percent(said)}, that happens {percent(happened)} of the time."
-    else:
+        faults.append(f"off: what is given {percent(said)} happens {percent(happened)} of the time")
+    if not faults:
         return passed("The probabilities are not clearly off from what happened.")
+    whose = "The top class's" if findings.figures.task == "multiclass" else "The"
     return failed(
-        saw,
-        "They may still rank well, but should not be read as chances.",
-        "Recalibrate them on held-out rows, or use them only to rank.",
+        f"{whose} probabilities are {listed(faults)}.",
+        "They should not be read as chances, however well they rank.",
+        "Recalibrate them on held-out rows, or use only their order.",
     )
 
 
@@ -239,8 +242,9 @@ def miscalibrated(findings: Findings) -> Check:
     question="Does the model do clearly worse on some segment than on the others?",
     rule="Sets each segment of --by against the others on ROC-AUC (or specificity) and recall, on "
     "accuracy for many classes, or on MAE, with Bonferroni's correction at 5%. The gap must be 3 "
-    "points of ROC-AUC or accuracy, 5 of recall or specificity, or 15% of MAE.",
-    example="Recall is 53% for customers with an international plan and 8% for the rest.",
+    "points of ROC-AUC or accuracy, 5 of recall or specificity, or 15% of MAE. With scores, a "
+    "lower recall where cases are also rarer is expected, and passes.",
+    example="ROC-AUC is 0.55 for customers in their first month, and 0.85 for the rest.",
     misleads="A small segment can be weak and pass. Errors are larger where the target is larger.",
 )
 def weak_segment(findings: Findings) -> Check:

@@ -12,6 +12,7 @@ from howgood.checks.registry import check, failed, not_checked, passed
 from howgood.inputs.predictions import Block
 from howgood.metrics import METRICS
 from howgood.records import Check
+from howgood.summaries.blocks import mass, times
 from howgood.wording import figures as written
 from howgood.wording import number, percent, quoted, threshold_text
 
@@ -32,11 +33,18 @@ def _is_confidence(figures: Figures) -> bool:
         return bool(ends and ends[0] <= 0.5 and enough and figures.class_shares[1] < 0.6)
     score, prediction = model.score, model.prediction
 
-    def overlap(block: Block) -> tuple[float, float]:
-        flags = block[prediction]
-        return block[score][~flags].max(initial=0), block[score][flags].min(initial=math.inf)
+    def of_block(block: Block) -> list[float]:
+        flags, scores = block[prediction], block[score]
+        weighted = times(scores, mass(block))
+        sums = [weighted[~flags & (block["truth"] == side)].sum() for side in (False, True)]
+        return [scores[~flags].max(initial=0), scores[flags].min(initial=math.inf), *sums]
 
-    cleared, flagged = np.array(figures.data.collect(overlap)).T
+    cleared, flagged, of_others, of_cases = np.array(figures.data.collect(of_block)).T
+    counts, area = figures.counts, figures.measures.get("roc_auc")
+    ranks_well = area is not None and (area.value or 0) > 0.7
+    # Confidence is lower where the prediction is wrong, while a missed case's chance is higher.
+    if ranks_well and counts and of_cases.sum() * counts.tn > of_others.sum() * counts.fn:
+        return False
     return bool(cleared.max() > flagged.min())
 
 
@@ -44,7 +52,8 @@ def _is_confidence(figures: Figures) -> bool:
     "score-is-confidence",
     question="Is the score the chance of the positive class, or confidence in the prediction?",
     rule="Fails when no probability is under 0.5 and some row predicted negative outscores one "
-    "predicted positive. Without predictions: when none is under 0.5, some are over 0.9, under "
+    "predicted positive, unless the scores rank well, also among those predicted negative. "
+    "Without predictions: when none is under 0.5, some are over 0.9, under "
     "60% of rows are positive, and the scores rank no better than chance.",
     example="A row predicted 'ok' with score 0.95 is 95% sure of 'ok', not of 'fraud'.",
     misleads="Without a prediction column it is an inference from the range of the scores.",
@@ -69,37 +78,38 @@ def score_is_confidence(findings: Findings) -> Check:
 @check(
     "reversed-score",
     question="Do high scores point to the wrong class?",
-    rule="Fails when the 99% interval of ROC-AUC (without scores, of balanced accuracy on two "
-    "classes) lies wholly under 0.5, and the value is under 0.45.",
+    rule="Fails when ROC-AUC is under 0.45 with its 99% interval wholly under 0.5, or the "
+    "predictions' Matthews correlation is under -0.1 with its interval wholly under 0.",
     example="The score is for 'stays', but 'leaves' is positive: ROC-AUC 0.06, not 0.94.",
     misleads="With few rows, a reversed score cannot be told from a useless one.",
 )
 def reversed_score(findings: Findings) -> Check:
     figures = findings.figures
-    names = ["roc_auc", "roc_auc_macro", *["balanced_accuracy"] * (figures.task == "binary")]
-    usable = [n for n in names if n in figures.measures and figures.measures[n].interval]
+    remedies = {
+        "roc_auc": "Check --positive, and that the column scores that class.",
+        "roc_auc_macro": "Check that each column scores the class that it is matched to.",
+    }
+    if figures.job.model.prediction and (figures.cut is None or figures.cut.rule == "given"):
+        remedies["mcc"] = "Check that both columns code the classes the same way."
+    usable = [n for n in remedies if n in figures.measures and figures.measures[n].interval]
     if not usable:
-        return not_checked("It needs scores or two-class labels, and both classes in the truth.")
+        return not_checked("It needs outputs that vary, and two classes in the truth.")
     if _is_confidence(figures):
         return not_checked("The scores look like confidence, which has no direction.")
     for name in usable:
-        measure, metric = figures.measures[name], METRICS[name]
+        measure, (chance, margin) = (
+            figures.measures[name],
+            (0, 0.1) if name == "mcc" else (0.5, 0.05),
+        )
         ends = measure.bounds(_STRICT)
-        is_own_labels = name == "balanced_accuracy" and figures.cut and figures.cut.rule == "given"
-        if name == "balanced_accuracy" and not is_own_labels:
-            continue
-        if ends and ends[1] < 0.5 and (measure.value or 0) < 0.45:
-            value = written(measure.estimate(0.95), share=metric.share)[0]
-            what = "predictions" if is_own_labels else "scores"
-            fixes = {
-                "roc_auc": "Check --positive, and that the column scores that class.",
-                "roc_auc_macro": "Check that each column scores the class that it is matched to.",
-                "balanced_accuracy": "Check that both columns code the classes the same way.",
-            }
+        if ends and ends[1] < chance and (measure.value or 0) < chance - margin:
+            value = written(measure.estimate(0.95), share=False)[0]
+            what = "predictions" if name == "mcc" else "scores"
             return failed(
-                f"The {what} point the wrong way: {metric.spoken} is {value}, worse than chance.",
-                "That usually means that the classes are swapped.",
-                fixes[name],
+                f"The {what} point the wrong way: {METRICS[name].spoken} is {value}, worse than "
+                "chance.",
+                "That usually means that the classes are swapped or shifted.",
+                remedies[name],
                 voids=True,
             )
     return passed("The model is not clearly worse than chance.")

@@ -8,6 +8,7 @@ from typing import Any
 from howgood.errors import InputError
 from howgood.inputs import Request, describe_files, estimate_rows
 from howgood.inputs.collapse import only_labels
+from howgood.inputs.limits import MAX_CLASSES
 from howgood.inputs.sources import list_parts, paths_in
 
 _SURELY_FITS = 1 << 22
@@ -29,7 +30,7 @@ def refuse_if_too_large(data: Any, request: Request) -> None:
     if not all(map(os.path.isfile, names)) or sum(map(os.path.getsize, names)) < _SURELY_FITS:
         return
     rows, available = estimate_rows(data, request.reading), available_bytes()
-    if rows * 1000 < available and request.task != "multiclass":
+    if rows * 16 * MAX_CLASSES < available:
         return
     try:
         files, layout = describe_files(data, request)

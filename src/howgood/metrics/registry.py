@@ -100,6 +100,9 @@ ALIASES = {
     "logloss": "log_loss",
     "f_beta": "fbeta",
     "r²": "r2",
+    "r_squared": "r2",
+    "f1_score": "f1",
+    "brier_score": "brier",
 }
 
 

@@ -63,7 +63,7 @@ define(Metric(
     ),
 ))  # fmt: skip
 define(Metric(
-    name="mape", title="Mean percentage error", better="lower", bounds=_POSITIVE, share=True,
+    name="mape", title="Mean absolute % error", better="lower", bounds=_POSITIVE, share=True,
     question="How far off is a prediction, as a share of the true value?",
     formula="the mean of |prediction - truth| / |truth|",
     example=f"{_SAMPLE}: (0.1 + 0.1 + 0.2) / 3 = 0.133.",

@@ -1,5 +1,6 @@
 """What each metric, check and problem means, read from their definitions."""
 
+import re
 import textwrap
 from typing import NamedTuple
 
@@ -7,6 +8,7 @@ from howgood.analysis.problems import PROBLEMS
 from howgood.checks import CHECKS
 from howgood.errors import InputError, suggest
 from howgood.metrics import METRICS, canonical
+from howgood.wording import listed
 
 _BETTER = {
     "higher": "Higher is better.",
@@ -76,15 +78,21 @@ def explain(topic: str | None = None) -> str:
             ("metric", "Metrics"),
             ("check", "Checks"),
         ]:
-            listed = [each for each in known.values() if each.kind == kind]
-            lines += [heading, *(_hanging(f"  {t.name}", t.question, 25) for t in listed), ""]
+            of_kind = [each for each in known.values() if each.kind == kind]
+            lines += [heading, *(_hanging(f"  {t.name}", t.question, 25) for t in of_kind), ""]
         return "\n".join([*lines, "Run 'howgood explain NAME' for any of them."])
     name = canonical(topic)
     found = known.get({"youden": "balanced_accuracy"}.get(name, name))
     if found is None:
+        word = re.compile(rf"\b{re.escape(topic.strip())}\b", re.I)
+        related = [
+            t.name for t in known.values() if word.search(" ".join([t.question, *t.parts.values()]))
+        ]
+        names = [each.name for each in known.values()]
+        hint = f"It comes up under {listed(related, 8)}. " if related else suggest(topic, names)
         raise InputError(
             f"There is no metric, check or problem called {topic!r}.",
-            fix=f"{suggest(topic, [t.name for t in known.values()])}'howgood explain' lists them.",
+            fix=f"{hint}'howgood explain' lists them all.",
         )
     lines = [_hanging("", f"{found.name} ({found.kind}): {found.question}", 0), ""]
     lines += [_hanging(label, text, 12) for label, text in found.parts.items()]

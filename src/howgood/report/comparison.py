@@ -15,7 +15,7 @@ from howgood.analysis.gates import (
 )
 from howgood.metrics import METRICS
 from howgood.records import ComparisonRecord, Difference, Estimate, Level, ReportRecord, Verdict
-from howgood.wording import figures, listed, plural, quoted, whole
+from howgood.wording import figures, listed, percent, plural, quoted, whole
 
 
 def assemble_comparison(
@@ -96,12 +96,27 @@ def _judgement(comparison: ComparisonRecord) -> tuple[Level, list[str], str | No
         sentences.append(f"{quoted(best)} does beat {beaten}." if beaten else standing)
         hopeless = all(report.verdict.level == "no_better" for report in models.values())
         return "no_better" if hopeless else "inconclusive", sentences, None
+    sound = [model for model in others if models[model].verdict.level == "beats_baseline"]
+    if sound and models[best].verdict.level != "beats_baseline":
+        # Recall can be bought by flagging more rows, which raises the model's own baseline too.
+        lead = f"{quoted(best)} has the best {metric.spoken}, but that does not make it the winner."
+        better = f"{quoted(sound[0])} does beat its own baseline."
+        return "inconclusive", [lead, facts, standing.replace("Even ", ""), better], None
     if doubt := next(filter(None, (_doubt(comparison, best, other) for other in others)), None):
         lead = f"{quoted(best)} leads on {metric.spoken}, but {doubt} could overturn that."
         return "inconclusive", [lead, facts], None
     beaten = listed([quoted(model) for model in others])
     sentences = [f"{quoted(best)} is better than {beaten} on {metric.spoken}.", facts, standing]
+    flags = [_flags(models[model]) for model in (best, rival)]
+    if name in ("recall", "precision") and all(flags) and not 0.9 < flags[0] / flags[1] < 1.1:
+        shares = (percent(share) for share in flags)
+        sentences.append("They flag different shares of the rows: {} and {}.".format(*shares))
     return models[best].verdict.level, sentences, best
+
+
+def _flags(report: ReportRecord) -> float:
+    """The share of the rows flagged, which is recall's baseline."""
+    return report.metrics.get("recall", Estimate()).baseline or 0.0
 
 
 def _facts(comparison: ComparisonRecord, best: str, rival: str) -> str:
@@ -112,7 +127,7 @@ def _facts(comparison: ComparisonRecord, best: str, rival: str) -> str:
         for model in (best, rival)
     )
     value, interval, _ = figures(gap, share=metric.share)
-    value = value.replace("%", " points")
+    value = value.replace("%", " point" if value.lstrip("-") == "1%" else " points")
     likely = f" (likely {interval.replace('%', '')})" if interval else ""
     return (
         f"{metric.title} is {ours} for {quoted(best)} and {theirs} for {quoted(rival)}, a "
@@ -154,4 +169,4 @@ def _standing(best: ReportRecord, models: dict[str, ReportRecord]) -> str:
     return {
         "beats_baseline": f"{quoted(best.name)} beats {against}.",
         "no_better": f"Even {quoted(best.name)} is no better than {against}.",
-    }.get(best.verdict.level, f"These rows cannot show that {quoted(best.name)} beats {against}.")
+    }.get(best.verdict.level, f"{quoted(best.name)} does not clearly beat {against}.")

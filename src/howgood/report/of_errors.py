@@ -63,6 +63,13 @@ def of_amounts(found: Figures, lead: str) -> list[str]:
         sentences.append(f"The typical (median) miss is {typical}{units}.")
     if "mae" in shown and lead != "mae":
         sentences.append(f"The average miss is {with_range('mae', shown['mae'])}.")
+    mae, rmse = shown.get("mae", Estimate()), shown.get("rmse", Estimate())
+    loses_to_median = lead == "mae" and mae.high and mae.baseline and mae.high >= mae.baseline
+    if loses_to_median and rmse.high and rmse.baseline and rmse.high < rmse.baseline:
+        sentences.append(
+            "It does beat always predicting the mean on RMSE, which suits a model of averages "
+            "better (--lead rmse)."
+        )
     bias = shown.get("bias", Estimate())
     if bias.value and bias.low and bias.high and (bias.low > 0) == (bias.high > 0):
         size = figures(Estimate(abs(bias.value), bias.low, bias.high), share=False)[0]

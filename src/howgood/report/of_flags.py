@@ -11,12 +11,20 @@ def of_flags(found: Figures, decision: Decision | None, room: int) -> list[str]:
     """At most `room` sentences, the most telling first."""
     counts = found.expected_counts or found.counts
     if counts is None:
-        return ["The scores are not probabilities, so no rows are flagged until you set a cut."]
+        ends = (found.ranking.lowest, found.ranking.highest) if found.ranking else ()
+        reach = "run from {:.10g} to {:.10g}, so they ".format(*ends) if ends else ""
+        return [
+            f"The scores {reach}are not probabilities; no rows are flagged until you set a cut."
+        ]
     if found.expected and found.expected_counts is None:
         return ["The cut was chosen on these same rows, so the figures at that cut flatter it."]
     if decision and decision.rule == "capacity":
         return _at_capacity(found, decision, counts)[:room]
-    costs = [_of_costs(decision)] if decision and decision.costs else []
+    costs = (
+        [_of_costs(decision, found.cut.affordable if found.cut else 1.0)]
+        if decision and decision.costs
+        else []
+    )
     return [*costs, *_catches(found, counts, room - len(costs))][:room]
 
 
@@ -27,7 +35,8 @@ def _catches(found: Figures, counts: Counts, room: int) -> list[str]:
     if not counts.cases:
         return [f"There are no {cases} in these rows, and it flags {plural(flagged, 'row')}."]
     if not flagged:
-        where = " at this cut" if found.cut and found.cut.rule != "given" else ""
+        highest = f" (the top score is {found.ranking.highest:.3g})" if found.ranking else ""
+        where = f" at this cut{highest}" if found.cut and found.cut.rule != "given" else ""
         return [f"It flags nothing{where}, so it catches none of the {cases}."]
 
     recall, likely = share_like(found, "recall", counts.tp / counts.cases)
@@ -35,7 +44,8 @@ def _catches(found: Figures, counts: Counts, room: int) -> list[str]:
     at_random = f"where as many {settings.action} at random would catch {chance}."
     if found.expected_counts:
         caught = f"On new rows, expect this cut to catch {recall} of the {cases}{bracketed(likely)}"
-        return [f"{caught}, {at_random}", *_precision(counts, f"its {settings.action}", sure=False)]
+        precision = _precision(counts, f"its {settings.action}", sure=False)
+        return [f"{caught}, {at_random}", *precision, *_shortfall(found)]
     if found.data.weighted:
         caught = f"By weight it catches {recall} of the {cases}{bracketed(likely)}"
     elif counts.cases == 1:
@@ -48,6 +58,16 @@ def _catches(found: Figures, counts: Counts, room: int) -> list[str]:
         return [f"{caught}, {at_random}", *precision]
     at_random = f"Flagging {plural(flagged, 'row')} at random would catch {chance}."
     return [f"{caught}.", at_random, *precision]
+
+
+def _shortfall(found: Figures) -> list[str]:
+    """A cut that just meets a target on these rows often misses it on new ones."""
+    settings = found.job.settings
+    for name, target in (("recall", settings.min_recall), ("precision", settings.min_precision)):
+        value = found.judged[name].value if name in found.judged else None
+        if target and value is not None and value < target - 0.01:
+            return [f"So expect its {name} to fall short of the {target:g} that it meets here."]
+    return []
 
 
 def _precision(counts: Counts, flags: str, *, sure: bool) -> list[str]:
@@ -91,7 +111,7 @@ def _at_capacity(found: Figures, decision: Decision, counts: Counts) -> list[str
     return [reach, f"The cut itself, above the tie, flags {whole(flagged)} and reaches {recall}."]
 
 
-def _of_costs(decision: Decision) -> str:
+def _of_costs(decision: Decision, affordable: float) -> str:
     costs = decision.costs
     assert costs is not None
     assert decision.cost is not None
@@ -99,7 +119,10 @@ def _of_costs(decision: Decision) -> str:
         f"{number(costs.nobody)} for flagging nobody",
         f"{number(costs.everybody)} for everybody",
     ]
-    if costs.default_cut is not None and decision.rule != "given" and decision.threshold != 0.5:
+    if affordable < 1:  # neither everybody nor the usual cut need fit the capacity
+        at_random = costs.nobody + affordable * (costs.everybody - costs.nobody)
+        others[1] = f"{number(at_random)} for filling the capacity at random"
+    elif costs.default_cut is not None and decision.rule != "given" and decision.threshold != 0.5:
         others.append(f"{number(costs.default_cut)} for a cut at 0.5")
     if decision.expected_cost is None:
         return f"The total cost is {number(decision.cost)}, against {listed(others)}."

@@ -3,7 +3,7 @@
 from howgood.analysis.figures import Figures
 from howgood.metrics import METRICS
 from howgood.records import Estimate
-from howgood.wording import figures, percent
+from howgood.wording import decimals_for, figures, percent
 
 
 def with_range(name: str, estimate: Estimate) -> str:
@@ -14,9 +14,10 @@ def with_range(name: str, estimate: Estimate) -> str:
 
 def share_like(found: Figures, name: str, value: float) -> tuple[str, str]:
     """A share, with the digits that the named metric's interval allows, and that interval."""
-    measure = found.judged.get(name)
-    ends = (measure and measure.bounds(found.job.settings.confidence)) or (None, None)
-    shown, interval, _ = figures(Estimate(value, *ends), share=True)
+    measure = (found.judged | found.filled).get(name)
+    estimate = measure.estimate(found.job.settings.confidence) if measure else Estimate()
+    interval = figures(estimate, share=True)[1]
+    shown = percent(value, (decimals_for(estimate, share=True) or 2) - 2)
     return shown, interval and f"likely {interval}"
 
 

@@ -1,5 +1,8 @@
 """The verdict on one model: a level, and two to four sentences built from the numbers."""
 
+import math
+
+from howgood.analysis.figures import Figures
 from howgood.analysis.findings import Findings
 from howgood.metrics import METRICS, Metric
 from howgood.records import Check, Decision, Estimate, Level, Verdict
@@ -9,10 +12,11 @@ from howgood.report.phrases import with_range
 from howgood.wording import figures, plural
 
 MOST_SENTENCES = 4
+_HANDFUL = 5
 _OPENINGS: dict[Level, str] = {
     "beats_baseline": "The model beats",
     "no_better": "On these rows the model is no better than",
-    "inconclusive": "These rows cannot show that the model beats",
+    "inconclusive": "The model does not clearly beat",
 }
 
 
@@ -29,6 +33,25 @@ def level_of(metric: Metric, estimate: Estimate) -> Level:
     ends = estimate.low, estimate.high
     clear = all(end is not None and metric.beats(end, estimate.baseline) for end in ends)
     return "beats_baseline" if clear else "inconclusive"
+
+
+def _could_be_luck(found: Figures) -> bool:
+    """With a handful of hits Wilson's lower end is too high, so an exact test has the last word."""
+    if found.cells is None or found.filled or not 0 < found.cells.rows[3] <= _HANDFUL:
+        return False
+    tn, fp, fn, tp = (round(rows) for rows in found.cells.rows.tolist())
+    cases, others, flags = tp + fn, tn + fp, tp + fp
+
+    def log_choose(n: int, k: int) -> float:
+        return math.lgamma(n + 1) - math.lgamma(k + 1) - math.lgamma(n - k + 1)
+
+    fewer_hits = math.fsum(
+        math.exp(
+            log_choose(cases, k) + log_choose(others, flags - k) - log_choose(cases + others, flags)
+        )
+        for k in range(max(flags - others, 0), tp)
+    )
+    return 1 - fewer_hits > (1 - found.job.settings.confidence) / 2
 
 
 def verdict_on(findings: Findings, checks: dict[str, Check], decision: Decision | None) -> Verdict:
@@ -63,6 +86,8 @@ def _judged(
         face_value = f"Taken at face value, {figure}{whose}."
         return "untrustworthy", ["Do not trust these figures.", voided[0], face_value]
 
+    if level == "beats_baseline" and name in ("recall", "precision") and _could_be_luck(found):
+        level, figure = "inconclusive", f"{figure}, but so few right flags could be luck"
     judgement = f"{_OPENINGS[level]} {against}: {figure}."
     first = decision is None or decision.rule != "capacity"
     if unscored and level != "inconclusive":
@@ -86,7 +111,7 @@ def _judged(
     else:
         details = (of_classes if found.task == "multiclass" else of_amounts)(found, name)[:room]
     repeated = name == "recall" and any(each.startswith("It catches") for each in details)
-    if repeated and judgement.startswith(_OPENINGS[level]):
+    if repeated and judgement.startswith(_OPENINGS[level]) and "luck" not in judgement:
         judgement = f"{_OPENINGS[level]} {against}."
     details = details or [f"That is measured on {plural(found.data.size.rows, 'row')}."]
     return level, [judgement, *details, *warnings] if first else [*details, judgement, *warnings]

@@ -131,7 +131,7 @@ class Errors:
             return [*sums, truth.min(), block[key].min(), truth.max(), block[key].max()]
 
         found = np.array(data.collect(of_block))
-        averages = (found[:, :5].sum(axis=0) / data.size.mass).tolist()
+        averages: list[float] = (found[:, :5].sum(axis=0) / data.size.mass).tolist()
         self.mean_truth, self.bias, self.mse, self.mae, self.mape = averages
         ranges = zip(
             found[:, 5:7].min(axis=0).tolist(), found[:, 7:].max(axis=0).tolist(), strict=True

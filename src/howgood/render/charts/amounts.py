@@ -49,7 +49,7 @@ def _means(part: SizeBin) -> tuple[str, str]:
     """Mean prediction and truth, to three digits or as far as the bias between them is known."""
     size, known = (
         max(abs(part.predicted), abs(part.actual)),
-        decimals_for(part.bias.low, part.bias.high),
+        decimals_for(part.bias, share=False),
     )
     if known is None or not size:
         return _apart(part.predicted, part.actual)

@@ -55,7 +55,7 @@ def comparison_sections(comparison: ComparisonRecord, everything: bool) -> Itera
     def row(pair_index: int, name: str) -> list[str]:
         found = comparison.pairs[pair_index].metrics[name]
         value, interval, _ = cells(name, Estimate(found.value, found.low, found.high))
-        winner = found.winner or ("" if found.p_value is None else "cannot tell")
+        winner = found.winner or ("" if found.reason or found.p_value is None else "cannot tell")
         return [value, interval, p_value_text(found.p_value), winner]
 
     titles = [f"{pair.first} minus {pair.second}" for pair in comparison.pairs]

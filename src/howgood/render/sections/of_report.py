@@ -90,6 +90,12 @@ def _decision(report: ReportRecord, everything: bool) -> Iterator[Section]:
         lines.append(f"Cuts from about {low} to {high} do about as well.")
     if decision.cost is not None:
         lines.append(f"The total cost on these rows is {number(decision.cost)}.")
+    if decision.costs and decision.capacity:
+        usual = decision.costs.default_cut
+        lines.append(
+            f"With no capacity, flagging everybody would cost {number(decision.costs.everybody)}"
+            + ("." if usual is None else f", and a cut at 0.5 {number(usual)}.")
+        )
     yield Section(lines=[" ".join(lines)])
 
 
@@ -168,6 +174,8 @@ def segments_of(report: ReportRecord, everything: bool) -> Iterator[Section]:
             for label in labels
         ]
         more = [f"--all shows the other {len(parts) - len(labels):,}."] * (len(parts) > len(labels))
+        if report.decision and report.decision.expected:
+            more.append("Segments describe these rows at the chosen cut, and are not cross-fitted.")
         if rows:
             yield Section(header=[f"By {column}", "Rows", *titles], rows=rows, footnotes=more)
     if searched and not everything and report.slices:
