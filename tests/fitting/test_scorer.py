@@ -75,3 +75,23 @@ def test_an_undefined_value_is_not_zero(fitted):
 def test_mistakes_are_refused_before_any_fit(metric, options):
     with pytest.raises(InputError):
         howgood.scorer(metric, **options)
+
+
+@pytest.mark.parametrize(
+    "metric", ["accuracy", "balanced_accuracy", "mcc", "kappa", "roc_auc", "log_loss", "brier"]
+)
+def test_even_handed_metrics_need_no_positive_class(fitted, metric):
+    _, features, truth = fitted
+    words = np.where(truth, "go", "stay")
+    found = howgood.scorer(metric)(LogisticRegression().fit(features, words), features, words)
+    assert found == pytest.approx(howgood.scorer(metric)(*fitted))
+
+
+@pytest.mark.parametrize(("metric", "options"), [("f1", {}), ("accuracy", {"threshold": 0.2})])
+def test_the_others_ask_for_it_as_a_keyword(fitted, metric, options):
+    _, features, truth = fitted
+    words = np.where(truth, "go", "stay")
+    with pytest.raises(InputError, match=rf"scorer\('{metric}', positive=\.\.\.\)"):
+        howgood.scorer(metric, **options)(
+            LogisticRegression().fit(features, words), features, words
+        )

@@ -218,4 +218,5 @@ def scorer(metric: str, **options: Any) -> Callable[..., float]:
                 f"A scorer sees no side columns, so {flag(price)} cannot be a column.",
                 fix="Give one number.",
             )
-    return Scorer(name, settings, asked.get("positive"))
+    sets_cut = bool(asked.keys() - {"positive", "beta", "seed"})
+    return Scorer(name, settings, asked.get("positive"), sets_cut)

@@ -32,7 +32,7 @@ _INFO = (
         question="Are rows of the same patient, customer or device on both sides of the split?",
         rule="Fails when a column named like an id repeats across the split, or one that only "
         f"looks like an id does and that inflates the score. {_VOIDS} In time order it never "
-        "voids them.",
+        "voids them. A feature that is an ordinary category, such as a state, passes.",
         example="Each patient has five scans, and the model learns to recognise the patient.",
         misleads="If the model will only meet the same patients again, the score may be fair.",
     ),
@@ -48,9 +48,9 @@ _INFO = (
         code="target-leak",
         question="Does one feature all but give the answer?",
         rule=f"Fails when one feature alone reaches a balanced accuracy of {GIVEAWAY_ACCURACY:.0%} "
-        f"or an R-squared of {GIVEAWAY_R2}, unless the previous truth in a series does about as "
-        "well; an id need only get half way from chance to perfect. It voids the figures if the "
-        "model's own score is high enough to have used it.",
+        f"or an R-squared of {GIVEAWAY_R2} (on values or ranks), unless the previous truth in a "
+        "series does about as well; an id need only get half way from chance to perfect. It voids "
+        "the figures if the model's own score is high enough to have used it.",
         example="'Reason for leaving' is filled in only for the customers who left.",
         misleads="Some tasks are truly this easy, and a leak spread over features is not seen.",
     ),
@@ -97,6 +97,8 @@ class Giveaway(NamedTuple):
     value: float
     gives_away: bool
     is_id: bool = False
+    of_ranks: bool = False
+    is_lag: bool = False
 
 
 def _plain(value: float) -> str:
@@ -145,7 +147,16 @@ def _cleared(suspects: Sequence[Suspect], doubt: str, how: str) -> Check:
     return passed(f"{names} {doubt}, but a refit {how} is not clearly worse.")
 
 
-def group_leak(suspects: Sequence[Suspect], tested: int, *, in_time_order: bool) -> Check:
+def group_leak(
+    suspects: Sequence[Suspect], tested: int, *, in_time_order: bool, categories: Sequence[str] = ()
+) -> Check:
+    """`categories` are features that cross the split, but were not taken for ids."""
+    if not suspects and categories:
+        return passed(
+            f"The values of {listed([quoted(name) for name in categories])} repeat across the "
+            "split, and were taken for ordinary categories. If new rows will bring new values, "
+            "pass --group."
+        )
     if not suspects:
         return passed("No id-like column repeats across the split in enough rows to matter.")
     worst = _worst(suspects)
@@ -168,11 +179,11 @@ def time_leak(suspects: Sequence[Suspect]) -> Check:
         return _cleared(suspects, "may put the rows in time order", "in that order")
     name = quoted(worst.column)
     return failed(
-        f"By {name}, the model was trained on rows later than those it was tested on. "
-        f"{_evidence(worst.refit, 'in time order')}",
-        "In use, a model knows only the past.",
-        f"Pass --time {name}, and train on earlier rows only. If the order does not matter, "
-        "--ignore the column.",
+        f"The split does not follow the order of {name}: some training rows have a later value "
+        f"than held-out rows. {_evidence(worst.refit, 'in that order')}",
+        "If rows arrive in that order, the model has learned from the future.",
+        f"In that case pass --time {name}, and train on earlier rows only. Otherwise this is no "
+        "leak.",
         voids=worst.inflates,
     )
 
@@ -182,8 +193,13 @@ def target_leak(best: Giveaway | None, *, used: bool) -> Check:
     if best is None:
         return not_checked("It needs 30 rows, a truth that varies, and a feature that is no id.")
     name, metric = quoted(best.column), METRICS[best.metric].spoken
+    metric += " on ranks" * best.of_ranks
     if not best.gives_away:
-        return passed(f"No feature looks like a giveaway. The strongest alone is {name}.")
+        lag = ", but the previous truth does about as well" * best.is_lag
+        return passed(
+            f"No feature looks like a giveaway. The strongest alone is {name}: its {metric} is "
+            f"{_plain(best.value)}{lag}."
+        )
     if best.is_id:
         return failed(
             f"Column {name} is named like an id, yet alone its {metric} is {_plain(best.value)}.",

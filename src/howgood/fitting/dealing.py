@@ -13,6 +13,7 @@ import numpy as np
 from howgood.analysis.settings import as_number
 from howgood.errors import InputError
 from howgood.fitting.copies import Copies, combined, linked
+from howgood.fitting.day_numbers import FORMAT, are_day_numbers
 from howgood.summaries.blocks import Array
 
 LEFT_OUT = -1
@@ -130,12 +131,18 @@ def separated(side: Array, time: Array, gap: float, group: Array | None, seed: i
     return np.where(side == chosen[group], side, LEFT_OUT)
 
 
-def read_gap(typed: Any, *, timed: bool, dates: bool) -> float:
+def read_gap(typed: Any, time: Array | None, *, dates: bool) -> float:
     """A gap in the units of the time column: seconds, for dates."""
     if typed is None:
         return 0.0
-    if not timed:
+    if time is None:
         raise InputError("--gap needs --time.", fix="Name the column that puts the rows in order.")
+    if not dates and as_number(typed) != 0 and are_day_numbers(time):
+        raise InputError(
+            f"--time holds numbers such as {time[0]:.0f}, which look like dates, so --gap would "
+            "not be in days.",
+            fix=f"Pass --date-format '{FORMAT}' to read them as dates.",
+        )
     value, unit = as_number(typed), _SECONDS["d"] if dates else 1
     if dates and hasattr(typed, "total_seconds"):
         value, unit = typed.total_seconds(), 1

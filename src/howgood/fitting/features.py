@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -12,9 +12,11 @@ import pyarrow.compute as pc
 from howgood.errors import InputError
 from howgood.inputs import Table
 from howgood.inputs.arrow import as_text, one_array
+from howgood.inputs.names import fold
+from howgood.inputs.numbers import parse_numbers
 from howgood.inputs.segments import is_id_name
 from howgood.summaries.blocks import Array
-from howgood.wording import quoted
+from howgood.wording import percent, quoted
 
 _ENTITY = re.compile(
     r"(patient|subject|participant|person|customer|client|user|member|student|employee|account"
@@ -23,8 +25,16 @@ _ENTITY = re.compile(
     re.IGNORECASE,
 )
 _DATE = r"^\d{4}[-/]\d\d?[-/]\d\d?($|[T ])|^\d\d?[-/.]\d\d?[-/.]\d{4}($|[T ])"
-_NUMBER = r"^[-+]?[\d.,]+$"
 _NEARLY_ALL = 0.9
+_MOST_STRAYS = 5
+
+
+class Numerals(NamedTuple):
+    """How much of a text column reads as numbers, gaps apart."""
+
+    of_rows: float
+    of_values: float
+    strays: list[str]
 
 
 @dataclass(frozen=True)
@@ -77,6 +87,31 @@ class Feature:
         serial = self.is_whole and np.ptp(self.values) + 1 == self.distinct
         return bool(serial or self.named_as_id or self.looks_like_codes)
 
+    @property
+    def folded(self) -> Array:
+        """The values, with one spelling for the texts that share a code."""
+        if self.kind != "text":
+            return self.values
+        spelled: dict[int, Any] = {}
+        for code, text in zip(self.codes.tolist(), self.values, strict=True):
+            spelled[code] = min(spelled.get(code, text), text)
+        return np.array([spelled[code] for code in range(self.distinct)], object)[self.codes]
+
+    def numerals(self) -> Numerals:
+        """By the reader's own rules, so that $1,200 and 5% are numbers."""
+        known = pa.array(self.values, pa.string(), from_pandas=True).drop_null()
+        if not len(known):
+            return Numerals(0.0, 0.0, [])
+        texts, rows = pc.value_counts(known).flatten()
+        numeric = ~np.isnan(parse_numbers(texts, None)[0])
+        # NA and its like are gaps among numbers, so another word is to blame if there is one.
+        strays = sorted(
+            texts.filter(pa.array(~numeric)).to_pylist(),
+            key=lambda text: (fold(text) in ("na", "n/a", "nan", "null"), text),
+        )
+        share = np.average(numeric, weights=rows.to_numpy())
+        return Numerals(float(share), float(numeric.mean()), strays)
+
     def share_matching(self, pattern: str) -> float:
         """The share of the texts, gaps apart, that match."""
         texts = pa.array(self.values, pa.large_string(), from_pandas=True)
@@ -88,6 +123,14 @@ def ranks_of(texts: pa.Array) -> Array:
     return found
 
 
+def _one_spelling(texts: pa.Array) -> pa.Array:
+    """Texts that would be the same label all get the first of their spellings."""
+    coded = texts.dictionary_encode()
+    typed = coded.dictionary.to_pylist()
+    first = {fold(text): text for text in sorted(typed, reverse=True)}
+    return pa.array([first[fold(text)] for text in typed], texts.type).take(coded.indices)
+
+
 def _as_texts(table: Table, name: str) -> Feature:
     column = one_array(table.data.column(name))
     try:
@@ -97,15 +140,19 @@ def _as_texts(table: Table, name: str) -> Feature:
     texts = pc.utf8_trim_whitespace(texts)
     gaps = pc.is_in(texts, pa.array(["", *(table.reading.missing or ())], texts.type))
     values = np.where(gaps.to_numpy(False), np.nan, texts.to_numpy(False))
-    return Feature(name, "text", values, ranks_of(pc.if_else(gaps, "", texts)))
+    texts = pc.if_else(gaps, "", texts)
+    # Keys may differ in case alone.
+    return Feature(
+        name, "text", values, ranks_of(texts if is_id_name(name) else _one_spelling(texts))
+    )
 
 
 def _is_spoilt(texts: Feature) -> bool:
-    """Whether a word or two, such as "?", is all that keeps a column from being amounts."""
-    if texts.distinct <= 20 or texts.named_as_id or texts.share_matching(_NUMBER) < _NEARLY_ALL:
+    """Whether a few words such as "?", in any number of rows, keep a column from being amounts."""
+    if texts.distinct <= 20 or texts.named_as_id:
         return False
-    different = texts.values[np.unique(texts.codes, return_index=True)[1]]
-    return 0 < sum(isinstance(t, str) and not re.match(_NUMBER, t) for t in different) <= 2
+    found = texts.numerals()
+    return found.of_values >= _NEARLY_ALL and 0 < len(found.strays) <= _MOST_STRAYS
 
 
 def read_feature(table: Table, name: str, *, strict: bool = True) -> Feature:
@@ -139,11 +186,30 @@ def notes_on(features: Sequence[Feature]) -> list[str]:
     """A stray word makes categories of a column of numbers, which the user should hear of."""
     notes = []
     for each in features:
-        if each.kind == "text" and _NEARLY_ALL <= each.share_matching(_NUMBER) < 1:
-            stray = next(t for t in each.values if isinstance(t, str) and not re.match(_NUMBER, t))
+        found = each.numerals() if each.kind == "text" else None
+        if found and found.strays and (found.of_rows > 0.5 or found.of_values >= _NEARLY_ALL):
             notes.append(
-                f"Column {quoted(each.name)} is mostly numbers, but was read as text because it "
-                f"has {quoted(stray)}. If that marks a gap, name it with --missing."
+                f"Column {quoted(each.name)} has numbers, but was read as text because it also "
+                f"has {quoted(found.strays[0])}. If that marks a gap, name it with --missing."
+            )
+    return notes
+
+
+def unseen_notes(
+    features: Sequence[Feature], splits: Sequence[tuple[Array, Array]], *, folded: bool
+) -> list[str]:
+    """Name the text features whose held-out values are mostly new to the model."""
+    notes = []
+    for each in features:
+        if each.kind != "text" or not len(splits[0][0]):
+            continue
+        known = each.values == each.values
+        codes = each.codes if folded else ranks_of(pa.array(np.where(known, each.values, "")))
+        new = np.concatenate([~np.isin(codes[b], codes[a])[known[b]] for a, b in splits])
+        if new.sum() > len(new) / 2:
+            notes.append(
+                f"In column {quoted(each.name)}, {percent(new.mean())} of the held-out values were "
+                "never seen in training. Check that both sides spell them alike, or --ignore it."
             )
     return notes
 

@@ -89,7 +89,7 @@ def choose_scheme(study: Study, options: dict[str, Any], seed: int) -> Scheme:
     own = isinstance(folds, str) or as_number(folds) is not None
     if "gap" in options and (not own or asked in (["train"], ["fitted"])):
         raise InputError("--gap has no effect when the test rows are given.", fix="Leave it out.")
-    gap = read_gap(options.get("gap"), timed=deck.time is not None, dates=study.setup.time_is_dates)
+    gap = read_gap(options.get("gap"), deck.time, dates=study.setup.time_is_dates)
 
     if study.is_training is not None:
         split = Split(np.flatnonzero(study.is_training), np.flatnonzero(~study.is_training))

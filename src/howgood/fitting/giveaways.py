@@ -82,8 +82,8 @@ def _by_tree(codes: Array, sample: _Sample, train: Array) -> Array:
     return found
 
 
-def _alone(feature: Feature, sample: _Sample) -> float:
-    """Held-out balanced accuracy, or R-squared, from this feature alone."""
+def _alone(feature: Feature, sample: _Sample) -> tuple[float, bool]:
+    """Balanced accuracy or R-squared from this feature alone, and whether that is of ranks."""
     codes, truth = feature.codes[sample.rows], sample.truth
     learn = _by_category if feature.kind == "text" else _by_tree
     said = np.zeros(len(truth))
@@ -91,15 +91,32 @@ def _alone(feature: Feature, sample: _Sample) -> float:
         held = sample.fold == fold
         said[held] = learn(codes, sample, ~held)[held]
     if sample.classes:
-        return float(np.mean(np.bincount(truth, said == truth) / np.bincount(truth)))
+        return float(np.mean(np.bincount(truth, said == truth) / np.bincount(truth))), False
     explained = 1 - float(np.mean((said - truth) ** 2) / truth.var())
     values = feature.values[sample.rows]
-    if feature.kind == "text" or not np.isfinite(values).all() or not np.ptp(values):
-        return explained
+    if feature.kind == "text":
+        return explained, False
     # A tree cannot follow a long tail, and a straight line can be made by one outlier.
-    ranks = np.corrcoef(rankdata(values), rankdata(truth))[0, 1] ** 2
-    line = np.corrcoef(values, truth)[0, 1] ** 2 if ranks >= 0.8 else 0.0
-    return float(max(explained, ranks, line))
+    known = ~np.isnan(values)
+    ranks = _straight(rankdata(values[known]), rankdata(truth[known])) * float(known.mean())
+    if ranks >= 0.8 and np.isfinite(values).all():
+        explained = max(explained, _straight(values, truth))
+    return max(explained, ranks), ranks > explained
+
+
+def _straight(values: Array, truth: Array) -> float:
+    """The R-squared of a straight line."""
+    if len(values) < 2 or not np.ptp(values) or not np.ptp(truth):
+        return 0.0
+    # Rounding error must not make a perfect fit read as 0.9999.
+    return round(float(np.corrcoef(values, truth)[0, 1] ** 2), 12)
+
+
+def _last_does_as_well(values: Array, truth: Array, *, most: float = np.inf) -> bool:
+    """Whether the last truth explains nearly as much as the values, leaving at most `most`."""
+    steps = np.sort(np.diff(truth) ** 2)
+    left = steps[: max(int(0.98 * len(steps)), 1)].mean() / truth.var()
+    return bool(left <= most and 1 - _straight(values, truth) >= 0.5 * left)
 
 
 def _carried_over(study: Study, feature: Feature, times: Collection[Feature]) -> bool:
@@ -114,11 +131,14 @@ def _carried_over(study: Study, feature: Feature, times: Collection[Feature]) ->
         steps = np.diff(truth)
         if (steps >= 0).all() or (steps <= 0).all():
             continue
-        # Knowing the last truth explains as much as this feature does, or nearly.
         known = np.isfinite(values)
-        unexplained = 1 - np.corrcoef(values[known], truth[known])[0, 1] ** 2
-        typical = np.sort(steps**2)[: max(int(0.98 * len(steps)), 1)].mean()
-        if unexplained >= 0.5 * typical / truth.var():
+        values, truth = values[known], truth[known]
+        # A line fits any curve badly, so the ranks must agree, and show a slow series.
+        if (
+            len(truth) > 2
+            and _last_does_as_well(values, truth)
+            and _last_does_as_well(rankdata(values), rankdata(truth), most=0.5)
+        ):
             return True
     return False
 
@@ -135,14 +155,15 @@ def best_single_feature(
     least = GIVEAWAY_ACCURACY if study.of_classes else GIVEAWAY_R2
     found = []
     for each in features:
-        value = _alone(each, sample)
+        value, ranked = _alone(each, sample)
         lag = value >= least and not study.of_classes and _carried_over(study, each, times)
         metric = "balanced_accuracy" if study.of_classes else "r2"
         chance = 1 / sample.classes if sample.classes else 0.0
         # A few numbered values are categories, such as shops, which may well say much.
         if each.is_whole and is_id_name(each.name) and each.distinct >= study.size / 10:
             telling = value - chance >= GIVEAWAY_ID * (1 - chance)
-            found.append(Giveaway(each.name, metric, value, telling, is_id=True))
+            found.append(Giveaway(each.name, metric, value, telling, is_id=True, of_ranks=ranked))
         else:
-            found.append(Giveaway(each.name, metric, value, value >= least and not lag))
+            telling = value >= least and not lag
+            found.append(Giveaway(each.name, metric, value, telling, of_ranks=ranked, is_lag=lag))
     return max(found, key=lambda each: (each.gives_away, each.value))

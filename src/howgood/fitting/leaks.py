@@ -16,9 +16,11 @@ from howgood.fitting.study import Study
 from howgood.inputs.segments import is_id_name
 from howgood.records import Check
 from howgood.summaries.blocks import Array
+from howgood.wording import quoted
 
 MOST_SUSPECTS = 3
 _LEAST_NAMED, _LEAST_UNNAMED = 10, 20
+_FEW_ROWS, _MANY_VALUES = 5, 60
 _CALENDAR = re.compile(r"(.*[\W_])?(date|datetime|timestamp)([\W_].*)?|year", re.IGNORECASE)
 _PLACE = re.compile(r"zip|post_?(al)?_?code|city|town|county|neighbou?rhood", re.IGNORECASE)
 """Places have many values too, but new rows come from the same ones."""
@@ -101,6 +103,29 @@ def id_like(study: Study) -> Iterator[tuple[Feature, bool]]:
                 yield each, False
 
 
+def _between(codes: Array, values: Array) -> float:
+    """The share of the values' variance that lies between the codes: 0 by chance, at most 1."""
+    sizes = np.bincount(codes)
+    within = ((values - (np.bincount(codes, values) / sizes)[codes]) ** 2).sum()
+    return float(1 - within / (len(codes) - len(sizes)) / (values.var(ddof=1) or 1.0))
+
+
+def _is_category(study: Study, feature: Feature) -> bool:
+    """Whether this is a predictor such as a state, whose values new rows will have too.
+
+    A refit cannot tell: holding out whole values of any useful category makes a model worse.
+    An id has few rows to a value, or rows that are alike in their truth or their other features.
+    """
+    others = [each for each in study.features if each is not feature]
+    most = _FEW_ROWS * (2 if feature.distinct >= _MANY_VALUES else 1)
+    if len(others) == len(study.features) or study.size <= most * feature.distinct:
+        return False
+    if _between(feature.codes, np.unique(study.truth, return_inverse=True)[1]) >= 0.9:
+        return False
+    alike = [_between(feature.codes, each.codes) >= 0.5 for each in others if each.distinct > 1]
+    return not alike or 2 * sum(alike) < len(alike)
+
+
 def _apart_at_gaps(feature: Feature) -> Array:
     """Rows without a value do not belong together."""
     gaps = feature.values != feature.values
@@ -111,12 +136,16 @@ def group_leak(trial: Trial) -> tuple[Check, set[str]]:
     """The check, and the features that could tell the truth only by naming a group."""
     study = trial.fitter.study
     deck, tested = study.deck, len(trial.held_out.rows)
-    columns = [(f.name, _apart_at_gaps(f), named) for f, named in id_like(study)]
+    found = list(id_like(study))
+    plain = {f.name for f, named in found if not named and _is_category(study, f)}
+    columns = [(f.name, _apart_at_gaps(f), named) for f, named in found]
     if deck.group is not None:
         columns.insert(0, (study.named("group"), deck.group, True))
     columns.sort(key=lambda column: not column[2])
     crossed = [(*column, _crossing(trial, column[1])) for column in columns]
     crossed = [each for each in crossed if each[3].sum() > (0.01 if each[2] else 0.2) * tested]
+    categories = [each[0] for each in crossed if each[0] in plain and not each[2]]
+    crossed = [each for each in crossed if each[2] or each[0] not in plain]
     suspects = []
     for name, codes, named, touched in crossed[:MOST_SUSPECTS]:
         refit = trial.refit(_keeping_whole(trial, codes), touched, codes)
@@ -126,7 +155,8 @@ def group_leak(trial: Trial) -> tuple[Check, set[str]]:
     ids = {each.name for each in study.features if each.kind == "text" and each.named_as_id}
     ids |= {each.column for each in suspects if each.inflates}
     in_order = _in_order(trial, deck.time)
-    return of_training.group_leak(suspects, tested, in_time_order=in_order), ids
+    check = of_training.group_leak(suspects, tested, in_time_order=in_order, categories=categories)
+    return check, ids
 
 
 def _is_time(feature: Feature) -> bool:
@@ -158,8 +188,9 @@ def time_leak(trial: Trial) -> Check:
         columns = [(study.named("time"), deck.time, True)]
     if not columns:
         return passed("No column holds dates that put the rows in order.")
-    if any(_in_order(trial, time) for _, time, _ in columns):
-        return passed("No training row is later than a row that it was tested on.")
+    for name, time, _ in columns:
+        if _in_order(trial, time):
+            return passed(f"By {quoted(name)}, no training row is later than its held-out rows.")
     suspects = []
     for name, time, named in columns[:MOST_SUSPECTS]:
         filled = np.nan_to_num(time, nan=np.nanmin(time))

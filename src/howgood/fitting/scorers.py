@@ -13,8 +13,14 @@ from howgood.analysis.settings import Settings
 from howgood.errors import InputError
 from howgood.fitting.fits import class_scores
 from howgood.inputs import Request, load
+from howgood.inputs.labels import pair_of, value_of
 from howgood.metrics import METRICS
 from howgood.report.building import Loaded
+from howgood.wording import listed, quoted
+
+# These are the same whichever class is positive; the second set, only at the default cut.
+_EVEN = ("roc_auc", "log_loss", "brier")
+_EVEN_UNCUT = ("accuracy", "balanced_accuracy", "mcc", "kappa")
 
 
 @dataclass(frozen=True)
@@ -24,6 +30,7 @@ class Scorer:
     metric: str
     settings: Settings
     positive: Any = None
+    sets_cut: bool = False
 
     def __call__(self, estimator: Any, X: Any, y: Any, sample_weight: Any = None) -> float:
         weight = None if sample_weight is None else np.asarray(sample_weight)
@@ -56,4 +63,15 @@ class Scorer:
             outputs["score"] = dict(zip(map(str, labels), scores.T, strict=True))
         if len(labels) > 2:
             return outputs | {"task": "multiclass", "positive": self.positive}
-        return outputs | {"task": "binary", "positive": self.positive}
+        return outputs | {"task": "binary", "positive": self._positive_of(labels)}
+
+    def _positive_of(self, labels: list[Any]) -> Any:
+        if self.positive is not None or pair_of(map(value_of, labels)):
+            return self.positive
+        if self.metric in _EVEN or (self.metric in _EVEN_UNCUT and not self.sets_cut):
+            return labels[-1]
+        raise InputError(
+            f"The labels are {listed([quoted(str(label)) for label in labels])}, and "
+            f"{self.metric}{' at this cut' * self.sets_cut} depends on which is the positive one.",
+            fix=f"Name the class that you want to find: scorer({self.metric!r}, positive=...).",
+        )

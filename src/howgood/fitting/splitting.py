@@ -1,14 +1,16 @@
 """Divide a table into training, validation and test rows."""
 
 import datetime
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from howgood.analysis.settings import flag, number_option, whole_option
 from howgood.errors import InputError
 from howgood.fitting.copies import find_copies
+from howgood.fitting.day_numbers import for_reader
 from howgood.fitting.dealing import LEFT_OUT, Deck, deal, periods, read_gap, separated
 from howgood.fitting.features import feature_names, ranks_of, read_feature
 from howgood.fitting.targets import column_for, task_of, truth_column
@@ -94,8 +96,10 @@ def divide(table: Table, options: dict[str, Any]) -> Division:
         codes, labels = given["group"][0].groups(given["group"][1])
         group = ranks_of(as_text(labels))[codes]
     if "time" in given:
-        time, dates = given["time"][0].times(given["time"][1])
-    gap = read_gap(options.get("gap"), timed=time is not None, dates=dates)
+        source, column = given["time"]
+        typed = for_reader(source.data.column(column), source.reading.date_format)
+        time, dates = replace(source, data=pa.table({column: typed})).times(column)
+    gap = read_gap(options.get("gap"), time, dates=dates)
     for role, values in (("group", group), ("time", time)):
         if values is not None and (count := len(np.unique(values))) < len(shares):
             raise InputError(

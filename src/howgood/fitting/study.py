@@ -10,22 +10,30 @@ import pyarrow as pa
 
 from howgood.errors import InputError
 from howgood.fitting.copies import find_copies
+from howgood.fitting.day_numbers import for_reader
 from howgood.fitting.dealing import Deck
-from howgood.fitting.features import Feature, feature_names, ranks_of, read_feature, rows_of
+from howgood.fitting.features import (
+    Feature,
+    feature_names,
+    names_in,
+    ranks_of,
+    read_feature,
+    rows_of,
+)
 from howgood.fitting.targets import task_of, truth_column
 from howgood.inputs import USUAL, Block, Predictions, Request, Setup, Table, read_table
 from howgood.inputs.arrays import Frame, as_column, check_aligned, check_lengths, is_from
 from howgood.inputs.arrow import as_text, one_array
 from howgood.inputs.blocks import encode_parts
 from howgood.inputs.labels import value_of
-from howgood.inputs.names import columns_are
+from howgood.inputs.names import columns_are, fitting
 from howgood.inputs.parts import make_parts
 from howgood.inputs.planning import settle
 from howgood.inputs.roles import Roles, wanted_names
 from howgood.inputs.surveys import survey_parts
 from howgood.records import Task
 from howgood.summaries.blocks import Array, take
-from howgood.wording import quoted, whole
+from howgood.wording import listed, quoted, whole
 
 MOST_COUNTED_ROWS = 2_000_000
 
@@ -75,9 +83,12 @@ def read_study(data: Any, train: Any, request: Request, features: Any, ignore: A
     if is_from("pandas", data, "DataFrame"):
         check_aligned([("the table", data), *vars(request).items()])
     tested = table.data.num_rows
-    if train is not None:
-        table = _stacked(table, _table(train, request))
+    trained = None if train is None else _table(train, request)
+    if trained is not None:
+        table = _stacked(table, trained)
     found = _read_roles(table, request)
+    if trained is not None:
+        ignore = _settle_lacking(table, trained, features, ignore)
     setup, rows = found.setup, dict(found.rows)
     roles = {role: name for role, name in setup.source.columns.items() if role != "by"}
     names = feature_names(table, roles, features, ignore)
@@ -105,7 +116,6 @@ def read_study(data: Any, train: Any, request: Request, features: Any, ignore: A
     truth = rows["truth"].astype(np.float64 if setup.task == "regression" else np.int64)
     group = ranks_of(as_text(found.groups))[rows["group"]] if "group" in rows else None
     strata = np.zeros(len(truth), np.int64) if setup.task == "regression" else truth
-    frame = pd.DataFrame({f.name: pd.Series(f.values, dtype=f.values.dtype) for f in read})
     native = _native([each for each in (data, train) if each is not None], names)
     return Study(
         setup=setup,
@@ -115,8 +125,8 @@ def read_study(data: Any, train: Any, request: Request, features: Any, ignore: A
         labels=_labels(setup.classes),
         features=read,
         others=tuple(others),
-        frame=frame,
-        native=_with_dates(frame, read) if native is None else rows_of(native, at),
+        frame=_frame({each.name: each.folded for each in read}),
+        native=_as_typed(read) if native is None else rows_of(native, at),
         deck=Deck.of(strata, find_copies(read, truth), group, rows.get("time")),
         is_training=None if train is None else at >= tested,
     )
@@ -153,6 +163,24 @@ def _stacked(test: Table, train: Table) -> Table:
         )
 
     return replace(test, data=pa.Table.from_arrays(columns, names=header), locate=locate)
+
+
+def _settle_lacking(test: Table, train: Table, features: Any, ignore: Any) -> list[str]:
+    """Refuse features that only the training table has, and give what is left to ignore."""
+    header = train.data.column_names
+    shared = {train.find(name) for name in test.data.column_names}
+    lacking = [name for name in header if name and name not in shared]
+    ignored = {name: set(fitting(header, name)) for name in names_in(ignore or (), header)}
+    wanted = lacking if features is None else names_in(features, header)
+    lost = {column for name in wanted for column in fitting(header, name)} - shared
+    if lost := lost.difference(*ignored.values()):
+        raise InputError(
+            f"The test table lacks {listed([quoted(name) for name in sorted(lost)])}, which the "
+            "training table has.",
+            fix="Add that to the test table, or leave it out of the model with --ignore or "
+            "--features.",
+        )
+    return [name for name, meant in ignored.items() if meant <= shared]
 
 
 def _text(values: pa.Array) -> pa.Array:
@@ -195,6 +223,8 @@ def _read_roles(table: Table, request: Request) -> Predictions:
         else table.data.column(column)
         for column in layout.columns
     }
+    if time := layout.fields.get("time"):
+        columns[time.column] = for_reader(columns[time.column], table.reading.date_format)
     check_lengths([("the table", size), *((names[c], len(v)) for c, v in columns.items())])
     parts = make_parts(columns, layout)
     plan = settle(layout, lambda asked: survey_parts(parts, asked), lambda _, i: table.locate(i))
@@ -250,6 +280,12 @@ def _native(tables: list[Any], names: list[str]) -> Any:
     return None
 
 
-def _with_dates(frame: Any, features: Sequence[Feature]) -> Any:
+def _frame(columns: dict[str, Array]) -> Any:
+    return pd.DataFrame({name: pd.Series(v, dtype=v.dtype) for name, v in columns.items()})
+
+
+def _as_typed(features: Sequence[Feature]) -> Any:
+    """A user's model may know its categories by their spelling, so these are not folded."""
+    frame = _frame({each.name: each.values for each in features})
     dates = {f.name: pd.to_datetime(f.values, unit="s") for f in features if f.kind == "date"}
     return frame.assign(**dates)

@@ -46,7 +46,7 @@ def task_of(table: Table, name: str, asked: str | None) -> Task | None:
         return asked  # type: ignore[return-value]
     truth = read_feature(table, name, strict=False)
     if truth.kind == "text":
-        if truth.distinct > _MAYBE_CLASSES and truth.share_matching(r"^[-+]?[\d.,]+$") > 0.5:
+        if truth.distinct > _MAYBE_CLASSES and truth.numerals().of_rows > 0.5:
             return "regression"  # reading it as numbers will name the stray word
         return "multiclass" if len(table.labels(name)[1]) > 2 else "binary"
     values, counts = np.unique(truth.values[~np.isnan(truth.values)], return_counts=True)

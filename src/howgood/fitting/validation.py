@@ -17,7 +17,7 @@ from howgood.analysis.settings import Settings
 from howgood.checks import not_checked, of_training, run_checks
 from howgood.errors import InputError
 from howgood.fitting import from_training, leaks
-from howgood.fitting.features import notes_on
+from howgood.fitting.features import notes_on, unseen_notes
 from howgood.fitting.fits import Fit, Fitter, weight_keyword
 from howgood.fitting.folds import Scheme, choose_scheme
 from howgood.fitting.giveaways import best_single_feature
@@ -46,6 +46,13 @@ from howgood.wording import plural, printable, quoted, whole
 
 _MANY_COPIES = 0.1
 _USED_SKILL = 0.6
+# What `evaluate` advises for these is about columns of predictions, which `validate` lacks.
+_ADVICE = {
+    "too-good": "Usually some feature gives the answer away. See the leak checks, and ask whether "
+    "each feature is known in time.",
+    "labels-as-scores": "ROC-AUC and the other score metrics then describe one cut. Use a model "
+    "that gives graded probabilities; for a tree, set min_samples_leaf or max_depth.",
+}
 
 
 @dataclass
@@ -77,6 +84,7 @@ def run_validation(
     if len(models) > 1 and "flagged" in options:
         raise InputError("--flagged lists the rows of one model.", fix="Validate one at a time.")
     scheme = choose_scheme(study, options, settings.seed)
+    notes += unseen_notes(study.features, scheme.splits, folded=all(m.built_in for m in models))
     fitters = [Fitter(study, m, settings.seed, bool(options.get("progress"))) for m in models]
     with warnings.catch_warnings(record=True) as warned:
         warnings.simplefilter("always")
@@ -208,10 +216,9 @@ def _report(
         test=_means([fold.metrics for fold in folds]),
     )
     checks, of_predictions = _checks(run, scheme), run_checks(findings)
-    if (too_good := of_predictions.get("too-good")) and too_good.status == "failed":
-        advice = "See the leak checks, and ask whether each feature is known in time."
-        message = f"{too_good.finding} Usually some feature gives the answer away. {advice}"
-        of_predictions["too-good"] = structs.replace(too_good, message=message)
+    for code, advice in _ADVICE.items():
+        if (check := of_predictions.get(code)) and check.status == "failed":
+            of_predictions[code] = structs.replace(check, message=f"{check.finding} {advice}")
     report = assemble(findings, checks | of_predictions, options)
     return structs.replace(
         report, folds=tuple(folds), validation=validation, notes=(*report.notes, *notes)
