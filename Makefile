@@ -17,7 +17,7 @@ lint: .venv/installed-dev
 
 bench: .venv/installed-bench
 	$(BIN)/python benchmarks/in_memory.py
-	NPY_DISABLE_CPU_FEATURES="X86_V4 AVX512_ICL AVX512_SPR" $(BIN)/python benchmarks/in_memory.py --headline
+	NPY_DISABLE_CPU_FEATURES="X86_V4 AVX512_ICL AVX512_SPR" $(BIN)/python benchmarks/in_memory.py headline
 	$(BIN)/python benchmarks/processes.py
 	$(BIN)/python benchmarks/reading.py
 	$(BIN)/python benchmarks/cluster.py
