@@ -42,7 +42,7 @@ def show(work, ours, peer, theirs, *, faster=None, at_most=None):
         else "NO"
     )
     target = f"{faster}x faster" if faster else f"at most {at_most}x" if at_most else ""
-    found = f"{ratio:.1f}x {'its time' if slower else 'faster'}"
+    found = f"{ratio:.{1 if ratio > 2 else 2}f}x {'its time' if slower else 'faster'}"
     print(
         f"| {work} | {ours:.3g} | {peer} | {theirs:.3g} | {found} | {target} | {met} |", flush=True
     )
@@ -118,10 +118,11 @@ def other_tasks(truth, score):
 
     amounts = rng.normal(50, 10, ROWS)
     predicted = amounts + rng.normal(0, 3, ROWS)
+    ours = report(truth=amounts, prediction=predicted)
     theirs = partial(peers.regression_metrics, amounts, predicted)
-    against(
-        "Regression", report(truth=amounts, prediction=predicted), "scikit-learn", theirs, faster=1
-    )
+    against("Regression", ours, "scikit-learn", theirs, 9, faster=1)
+    without_charts = partial(ours, metrics=list(ours().metrics))
+    against("Regression, metrics and intervals only", without_charts, "scikit-learn", theirs, 9)
 
     few = {"truth": truth[:1000], "score": score[:1000]}
     theirs = partial(peers.nine_metrics, **few)

@@ -67,10 +67,16 @@ def files(folder):
 
 def growth(folder):
     def show(work, rows, took, peak):
-        row(work, f"{rows:,}", f"{took:.2f}", f"{peak:.0f}", f"{peak * 1e6 / rows:.1f}")
+        row(
+            work,
+            f"{rows:,}",
+            f"{took:.2f}",
+            f"{peak:.0f}",
+            f"{peak * 1e6 / rows:.1f}" * (rows > 1000),
+        )
 
     print("\n| Growth | Rows | Seconds | Peak MB | Bytes a row |\n|-|-|-|-|-|")
-    for rows in (10**7, 10**8):
+    for rows in (1000, 10**7, 10**8):
         _, peak, output = measured([sys.executable, "-c", IN_MEMORY, str(rows)], 1)
         show("Default report, with its input", rows, min(map(float, output.split())), peak)
     for rows in (10**7, 5 * 10**7):

@@ -40,6 +40,16 @@ def test_a_flawless_model_is_not_certain():
     assert found["log_loss"].low is None
 
 
+def test_calibration_in_groups_of_copies_is_no_surer_than_the_originals():
+    table = binary_rows(400)
+    copies = {name: values.repeat(6) for name, values in table.items()}
+    original = howgood.evaluate(table).calibration
+    grouped = howgood.evaluate(copies, group=np.arange(2400) // 6).calibration
+    for name in ("intercept", "slope"):
+        ours, theirs = getattr(grouped, name), getattr(original, name)
+        assert ours.high - ours.low == pytest.approx(theirs.high - theirs.low, rel=0.02)
+
+
 def test_one_group_gives_no_interval():
     found = howgood.evaluate(binary_rows(50), group=np.zeros(50, int)).metrics
     assert all(each.value is not None and each.low is None for each in found.values())

@@ -22,7 +22,7 @@ from howgood.summaries.cells import Cells, Counts, group_products, tally_cells
 from howgood.summaries.dataset import Dataset
 from howgood.summaries.local import LocalDataset
 from howgood.summaries.losses import binary_forecasts
-from howgood.summaries.moments import influence_on_mean, spreads
+from howgood.summaries.moments import Mean, spreads
 from howgood.summaries.ranking import Ranking, entries_of
 from howgood.uncertainty.areas import area_measures
 from howgood.uncertainty.counts import Design, Pinned, count_measure, gradient
@@ -169,7 +169,7 @@ def _weight_per_row(metric: Metric, figures: Figures) -> float:
     if metric.name == "cost" and cost_columns(figures.job.settings):
         # Costs that differ from row to row vary more than the table of counts shows.
         costs = cost_of_rows(figures.predicted, figures.job.settings)
-        by_rows = spreads(data, [influence_on_mean(costs, formula.value(counts), data)])[0].second
+        by_rows = spreads(data, [Mean(costs, formula.value(counts), data.size.mass)])[0].second
         by_cells = float(gradient(formula.value, counts) ** 2 @ design.cells.mass)
         if by_cells:
             per_row = max(per_row, by_rows * bessel(data.size) / by_cells)

@@ -74,8 +74,10 @@ def _logit(probability: Array) -> Array:
 
 
 def _expit(logit: Array) -> Array:
-    found: Array = 1 / (1 + np.exp(-logit))
-    return found
+    found: Array = np.negative(logit)
+    np.exp(found, out=found)
+    found += 1
+    return np.reciprocal(found, out=found)
 
 
 def _bin_totals(table: ScoreTable, edges: Array) -> Array:
@@ -224,15 +226,25 @@ class _Fit:
 def _influence(
     key: str, positive: Column, line: tuple[float, float], pull: tuple[float, float]
 ) -> Column:
-    def influence(block: Block) -> Array:
-        logit = _logit(block[key])
-        residual = positive(block) - _expit(line[0] + line[1] * logit)
-        residual *= pull[0] + pull[1] * logit
-        residual[np.isinf(logit)] = 0
-        found: Array = residual
-        return found
+    def on_intercept(block: Block) -> Array:
+        # Shifting a logit multiplies the odds, which needs no logarithm.
+        fitted: Array = block[key] * np.exp(line[0])
+        fitted /= fitted + (1 - block[key])
+        fitted -= positive(block)
+        fitted *= -pull[0]
+        return fitted
 
-    return influence
+    def on_slope(block: Block) -> Array:
+        logit = _logit(block[key])
+        certain = np.isinf(logit)
+        residual: Array = positive(block) - _expit(logit * line[1] + line[0])
+        logit *= pull[1]
+        logit += pull[0]
+        residual *= logit
+        residual[certain] = 0
+        return residual
+
+    return on_slope if pull[1] else on_intercept
 
 
 def _curve(bins: _Bins, data: Dataset, growth: float) -> list[tuple[int, float, Measure]]:

@@ -15,7 +15,7 @@ from howgood.records import Difference, Pair
 from howgood.summaries.blocks import Array, Column
 from howgood.summaries.cells import group_products, tally_cells
 from howgood.summaries.dataset import Dataset
-from howgood.summaries.moments import influence_on_mean, spreads
+from howgood.summaries.moments import Mean, spreads
 from howgood.uncertainty.counts import Pinned, gradient, typical_weights
 from howgood.uncertainty.measure import bessel, freedom, has_spread, named
 from howgood.uncertainty.paired import holm, mcnemar, rows_to_settle, t_test
@@ -112,7 +112,7 @@ def _own_influence(figures: Figures, name: str) -> Column | None:
         and measure.value is not None
     ):
         costs = cost_of_rows(figures.predicted, settings)
-        return influence_on_mean(costs, measure.value, figures.data)
+        return Mean(costs, measure.value, figures.data.size.mass)
     return measure.influence
 
 

@@ -107,8 +107,9 @@ def _describing(figures: Figures) -> tuple[Column, Callable[[Block, int, str], M
     def badness(block: Block) -> Array:
         size: Array = error(block)
         size = np.asarray(np.arctan(size) + 2) if signed else np.abs(size, out=size)
-        # A mistake right at the cut is still a mistake, and an infinite score times 0 is NaN.
-        np.clip(size, 1e-300, 1e300, out=size)
+        if not model.probabilities:
+            # A mistake right at the cut is still a mistake, and an infinite score times 0 is NaN.
+            np.clip(size, 1e-300, 1e300, out=size)
         size *= predicted(block) != block["truth"]
         return size
 

@@ -12,6 +12,7 @@ from howgood.summaries.cells import Cells, ClassCounts, tally_cells
 from howgood.summaries.class_areas import class_areas_of
 from howgood.summaries.dataset import Dataset
 from howgood.summaries.losses import Forecasts, class_outputs
+from howgood.summaries.moments import Mean
 from howgood.uncertainty.areas import class_area_measures
 from howgood.uncertainty.classes import class_measures
 from howgood.uncertainty.means import forecast_measures, of_mean, with_hall
@@ -84,5 +85,7 @@ def _cost(figures: Figures, counts: ClassCounts, cell: Column) -> dict[str, Meas
         float((counts.actual @ prices).min()) / counts.total,
     )
     measure = point(METRICS["cost"].tasks["multiclass"], priced)
-    measure = of_mean(measure, lambda block: prices.take(cell(block)), figures.data)
+    measure = of_mean(
+        measure, Mean(lambda block: prices.take(cell(block)), priced.mean, counts.total)
+    )
     return with_hall({"cost": measure}, figures.data, signed=("cost",) * bool(prices.min() < 0))

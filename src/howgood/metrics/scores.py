@@ -46,8 +46,8 @@ def _left_out(areas: ClassAreas) -> str | None:
 
 
 def _log_loss(forecasts: Forecasts) -> float:
-    if math.isfinite(forecasts.log_loss):
-        return forecasts.log_loss
+    if math.isfinite(loss := forecasts.means["log_loss"].value):
+        return loss
     rows, rest = forecasts.ruled_out()
     over_rest = "" if rest is None else f"; over the rest it is {rest:.4g}"
     raise Undefined(f"{plural(rows, 'row')} gave the true class probability 0{over_rest}")
@@ -64,7 +64,7 @@ def _base_rate_brier(forecasts: Forecasts) -> float:
 
 
 _LOG_LOSS = Formula("probabilities", _log_loss, _entropy, BASE_RATE)
-_BRIER = Formula("probabilities", lambda f: f.brier, _base_rate_brier, BASE_RATE)
+_BRIER = Formula("probabilities", lambda f: f.means["brier"].value, _base_rate_brier, BASE_RATE)
 _SAMPLE = "Cases score 0.9 and 0.4, and other rows 0.6 and 0.2"
 
 define(Metric(

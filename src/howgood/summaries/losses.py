@@ -9,7 +9,7 @@ import numpy as np
 from howgood.inputs.predictions import Block
 from howgood.summaries.blocks import Array, Column, column_of, dot, mass, row_count, times, total
 from howgood.summaries.dataset import Dataset
-from howgood.summaries.moments import means
+from howgood.summaries.moments import Mean, block_moments, means, merged_mean
 from howgood.summaries.quantiles import Quantiles
 
 
@@ -33,14 +33,9 @@ class Forecasts:
         return surprise
 
     @cached_property
-    def log_loss(self) -> float:
-        surprise = self.surprise
-        return means(self.data, lambda block: [surprise(block)])[0] + 0.0
-
-    @cached_property
-    def brier(self) -> float:
-        squared_error = self.squared_error
-        return means(self.data, lambda block: [squared_error(block)])[0]
+    def means(self) -> dict[str, Mean]:
+        found = means(self.data, [self.surprise, self.squared_error])
+        return dict(zip(("log_loss", "brier"), found, strict=True))
 
     def ruled_out(self) -> tuple[int, float | None]:
         """How many rows gave their true class no chance, and the log loss over the rest."""
@@ -116,27 +111,30 @@ class Errors:
             found /= block["truth"]
             return np.abs(found, out=found)
 
-        self.error, self.miss, self.squared, self.relative = error, miss, squared, relative
+        self.error, self.miss, self.squared = error, miss, squared
 
-        def of_block(block: Block) -> list[float]:
-            errors, truth, amounts = error(block), block["truth"], mass(block)
-            sums = [
-                total(truth, amounts),
-                total(errors, amounts),
-                dot(times(errors, amounts), errors),
+        def of_block(block: Block) -> tuple[list[list[float]], list[float]]:
+            errors, truth, predicted = error(block), block["truth"], block[key]
+            misses = np.abs(errors)
+            shares = np.divide(misses, truth)
+            losses = errors, misses, errors * errors, np.abs(shares, out=shares)
+            ends = [truth.min(), predicted.min(), truth.max(), predicted.max()]
+            return [block_moments(each, block) for each in losses], [
+                total(truth, mass(block)),
+                *ends,
             ]
-            sums.append(total(np.abs(errors, out=errors), amounts))
-            errors /= truth
-            sums.append(total(np.abs(errors, out=errors), amounts))
-            return [*sums, truth.min(), block[key].min(), truth.max(), block[key].max()]
 
-        found = np.array(data.collect(of_block))
-        averages: list[float] = (found[:, :5].sum(axis=0) / data.size.mass).tolist()
-        self.mean_truth, self.bias, self.mse, self.mae, self.mape = averages
-        ranges = zip(
-            found[:, 5:7].min(axis=0).tolist(), found[:, 7:].max(axis=0).tolist(), strict=True
-        )
-        self.truth_range, self.prediction_range = ranges
+        moments, others = zip(*data.collect(of_block), strict=True)
+        columns = {"bias": error, "mae": miss, "mse": squared, "mape": relative}
+        self.means = {
+            name: merged_mean(column, [part[i] for part in moments], data)
+            for i, (name, column) in enumerate(columns.items())
+        }
+        self.bias, self.mae, self.mse, self.mape = (each.value for each in self.means.values())
+        sums, low, least, high, greatest = np.array(others).T
+        self.mean_truth = float(sums.sum()) / data.size.mass
+        self.truth_range = float(low.min()), float(high.max())
+        self.prediction_range = float(least.min()), float(greatest.max())
         self.misses = Quantiles(data, miss)
 
     @cached_property

@@ -1,6 +1,7 @@
 """Means over rows, and how far the sampled units move them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -18,13 +19,59 @@ class Spread(NamedTuple):
     fourth: float
 
 
-def means(data: Dataset, values: Callable[[Block], Sequence[Array]]) -> list[float]:
-    def sums(block: Block) -> list[float]:
-        amounts = mass(block)
-        return [total(each, amounts) for each in values(block)]
+@dataclass(frozen=True)
+class Mean:
+    """A mean over the rows. Called on a block, it gives each row's influence on that mean.
 
-    found: list[float] = (np.sum(data.collect(sums), axis=0) / data.size.mass).tolist()
-    return found
+    `values` must return a new float array, which is changed in place.
+    """
+
+    values: Column
+    value: float
+    mass: float
+    spread: Spread | None = None
+    """Known where it could be had in the same pass as the mean."""
+
+    def __call__(self, block: Block) -> Array:
+        centred = self.values(block)
+        centred -= self.value
+        centred *= 1 / self.mass
+        return centred
+
+
+def block_moments(values: Array, block: Block) -> list[float]:
+    """The values' total and, for independent rows, their number and central moments.
+
+    The values are used up.
+    """
+    amounts = mass(block)
+    summed = total(values, amounts)
+    if "weight" in block or "group" in block:
+        return [summed]
+    rows = len(values) if amounts is None else float(amounts.sum())
+    values -= summed / rows
+    return [summed, rows, *_powers(values, amounts)]
+
+
+def merged_mean(values: Column, moments: Sequence[Sequence[float]], data: Dataset) -> Mean:
+    """The mean from each block's `block_moments`, which are shifted to the common centre."""
+    sums, *central = np.array(moments).T
+    weight = data.size.mass
+    value = float(sums.sum()) / weight + 0.0
+    if not central:
+        return Mean(values, value, weight)
+    rows, second, third, fourth = central
+    gap = sums / rows - value
+    fourth = fourth + 4 * gap * third + 6 * gap**2 * second + rows * gap**4
+    third = third + 3 * gap * second + rows * gap**3
+    second = second + rows * gap**2
+    powers = (float(each.sum()) / weight**k for k, each in enumerate((second, third, fourth), 2))
+    return Mean(values, value, weight, Spread(*powers))
+
+
+def means(data: Dataset, columns: Sequence[Column]) -> list[Mean]:
+    found = data.collect(lambda block: [block_moments(each(block), block) for each in columns])
+    return [merged_mean(each, [part[i] for part in found], data) for i, each in enumerate(columns)]
 
 
 def extremes(data: Dataset, values: Column) -> tuple[float, float]:
@@ -38,31 +85,19 @@ def extremes(data: Dataset, values: Column) -> tuple[float, float]:
     return min(least), max(greatest)
 
 
-def influence_on_mean(values: Column, mean: float, data: Dataset) -> Column:
-    """`values` must return a new float array, which is changed in place."""
-    scale = 1 / data.size.mass
-
-    def influence(block: Block) -> Array:
-        centred = values(block)
-        centred -= mean
-        centred *= scale
-        return centred
-
-    return influence
-
-
 def spreads(data: Dataset, influences: Sequence[Column]) -> list[Spread]:
     """An influence is an estimate's change for each unit of weight added to a row."""
     if data.grouped:
         return [_spread_of_groups(data, influence) for influence in influences]
-    if not influences:
-        return []
+    known = [each.spread if isinstance(each, Mean) else None for each in influences]
+    unknown = [each for each, spread in zip(influences, known, strict=True) if spread is None]
 
     def of_block(block: Block) -> list[Spread]:
         weight, count = block.get("weight"), row_count(block)
-        return [_powers(times(influence(block), weight), count) for influence in influences]
+        return [_powers(times(influence(block), weight), count) for influence in unknown]
 
-    return [Spread(*sums) for sums in np.sum(data.collect(of_block), axis=0).tolist()]
+    found = iter(np.sum(data.collect(of_block), axis=0).tolist() if unknown else ())
+    return [spread or Spread(*next(found)) for spread in known]
 
 
 def _spread_of_groups(data: Dataset, influence: Column) -> Spread:

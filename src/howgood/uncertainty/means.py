@@ -6,10 +6,10 @@ from dataclasses import replace
 
 from howgood.inputs.predictions import Block
 from howgood.metrics import Metric
-from howgood.summaries.blocks import Array, Column
+from howgood.summaries.blocks import Array
 from howgood.summaries.dataset import Dataset, Size
 from howgood.summaries.losses import Errors, Forecasts
-from howgood.summaries.moments import Spread, influence_on_mean, means, spreads
+from howgood.summaries.moments import Mean, Spread, means, spreads
 from howgood.uncertainty.measure import (
     Interval,
     Measure,
@@ -69,17 +69,14 @@ def with_hall(
     return done
 
 
-def of_mean(measure: Measure, values: Column, data: Dataset) -> Measure:
-    if measure.value is None:
-        return measure
-    return replace(measure, influence=influence_on_mean(values, measure.value, data))
+def of_mean(measure: Measure, mean: Mean) -> Measure:
+    return measure if measure.value is None else replace(measure, influence=mean)
 
 
 def forecast_measures(metrics: list[Metric], forecasts: Forecasts) -> dict[str, Measure]:
     data = forecasts.data
-    losses = {"log_loss": forecasts.surprise, "brier": forecasts.squared_error}
     measures = {
-        metric.name: of_mean(point(metric.tasks["binary"], forecasts), losses[metric.name], data)
+        metric.name: of_mean(point(metric.tasks["binary"], forecasts), forecasts.means[metric.name])
         for metric in metrics
     }
     measures = with_hall(measures, data)
@@ -123,10 +120,11 @@ def _mapped(
 def error_measures(metrics: list[Metric], errors: Errors) -> dict[str, Measure]:
     data = errors.data
     found = {metric.name: point(metric.tasks["regression"], errors) for metric in metrics}
-    losses = {"mae": errors.miss, "mape": errors.relative, "bias": errors.error}
-    plain = {name: of_mean(found[name], losses[name], data) for name in losses if name in found}
-    if found.keys() & {"mse", "rmse"} and math.isfinite(errors.mse):
-        plain["mse"] = of_mean(found.get("mse", Measure(errors.mse)), errors.squared, data)
+    plain = {
+        name: of_mean(found[name], mean) for name, mean in errors.means.items() if name in found
+    }
+    if "rmse" in found and "mse" not in found and math.isfinite(errors.mse):
+        plain["mse"] = of_mean(Measure(errors.mse), errors.means["mse"])
     if "r2" in found and found["r2"].value is not None:
         plain["unexplained"] = _unexplained(errors)
     plain = with_hall(plain, data, signed=("bias",))
@@ -169,8 +167,7 @@ def _of_median(measure: Measure, errors: Errors) -> Measure:
 
     variance = 0.25 * size.square / size.mass**2
     if data.grouped:
-        share = means(data, lambda block: [above(block)])[0]
-        seen = spreads(data, [influence_on_mean(above, share, data)])[0].second
+        seen = spreads(data, means(data, [above]))[0].second
         variance = max(variance, seen * bessel(size))
 
     def interval(level: float) -> tuple[float, float] | None:
