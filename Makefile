@@ -7,7 +7,7 @@ example: .venv/installed
 	@$(BIN)/howgood evaluate examples/churn.csv --capacity 100 --action calls --case churners
 
 test: .venv/installed-dev
-	$(BIN)/pytest -q -n auto --dist loadgroup
+	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n auto --dist loadgroup
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -16,6 +16,7 @@ lint: .venv/installed-dev
 	$(BIN)/lint-imports
 
 bench: .venv/installed-bench
+	$(BIN)/python -m compileall -q src
 	$(BIN)/python benchmarks/in_memory.py
 	NPY_DISABLE_CPU_FEATURES="X86_V4 AVX512_ICL AVX512_SPR" $(BIN)/python benchmarks/in_memory.py headline
 	$(BIN)/python benchmarks/processes.py
