@@ -17,7 +17,7 @@ import pyarrow.csv
 from howgood.inputs import Request, load
 
 TARGET = 1.5
-REPEATS = 3
+REPEATS = 9
 CASES = {
     "0/1 truth and a score": {"truth": "truth", "score": "score"},
     "text labels": {"truth": "label", "prediction": "guess"},
