@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from howgood.analysis.objectives import SLACK, Limit, Objective, best_cut
-from howgood.analysis.settings import Rule, Settings
+from howgood.analysis.settings import Settings
 from howgood.errors import InputError
 from howgood.inputs.predictions import Model
 from howgood.records import TieFill
+from howgood.records.decisions import Rule
 from howgood.summaries.ranking import Ranking, Totals
 from howgood.wording import percent, quoted, threshold_text
 

@@ -5,14 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from numbers import Real
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from howgood.errors import InputError, suggest
 from howgood.metrics import canonical
-
-Rule: TypeAlias = Literal[
-    "default", "threshold", "capacity", "cost", "min_recall", "min_precision", "maximize", "given"
-]
+from howgood.records.decisions import Rule
 
 MAXIMIZABLE = {
     "f1": "f1",
@@ -198,7 +195,6 @@ _READERS: dict[str, Any] = {
     "misses": lambda k, v: whole_option(k, v, 1000),
     "seed": lambda k, v: whole_option(k, v, 2**32 - 1),
 }
-SETTING_KEYWORDS = tuple(_READERS)
 
 
 def read_settings(options: Mapping[str, Any]) -> Settings:

@@ -13,6 +13,7 @@ from howgood.wording import listed, quoted
 MAJORITY = "always answering the most common class"
 RANDOM_CLASSES = "guessing each class as often at random"
 ONE_CLASS = "the truth has only one class"
+SAME_ANSWER = "every prediction is the same"
 
 
 def _accuracy_slopes(c: ClassCounts) -> Slopes:
@@ -43,7 +44,7 @@ def _unlike_pairs(first: Array, second: Array) -> float:
 
 def mcc(c: ClassCounts) -> float:
     truths, guesses = _unlike_pairs(c.actual, c.actual), _unlike_pairs(c.predicted, c.predicted)
-    reason = "every prediction is the same class" if truths else ONE_CLASS
+    reason = f"{SAME_ANSWER} class" if truths else ONE_CLASS
     return float(ratio(_excess(c)[0], math.sqrt(truths) * math.sqrt(guesses), reason))
 
 

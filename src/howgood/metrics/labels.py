@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from howgood.metrics import agreement
-from howgood.metrics.agreement import MAJORITY, ONE_CLASS, RANDOM_CLASSES
+from howgood.metrics.agreement import MAJORITY, ONE_CLASS, RANDOM_CLASSES, SAME_ANSWER
 from howgood.metrics.registry import Formula, Metric, define, ratio
 from howgood.summaries.cells import Counts
 
@@ -37,9 +37,7 @@ def _all_flagged(c: Counts) -> Counts:
 
 def _mcc(c: Counts) -> Any:
     truths, guesses = c.cases * c.others, c.flagged * c.cleared
-    reason = (
-        ONE_CLASS if isinstance(truths, float) and not truths else "every prediction is the same"
-    )
+    reason = ONE_CLASS if isinstance(truths, float) and not truths else SAME_ANSWER
     return ratio(c.tp * c.tn - c.fp * c.fn, (truths * guesses) ** 0.5, reason)
 
 

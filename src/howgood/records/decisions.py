@@ -1,8 +1,12 @@
 """Records about where to cut."""
 
-from typing import Literal
+from typing import Literal, TypeAlias
 
 from howgood.records.base import Estimate, Record, Threshold
+
+Rule: TypeAlias = Literal[
+    "default", "threshold", "capacity", "cost", "min_recall", "min_precision", "maximize", "given"
+]
 
 
 class Costs(Record, frozen=True, kw_only=True):
@@ -34,10 +38,7 @@ class Decision(Record, frozen=True, kw_only=True):
     tied_at_cut: int = 0
     cost: float | None = None
     expected: dict[str, Estimate] | None = None
-    rule: Literal[
-        "default", "threshold", "capacity", "cost", "min_recall", "min_precision", "maximize",
-        "given",
-    ]  # fmt: skip
+    rule: Rule
     description: str
     capacity: int | None = None
     tie_fill: TieFill | None = None

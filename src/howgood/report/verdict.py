@@ -5,6 +5,7 @@ import math
 from howgood.analysis.figures import Figures
 from howgood.analysis.findings import Findings
 from howgood.metrics import METRICS, Metric
+from howgood.metrics.agreement import SAME_ANSWER
 from howgood.records import Check, Decision, Estimate, Level, Verdict
 from howgood.report.of_errors import of_amounts, of_classes
 from howgood.report.of_flags import of_flags
@@ -26,7 +27,7 @@ def level_of(metric: Metric, estimate: Estimate) -> Level:
     if estimate.value is None:
         # The model's own doing: it gave every row one answer, or ruled out what happened.
         to_blame = metric.name in ("precision", "npv", "log_loss")
-        same_answer = "prediction is the same" in (estimate.reason or "")
+        same_answer = (estimate.reason or "").startswith(SAME_ANSWER)
         return "no_better" if to_blame or same_answer else "inconclusive"
     if not metric.beats(estimate.value, estimate.baseline):
         return "no_better"
@@ -86,7 +87,9 @@ def _judged(
         face_value = f"Taken at face value, {figure}{whose}."
         return "untrustworthy", ["Do not trust these figures.", voided[0], face_value]
 
+    qualified = False
     if level == "beats_baseline" and name in ("recall", "precision") and _could_be_luck(found):
+        qualified = True
         level, figure = "inconclusive", f"{figure}, but so few right flags could be luck"
     judgement = f"{_OPENINGS[level]} {against}: {figure}."
     first = decision is None or decision.rule != "capacity"
@@ -96,7 +99,7 @@ def _judged(
             # Average precision barely sees the foot of the list, which is where they would be.
             extremes.add(level_of(METRICS["roc_auc"], unscored.worst["roc_auc"]))
         if extremes != {level}:
-            level, first = "inconclusive", True
+            level, first, qualified = "inconclusive", True, True
             judgement = (
                 f"The {plural(unscored.rows, 'row')} with no prediction could overturn the "
                 f"result: on the rest, {figure}{whose}."
@@ -111,7 +114,7 @@ def _judged(
     else:
         details = (of_classes if found.task == "multiclass" else of_amounts)(found, name)[:room]
     repeated = name == "recall" and any(each.startswith("It catches") for each in details)
-    if repeated and judgement.startswith(_OPENINGS[level]) and "luck" not in judgement:
+    if repeated and not qualified:
         judgement = f"{_OPENINGS[level]} {against}."
     details = details or [f"That is measured on {plural(found.data.size.rows, 'row')}."]
     return level, [judgement, *details, *warnings] if first else [*details, judgement, *warnings]
