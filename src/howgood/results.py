@@ -9,6 +9,7 @@ from msgspec.structs import asdict, replace
 from howgood.analysis.gates import check_comparison, check_report, parse_rule
 from howgood.errors import InputError
 from howgood.outputs import check_destinations, whole_file
+from howgood.paths import PathLike, located
 from howgood.records import ComparisonRecord, ReportRecord, Requirement
 from howgood.report import storage
 from howgood.report.tables import ComparisonTables, ReportTables
@@ -18,9 +19,10 @@ if TYPE_CHECKING:
     from howgood.render.plots import ComparisonPlots, ReportPlots
 
 FORMATS = {".html": "to_html", ".htm": "to_html", ".md": "to_markdown", ".json": "to_json"}
+MAX_REPORT_BYTES = 256 << 20
 
 
-def check_format(path: str | os.PathLike[str]) -> str:
+def check_format(path: PathLike) -> str:
     """The name of the method that writes a file of this kind."""
     suffix = Path(path).suffix.lower()
     if suffix not in FORMATS:
@@ -29,6 +31,12 @@ def check_format(path: str | os.PathLike[str]) -> str:
             fix="End the name with .html, .md or .json.",
         )
     return FORMATS[suffix]
+
+
+def write_report(result: "_Shown", path: Path, name: PathLike) -> None:
+    """Write to `path` in the format of `name`."""
+    content = getattr(result, check_format(name))()
+    path.write_text(content, encoding="utf-8", errors="surrogateescape", newline="\n")
 
 
 class _Shown:
@@ -60,13 +68,12 @@ class _Shown:
 
         return as_page(self)
 
-    def save(self: Any, path: str | os.PathLike[str]) -> None:
+    def save(self: Any, path: PathLike) -> None:
         """Write .html, .md or .json, whole or not at all."""
-        write = getattr(self, check_format(path))
-        check_destinations([path], map(Path, self.source.files))
-        content = write()
+        check_format(path)
+        check_destinations([path], self.source.files)
         with whole_file(path) as draft:
-            draft.write_text(content, encoding="utf-8", errors="surrogateescape", newline="\n")
+            write_report(self, draft, path)
 
     def _repr_html_(self: Any) -> str:
         from howgood.render.page import for_notebook
@@ -140,15 +147,27 @@ class Comparison(_Shown, ComparisonRecord, frozen=True, kw_only=True):
         _insist([each for rule in parsed for each in check_comparison(self, rule, on_value)])
 
 
-def load(path: str | os.PathLike[str]) -> Report | Comparison:
-    """Open a report or a comparison that was saved as JSON."""
-    name = quoted(os.fspath(path), 200)
+def load(path: PathLike, *, max_bytes: int = MAX_REPORT_BYTES) -> Report | Comparison:
+    """Open a report or a comparison that was saved as JSON, and is no larger than `max_bytes`."""
+    name, content = quoted(os.fspath(path), 200), bytearray()
     try:
-        saved = storage.parsed(Path(path).read_bytes(), name)
+        with located(path).open("rb") as file:
+            # A pipe has no size, so it is measured as it is read.
+            size = os.fstat(file.fileno()).st_size
+            while size <= max_bytes and (block := file.read(1 << 22)):
+                content += block
+                size = max(size, len(content))
     except OSError as error:
         raise InputError(
             f"{name} cannot be read: {error.strerror}.", fix="Check the path."
         ) from error
+    if size > max_bytes:
+        raise InputError(
+            f"{name} is larger than {max_bytes / 2**20:,.4g} MB, the limit for a saved report.",
+            fix="Check that it is a report and not the data. To open a larger one, use "
+            "howgood.load(path, max_bytes=...).",
+        )
+    saved = storage.parsed(content, name)
     if "models" in saved:
         return storage.from_dict(saved, Comparison, name)
     return storage.from_dict(saved, Report, name)

@@ -1,16 +1,21 @@
 """Run NumPy work on several cores. Work is divided the same way whatever their number."""
 
+import math
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import cache
+from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
 
 T = TypeVar("T")
 U = TypeVar("U")
+
+CONTROL_GROUPS = Path("/sys/fs/cgroup")
 
 _worker = threading.local()
 
@@ -22,9 +27,19 @@ def thread_count() -> int:
     asked = os.environ.get("HOWGOOD_THREADS", "")
     if asked.isdecimal() and int(asked) > 0:
         return int(asked)
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, _quota(CONTROL_GROUPS) or cores or 1)
+
+
+@cache
+def _quota(folder: Path) -> int | None:
+    """The cores' worth of time that a container allows, under either version of cgroups."""
+    for names in (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]):
+        with suppress(OSError, ValueError):  # no such file, or "max"
+            quota, period = (int(n) for name in names for n in (folder / name).read_text().split())
+            if quota > 0:
+                return math.ceil(quota / period)
+    return None
 
 
 @contextmanager

@@ -255,7 +255,7 @@ def test_flagged_rows_are_best_first_with_ties_marked_and_formulas_defused(tmp_p
         ({"maximize": "recall"}, "--min-precision"),
         ({"capacty": 3}, "Did you mean 'capacity'"),
         ({"problem": "price"}, "does not fit a binary task"),
-        ({"lead": "cost"}, "it needs --cost-fp"),
+        ({"lead": "cost"}, "cost needs --cost-fp"),
     ],
     ids=str,
 )

@@ -13,7 +13,8 @@ from distributed import Client, LocalCluster
 from support import amount_rows, assert_same, binary_rows, class_rows
 
 import howgood
-from howgood.distributed import dataset, loading, memory, ranges
+from howgood.distributed import dataset, loading, ranges
+from howgood.inputs import memory
 
 pytestmark = pytest.mark.xdist_group("cluster")
 

@@ -106,9 +106,22 @@ def test_an_unknown_separator_is_named(refused):
     refused(["--separator"], "truth:score\n1:0.5\n")
 
 
-@pytest.mark.parametrize("value", [r'"said \"hi, there\""', r'"5\" disk"'])
-def test_backslash_escapes(refused, any_blocks, value):
-    refused(["line 3", "backslash", "escape"], f"truth,prediction\na,a\n{value},a\nb,b\n")
+@pytest.mark.parametrize(
+    ("written", "value"),
+    [
+        (r'"said \"hi, there\""', 'said "hi, there"'),
+        (r'"5\" disk"', '5" disk'),
+        (r'"a\",b"', 'a",b'),
+        (r'"\"c:\\\""', '"c:\\"'),
+        ('"two\nlines \\"x\\""', 'two\nlines "x"'),
+    ],
+)
+@pytest.mark.parametrize("before", [1, 30_000])
+def test_backslash_escapes(read, written, value, before):
+    pad = "z" * 9
+    got = read("truth,prediction\n" + f"{pad},{pad}\n" * before + f"{written},{pad}\n{pad},d:\\\n")
+    assert set(got.setup.classes) == {pad, value, "d:\\"}
+    assert got.setup.rows_used == before + 2
 
 
 def test_a_value_may_end_in_a_backslash(read):

@@ -14,7 +14,7 @@ import pyarrow.feather
 import pyarrow.parquet as pq
 import pytest
 
-from howgood.inputs import collapse, estimate_rows, progress
+from howgood.inputs import Files, ReadOptions, collapse, progress
 from howgood.inputs.formats import files, workbook
 
 CLEAN = "truth,score\n1,0.9\n0,0.6\n1,0.4\n"
@@ -226,8 +226,11 @@ def test_long_label_files_collapse(read, refused, plain, monkeypatch):
 
 
 def test_estimate_rows(save):
+    def estimate_rows(path):
+        return Files([str(path)], ReadOptions(), ()).estimate_rows()
+
     text = save("truth,score\n" + "1,0.123456\n" * 600_000)
-    assert estimate_rows([text]) == pytest.approx(600_000, rel=0.02)
+    assert estimate_rows(text) == pytest.approx(600_000, rel=0.02)
     assert estimate_rows(save(SAME["parquet"])) == 3
 
 

@@ -65,8 +65,9 @@ def test_an_error_counts_rows_across_partitions():
 
 
 def test_a_survey_stays_small():
-    table = pa.table({"truth": np.arange(100_000), "pred": np.arange(100_000) / 7})
-    layout = inputs.describe_table(table, Request(by="truth", group="pred", prediction="pred"))
+    many = np.arange(100_000)
+    table = pa.table({"truth": many, "pred": many / 7, "g": many / 7})
+    layout = inputs.describe_table(table, Request(by="truth", group="g", prediction="pred"))
     assert len(pickle.dumps(inputs.survey(table, layout))) < 2000
 
 

@@ -11,8 +11,13 @@ from howgood.metrics import METRICS
 
 ROWS = 240
 COSTS = {f"c{a}": {f"c{b}": abs(a - b) * (a + 1) for b in range(4)} for a in range(4)}
+AVERAGES = [
+    f"{name}>=0.01"
+    for name, metric in METRICS.items()
+    if "binary" in metric.tasks and metric.tasks["binary"].on_request
+]
 OPTIONS = {
-    "binary": {"beta": 2, "cost_fp": 3, "cost_fn": "loan"},
+    "binary": {"beta": 2, "cost_fp": 3, "cost_fn": "loan", "require": AVERAGES},
     "multiclass": {"cost_matrix": COSTS},
     "regression": {},
 }
@@ -55,9 +60,7 @@ def test_every_metric_has_an_interval_within_its_range_and_a_baseline(metric, de
 
 @pytest.mark.parametrize("task", SAMPLES)
 def test_the_reports_compared_here_hold_every_registered_metric(task):
-    assert list(run(task, table(task)).metrics) == [
-        n for n, m in METRICS.items() if task in m.tasks
-    ]
+    assert set(run(task, table(task)).metrics) == {n for n, m in METRICS.items() if task in m.tasks}
 
 
 @pytest.mark.parametrize("design", DESIGNS)

@@ -1,11 +1,13 @@
 """The cost of each pair of true and predicted class, matched to the classes by name."""
 
 import math
+import re
 from collections.abc import Iterable, Mapping
-from typing import Any
+from contextlib import suppress
+from typing import Any, TypeAlias
 
 from howgood.errors import InputError
-from howgood.inputs import ReadOptions, read_table
+from howgood.inputs import ReadOptions, Setup, read_table
 from howgood.inputs.labels import value_of
 from howgood.inputs.names import fold
 from howgood.wording import quoted
@@ -14,11 +16,26 @@ _SHAPE = (
     "Give a row for each true class, named in the first column, and a column for each predicted "
     "class; in Python, also {truth: {prediction: cost}}."
 )
+_ROLE_WORD = re.compile(
+    r"(?P<prediction>pred|guess|forecast|decision|decided|assigned|classified|y_?hat|output)"
+    r"|(?P<truth>tru(e|th)|actual|real|obs|gold|reference|target)"
+)
+
+_Rows: TypeAlias = list[tuple[Any, list[tuple[Any, Any]]]]
 
 
-def read_cost_matrix(given: Any, classes: tuple[str, ...]) -> dict[tuple[str, str], float]:
+def read_cost_matrix(given: Any, setup: Setup) -> dict[tuple[str, str], float]:
     """A right answer with no stated cost is free; every mistake needs one."""
-    rows = _as_rows(given)
+    # The options that settle the predictions' file need not suit a matrix that is clear as it is.
+    asked = setup.reading
+    settled = ReadOptions(decimal=asked.decimal, encoding=asked.encoding, separator=asked.separator)
+    if settled != ReadOptions():
+        with suppress(InputError):
+            return _costs(_as_rows(given, ReadOptions()), setup.classes)
+    return _costs(_as_rows(given, settled), setup.classes)
+
+
+def _costs(rows: _Rows, classes: tuple[str, ...]) -> dict[tuple[str, str], float]:
     costs = {}
     for truth, row in _matched(rows, classes, "row").items():
         for guess, cost in _matched(row, classes, "column").items():
@@ -37,14 +54,29 @@ def read_cost_matrix(given: Any, classes: tuple[str, ...]) -> dict[tuple[str, st
     return costs
 
 
-def _as_rows(given: Any) -> list[tuple[Any, list[tuple[Any, Any]]]]:
+def _refuse_turned(rows: Any, columns: Any = None) -> None:
+    """The titles may say that the rows are the predictions. In a corner, the rows' comes first."""
+    for title, misplaced in ((rows, "prediction"), (columns, "truth")):
+        said = _ROLE_WORD.search(fold(str(title or "")))
+        if said and said.lastgroup == misplaced:
+            raise InputError(
+                f"The cost matrix has the title {quoted(str(title))}, so its rows seem to be the "
+                "predicted classes, and its columns the true ones.",
+                fix="Transpose it, so that each row is a true class and each column a predicted "
+                "one, and put 'truth' in its corner.",
+            )
+
+
+def _as_rows(given: Any, reading: ReadOptions) -> _Rows:
     if hasattr(given, "iloc") and given.shape[0] == given.shape[1]:  # pandas, named by its index
+        _refuse_turned(given.index.name, given.columns.name)
         return [(truth, list(row.items())) for truth, row in given.iterrows()]
     if isinstance(given, Mapping) and all(isinstance(row, Mapping) for row in given.values()):
         return [(truth, list(row.items())) for truth, row in given.items()]
     if isinstance(given, Mapping) and not all(isinstance(name, str) for name in given):
         raise InputError("The cost matrix is a mapping of another shape.", fix=_SHAPE)
-    table = read_table(given, ReadOptions())
+    table = read_table(given, reading)
+    _refuse_turned(next(iter(table.data.column_names), None))
     guesses = table.data.column_names[1:]
     columns = [table.numbers(guess).tolist() for guess in guesses]
     return [

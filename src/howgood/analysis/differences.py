@@ -145,6 +145,8 @@ def _from_joint_table(
     cells = tally_cells(data, cell, 8)
     products = group_products(data, cell, 8) * bessel(size) if data.grouped else None
     # Half a row in each cell of disagreement, so that a handful of them is not taken as certain.
+    # With none at all the models are one and the same on these rows, as for any other metric.
+    differ = cells.rows[_DISAGREE].any() or any(gaps.values())
     added = _DISAGREE * typical_weights(cells) ** 2 / 2
     pins = [_pinned(first), _pinned(second)]
     found = {}
@@ -155,7 +157,7 @@ def _from_joint_table(
             )
         except Undefined:
             continue
-        slopes = ours[_OF_FIRST] - theirs[_OF_SECOND]
+        slopes = (ours[_OF_FIRST] - theirs[_OF_SECOND]) * differ
         variance = float(slopes**2 @ cells.square)
         if products is not None:
             variance = max(variance, float(slopes @ products @ slopes))
@@ -184,11 +186,13 @@ def _accuracies(
         return {}
 
     def cell(block: Block) -> Array:
-        found: Array = (a(block) == block["truth"]) * np.uint8(2) + (b(block) == block["truth"])
+        ours, theirs, truth = a(block), b(block), block["truth"]
+        found: Array = (ours != theirs) * (1 + (ours == truth) * np.uint8(2) + (theirs == truth))
         return found
 
-    _, only_second, only_first, _ = tally_cells(data, cell, 4).rows.tolist()
+    _, both_wrong, only_second, only_first = tally_cells(data, cell, 4).rows.tolist()
     rows, gap = data.size.rows, gaps[names[0]]
-    variance = (only_first + only_second + 1 - rows * gap**2) / rows**2
+    added = bool(both_wrong + only_first + only_second)
+    variance = (only_first + only_second + added - rows * gap**2) / rows**2
     found = t_test(gap, variance, math.inf, first.job.settings.confidence, "exact McNemar")
     return dict.fromkeys(names, replace(found, p_uncorrected=mcnemar(only_first, only_second)))

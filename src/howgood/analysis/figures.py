@@ -7,7 +7,7 @@ from howgood.analysis.outcomes import Outcome
 from howgood.analysis.settings import Settings
 from howgood.errors import InputError
 from howgood.inputs.predictions import Model, Setup
-from howgood.metrics import Metric, find_metric, metrics_for
+from howgood.metrics import METRICS, Metric, find_metric, metrics_for
 from howgood.records import Estimate, Task
 from howgood.summaries.blocks import Array, Column
 from howgood.summaries.cells import Cells, Counts
@@ -26,6 +26,12 @@ NOT_A_DISTRIBUTION = (
 NO_CUT = "the scores are not probabilities, so there is no default cut: give --threshold"
 UNAVAILABLE = (NO_SCORES, NO_PROBABILITIES, NOT_A_DISTRIBUTION, NO_CUT)
 
+_GROUNDS: dict[Task, tuple[str, ...]] = {
+    "binary": ("roc_auc", "mcc", "balanced_accuracy", "recall", "specificity"),
+    "multiclass": ("roc_auc_macro", "mcc", "balanced_accuracy", "accuracy"),
+    "regression": ("r2", "mae"),
+}
+
 
 @dataclass(frozen=True)
 class Job:
@@ -37,11 +43,13 @@ class Job:
     metrics: tuple[str, ...]
     paired: bool = False
     cut: Cut | None = None
+    unshown: tuple[str, ...] = ()
+    """Metrics that are measured though nobody asked for them, since a judgement rests on them."""
 
     def needing(self, need: str) -> list[Metric]:
         task = self.setup.task
-        known = metrics_for(task)
-        return [known[name] for name in self.metrics if known[name].tasks[task].needs == need]
+        known = [METRICS[name] for name in (*self.metrics, *self.unshown)]
+        return [metric for metric in known if metric.tasks[task].needs == need]
 
     def key(self, column: str) -> str:
         """The key of a working column of this model."""
@@ -100,18 +108,27 @@ class Figures:
 
 
 def wanted_metrics(task: Task, settings: Settings) -> tuple[str, ...]:
-    """The task's metrics, less those whose options are absent; or just those asked for."""
+    """Those of `--metrics`, or else the task's usual ones; and any that another option names."""
     switched_on = {
         "fbeta": settings.beta is not None,
         "cost": settings.priced or settings.cost_matrix is not None,
     }
-    if settings.metrics is None:
-        return tuple(name for name in metrics_for(task) if switched_on.get(name, True))
-    asked = [find_metric(name, task) for name in settings.metrics]
+    usual = [
+        name
+        for name, metric in metrics_for(task).items()
+        if switched_on.get(name, not metric.tasks[task].on_request)
+    ]
+    named = [*(settings.metrics or usual), *settings.required, *filter(None, [settings.lead])]
+    asked = [find_metric(name, task) for name in named]
     for metric in asked:
         if not switched_on.get(metric.name, True):
             raise InputError(f"{metric.name} needs {metric.optional}.", fix="Add that.")
     return tuple(dict.fromkeys(metric.name for metric in asked))
+
+
+def grounds_besides(task: Task, metrics: tuple[str, ...]) -> tuple[str, ...]:
+    """What checks and verdicts rest on, so that `--metrics` cannot change what they say."""
+    return tuple(name for name in _GROUNDS[task] if name not in metrics)
 
 
 def unavailable(metrics: list[Metric], reason: str) -> dict[str, Measure]:

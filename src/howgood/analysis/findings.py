@@ -7,7 +7,7 @@ import numpy as np
 from howgood.analysis.calibration import Calibrated, calibrate
 from howgood.analysis.curves import Tradeoffs, outline, tradeoffs
 from howgood.analysis.error_profile import error_profile
-from howgood.analysis.figures import Figures, Job, wanted_metrics
+from howgood.analysis.figures import Figures, Job, grounds_besides, wanted_metrics
 from howgood.analysis.measuring import measure, refuse_misfits
 from howgood.analysis.misses import worst_rows
 from howgood.analysis.per_class import class_table
@@ -44,8 +44,10 @@ def analyse(
     if settings.problem:
         find_problem(settings.problem, setup.task)
     metrics, measured = wanted_metrics(setup.task, settings), []
+    unshown = grounds_besides(setup.task, metrics)
     for model in setup.models:
-        measured.append(measure(data, Job(setup, model, settings, metrics, len(setup.models) > 1)))
+        job = Job(setup, model, settings, metrics, len(setup.models) > 1, unshown=unshown)
+        measured.append(measure(data, job))
         data = measured[-1].data
     lead = choose_lead(measured)
     return [_diagnose(figures, lead, unscored) for figures in measured]

@@ -1,7 +1,6 @@
 """The list of rows to act on."""
 
-import csv
-import os
+from typing import Any
 
 import numpy as np
 
@@ -9,14 +8,13 @@ from howgood.analysis.figures import Figures
 from howgood.analysis.misses import row_names
 from howgood.errors import InputError
 from howgood.inputs.predictions import Block
-from howgood.outputs import spreadsheet_text, whole_file
 from howgood.summaries.blocks import take
 
 Listed = tuple[float, str | int, str, bool, int]
 
 
-def write_flagged(figures: Figures, path: str | os.PathLike[str]) -> None:
-    """Write the flagged rows, best first, then any tied rows that did not fit the capacity."""
+def flagged_table(figures: Figures) -> dict[str, list[Any]]:
+    """The flagged rows, best first, then any tied rows that did not fit the capacity."""
     key, cut, flags = figures.job.model.score, figures.cut, figures.predicted
     counted = "count" in figures.data.keys
     if cut is None or flags is None or not (key or "id" in figures.data.keys):
@@ -43,12 +41,15 @@ def write_flagged(figures: Figures, path: str | os.PathLike[str]) -> None:
         )
 
     listed = sorted(row for part in figures.data.collect(of_block) for row in part)
-    with whole_file(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(["rank", "id", "score", "flagged", "tied_at_cut", *["count"] * counted])
-        rank, passed, last = 0, 0, None
-        for negated, _, name, chosen, count in listed:
-            rank, passed, last = rank if negated == last else passed + 1, passed + count, negated
-            marks = ("yes", "no") if chosen else ("no", "yes")
-            score = repr(0.0 - negated) if key else ""
-            writer.writerow([rank, spreadsheet_text(name), score, *marks, *[count] * counted])
+    ranks, rank, passed, last = [], 0, 0, None
+    for negated, *_, count in listed:
+        rank, passed, last = rank if negated == last else passed + 1, passed + count, negated
+        ranks.append(rank)
+    table: dict[str, list[Any]] = {
+        "rank": ranks,
+        "id": [row[2] for row in listed],
+        "score": [0.0 - row[0] if key else None for row in listed],
+        "flagged": ["yes" if row[3] else "no" for row in listed],
+        "tied_at_cut": ["no" if row[3] else "yes" for row in listed],
+    }
+    return table | {"count": [row[4] for row in listed]} if counted else table

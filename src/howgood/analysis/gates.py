@@ -13,7 +13,7 @@ from howgood.errors import InputError, suggest
 from howgood.metrics import Metric, find_metric
 from howgood.records import ComparisonRecord, Estimate, ReportRecord, Requirement, Task
 from howgood.uncertainty.paired import rows_to_settle
-from howgood.wording import figures, plural, printable, quoted, whole
+from howgood.wording import figures, listed, plural, printable, quoted, whole
 
 Status: TypeAlias = Literal["passed", "failed", "inconclusive"]
 
@@ -61,7 +61,8 @@ def parse_rule(text: str, task: Task, models: Sequence[str] = ()) -> Rule:
             "or another model.",
             fix=suggest(bound, [BASELINE, *models]) + _FORMS,
         )
-    if amount.endswith("%") and not (metric.share or metric.bounds[1] == 1):
+    bare = not amount.endswith("%")
+    if not bare and not (metric.share or metric.bounds[1] == 1):
         raise InputError(
             f"{metric.name} is not a share, so {quoted(text)} cannot use a percentage.",
             fix="Give the amount in the metric's own units.",
@@ -71,6 +72,17 @@ def parse_rule(text: str, task: Task, models: Sequence[str] = ()) -> Rule:
             f"{metric.name} lies between {metric.bounds[0]:g} and {metric.bounds[1]:g}, so "
             f"{quoted(text)} tests nothing.",
             fix="Write a share as 0.8 or as 80%.",
+        )
+    width = metric.bounds[1] - metric.bounds[0]
+    # MAPE has no upper bound, but is shown as a percentage, which invites 5 for 5%.
+    if (reference and abs(margin) >= width) or (metric.share and abs(margin) > 1 and bare):
+        size = f"{abs(margin):g}"
+        why = f"spans the whole range of {metric.name}"
+        raise InputError(
+            f"In {quoted(text)}, {amount.lstrip('+-')} "
+            f"{why if abs(margin) >= width else f'means {abs(margin):,.0%}'}.",
+            fix=f"For {size} in a hundred, write {size}% or {abs(margin) / 100:g}."
+            + f" If {abs(margin):.0%} is meant, write that." * (abs(margin) < width),
         )
     if reference and metric.better == "zero":
         raise InputError(
@@ -156,10 +168,24 @@ def _extremes(report: ReportRecord, name: str) -> list[Estimate]:
     return [report.unscored.worst[name], report.unscored.best[name]] if report.unscored else []
 
 
+def _unless_void(found: Requirement, reports: Iterable[ReportRecord]) -> Requirement:
+    """Figures that cannot be trusted meet no requirement, whatever they are."""
+    codes = {code: 0 for each in reports for code, check in each.checks.items() if check.voids}
+    if not codes:
+        return found
+    options = " ".join(f"--accept {code}" for code in codes)
+    message = (
+        f"The figures cannot be trusted, because {listed([*codes])} failed. If you have looked "
+        f"and they are sound, pass {options}."
+    )
+    return replace(found, status="failed", message=printable(message), rows_needed=None)
+
+
 def check_report(report: ReportRecord, rule: Rule, on_value: bool) -> Requirement:
     name = rule.metric.name
     estimate = judged(report, name)
-    return _judge(rule, report, rule.metric.title, estimate, _extremes(report, name), on_value)
+    found = _judge(rule, report, rule.metric.title, estimate, _extremes(report, name), on_value)
+    return _unless_void(found, [report])
 
 
 def difference_between(comparison: ComparisonRecord, name: str, ours: str, theirs: str) -> Estimate:
@@ -203,5 +229,5 @@ def check_comparison(comparison: ComparisonRecord, rule: Rule, on_value: bool) -
             estimate = difference_between(comparison, name, model, rule.reference)
             extremes = extreme_differences(comparison, name, model, rule.reference)
         result = _judge(rule, report, subject, estimate, extremes, on_value)
-        found.append(replace(result, model=model))
+        found.append(_unless_void(replace(result, model=model), comparison.models.values()))
     return found

@@ -134,7 +134,7 @@ def _follows_base_rate(weak: Weakness, results: dict[str, _Result]) -> bool:
 def periods(figures: Figures, lead: str) -> tuple[Period, ...]:
     if "time" not in figures.data.keys:
         return ()
-    job = replace(figures.job, metrics=(lead,))
+    job = replace(figures.job, metrics=(lead,), unshown=())
     column = Segmenting(name="time", key="time", labels=None, dates=job.setup.time_is_dates)
     results = _each_segment(figures, "time", bins_of(figures.data, column, _PERIODS), job, [], 0)
     return tuple(

@@ -1,6 +1,7 @@
 """The options that shape an evaluation, checked once."""
 
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from decimal import Decimal
@@ -52,7 +53,10 @@ class Settings:
     problem: str | None = None
     lead: str | None = None
     require: tuple[str, ...] = ()
+    required: tuple[str, ...] = ()
+    """The metrics that `require` names, once the task is known."""
     on_value: bool = False
+    accept: tuple[str, ...] = ()
     confidence: float = 0.95
     metrics: tuple[str, ...] | None = None
     action: str = "flags"
@@ -126,7 +130,16 @@ def number_option(keyword: str, typed: Any, low: float, high: float, example: st
     return value
 
 
+def _refuse_thousands_mark(keyword: str, typed: Any) -> None:
+    if isinstance(typed, str) and re.fullmatch(r"[1-9]\d{0,2}([.,]\d{3})+", typed.strip()):
+        raise InputError(
+            f"{flag(keyword)} {typed.strip()} has a mark that could set off thousands or decimals.",
+            fix=f"Write it without one, as in {flag(keyword)} {re.sub(r'[^0-9]', '', typed)}.",
+        )
+
+
 def whole_option(keyword: str, typed: Any, high: int) -> int:
+    _refuse_thousands_mark(keyword, typed)
     example = f"a whole number from 0 to {high:,}"
     value = number_option(keyword, typed, 0, high, example)
     if not value.is_integer():
@@ -135,7 +148,13 @@ def whole_option(keyword: str, typed: Any, high: int) -> int:
 
 
 def capacity_option(typed: Any) -> Capacity:
+    _refuse_thousands_mark("capacity", typed)
     value = as_number(typed)
+    if value == 1 and re.fullmatch(r"1\.0*", str(typed).strip()):
+        raise InputError(
+            f"--capacity {str(typed).strip()} could mean one row or all of them.",
+            fix="Write 1 or 100%.",
+        )
     if value is not None and isinstance(typed, str) and typed.strip().endswith("%"):
         if 0 < value <= 1:
             return Capacity(share=Decimal(typed.strip()[:-1]) / 100)
@@ -168,6 +187,10 @@ def _texts(typed: Any) -> tuple[str, ...]:
     return (typed,) if isinstance(typed, str) else tuple(map(str, typed))
 
 
+def _names(typed: Any) -> tuple[str, ...]:
+    return tuple(name for each in _texts(typed) for name in each.split(","))
+
+
 def _share_option(keyword: str, typed: Any) -> float:
     return number_option(
         keyword, typed, 1e-12, 1, "a share above 0 and up to 1, such as 0.9 or 90%"
@@ -188,8 +211,9 @@ _READERS: dict[str, Any] = {
     "lead": lambda _, v: str(v),
     "require": lambda _, v: _texts(v),
     "on_value": lambda _, v: bool(v),
+    "accept": lambda _, v: tuple(code.strip().lower().replace("_", "-") for code in _names(v)),
     "confidence": lambda k, v: number_option(k, v, 0.5, 0.999999, "a level such as 0.95 or 95%"),
-    "metrics": lambda _, v: tuple(name for each in _texts(v) for name in each.split(",")) or None,
+    "metrics": lambda _, v: _names(v) or None,
     "action": lambda _, v: str(v),
     "case": lambda _, v: str(v),
     "misses": lambda k, v: whole_option(k, v, 1000),

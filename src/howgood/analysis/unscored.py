@@ -26,7 +26,9 @@ def with_unscored(figures: Figures, unscored: Dataset) -> Unscored:
         data = data.derive(lambda block: {_ASSUMED: predicted(block)})
         model = replace(model, prediction=_ASSUMED)
     cut = figures.cut and Cut("given", limit=figures.cut.limit)
-    job = Job(replace(job.setup, models=(model,)), model, job.settings, job.metrics, cut=cut)
+    # The verdict looks at ROC-AUC where average precision leads.
+    names = (*job.metrics, *(name for name in job.unshown if name == "roc_auc"))
+    job = Job(replace(job.setup, models=(model,)), model, job.settings, names, cut=cut)
     # A regression's error has no worst case, so the largest miss that was seen stands in.
     reach = 0.0
     if figures.errors:

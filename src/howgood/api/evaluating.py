@@ -4,17 +4,17 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, Unpack
 
-from howgood.analysis.flagged import write_flagged
-from howgood.analysis.settings import read_settings
+from howgood.analysis.flagged import flagged_table
 from howgood.api.options import (
     CompareOptions,
     EvaluateOptions,
     described,
     given,
-    output_paths,
     request_of,
+    settings_of,
 )
-from howgood.distributed import on_cluster, refuse_if_too_large, wants_cluster
+from howgood.api.saving import Destinations
+from howgood.distributed import on_cluster, wants_cluster
 from howgood.errors import InputError
 from howgood.inputs import Request, load
 from howgood.report.building import Loaded, comparison_of, find, report_on
@@ -33,15 +33,12 @@ def evaluate(data: Any = None, **options: Unpack[EvaluateOptions]) -> Report:
     0.75
     """
     asked = given(options, EvaluateOptions.__annotations__)
-    settings = read_settings(asked)
-    outputs = output_paths(data, asked, asked.get("flagged"))
+    settings, destinations = settings_of(asked), Destinations(data, asked)
     with _loaded(data, request_of(asked, settings, several_models=False), asked) as loaded:
         (findings,) = find(loaded, settings, asked.get("cost_matrix"))
-        report = Report.of(report_on(findings, described(asked)))
-        if "flagged" in asked:
-            write_flagged(findings.figures, asked["flagged"])
-    for path in outputs:
-        report.save(path)
+        report = Report.of(report_on(findings, described(asked, loaded.setup.arrays)))
+        flagged = flagged_table(findings.figures) if "flagged" in asked else {}
+    destinations.write(report, flagged=flagged)
     return report
 
 
@@ -56,8 +53,7 @@ def compare(data: Any = None, **options: Unpack[CompareOptions]) -> Comparison:
     -0.25
     """
     asked = given(options, CompareOptions.__annotations__)
-    settings = read_settings(asked)
-    outputs = output_paths(data, asked)
+    settings, destinations = settings_of(asked), Destinations(data, asked)
     with _loaded(data, request_of(asked, settings, several_models=True), asked) as loaded:
         if len(loaded.setup.models) < 2:
             raise InputError(
@@ -65,9 +61,8 @@ def compare(data: Any = None, **options: Unpack[CompareOptions]) -> Comparison:
                 fix="Repeat --score or --prediction, or give a file for each model, with --id.",
             )
         findings = find(loaded, settings, asked.get("cost_matrix"))
-        comparison = Comparison.of(comparison_of(findings, described(asked)))
-    for path in outputs:
-        comparison.save(path)
+        comparison = Comparison.of(comparison_of(findings, described(asked, loaded.setup.arrays)))
+    destinations.write(comparison)
     return comparison
 
 
@@ -77,5 +72,4 @@ def _loaded(data: Any, request: Request, asked: Mapping[str, Any]) -> Iterator[L
         with on_cluster(data, request, asked.get("scheduler")) as loaded:
             yield loaded
     else:
-        refuse_if_too_large(data, request)
         yield Loaded.locally(load(data, request))

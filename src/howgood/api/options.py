@@ -4,20 +4,20 @@ import math
 import os
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import fields
-from pathlib import Path
 from typing import Any, Literal, TypeAlias, TypedDict
 
 from howgood.analysis.outcomes import PRICES
-from howgood.analysis.settings import CostColumn, Settings
+from howgood.analysis.settings import CostColumn, Settings, read_settings
+from howgood.checks import refuse_unknown_codes
 from howgood.errors import InputError, suggest
 from howgood.inputs import ReadOptions, Request
-from howgood.inputs.sources import paths_in
-from howgood.outputs import check_destinations
-from howgood.results import check_format
+from howgood.paths import PathLike
 
 Column: TypeAlias = Any
 """A column's name, or an array, list or Series."""
-PathLike: TypeAlias = str | os.PathLike[str]
+
+_UNRECORDED = ("output", "flagged", "predictions", "progress", "scheduler")
+_SWITCHES = ("on_value", "fitted")
 
 
 class Reading(TypedDict, total=False):
@@ -25,6 +25,7 @@ class Reading(TypedDict, total=False):
     decimal: Literal[".", ","] | None
     encoding: str | None
     separator: str | None
+    quote: Literal['"', "none"] | None
     sheet: str | None
     date_format: str | None
     progress: bool
@@ -45,6 +46,7 @@ class Judging(TypedDict, total=False):
     lead: str | None
     require: str | Sequence[str] | None
     on_value: bool
+    accept: str | Sequence[str] | None
     confidence: float | str | None
     metrics: Sequence[str] | None
     action: str | None
@@ -101,42 +103,35 @@ def request_of(options: Mapping[str, Any], settings: Settings, *, several_models
     return Request(**columns, several_models=several_models, reading=read_options(options))
 
 
-def output_paths(data: Any, options: Mapping[str, Any], *others: Any) -> list[PathLike]:
-    """The reports to write. These and the `others` are checked before any work is done."""
-    wanted = options.get("output", [])
-    reports = [wanted] if isinstance(wanted, str | os.PathLike) else list(wanted)
-    for path in reports:
-        check_format(path)
-    sources = [data, options.get("truth_file"), options.get("cost_matrix")]
-    inputs = [Path(path) for source in sources for path in paths_in(source) or ()]
-    check_destinations([*reports, *filter(None, others)], inputs)
-    return reports
+def settings_of(options: Mapping[str, Any]) -> Settings:
+    settings = read_settings(options)
+    refuse_unknown_codes(settings.accept)
+    return settings
 
 
-def described(options: Mapping[str, Any]) -> dict[str, Any]:
-    """The options that shaped a result, as JSON values. Data is named by its type, never kept."""
+def described(options: Mapping[str, Any], arrays: Collection[str]) -> dict[str, Any]:
+    """The options that shaped a result, as JSON values. Data is named by its type, never kept.
 
-    def plain(value: Any) -> Any:
+    `arrays` are the roles that were given as values. Any other list of texts is a list of names.
+    """
+
+    def plain(name: str, value: Any) -> Any:
+        if name in arrays:
+            return f"<{type(value).__name__}>"
         if hasattr(value, "item") and getattr(value, "ndim", 1) == 0:
             value = value.item()
+        if isinstance(value, list | tuple) and value:
+            items = [plain(name, each) for each in value]
+            if all(isinstance(each, str | os.PathLike) for each in value):
+                return items
         if isinstance(value, os.PathLike):
             return os.fspath(value)
         if isinstance(value, str | int) or (isinstance(value, float) and math.isfinite(value)):
             return value
         return str(value) if isinstance(value, float) else f"<{type(value).__name__}>"
 
-    def names_or_plain(name: str, value: Any) -> Any:
-        # A list of predictions may be the labels themselves; the command line passes a tuple.
-        of_names = name in ("require", "metrics", "missing", "score", "by", "model", "features")
-        of_names |= name == "prediction" and isinstance(value, tuple) and "progress" in options
-        is_list = isinstance(value, list | tuple) and len(value) <= 50
-        if of_names and is_list and all(isinstance(each, str) for each in value):
-            return list(value)
-        return plain(value)
-
-    unrecorded = {"output", "flagged", "progress", "scheduler"}
     return {
-        n: names_or_plain(n, v)
-        for n, v in options.items()
-        if n not in unrecorded and v is not False
+        name: plain(name, value)
+        for name, value in options.items()
+        if name not in _UNRECORDED and (name not in _SWITCHES or value)
     }

@@ -2,33 +2,32 @@
 
 import os
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 from msgspec import structs
 
-from howgood.analysis.flagged import write_flagged
+from howgood.analysis.flagged import flagged_table
 from howgood.analysis.outcomes import PRICES
 from howgood.analysis.settings import CostColumn, flag, read_settings
 from howgood.api.options import (
     Column,
     Columns,
     Judging,
-    PathLike,
     Reading,
     described,
     given,
-    output_paths,
     read_options,
     request_of,
+    settings_of,
 )
+from howgood.api.saving import Destinations
 from howgood.errors import InputError, suggest
 from howgood.inputs import USUAL, read_table
 from howgood.inputs.arrays import check_aligned, is_frame, is_from
 from howgood.inputs.sources import paths_in
 from howgood.metrics import METRICS, canonical
-from howgood.outputs import check_destinations, whole_file
+from howgood.outputs import spelling_for
+from howgood.paths import PathLike
 from howgood.records import ComparisonRecord
 from howgood.results import Comparison, Report
 
@@ -152,15 +151,10 @@ def validate(data: Any, **options: Unpack[ValidateOptions]) -> Report | Comparis
     5
     """
     asked = given(options, ValidateOptions.__annotations__)
-    settings = read_settings(asked)
-    tables = [asked[name] for name in ("predictions", "flagged") if name in asked]
-    outputs = output_paths(data, asked, *tables)
-    check_destinations([*outputs, *tables], map(Path, paths_in(asked.get("train")) or ()))
-    if "predictions" in asked and Path(asked["predictions"]).suffix.lower() != ".csv":
-        raise InputError("--predictions are written as CSV.", fix="End the name with .csv.")
+    settings, destinations = settings_of(asked), Destinations(data, asked)
 
     from howgood.fitting.models import fitted_on
-    from howgood.fitting.saving import write_predictions
+    from howgood.fitting.saving import predictions_table
     from howgood.fitting.study import read_study
     from howgood.fitting.validation import run_validation
 
@@ -169,24 +163,18 @@ def validate(data: Any, **options: Unpack[ValidateOptions]) -> Report | Comparis
     if features is None and asked.get("fitted"):
         features = fitted_on(asked.get("model"))
     study = read_study(data, asked.get("train"), request, features, asked.get("ignore"))
-    recorded = described({k: v for k, v in asked.items() if k != "predictions"})
+    recorded = described(asked, study.setup.arrays)
     for name in recorded.keys() & {"features", "ignore"}:
         recorded[name] = asked[name] if isinstance(asked[name], str) else [*map(str, asked[name])]
     done = run_validation(study, settings, asked, recorded)
-    record = done.result
+    record, tables = done.result, {}
     result = Comparison.of(record) if isinstance(record, ComparisonRecord) else Report.of(record)
-    # Every draft is complete before any takes its place.
-    with ExitStack() as stack:
-        if "predictions" in asked:
-            write_predictions(
-                study, done.runs, stack.enter_context(whole_file(asked["predictions"]))
-            )
-        if "flagged" in asked:
-            write_flagged(
-                done.findings[0].figures, stack.enter_context(whole_file(asked["flagged"]))
-            )
-        for path in outputs:
-            result.save(stack.enter_context(whole_file(path)))
+    if "predictions" in asked:
+        spelled = spelling_for(asked["predictions"])
+        tables["predictions"] = predictions_table(study, done.runs, spelled)
+    if "flagged" in asked:
+        tables["flagged"] = flagged_table(done.findings[0].figures)
+    destinations.write(result, **tables)
     return result
 
 
@@ -200,7 +188,7 @@ def scorer(metric: str, **options: Any) -> Callable[..., float]:
     >>> scorer("mae")(DummyRegressor().fit([[0], [0]], [1, 3]), [[0], [0]], [1, 3])
     -1.0
     """
-    from howgood.fitting.scorers import Scorer
+    from howgood.fitting.scorers import Rating, Scorer
 
     asked = given(options, _SCORER_OPTIONS)
     settings, name = read_settings(asked), canonical(str(metric))
@@ -219,4 +207,4 @@ def scorer(metric: str, **options: Any) -> Callable[..., float]:
                 fix="Give one number.",
             )
     sets_cut = bool(asked.keys() - {"positive", "beta", "seed"})
-    return Scorer(name, settings, asked.get("positive"), sets_cut)
+    return Scorer(Rating(name, settings, asked.get("positive"), sets_cut))

@@ -1,7 +1,16 @@
 """One mistake each, with a stable code."""
 
 from howgood.checks import of_scores, of_results, of_training  # isort: skip
-from howgood.checks.registry import CHECKS, CheckInfo, failed, not_checked, passed, run_checks
+from howgood.checks.registry import (
+    CHECKS,
+    CheckInfo,
+    failed,
+    not_checked,
+    passed,
+    refuse_unknown_codes,
+    run_checks,
+    with_accepted,
+)
 
 __all__ = [
     "CHECKS",
@@ -12,5 +21,7 @@ __all__ = [
     "of_scores",
     "of_training",
     "passed",
+    "refuse_unknown_codes",
     "run_checks",
+    "with_accepted",
 ]

@@ -94,7 +94,7 @@ def reversed_score(findings: Findings) -> Check:
     usable = [n for n in remedies if n in figures.measures and figures.measures[n].interval]
     if not usable:
         return not_checked("It needs outputs that vary, and two classes in the truth.")
-    if _is_confidence(figures):
+    if "score-is-confidence" not in figures.job.settings.accept and _is_confidence(figures):
         return not_checked("The scores look like confidence, which has no direction.")
     for name in usable:
         measure, (chance, margin) = (

@@ -1,11 +1,15 @@
 """What a check is, and the list of them all."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from typing import TypeAlias
 
+from msgspec.structs import replace
+
 from howgood.analysis.findings import Findings
+from howgood.errors import InputError, suggest
 from howgood.records import Check
+from howgood.wording import quoted
 
 Test: TypeAlias = Callable[[Findings], Check]
 
@@ -39,6 +43,27 @@ def check(
 
 def run_checks(findings: Findings) -> dict[str, Check]:
     return {code: info.test(findings) for code, info in CHECKS.items() if info.test}
+
+
+def refuse_unknown_codes(codes: Iterable[str]) -> None:
+    for code in codes:
+        if code not in CHECKS:
+            raise InputError(
+                f"There is no check called {quoted(code)} to accept.",
+                fix=f"{suggest(code, CHECKS)}The checks are {', '.join(CHECKS)}.",
+            )
+
+
+def with_accepted(checks: dict[str, Check], codes: Collection[str]) -> dict[str, Check]:
+    """A failed check that the user has looked at stays failed, and voids nothing."""
+    return {
+        code: replace(
+            check, message=f"{check.message} Accepted with --accept.", voids=False, accepted=True
+        )
+        if code in codes and check.status == "failed"
+        else check
+        for code, check in checks.items()
+    }
 
 
 def passed(message: str) -> Check:

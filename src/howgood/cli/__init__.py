@@ -1,14 +1,15 @@
 """The `howgood` command."""
 
-import os
-import sys
+import traceback
 from collections.abc import Sequence
+from pathlib import Path
 
 from cyclopts import App, CycloptsError, Parameter
 
 from howgood.cli import commands, fitting_commands
-from howgood.cli.output import BAD_INPUT, complain
+from howgood.cli.output import BAD_INPUT, INTERNAL_ERROR, complain, write
 from howgood.errors import InputError
+from howgood.outputs import unwinding_on_signals
 from howgood.version import VERSION
 
 app = App(
@@ -26,8 +27,9 @@ for order, command in enumerate(_IN_ORDER):
 
 def main(arguments: Sequence[str] | None = None) -> int:
     try:
-        status: int | None = app(arguments, exit_on_error=False, print_error=False)
-        sys.stdout.flush()
+        with unwinding_on_signals():
+            status: int | None = app(arguments, exit_on_error=False, print_error=False)
+        write("")
     except InputError as error:
         complain(error.cause, error.fix)
         return BAD_INPUT
@@ -37,8 +39,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except MemoryError:
         complain("The rows do not fit in memory.", "Run again with --scheduler local.")
         return BAD_INPUT
-    except BrokenPipeError:
-        # The reader, such as `head`, has all it wants. Stop Python complaining as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except BrokenPipeError:  # the reader, such as `head`, has all it wants
         return 141
+    except Exception as error:  # Python's own status for this, 1, would read as a failed gate
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        complain(
+            f"Internal error: {type(error).__name__}: {str(error)[:300]} "
+            f"({Path(place.filename).name}, line {place.lineno}).",
+            "Please report this, with the command that you ran.",
+        )
+        return INTERNAL_ERROR
     return status or 0

@@ -7,7 +7,7 @@ from cyclopts import Parameter
 
 from howgood import results
 from howgood.api import evaluating
-from howgood.api.options import output_paths
+from howgood.api.saving import Destinations
 from howgood.cli.options import (
     OUTPUT,
     Columns,
@@ -22,6 +22,7 @@ from howgood.cli.options import (
 )
 from howgood.cli.output import show, write
 from howgood.errors import InputError
+from howgood.outputs import check_destinations
 from howgood.render.explain import explain as explanation
 
 
@@ -48,7 +49,7 @@ def evaluate(
     files
         Tables of truths and predictions, a folder of them, or - for standard input.
     flagged
-        Write the rows to act on to this CSV file, best first.
+        Write the rows to act on to this .csv, .tsv or .parquet file, best first.
     """
     options = keywords(columns, outputs, cutting, judging, showing, reading)
     report = evaluating.evaluate(files_or_error(files), flagged=flagged, **options)
@@ -104,10 +105,10 @@ def render(file: str, /, *, all: bool = False, json: bool = False, output: Texts
     output
         Save the report as .html, .md or .json. Repeatable.
     """
-    paths = output_paths(file, {"output": output or ()})
+    destinations = Destinations(file, {"output": output or ()})
     result = results.load(file)
-    for path in paths:
-        result.save(path)
+    check_destinations(destinations.reports, result.source.files)
+    destinations.write(result)
     return show(result, json=json, everything=all)
 
 

@@ -1,6 +1,5 @@
 """The commands that start from a raw table."""
 
-import sys
 import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -119,7 +118,7 @@ def split(
     options = keywords(columns, features, sizes, outputs, reading)
     summary = validating.split_table(files_or_error(files), options, write=True).summary
     if outputs and outputs.json:
-        sys.stdout.buffer.write(msgspec.json.format(msgspec.json.encode(summary)) + b"\n")
+        write(msgspec.json.format(msgspec.json.encode(summary)) + b"\n")
     else:
         write(_as_text(summary))
 
@@ -158,9 +157,9 @@ def validate(
     files
         A table of features and the truth, or - for standard input.
     predictions
-        Write each held-out row's fold, truth and prediction to this CSV file.
+        Write each held-out row's fold, truth and prediction to this .csv, .tsv or .parquet file.
     flagged
-        Write the rows to act on to this CSV file, best first.
+        Write the rows to act on to this .csv, .tsv or .parquet file, best first.
     """
     options = keywords(columns, features, fitting, cutting, judging, showing, reading)
     if len(options.get("model", ())) == 1:

@@ -90,6 +90,8 @@ class Judging:
     """A gate such as 'recall>=0.8' or 'mae<baseline'. Exit status 1 if it fails, 3 if unsure."""
     on_value: bool = False
     """Judge gates on the value alone, not on its whole interval."""
+    accept: Texts = None
+    """A failed check that you have looked at. It stays in the report, and voids nothing."""
     beta: Text = None
     """Add F-beta, with recall this many times as important as precision."""
     confidence: Text = None
@@ -122,6 +124,8 @@ class Reading:
     """The decimal mark: '.' or ','."""
     separator: Text = None
     """The character between columns, or 'tab'."""
+    quote: Text = None
+    """'none' if a double quote is an ordinary character, as in many TSV files."""
     encoding: Text = None
     """The text encoding, such as cp1250."""
     sheet: Text = None

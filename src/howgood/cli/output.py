@@ -3,28 +3,53 @@
 import os
 import shutil
 import sys
+from typing import TextIO
 
+from howgood.errors import InputError
 from howgood.results import Comparison, Report
 from howgood.wording import printable
 
-DONE, FAILED, BAD_INPUT, INCONCLUSIVE = 0, 1, 2, 3
+DONE, FAILED, BAD_INPUT, INCONCLUSIVE, INTERNAL_ERROR = 0, 1, 2, 3, 4
 
 
-def write(text: str) -> None:
-    """Print text, spelling out whatever the terminal's encoding lacks."""
-    encoding = sys.stdout.encoding or "utf-8"
-    sys.stdout.write(text.encode(encoding, "backslashreplace").decode(encoding))
+def write(content: str | bytes) -> None:
+    """Print bytes as they are, or text with whatever the terminal's encoding lacks spelled out."""
+    try:
+        if isinstance(content, bytes):
+            sys.stdout.flush()
+            sys.stdout.buffer.write(content)
+        else:
+            encoding = sys.stdout.encoding or "utf-8"
+            sys.stdout.write(content.encode(encoding, "backslashreplace").decode(encoding))
+        sys.stdout.flush()
+    except OSError as error:
+        _abandon(sys.stdout)
+        if isinstance(error, BrokenPipeError):
+            raise
+        raise InputError(
+            f"Could not write to standard output: {error.strerror}.",
+            fix="Check that the file that it goes to has space.",
+        ) from None
 
 
 def complain(cause: str, fix: str) -> None:
-    print(f"howgood: {printable(cause)}\n{printable(fix)}".rstrip(), file=sys.stderr)
+    try:
+        print(
+            f"howgood: {printable(cause)}\n{printable(fix)}".rstrip(), file=sys.stderr, flush=True
+        )
+    except OSError:
+        _abandon(sys.stderr)
+
+
+def _abandon(stream: TextIO) -> None:
+    """Python tries a failed write again as it exits, and would then change the exit status."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def show(result: Report | Comparison, *, json: bool, everything: bool) -> int:
     """Print a result, and return the exit status that its requirements call for."""
     if json:
-        sys.stdout.flush()
-        sys.stdout.buffer.write(result.to_json().encode())
+        write(result.to_json().encode())
     else:
         from howgood.render.terminal import as_text
 

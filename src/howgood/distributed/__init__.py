@@ -4,12 +4,11 @@ from contextlib import AbstractContextManager
 from importlib.util import find_spec
 from typing import Any
 
-from howgood.distributed.memory import refuse_if_too_large
 from howgood.errors import InputError
 from howgood.inputs import Request
 from howgood.report.building import Loaded
 
-__all__ = ["on_cluster", "refuse_if_too_large", "wants_cluster"]
+__all__ = ["on_cluster", "wants_cluster"]
 
 
 def wants_cluster(data: Any, scheduler: Any) -> bool:

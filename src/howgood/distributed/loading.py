@@ -29,6 +29,7 @@ from howgood.inputs import (
     encode,
     merged,
     pooling,
+    read_table,
     settle,
     survey,
 )
@@ -92,7 +93,7 @@ def _refuse_what_cannot_be_divided(data: Any, paths: list[str] | None, request: 
 
 
 def _from_pandas(frame: Any) -> pa.Table:
-    return pa.Table.from_pandas(frame, preserve_index=False)
+    return read_table(frame).data
 
 
 def _of_frame(frame: dd.DataFrame, request: Request) -> _Partitions:
@@ -135,19 +136,10 @@ def _whole_file(file: Files, columns: list[str]) -> Callable[[Any], pa.Table]:
 
 def _parquet_pieces(file: Files, columns: list[str]) -> tuple[list[Any], list[Any]]:
     reader = file.readers[0]
+    assert isinstance(reader, Parquet)
     stored, select = file.selecting(0, columns)
-    names = [reader.header[i] for i in stored]
-    frame = dd.read_parquet(
-        [_literal(reader.file.path)],
-        columns=names,
-        index=False,
-        dataset={"partitioning": None},  # `select` adds the columns that folder names give
-        dtype_backend="pyarrow",
-        split_row_groups="adaptive",
-        blocksize=PARTITION_BYTES,
-    )
-    pieces = list(frame.to_delayed(optimize_graph=False))
-    return pieces, [lambda piece: select(_from_pandas(piece[names]))] * len(pieces)
+    pieces = [dask.delayed(run, traverse=False) for run in reader.stretches(PARTITION_BYTES)]
+    return pieces, [lambda run: select(reader.read_stretch(run, stored))] * len(pieces)
 
 
 def _text_pieces(file: Files, columns: list[str]) -> tuple[list[Any], list[Any]]:

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from howgood.errors import InputError
 from howgood.inputs import Table
-from howgood.inputs.arrow import as_text, one_array
+from howgood.inputs.arrow import as_text, one_array, take_rows
 from howgood.inputs.names import fold
 from howgood.inputs.numbers import parse_numbers
 from howgood.inputs.segments import is_id_name
@@ -225,8 +225,8 @@ def feature_names(table: Table, roles: dict[str, str], features: Any, ignore: An
     header = table.data.column_names
     ignored = {table.find(name, "ignore") for name in names_in(ignore or (), header)}
     if features is None:
-        # A column without a name is an index that was saved along with the table.
-        chosen = [table.find(name) for name in header if name and name not in roles.values()]
+        spoken_for = {*roles.values(), *table.index}
+        chosen = [table.find(name) for name in header if name not in spoken_for]
     else:
         chosen = [table.find(name, "features") for name in names_in(features, header)]
     if roles.get("truth") in chosen:
@@ -241,4 +241,4 @@ def rows_of(frame: Any, rows: Array) -> Any:
     """Some rows of a pandas, Polars or Arrow table or an array, in the same type."""
     if hasattr(frame, "iloc"):
         return frame.iloc[rows]
-    return frame.take(rows) if isinstance(frame, pa.Table | pa.RecordBatch) else frame[rows]
+    return take_rows(frame, rows) if isinstance(frame, pa.Table | pa.RecordBatch) else frame[rows]

@@ -6,16 +6,17 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-from sklearn.pipeline import Pipeline
 from sklearn.utils.parallel import Parallel, delayed
-from sklearn.utils.validation import has_fit_parameter
 from threadpoolctl import ThreadpoolController
 
 from howgood.errors import InputError
 from howgood.fitting.features import rows_of
 from howgood.fitting.folds import Split
 from howgood.fitting.models import Learner, explained
+from howgood.fitting.native import columns_from
 from howgood.fitting.outputs import Outputs
+from howgood.fitting.parts import has_pairwise_margins
+from howgood.fitting.routing import fit_with
 from howgood.fitting.study import Study
 from howgood.inputs.labels import value_of
 from howgood.inputs.names import fold
@@ -29,16 +30,6 @@ MOST_TRAINING_ROWS_SCORED = 20_000
 class Fit(NamedTuple):
     test: Outputs
     train: Outputs | None
-
-
-def weight_keyword(estimator: Any) -> str | None:
-    """The keyword by which `fit` takes weights, if it does."""
-    if isinstance(estimator, Pipeline):
-        name, last = estimator.steps[-1]
-        inner = weight_keyword(last)
-        return inner and f"{name}__{inner}"
-    takes = hasattr(estimator, "fit") and has_fit_parameter(estimator, "sample_weight")
-    return "sample_weight" if takes else None
 
 
 @dataclass(frozen=True)
@@ -110,16 +101,18 @@ class Fitter:
         )
 
     def _features(self, rows: Array) -> Any:
-        return rows_of(self.study.frame if self.learner.built_in else self.study.native, rows)
+        found = rows_of(self.study.frame if self.learner.built_in else self.study.native, rows)
+        own = self.learner.columns
+        return columns_from(found, [*own], [*own.values()]) if own else found
 
     def _fitted(self, rows: Array) -> Any:
         study, estimator = self.study, self.learner.fresh(self.seed)
         truth = study.labels[study.truth[rows]] if study.of_classes else study.truth[rows]
-        weights = {}
-        if "weight" in study.rows and (keyword := weight_keyword(estimator)):
+        given = {} if study.deck.group is None else {"groups": study.deck.group[rows]}
+        if "weight" in study.rows:
             # A mean of 1, so that rescaling the weights does not change the regularisation.
-            weights[keyword] = study.weight[rows] / study.weight[rows].mean()
-        estimator.fit(self._features(rows), truth, **weights)
+            given["sample_weight"] = study.weight[rows] / study.weight[rows].mean()
+        fit_with(estimator, self._features(rows), truth, given)
         return estimator
 
     def _outputs(self, estimator: Any, rows: Array) -> Outputs:
@@ -176,6 +169,7 @@ def class_scores(estimator: Any, features: Any) -> tuple[Array | None, bool]:
     if hasattr(estimator, "classes_") and hasattr(estimator, "decision_function"):
         scores = np.asarray(estimator.decision_function(features), np.float64)
         scores = np.column_stack([-scores, scores]) if scores.ndim == 1 else scores
-        if scores.shape[1] == len(estimator.classes_):
+        by_pairs = len(estimator.classes_) > 2 and has_pairwise_margins(estimator)
+        if scores.shape[1] == len(estimator.classes_) and not by_pairs:
             return scores, False
     return None, False

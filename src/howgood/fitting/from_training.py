@@ -101,10 +101,7 @@ def use_baselines(
     if "accuracy" in baselines:
         # Micro averages are accuracy under other names.
         same = [name for name in figures.measures if name.endswith("_micro")]
-        own = figures.measures.get("accuracy")
-        for name in same:
-            if own and figures.measures[name].baseline == own.baseline:
-                baselines[name] = baselines["accuracy"]
+        baselines |= dict.fromkeys(same, baselines["accuracy"])
     for measures in (figures.measures, figures.expected or {}):
         for name in measures.keys() & baselines.keys():
             if measures[name].baseline is not None:

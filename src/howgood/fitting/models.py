@@ -4,7 +4,7 @@ import importlib
 import os
 import sys
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -18,8 +18,11 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.utils.validation import check_is_fitted
 
 from howgood.errors import InputError, suggest
+from howgood.fitting.parts import fitted_columns, frozen_parts, is_predictor
 from howgood.fitting.study import Study
-from howgood.wording import printable, quoted
+from howgood.inputs.names import fitting
+from howgood.outputs import Terminated
+from howgood.wording import listed, printable, quoted
 
 BUILT_IN = ("linear", "trees")
 FOREST_ROWS = 5_000
@@ -31,6 +34,8 @@ class Learner:
     name: str
     estimator: Any
     built_in: bool = False
+    columns: dict[str, str] | None = None
+    """For a fitted model: its features in its own order, each with the name that it knows."""
 
     def fresh(self, seed: int) -> Any:
         """An unfitted copy. Unseeded steps get the seed, so that a run can be repeated."""
@@ -111,7 +116,9 @@ def imported(path: str) -> Any:
             found = getattr(found, part)
         is_maker = isinstance(found, type) or (callable(found) and not hasattr(found, "predict"))
         return found() if is_maker else found
-    except Exception as error:  # importing runs the user's code
+    except Terminated:
+        raise
+    except (Exception, SystemExit) as error:  # the user's code must not set the exit status
         raise InputError(
             f"The model {quoted(path)} could not be loaded: {explained(error)}.",
             fix="The module must be installed or in the current directory, and the name must be "
@@ -122,18 +129,21 @@ def imported(path: str) -> Any:
 
 
 def fitted_on(given: Any) -> list[str] | None:
-    """The columns that one fitted model remembers being fitted on."""
-    is_path = isinstance(given, str) and given not in BUILT_IN
-    names = getattr(imported(given) if is_path else given, "feature_names_in_", None)
-    return None if names is None else [str(name) for name in names]
+    """The columns that the fitted models remember between them, if they all do."""
+    several = given if isinstance(given, list | tuple) else [given]
+    names = [
+        fitted_columns(imported(each) if isinstance(each, str) and each not in BUILT_IN else each)
+        for each in (given.values() if isinstance(given, Mapping) else several)
+    ]
+    return [*dict.fromkeys(n for each in names for n in each or ())] if all(names) else None
 
 
-def explained(error: Exception) -> str:
+def explained(error: BaseException) -> str:
     first = str(error).strip().split("\n")[0][:300].rstrip(".")
     return printable(f"{type(error).__name__}: {first}" if first else type(error).__name__)
 
 
-def learners(given: Any, study: Study) -> list[Learner]:
+def learners(given: Any, study: Study, *, fitted: bool) -> list[Learner]:
     """One model, a list of them, or a mapping from names to them."""
     if isinstance(given, Mapping):
         named = [(str(name), model) for name, model in given.items()]
@@ -146,7 +156,37 @@ def learners(given: Any, study: Study) -> list[Learner]:
         ]
     if not named:
         raise InputError("No model was given.", fix="Pass at least one.")
-    return [_learner(name, model, study) for name, model in named]
+    found = [_learner(name, model, study) for name, model in named]
+    return [_as_fitted(each, study) if fitted else _refittable(each) for each in found]
+
+
+def _refittable(learner: Learner) -> Learner:
+    if any(map(is_predictor, frozen_parts(learner.estimator))):
+        raise InputError(
+            f"The model {quoted(learner.name)} is frozen, or holds a predictor that is. No fold "
+            "would refit it, so the held-out rows could be rows that it was trained on.",
+            fix="Pass --fitted to test it as it is on new rows, or unfreeze it to cross-validate.",
+        )
+    return learner
+
+
+def _as_fitted(learner: Learner, study: Study) -> Learner:
+    if learner.built_in:
+        raise InputError(
+            f"The model {quoted(learner.name)} is built in, so it is not fitted yet.",
+            fix="Leave out --fitted, or name your fitted model with --model module:name.",
+        )
+    header = [each.name for each in study.features]
+    found = {name: fitting(header, name) for name in fitted_columns(learner.estimator) or ()}
+    if not any(found.values()):
+        return learner
+    if lacking := [quoted(name) for name, fits in found.items() if not fits]:
+        raise InputError(
+            f"The model {quoted(learner.name)} was fitted on {listed(lacking)} too, which the "
+            "features lack.",
+            fix="Check the table, --features and --ignore.",
+        )
+    return replace(learner, columns={fits[0]: name for name, fits in found.items()})
 
 
 def _name_of(model: Any) -> str:
@@ -157,7 +197,10 @@ def _learner(name: str, model: Any, study: Study) -> Learner:
     if isinstance(model, str) and model in BUILT_IN:
         return Learner(name, built_in(model, study), built_in=True)
     estimator = imported(model) if isinstance(model, str) else model
-    if isinstance(estimator, type) or not hasattr(estimator, "predict"):
+    # A stack gains its predict method only once it is fitted.
+    if isinstance(estimator, type) or not (
+        hasattr(estimator, "predict") or is_predictor(estimator)
+    ):
         raise InputError(
             f"The model {quoted(name)} is not an estimator with a predict method.",
             fix="Pass a scikit-learn estimator or pipeline, such as LogisticRegression().",

@@ -1,8 +1,6 @@
-"""Write held-out predictions as a table that `evaluate` and `compare` can read."""
+"""Held-out predictions as a table that `evaluate` and `compare` can read."""
 
-import csv
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -21,7 +19,10 @@ def _answers(study: Study, values: Array) -> list[Any]:
     return found
 
 
-def _columns(study: Study, runs: Sequence[Run]) -> dict[str, list[Any]]:
+def predictions_table(
+    study: Study, runs: Sequence[Run], spelled: Callable[[str], str]
+) -> dict[str, list[Any]]:
+    """`spelled` is how the file will spell a class, which the names of its scores must match."""
     numbered = [
         Outputs(each.rows, np.full(len(each.rows), i)) for i, each in enumerate(runs[0].tested, 1)
     ]
@@ -31,7 +32,7 @@ def _columns(study: Study, runs: Sequence[Run]) -> dict[str, list[Any]]:
     if "id" in rows:
         columns["id"] = row_names(rows)
     if "group" in rows:
-        columns["group"] = study.groups.take(rows["group"]).to_pylist()
+        columns["group"] = study.group_names.take(folds.rows).to_pylist()
     if "weight" in rows:
         columns["weight"] = (rows["weight"] * study.setup.weight_unit).tolist()
     columns["fold"] = folds.prediction.tolist()
@@ -45,13 +46,5 @@ def _columns(study: Study, runs: Sequence[Run]) -> dict[str, list[Any]]:
             columns[f"{whose}score"] = said.scores[:, 1].tolist()
         elif said.scores is not None:
             for label, scores in zip(study.setup.classes, said.scores.T, strict=True):
-                columns[f"{whose}score_{label}"] = scores.tolist()
+                columns[f"{whose}score_{spelled(label)}"] = scores.tolist()
     return columns
-
-
-def write_predictions(study: Study, runs: Sequence[Run], path: Path) -> None:
-    columns = _columns(study, runs)
-    with path.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(columns)
-        writer.writerows(zip(*columns.values(), strict=True))

@@ -25,12 +25,15 @@ def _percentiles(scores: Array, weights: Array) -> Array:
     return found
 
 
+def too_small_to_rank(tested: Sequence[Outputs]) -> bool:
+    """Whether there are several folds, and they mostly have too few rows to rank among."""
+    return len(tested) > 1 and bool(np.median([len(each.rows) for each in tested]) < _LEAST_ROWS)
+
+
 def _within_folds(study: Study, tested: Sequence[Outputs]) -> tuple[float, float] | None:
     """The pooled ROC-AUC, and its mean over the folds that have one, weighted by their rows."""
     everything = pooled(tested)
-    if len(tested) < 2 or everything.scores is None:
-        return None
-    if np.median([len(each.rows) for each in tested]) < _LEAST_ROWS:
+    if len(tested) < 2 or everything.scores is None or too_small_to_rank(tested):
         return None
     areas = [(a, len(each.rows)) for each in tested if (a := gauged(study, each)) is not None]
     whole = gauged(study, everything)
@@ -47,8 +50,6 @@ def align_scales(
 
     A model with no skill but a different base rate in each fold can otherwise score far from 0.5.
     """
-    if not findings[0].figures.job.needing("ranks"):
-        return []
     areas = [_within_folds(study, each) for each in tested]
     off = [
         (f, a) for f, a in zip(findings, areas, strict=True) if a and abs(a[0] - a[1]) > TOLERANCE
@@ -71,7 +72,9 @@ def align_scales(
         model = model_for(f"{job.model.name}, ranked within folds", outputs, setup)
         setup = replace(setup, models=(*setup.models, model))
         names = tuple(metric.name for metric in job.needing("ranks"))
-        job = replace(job, setup=setup, model=model, metrics=names, cut=each.figures.cut)
+        job = replace(
+            job, setup=setup, model=model, metrics=names, unshown=(), cut=each.figures.cut
+        )
         rows = LocalDataset(data.rows | columns_of(model, outputs, setup), data.groups)
         found = measure(rows, replace(job, cut=job.cut and replace(job.cut, rule="given")))
         # Paired tests read every model's working columns from the last one's rows.

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import is_classifier
+from sklearn.metrics import make_scorer
 
 from howgood.analysis.figures import UNAVAILABLE, Job, wanted_metrics
 from howgood.analysis.measuring import measure, refuse_misfits
@@ -20,11 +21,50 @@ from howgood.wording import listed, quoted
 
 # These are the same whichever class is positive; the second set, only at the default cut.
 _EVEN = ("roc_auc", "log_loss", "brier")
-_EVEN_UNCUT = ("accuracy", "balanced_accuracy", "mcc", "kappa")
+_EVEN_UNCUT = ("accuracy", "mcc", "kappa", "_macro", "_micro", "_weighted")
+
+
+class Scorer:
+    """scikit-learn's scorer of predicted labels, which sees a whole model's outputs when called.
+
+    `make_scorer` supplies all that searches ask of a scorer: routing, weights, and the function of
+    labels by which a threshold is tuned. It shows that function one response and no class names,
+    which is too little for scores, so a call goes to the model itself.
+    """
+
+    def __init__(self, rating: "Rating") -> None:
+        named = {} if rating.positive is None else {"pos_label": rating.positive}
+        self.rating = rating
+        self.made = make_scorer(_of_labels, rating=rating, **named)
+
+    def __getattr__(self, name: str) -> Any:
+        if name == "made" or name.startswith("__"):  # as when it is being copied or unpickled
+            raise AttributeError(name)
+        return getattr(self.made, name)
+
+    def __repr__(self) -> str:
+        return f"howgood.scorer({self.rating.metric!r})"
+
+    def set_score_request(self, **requests: Any) -> "Scorer":
+        self.made.set_score_request(**requests)
+        return self
+
+    def __call__(self, estimator: Any, X: Any, y: Any, sample_weight: Any = None) -> float:
+        return self.rating.of(y, self.rating.outputs(estimator, X), sample_weight)
+
+
+def _of_labels(
+    y_true: Any, y_pred: Any, *, rating: "Rating", sample_weight: Any = None, pos_label: Any = None
+) -> float:
+    """The rating of one cut. Tuning would pick a NaN as the best, so that becomes the worst."""
+    positive = rating.positive_of(np.union1d(y_true, y_pred).tolist())
+    outputs = {"prediction": y_pred, "task": "binary", "positive": positive}
+    found = rating.of(y_true, outputs, sample_weight)
+    return METRICS[rating.metric].bounds[0] if math.isnan(found) else found
 
 
 @dataclass(frozen=True)
-class Scorer:
+class Rating:
     """Greater is always better: a loss is negated, and so is the size of a bias."""
 
     metric: str
@@ -32,9 +72,9 @@ class Scorer:
     positive: Any = None
     sets_cut: bool = False
 
-    def __call__(self, estimator: Any, X: Any, y: Any, sample_weight: Any = None) -> float:
-        weight = None if sample_weight is None else np.asarray(sample_weight)
-        request = Request(truth=np.asarray(y), weight=weight, **self._outputs(estimator, X))
+    def of(self, truth: Any, outputs: dict[str, Any], weight: Any) -> float:
+        weight = None if weight is None else np.asarray(weight)
+        request = Request(truth=np.asarray(truth), weight=weight, **outputs)
         loaded = Loaded.locally(load(None, request))
         setup, settings = loaded.setup, replace(self.settings, metrics=(self.metric,))
         if loaded.unscored is not None:
@@ -53,7 +93,7 @@ class Scorer:
         signed = {"higher": found.value, "lower": -found.value, "zero": -abs(found.value)}
         return signed[METRICS[self.metric].better]
 
-    def _outputs(self, estimator: Any, features: Any) -> dict[str, Any]:
+    def outputs(self, estimator: Any, features: Any) -> dict[str, Any]:
         outputs: dict[str, Any] = {"prediction": estimator.predict(features)}
         if not is_classifier(estimator):
             return outputs | {"task": "regression"}
@@ -63,12 +103,12 @@ class Scorer:
             outputs["score"] = dict(zip(map(str, labels), scores.T, strict=True))
         if len(labels) > 2:
             return outputs | {"task": "multiclass", "positive": self.positive}
-        return outputs | {"task": "binary", "positive": self._positive_of(labels)}
+        return outputs | {"task": "binary", "positive": self.positive_of(labels)}
 
-    def _positive_of(self, labels: list[Any]) -> Any:
+    def positive_of(self, labels: list[Any]) -> Any:
         if self.positive is not None or pair_of(map(value_of, labels)):
             return self.positive
-        if self.metric in _EVEN or (self.metric in _EVEN_UNCUT and not self.sets_cut):
+        if self.metric in _EVEN or (self.metric.endswith(_EVEN_UNCUT) and not self.sets_cut):
             return labels[-1]
         raise InputError(
             f"The labels are {listed([quoted(str(label)) for label in labels])}, and "

@@ -14,9 +14,12 @@ import pyarrow as pa
 
 from howgood.errors import InputError
 from howgood.inputs import Files, Table
+from howgood.inputs.arrow import take_rows
+from howgood.inputs.folders import with_parts
 from howgood.inputs.formats.records import Records
 from howgood.inputs.formats.workbook import Workbook
 from howgood.outputs import check_destinations, whole_file
+from howgood.paths import located
 from howgood.summaries.blocks import Array
 from howgood.wording import quoted
 
@@ -35,14 +38,14 @@ _PACKED = (".gz", ".bz2", ".xz", ".zst", ".lz4", ".zip")
 def default_path(table: Table, side: str) -> str:
     """`data.csv` gives `data_train.csv`, in the current directory."""
     first = table.source.files[0]
-    path = Path("split" if first == "-" else Path(first).resolve().name)
+    path = Path("split" if first == "-" else located(first).resolve().name)
     path = path.with_suffix("") if path.suffix.lower() in _PACKED else path
     usual = _SUFFIXES[table.format]
     return f"{path.stem}_{side}{path.suffix if path.suffix.lower() in usual else usual[0]}"
 
 
 def check_paths(table: Table, paths: Mapping[str, str], *, overwrite: bool) -> None:
-    check_destinations(paths.values(), map(Path, table.source.files))
+    check_destinations(paths.values(), with_parts(table.source.files))
     for path in paths.values():
         suffix = Path(path).suffix.lower()
         named = next((kind for kind, usual in _SUFFIXES.items() if suffix in usual), None)
@@ -51,7 +54,7 @@ def check_paths(table: Table, paths: Mapping[str, str], *, overwrite: bool) -> N
                 f"{quoted(path, 200)} would hold plain {table.format}, the format of the input.",
                 fix=f"End the name with {_SUFFIXES[table.format][0]}.",
             )
-        if os.path.lexists(path) and not overwrite:
+        if os.path.lexists(located(path)) and not overwrite:
             raise InputError(
                 f"{quoted(path, 200)} exists already.",
                 fix="Pass --overwrite to replace it, or name other files with --train and --test.",
@@ -61,11 +64,11 @@ def check_paths(table: Table, paths: Mapping[str, str], *, overwrite: bool) -> N
 def write_sides(
     table: Table, needed: Sequence[str], rows: Mapping[str, Array], paths: Mapping[str, str]
 ) -> None:
-    write = _writer(table, needed)
+    write, sources = _writer(table, needed), with_parts(table.source.files)
     # Every draft is complete before any takes its place.
     with ExitStack() as stack:
         for side, path in paths.items():
-            write(rows[side], stack.enter_context(whole_file(path)))
+            write(rows[side], stack.enter_context(whole_file(path, sources)))
 
 
 def _writer(table: Table, needed: Sequence[str]) -> Writer:
@@ -74,13 +77,13 @@ def _writer(table: Table, needed: Sequence[str]) -> Writer:
     if table.format == "parquet":
         from pyarrow.parquet import write_table
 
-        return lambda rows, path: write_table(table.data.take(rows), path)
+        return lambda rows, path: write_table(take_rows(table.data, rows), path)
     if table.format == "arrow":
         from pyarrow.feather import write_feather
 
-        return lambda rows, path: write_feather(table.data.take(rows), str(path))
+        return lambda rows, path: write_feather(take_rows(table.data, rows), str(path))
     # The table holds these formats' values as text, so their types are fetched from the files.
-    if not all(Path(name).is_file() or Path(name).is_dir() for name in table.source.files):
+    if not all(each.is_file() or each.is_dir() for each in map(located, table.source.files)):
         raise InputError(f"{table.format} cannot be split from a pipe.", "Save it as a file first.")
     readers: list[Any] = Files(table.source.files, table.reading, needed).readers
     if any((r.format, r.header) != (table.format, readers[0].header) for r in readers) or (
@@ -101,7 +104,7 @@ def _writer(table: Table, needed: Sequence[str]) -> Writer:
 
 
 def _write_csv(table: Table, rows: Array, path: Path) -> None:
-    encoding, first, ending = table.encoding or "utf-8", Path(table.source.files[0]), "\n"
+    encoding, first, ending = table.encoding or "utf-8", located(table.source.files[0]), "\n"
     if first.is_file():
         with first.open("rb") as source:
             head = source.read(1 << 16)
@@ -117,7 +120,9 @@ def _write_csv(table: Table, rows: Array, path: Path) -> None:
             def write(self, line: str) -> None:
                 file.write(line[:-2] + ending)
 
-        writer = csv.writer(Lines(), delimiter=table.separator or ",")
+        bare: Any = {"quoting": csv.QUOTE_NONE, "quotechar": None}
+        quoting = bare if table.reading.quote == "none" else {}
+        writer = csv.writer(Lines(), delimiter=table.separator or ",", **quoting)
         writer.writerow(table.data.column_names)
         try:
             for batch in table.data.take(rows).to_batches(1 << 16):
@@ -131,7 +136,7 @@ def _write_csv(table: Table, rows: Array, path: Path) -> None:
 
 def _records(reader: Records) -> Iterator[str]:
     """Each JSON object as it was written."""
-    text = b"".join(reader.file.blocks(reader.encoding)).decode()
+    text = reader.text().decode()
     decoder, between, at = json.JSONDecoder(parse_int=str), re.compile(r"[\s,\[\]\ufeff]*"), 0
     while (found := between.match(text, at)) and found.end() < len(text):
         at = decoder.raw_decode(text, found.end())[1]
@@ -140,20 +145,17 @@ def _records(reader: Records) -> Iterator[str]:
 
 def _cells(reader: Workbook) -> list[list[tuple[Any, str]]]:
     """The value and number format of each cell in the table's rows."""
-    import warnings
+    from howgood.inputs.formats.sheets import filled_rows, number_format, opened_book
 
-    import openpyxl
-
-    with reader.file.path.open("rb") as stream, warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        sheet = openpyxl.load_workbook(stream, read_only=True, data_only=True)[reader.sheet]
-        sheet.reset_dimensions()
-        lines = set(reader.lines)
-        return [
-            [(cell.value, cell.number_format or "General") for cell in row]
-            for line, row in enumerate(sheet.iter_rows(), 1)
+    lines, blank = set(reader.lines), (None, "General")
+    with opened_book(reader.file) as book:
+        sheet = book[reader.sheet]
+        rows = [
+            {cell.column: (cell.value, number_format(sheet, cell)) for cell in cells}
+            for line, cells in filled_rows(sheet)
             if line in lines
         ]
+    return [[row.get(column, blank) for column in reader.columns] for row in rows]
 
 
 def _write_sheet(reader: Workbook, rows: list[list[tuple[Any, str]]], path: Path) -> None:

@@ -1,6 +1,7 @@
 """A table read for fitting: its truth and side columns by the usual rules, and its features."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -18,15 +19,16 @@ from howgood.fitting.features import (
     names_in,
     ranks_of,
     read_feature,
-    rows_of,
 )
+from howgood.fitting.native import frame_of, is_matrix, native_features
 from howgood.fitting.targets import task_of, truth_column
-from howgood.inputs import USUAL, Block, Predictions, Request, Setup, Table, read_table
-from howgood.inputs.arrays import Frame, as_column, check_aligned, check_lengths, is_from
-from howgood.inputs.arrow import as_text, one_array
+from howgood.inputs import Block, Predictions, Request, Setup, Table, read_table
+from howgood.inputs.arrays import as_column, check_aligned, check_lengths, is_from
+from howgood.inputs.arrow import as_text, one_array, to_arrow
 from howgood.inputs.blocks import encode_parts
+from howgood.inputs.groups import id_texts
 from howgood.inputs.labels import value_of
-from howgood.inputs.names import columns_are, fitting
+from howgood.inputs.names import fitting, no_usual
 from howgood.inputs.parts import make_parts
 from howgood.inputs.planning import settle
 from howgood.inputs.roles import Roles, wanted_names
@@ -45,6 +47,8 @@ class Study:
     setup: Setup
     rows: Block
     groups: Any
+    group_names: Any
+    """Each row's group as it was typed, if there are groups."""
     truth: Array
     """Class codes, or quantities."""
     labels: Array
@@ -86,7 +90,7 @@ def read_study(data: Any, train: Any, request: Request, features: Any, ignore: A
     trained = None if train is None else _table(train, request)
     if trained is not None:
         table = _stacked(table, trained)
-    found = _read_roles(table, request)
+    found, group_names = _read_roles(table, request)
     if trained is not None:
         ignore = _settle_lacking(table, trained, features, ignore)
     setup, rows = found.setup, dict(found.rows)
@@ -116,17 +120,19 @@ def read_study(data: Any, train: Any, request: Request, features: Any, ignore: A
     truth = rows["truth"].astype(np.float64 if setup.task == "regression" else np.int64)
     group = ranks_of(as_text(found.groups))[rows["group"]] if "group" in rows else None
     strata = np.zeros(len(truth), np.int64) if setup.task == "regression" else truth
-    native = _native([each for each in (data, train) if each is not None], names)
+    if isinstance(group_names, np.ndarray):
+        group_names = to_arrow(group_names)
     return Study(
         setup=setup,
         rows=rows,
         groups=found.groups,
+        group_names=None if group is None else id_texts(one_array(group_names)).take(at),
         truth=truth,
         labels=_labels(setup.classes),
         features=read,
         others=tuple(others),
-        frame=_frame({each.name: each.folded for each in read}),
-        native=_as_typed(read) if native is None else rows_of(native, at),
+        frame=frame_of({each.name: each.folded for each in read}),
+        native=native_features([t for t in (data, train) if t is not None], table, read, at),
         deck=Deck.of(strata, find_copies(read, truth), group, rows.get("time")),
         is_training=None if train is None else at >= tested,
     )
@@ -136,40 +142,47 @@ def _collected(data: Any) -> Any:
     return data.collect() if is_from("polars", data, "LazyFrame") else data
 
 
-def _is_matrix(data: Any) -> bool:
-    return isinstance(data, np.ndarray) and data.ndim == 2
-
-
 def _table(data: Any, request: Request) -> Table:
-    if _is_matrix(data):
+    if is_matrix(data):
         data = {f"x{i}": column for i, column in enumerate(data.T)}
     return read_table(data, request.reading, wanted_names(request))
 
 
 def _stacked(test: Table, train: Table) -> Table:
     """The test rows, then the training rows."""
-    header, size, columns = test.data.column_names, test.data.num_rows, []
+    header, size, columns, typed = test.data.column_names, test.data.num_rows, [], []
+    train_header, index = train.data.column_names, test.index
     for name, ours in zip(header, test.data.columns, strict=True):
         try:
-            theirs = train.data.column(train.find(name))
+            # Only one of two saved frames may have kept its index.
+            lacks_index = name in index and not fitting(train_header, name)
+            blank = pa.nulls(train.data.num_rows, ours.type)
+            theirs = blank if lacks_index else train.data.column(train.find(name))
         except InputError as error:
             raise InputError(f"The training table differs. {error.cause}", error.fix) from None
         both = [one_array(ours), one_array(theirs)]
-        columns.append(pa.chunked_array(both if ours.type == theirs.type else map(_text, both)))
+        if name in test.typed and train.typed.intersection(fitting(train_header, name)):
+            with suppress(pa.ArrowException):  # types that no one type holds
+                kinds = [pa.schema([(name, each.type)]) for each in both]
+                kind = pa.unify_schemas(kinds, promote_options="permissive").types[0]
+                both = [each.cast(kind) for each in both]
+                typed.append(name)
+        columns.append(pa.chunked_array(both if both[0].type == both[1].type else map(_text, both)))
 
     def locate(row: int) -> str:
         return (
             test.locate(row) if row < size else f"{train.locate(row - size)} of the training rows"
         )
 
-    return replace(test, data=pa.Table.from_arrays(columns, names=header), locate=locate)
+    data = pa.Table.from_arrays(columns, names=header, metadata=test.data.schema.metadata)
+    return replace(test, data=data, locate=locate, typed=frozenset(typed))
 
 
 def _settle_lacking(test: Table, train: Table, features: Any, ignore: Any) -> list[str]:
     """Refuse features that only the training table has, and give what is left to ignore."""
     header = train.data.column_names
-    shared = {train.find(name) for name in test.data.column_names}
-    lacking = [name for name in header if name and name not in shared]
+    shared = {column for name in test.data.column_names for column in fitting(header, name)}
+    lacking = sorted({*header} - shared - train.index)
     ignored = {name: set(fitting(header, name)) for name in names_in(ignore or (), header)}
     wanted = lacking if features is None else names_in(features, header)
     lost = {column for name in wanted for column in fitting(header, name)} - shared
@@ -190,10 +203,7 @@ def _text(values: pa.Array) -> pa.Array:
 def _task(table: Table, request: Request) -> tuple[Any, Task]:
     found = truth_column(table, request.truth)
     if found is None:
-        raise InputError(
-            f"No column has a usual name for the truth ({', '.join(USUAL['truth'])}).",
-            fix=f"Name it with --truth. {columns_are(table.data.column_names)}",
-        )
+        raise no_usual("truth", table.data.column_names)
     task = task_of(*found, request.task or (None if request.positive is None else "binary"))
     if task is None:
         raise InputError(
@@ -204,18 +214,14 @@ def _task(table: Table, request: Request) -> tuple[Any, Task]:
     return found[1] if request.truth is None else request.truth, task
 
 
-def _read_roles(table: Table, request: Request) -> Predictions:
-    """Read the truth and the side columns as `evaluate` does, before any time is spent fitting."""
+def _read_roles(table: Table, request: Request) -> tuple[Predictions, Any]:
+    """Read the truth and the side columns as `evaluate` does. The groups come as typed, too."""
     truth, task = _task(table, request)
-    size = table.data.num_rows
-    # The reader wants a model, so it gets a stand-in.
-    stand_in = {
-        "binary": {"score": np.zeros(size)},
-        "multiclass": {"prediction": truth},
-        "regression": {"prediction": np.zeros(size)},
-    }[task]
-    roles = Roles(replace(request, truth=truth, task=task, **stand_in), table.data.column_names)
-    layout = replace(roles.layout(), source=table.source, semicolons=table.separator == ";")
+    size, header = table.data.num_rows, table.data.column_names
+    roles = Roles(replace(request, truth=truth, task=task), header, files=table.source.files)
+    layout = replace(
+        roles.layout(models=[]), source=table.source, semicolons=table.separator == ";"
+    )
     names = {use.column: use.name for use in layout.fields.values()}
     columns = {
         column: as_column(roles.arrays[column], names[column])
@@ -229,11 +235,9 @@ def _read_roles(table: Table, request: Request) -> Predictions:
     parts = make_parts(columns, layout)
     plan = settle(layout, lambda asked: survey_parts(parts, asked), lambda _, i: table.locate(i))
     found = encode_parts(parts, plan)
-    source, outputs = found.setup.source, found.setup.models[0]
-    named = {role: name for role, name in source.columns.items() if role != "prediction"}
-    setup = replace(found.setup, models=(), source=type(source)(source.files, named, source.notes))
-    rows = {k: v for k, v in found.rows.items() if k not in (outputs.score, outputs.prediction)}
-    return replace(found, setup=setup, rows=rows | {"row": np.asarray(rows["row"])})
+    rows = found.rows | {"row": np.asarray(found.rows["row"])}
+    group = columns[layout.fields["group"].column] if "group" in rows else None
+    return replace(found, rows=rows), group
 
 
 def _repeated(rows: Block, name: str) -> Block:
@@ -263,29 +267,3 @@ def _labels(classes: Sequence[str]) -> Array:
     if all(isinstance(v, int) and abs(v) < 2**63 for v in values):
         return np.array(values, np.int64)
     return np.array(classes, object)
-
-
-def _native(tables: list[Any], names: list[str]) -> Any:
-    """The features in the user's own types, where the tables have types that a model can take."""
-    if all(map(_is_matrix, tables)):
-        return np.concatenate(tables)[:, [int(name[1:]) for name in names]]
-    if all(is_from("pandas", each, "DataFrame") for each in tables):
-        labels = [Frame(tables[0]).labels[Frame(tables[0]).header.index(n)] for n in names]
-        if all(set(labels) <= set(each.columns) for each in tables):
-            return pd.concat([each[labels] for each in tables])
-    if all(is_from("polars", each, "DataFrame") for each in tables):
-        first, *rest = (each.select(names) for each in tables)
-        if all(each.schema == first.schema for each in rest):
-            return first.vstack(rest[0]) if rest else first
-    return None
-
-
-def _frame(columns: dict[str, Array]) -> Any:
-    return pd.DataFrame({name: pd.Series(v, dtype=v.dtype) for name, v in columns.items()})
-
-
-def _as_typed(features: Sequence[Feature]) -> Any:
-    """A user's model may know its categories by their spelling, so these are not folded."""
-    frame = _frame({each.name: each.values for each in features})
-    dates = {f.name: pd.to_datetime(f.values, unit="s") for f in features if f.kind == "date"}
-    return frame.assign(**dates)

@@ -18,7 +18,7 @@ from howgood.checks import not_checked, of_training, run_checks
 from howgood.errors import InputError
 from howgood.fitting import from_training, leaks
 from howgood.fitting.features import notes_on, unseen_notes
-from howgood.fitting.fits import Fit, Fitter, weight_keyword
+from howgood.fitting.fits import Fit, Fitter
 from howgood.fitting.folds import Scheme, choose_scheme
 from howgood.fitting.giveaways import best_single_feature
 from howgood.fitting.inflation import Trial
@@ -34,7 +34,9 @@ from howgood.fitting.outputs import (
     pooled,
     skill,
 )
-from howgood.fitting.scales import align_scales
+from howgood.fitting.parts import frozen_parts
+from howgood.fitting.routing import unweighted_parts
+from howgood.fitting.scales import align_scales, too_small_to_rank
 from howgood.fitting.study import Study
 from howgood.inputs import Predictions
 from howgood.records import Check, ComparisonRecord, Fold, ReportRecord, Validation
@@ -42,7 +44,7 @@ from howgood.report.assemble import assemble, with_requirements
 from howgood.report.building import Loaded, find
 from howgood.report.comparison import assemble_comparison
 from howgood.summaries.blocks import take
-from howgood.wording import plural, printable, quoted, whole
+from howgood.wording import listed, plural, printable, quoted, whole
 
 _MANY_COPIES = 0.1
 _USED_SKILL = 0.6
@@ -53,6 +55,10 @@ _ADVICE = {
     "labels-as-scores": "ROC-AUC and the other score metrics then describe one cut. Use a model "
     "that gives graded probabilities; for a tree, set min_samples_leaf or max_depth.",
 }
+_PULLED_AWAY = (
+    "The folds are too small to show whether the model is worse than chance: holding out a row "
+    "shifts its fit away from that row's class. Use fewer, larger folds."
+)
 
 
 @dataclass
@@ -78,9 +84,9 @@ class Validated:
 def run_validation(
     study: Study, settings: Settings, options: dict[str, Any], described: dict[str, Any]
 ) -> Validated:
-    models = learners(options.get("model", "linear"), study)
     fit = not options.get("fitted")
-    notes = [*notes_on(study.features), *(n for m in models for n in _notes_on(m, study, fit))]
+    models = learners(options.get("model", "linear"), study, fitted=not fit)
+    notes = notes_on(study.features)
     if len(models) > 1 and "flagged" in options:
         raise InputError("--flagged lists the rows of one model.", fix="Validate one at a time.")
     scheme = choose_scheme(study, options, settings.seed)
@@ -89,6 +95,7 @@ def run_validation(
     with warnings.catch_warnings(record=True) as warned:
         warnings.simplefilter("always")
         runs = [Run(f, f.run(scheme.splits, "fitting", on_training=True, fit=fit)) for f in fitters]
+    notes += [note for model in models if fit for note in _notes_on(model, study, settings.seed)]
     said = dict.fromkeys(str(each.message).strip().split("\n")[0][:200] for each in warned)
     notes += [f"Fitting gave a warning: {printable(text)}" for text in list(said)[:3]]
 
@@ -108,20 +115,21 @@ def run_validation(
     return Validated(report, runs, findings)
 
 
-def _notes_on(learner: Learner, study: Study, fit: bool) -> list[str]:
-    name = quoted(learner.name)
-    if not fit:
-        if learner.built_in:
-            raise InputError(
-                f"The model {name} is built in, so it is not fitted yet.",
-                fix="Leave out --fitted, or name your fitted model with --model module:name.",
-            )
-        return []
-    notes = []
-    if learner.is_fitted:
+def _notes_on(learner: Learner, study: Study, seed: int) -> list[str]:
+    """How the fits differ from what the user may expect."""
+    name, notes = quoted(learner.name), []
+    if frozen_parts(learner.estimator):
+        notes.append(f"The frozen steps of {name} were not refitted, and may have seen these rows.")
+    elif learner.is_fitted:
         notes.append(f"Fresh copies of {name} were fitted. To test it as it is, pass --fitted.")
-    if "weight" in study.rows and not weight_keyword(learner.estimator):
-        notes.append(f"{name} takes no weights, so they count in the figures but not in fitting.")
+    if "weight" in study.rows:
+        parts = unweighted_parts(learner.fresh(seed))
+        if parts is None:
+            notes.append(
+                f"{name} takes no weights, so they count in the figures but not in fitting."
+            )
+        elif kinds := [*dict.fromkeys(type(part).__name__ for part in parts)]:
+            notes.append(f"Within {name}, no weights can be passed to {listed(kinds)}.")
     return notes
 
 
@@ -186,7 +194,7 @@ def _values(run: Run, figures: Figures, outputs: Outputs | None, fold: int) -> d
         return {}
     cut = figures.cut if run.cuts is None else Cut("threshold", run.cuts[fold])
     data = dataset_of(run.fitter.study, figures.job.model, outputs)
-    found = measure(data, replace(figures.job, paired=False, cut=cut))
+    found = measure(data, replace(figures.job, paired=False, cut=cut, unshown=()))
     return {name: found.measures[name].value for name in figures.job.metrics}
 
 
@@ -211,7 +219,7 @@ def _report(
     validation = Validation(
         model=run.fitter.learner.name,
         scheme=scheme.description,
-        features=tuple(each.name for each in run.fitter.study.features),
+        features=tuple(run.fitter.learner.columns or (f.name for f in run.fitter.study.features)),
         train=_means([fold.train_metrics for fold in folds]),
         test=_means([fold.metrics for fold in folds]),
     )
@@ -219,6 +227,9 @@ def _report(
     for code, advice in _ADVICE.items():
         if (check := of_predictions.get(code)) and check.status == "failed":
             of_predictions[code] = structs.replace(check, message=f"{check.finding} {advice}")
+    if of_predictions["reversed-score"].status == "failed" and too_small_to_rank(run.tested):
+        of_predictions["reversed-score"] = not_checked(_PULLED_AWAY)
+        notes = [*notes, _PULLED_AWAY]
     report = assemble(findings, checks | of_predictions, options)
     return structs.replace(
         report, folds=tuple(folds), validation=validation, notes=(*report.notes, *notes)

@@ -6,7 +6,7 @@ from howgood.inputs.names import USUAL, find_column, find_usual
 from howgood.inputs.planning import Plan
 from howgood.inputs.predictions import Block, Model, Predictions, Segmenting, Setup
 from howgood.inputs.request import ReadOptions, Request
-from howgood.inputs.sources import Files, estimate_rows
+from howgood.inputs.sources import Files
 from howgood.inputs.stages import describe_files, describe_table, encode, merged, settle, survey
 from howgood.inputs.surveys import Survey
 from howgood.inputs.tables import Table, read_table
@@ -28,7 +28,6 @@ __all__ = [
     "describe_files",
     "describe_table",
     "encode",
-    "estimate_rows",
     "find_column",
     "find_usual",
     "load",

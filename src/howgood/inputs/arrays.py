@@ -135,6 +135,9 @@ def as_column(values: Any, name: str) -> Column:
     ):
         if isinstance(values.dtype, np.dtype):
             return _from_numpy(values.to_numpy(), name)
+        kinds = getattr(values.dtype, "categories", None)
+        if kinds is not None and str(kinds.dtype).startswith(("period", "interval")):
+            values = getattr(values, "array", values).rename_categories(str)
         if str(values.dtype).startswith(("period", "interval", "Sparse")):
             return _from_objects(list(values), by_type=str(values.dtype).startswith("Sparse"))
         return _from_objects(values)

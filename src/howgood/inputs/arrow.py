@@ -78,6 +78,29 @@ def one_array(column: pa.Array | pa.ChunkedArray) -> pa.Array:
     return column.combine_chunks()
 
 
+def take_rows(table: pa.Table | pa.RecordBatch, rows: Array) -> Any:
+    """Some rows of a table. Arrow cannot take from the views of text that Polars writes."""
+    plain = pa.schema([f.with_type(_without_views(f.type)) for f in table.schema])
+    if plain.types == table.schema.types:
+        return table.take(rows)
+    return table.cast(plain).take(rows).cast(table.schema)
+
+
+def _without_views(kind: pa.DataType) -> pa.DataType:
+    def inner(field: pa.Field) -> pa.Field:
+        return field.with_type(_without_views(field.type))
+
+    if pa.types.is_struct(kind):
+        return pa.struct(map(inner, kind))
+    if pa.types.is_fixed_size_list(kind):
+        return pa.list_(inner(kind.value_field), kind.list_size)
+    if pa.types.is_list(kind) or pa.types.is_large_list(kind):
+        return (pa.list_ if pa.types.is_list(kind) else pa.large_list)(inner(kind.value_field))
+    if pa.types.is_string_view(kind):
+        return pa.large_string()
+    return pa.large_binary() if pa.types.is_binary_view(kind) else kind
+
+
 def is_text(kind: pa.DataType) -> bool:
     return bool(pa.types.is_string(kind) or pa.types.is_large_string(kind))
 

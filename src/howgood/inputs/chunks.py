@@ -186,11 +186,21 @@ def _from_arrow(array: pa.Array, use: Field, reading: ReadOptions) -> Chunk:
         dates = types.is_date(kind) or types.is_timestamp(kind)
         return Numeric(seconds(array), arrow.nulls(array), dates)
     if types.is_decimal(kind) and use.role != "group":
-        floats = array.cast(pa.string()).cast(pa.float64())
+        texts = array.cast(pa.string())
+        if use.role in LABEL_ROLES and not too_varied(texts) and _outrun_floats(texts):
+            texts = pc.replace_substring(texts, ".", reading.decimal or ".")
+            return _from_text(arrow.as_text(texts), use, reading)
+        floats = texts.cast(pa.float64())
         return _numeric(to_numpy(floats), arrow.nulls(floats))
     if isinstance(kind, pa.BaseExtensionType) and kind.extension_name == "arrow.uuid":
         array = arrow.strings([str(value or "") for value in array.to_pylist()])
     return _from_text(arrow.as_text(array), use, reading)
+
+
+def _outrun_floats(decimals: pa.Array) -> bool:
+    """Whether any has over 15 significant digits, so that it could be one float with another."""
+    texts = pc.unique(decimals).drop_null().to_pylist()
+    return any(len(text.partition("E")[0].replace(".", "").strip("-0")) > 15 for text in texts)
 
 
 def _from_dictionary(array: pa.Array, use: Field, reading: ReadOptions) -> Chunk:

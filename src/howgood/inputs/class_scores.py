@@ -7,7 +7,7 @@ from howgood.inputs.inquiry import Inquiry
 from howgood.inputs.labels import Classes, find_classes, some
 from howgood.inputs.layout import Label, Outputs
 from howgood.inputs.limits import MAX_CLASSES
-from howgood.inputs.names import name_key, split_prefix
+from howgood.inputs.names import OUTPUT_WORD, name_key, prefix_splits, split_prefix, usual_role
 from howgood.wording import listed, quoted
 
 
@@ -45,17 +45,63 @@ def find_class_scores(ask: Inquiry, model: Outputs) -> None:
     }
     most = max(map(len, matched.values()), default=0)
     two = len(classes.names) <= 2 and ask.layout.task != "multiclass"
-    if most < (1 if two else 2) or (two and model.score):
+    if two and model.score:
         return ask.change_model(plain, survey=False)
+    if most < (1 if two else 2):
+        found = _after_any_prefix(ask, model, classes, two)
+        adopted = replace(plain, score=None, class_scores=found) if found else plain
+        return ask.change_model(adopted, survey=bool(found))
     best = [prefix for prefix in matched if len(matched[prefix]) == most]
-    if len(best) > 1:
-        rivals = listed([ask.name(next(iter(matched[prefix].values()))) for prefix in best])
+    _refuse_rivals(ask, [matched[prefix] for prefix in best])
+    _adopt(ask, replace(model, score=None), classes, best[0], matched[best[0]], families[best[0]])
+    return None
+
+
+def _refuse_rivals(ask: Inquiry, families: list[dict[str, str]]) -> None:
+    if len(families) > 1:
+        rivals = listed([ask.name(next(iter(family.values()))) for family in families])
         raise InputError(
             f"Columns {rivals} could each hold a class's scores.",
             fix="Name the ones to use with --score LABEL=COLUMN.",
         )
-    _adopt(ask, replace(model, score=None), classes, best[0], matched[best[0]], families[best[0]])
-    return None
+
+
+def _after_any_prefix(ask: Inquiry, model: Outputs, classes: Classes, two: bool) -> dict[str, str]:
+    """Features, folds and models are numbered too, so the values must bear the names out."""
+    families: dict[str, dict[str, str]] = {}
+    for key in model.candidates:
+        if ask[key].values and ask.is_numeric(key):
+            for prefix, text in prefix_splits(ask.layout.fields[key].name):
+                families.setdefault(prefix, {})[text] = key
+
+    def scores_in(prefix: str, family: dict[str, str]) -> dict[str, str]:
+        named = {text: key for text, key in family.items() if _named(classes, text) is not None}
+        is_output = bool(OUTPUT_WORD.search(prefix))
+        complete = len({_named(classes, text) for text in named}) == len(classes.names)
+        graded = any(ask[key].fraction is not None for key in named.values())
+        # Beside a model's outputs, columns such as target_0 are the truth's own shares.
+        of_truth = usual_role(prefix.rstrip("_ .-")) == "truth" and bool(model.keys)
+        if not graded or of_truth or not (is_output or complete):
+            return {}
+        bounded = all(0 <= ask[key].low <= ask[key].high <= 1 for key in named.values())
+        # The family's other columns may be classes that the truth happens to lack.
+        for keys in (named,) if family == named else (named, family):
+            if bounded and len(keys) > 1 and _sum_to_one(ask, replace(model, class_scores=keys)):
+                return keys
+        alone = two and len(named) == 1 and prefix[-1] in "_ .:=([-"
+        whole = alone or (complete and not (two and bounded))
+        return named if is_output and family == named and whole else {}
+
+    found = {prefix: scores_in(prefix, family) for prefix, family in families.items()}
+    found = {prefix: family for prefix, family in found.items() if family}
+    best = [family for prefix, family in found.items() if OUTPUT_WORD.search(prefix)]
+    best = best or [*found.values()]
+    _refuse_rivals(ask, best)
+    return best[0] if best else {}
+
+
+def _sum_to_one(ask: Inquiry, model: Outputs) -> bool:
+    return model.name not in ask.surveyed(replace(ask.layout, models=(model,))).off_one
 
 
 def _adopt(
@@ -90,9 +136,11 @@ def match_class_scores(ask: Inquiry, model: Outputs, classes: Classes) -> dict[L
     if model.positional:
         _require_positions(ask, model, classes)
     texts = list(model.class_scores)
-    prefixes = {split_prefix(text)[0] for text in texts}
-    if len(prefixes) == 1 and all(_named(classes, text) is None for text in texts):
-        texts = [split_prefix(text)[1] for text in texts]
+    if all(_named(classes, text) is None for text in texts):
+        splits = [dict(prefix_splits(text)) for text in texts]
+        shared = [[each[p] for each in splits] for p in splits[0] if all(p in s for s in splits)]
+        fitting = [rest for rest in shared if any(_named(classes, t) is not None for t in rest)]
+        texts = fitting[0] if fitting else texts
     keys: dict[Label, str] = {}
     unknown: dict[Label, str] = {}
     for text, key in zip(texts, model.class_scores.values(), strict=True):

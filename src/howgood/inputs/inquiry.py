@@ -174,9 +174,10 @@ class Inquiry:
             return ISO
         if dates.ambiguous:
             choices = " or ".join(f"--date-format '{f}'" for f in dates.formats)
+            other = "year" if any(f.startswith("%y") for f in dates.formats) else "month"
             raise InputError(
                 f"Column {name} has {self.cite(key, dates.example)}, and nothing in it shows "
-                "which is the day and which the month.",
+                f"which is the day and which the {other}.",
                 fix=f"Pass {choices}.",
             )
         if dates.formats[0] != ISO:

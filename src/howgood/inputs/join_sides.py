@@ -9,13 +9,15 @@ import pyarrow as pa
 
 from howgood.errors import InputError
 from howgood.inputs import arrow
+from howgood.inputs.advice import refusal
 from howgood.inputs.arrays import Frame, as_column, check_aligned, check_lengths
 from howgood.inputs.arrow import one_array, to_arrow, to_numpy
 from howgood.inputs.inquiry import by_position
-from howgood.inputs.layout import Layout, Outputs
-from howgood.inputs.names import find_column, find_usual, fitting
+from howgood.inputs.layout import SIDE_ROLES, Layout, Outputs
+from howgood.inputs.names import find_column, find_usual, fitting, no_usual
 from howgood.inputs.request import Request
-from howgood.inputs.roles import Roles, is_given, wanted_names
+from howgood.inputs.rivals import could_be_truths
+from howgood.inputs.roles import Roles, is_given, names_outputs, wanted_names
 from howgood.inputs.sources import Files, paths_in
 from howgood.wording import quoted
 
@@ -38,6 +40,16 @@ class Side:
                 files, files.readers[0].file.shown if paths == ["-"] else quoted(paths[0], 200)
             )
         return cls(Frame(data), name)
+
+    @property
+    def paths(self) -> tuple[str, ...]:
+        return self.source.paths if isinstance(self.source, Files) else ()
+
+    def is_same(self, other: "Side") -> bool:
+        """Whether the two are one table, given twice."""
+        if isinstance(self.source, Files) and isinstance(other.source, Files):
+            return self.source.readers[0].file.path.samefile(other.source.readers[0].file.path)
+        return getattr(self.source, "data", self) is getattr(other.source, "data", other)
 
     def read(self, names: Sequence[str]) -> None:
         names = list(dict.fromkeys(names))
@@ -96,78 +108,119 @@ def _truth_in(side: Side, request: Request) -> str | None:
     )
 
 
+def _truth_holders(sides: list[Side], request: Request) -> list[tuple[Side, str]]:
+    holders = [(side, name) for side in sides if (name := _truth_in(side, request))]
+    if holders:
+        return holders
+    if isinstance(request.truth, str):
+        find_column(sides[0].source.header, request.truth, "truth", sides[0].shown)
+    raise no_usual("truth", sides[0].source.header, sides[0].shown)
+
+
 def joined_layout(
     sides: list[Side], truths: Side | None, request: Request, names: list[str] | None
 ) -> tuple[Layout, Homes]:
-    holders = [(s, n) for s in ([truths] if truths else sides) if (n := _truth_in(s, request))]
-    if not holders:
-        side = truths or sides[0]
-        if isinstance(request.truth, str):
-            find_column(side.source.header, request.truth, "truth", side.shown)
-        raise InputError(
-            f"No column of {side.shown} has a usual name for the truth.", "Name it with --truth."
-        )
-    truth_side, truth = holders[0]
-    header = list(sides[0].source.header)
-    for side in [*sides[1:], *([truths] if truths else [])]:
+    """The truth comes only from `truths`, if given, and a model's outputs only from its own side.
+
+    `names` are the models', where each side is one.
+    """
+    everyone = [*sides, truths] if truths else sides
+    header: list[str] = []
+    for side in everyone:
         header += [name for name in side.source.header if not fitting(header, name)]
 
     def homes_of(name: str) -> list[tuple[Side, str]]:
-        having = [s for s in (*sides, truths) if s and fitting(s.source.header, name)]
+        having = [side for side in everyone if fitting(side.source.header, name)]
         return [(s, find_column(s.source.header, name, place=s.shown)) for s in having]
 
-    def sample(name: str) -> list[str]:
-        side, own = (truth_side, truth) if fitting([truth], name) else homes_of(name)[0]
-        return side.source.sample(own)
-
-    roles = Roles(
-        replace(request, truth=request.truth if is_given(request.truth) else truth), header, sample
-    )
+    roles, holders = Roles(request, header), []
+    with roles.noting("truth"):
+        holders = _truth_holders([truths] if truths else sides, request)
     homes: Homes = {}
-    models = None
-    if names:
-        models = [
-            _file_model(s, name, roles, homes, sample(truth))
-            for s, name in zip(sides, names, strict=True)
-        ]
+    models: list[Outputs] = []
+    for side, name in zip(sides, names or [""], strict=True):
+        with roles.noting("outputs"):
+            models += _models_in(side, name, roles, homes, holders)
+    if roles.faults:
+        of_truth, of_outputs = (
+            _suggestible(side, request) for side in (truths or sides[0], sides[0])
+        )
+        files = [path for side in sides for path in side.paths]
+        raise refusal(roles.faults, request, files, of_truth if truths else of_outputs, of_outputs)
+
+    truth_side, truth = holders[0]
+    roles.request = replace(request, truth=request.truth if is_given(request.truth) else truth)
     layout = roles.layout(models)
     if roles.arrays:
         raise InputError(
             "Arrays cannot be joined on an id.", "Put them in the table, and pass their names."
         )
     homes[layout.fields["truth"].column] = holders
+    fields = {}
     for key, use in layout.fields.items():
-        if use.column not in homes:
-            found = homes_of(use.column)
-            is_output = use.role in ("prediction", "score")
-            homes[use.column] = found[:1] if is_output and key != "truth" else found
-    return layout, homes
+        found = homes.get(use.column) or homes.setdefault(use.column, homes_of(use.column))
+        paths = tuple(path for side, _ in found for path in side.paths)
+        fields[key] = replace(use, name=truth if key == "truth" else use.name, files=paths)
+    rivals: tuple[str, ...] = ()
+    if not is_given(request.truth):
+        read = {name for found in homes.values() for side, name in found if side is truth_side}
+        others = [name for name in truth_side.source.header if name and name not in read]
+        rivals = could_be_truths(truth_side.source.sample(truth), others, truth_side.source.sample)
+    return replace(layout, fields=fields, rivals=rivals), homes
 
 
-def _file_model(side: Side, name: str, roles: Roles, homes: Homes, truths: list[str]) -> Outputs:
-    """Find one file's outputs, and add them to `roles` under keys and columns of their own."""
-    request = replace(roles.request, several_models=False)
-    own = Roles(request, side.source.header, side.source.sample)
-    for role in ("truth", "id", "weight", "count", "group", "time"):
+def _own_roles(side: Side, request: Request) -> Roles:
+    own = Roles(request, side.source.header, side.source.sample, files=side.paths, place=side.shown)
+    for role in SIDE_ROLES:
         given = getattr(request, role)
         if isinstance(given, str) and fitting(side.source.header, given):
             own.add(role, role, given)
+    return own
+
+
+def _suggestible(side: Side, request: Request) -> dict[str, list[str]]:
+    return _own_roles(side, request).free_samples()
+
+
+def _models_in(
+    side: Side, name: str, roles: Roles, homes: Homes, holders: list[tuple[Side, str]]
+) -> list[Outputs]:
+    """Find one table's outputs, and add them to `roles` under keys and columns of their own."""
+    request = replace(roles.request, several_models=False) if name else roles.request
+    own = _own_roles(side, request)
+    for holder, truth in holders:
+        if holder.is_same(side):
+            own.add("truth", "truth", truth)
+        # Under the truth's name may stand a copy of it, so such a column is used only if named.
+        own.claimed.update(fitting(side.source.header, truth))
     try:
-        named = is_given(request.prediction) or is_given(request.score)
-        model = own.named_model(name) if named else own.found_model(name, truths)
+        if request.several_models:
+            models = own.several()
+        elif names_outputs(request):
+            models = [own.named_model(name or "model")]
+        else:
+            truths = [text for s, truth in holders[:1] for text in s.source.sample(truth)]
+            models = [own.found_model(name or "model", truths)]
+        own.refuse_shared_columns()
     except InputError as error:
-        raise InputError(f"In {side.shown}: {error.cause}", error.fix) from None
+        if side.shown in error.cause:
+            raise
+        raise type(error)(f"In {side.shown}: {error.cause}", error.fix) from None
     roles.arrays |= own.arrays
-    keys = {key: f"{key}:{name}" for key in (*model.keys, *model.candidates)}
+    keys = {key: f"{key}:{m.name}" for m in models for key in (*m.keys, *m.candidates)}
     for key, unique in keys.items():
         use = own.fields[key]
         roles.fields[unique] = replace(use, column=unique)
-        roles.claimed.add(use.column)
+        if not use.optional:
+            roles.claimed.add(use.column)
         homes[unique] = [(side, use.column)]
-    return replace(
-        model,
-        prediction=keys.get(model.prediction or ""),
-        score=keys.get(model.score or ""),
-        class_scores={label: keys[key] for label, key in model.class_scores.items()},
-        candidates=tuple(keys[key] for key in model.candidates),
-    )
+    return [
+        replace(
+            model,
+            prediction=keys.get(model.prediction or ""),
+            score=keys.get(model.score or ""),
+            class_scores={label: keys[key] for label, key in model.class_scores.items()},
+            candidates=tuple(keys[key] for key in model.candidates),
+        )
+        for model in models
+    ]

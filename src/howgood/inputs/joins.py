@@ -43,7 +43,7 @@ def join(
     if not isinstance(request.id, str) or data is None:
         raise InputError(
             "Tables are joined on a column of ids, but none was named.",
-            fix="Name the column that they share with --id.",
+            fix="Name the column that they share with --id. If they have none, add one to each.",
         )
     given = paths_in(data) or [] if file_per_model else [data]
     sides = [Side.open(one, request, "the predictions") for one in given]

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
+from typing import Any
 
 from howgood.errors import InputError, suggest
 from howgood.inputs.arrow import strings
@@ -32,11 +33,19 @@ def value_of(label: Label, decimal: str | None = None) -> Label:
         with suppress(InvalidOperation):
             exact = Decimal(text)
             if exact.is_finite() and exact.adjusted() < 100:
-                return int(exact) if exact == exact.to_integral_value() else float(exact)
+                return int(exact) if exact == exact.to_integral_value() else _fraction(exact)
     if not re.fullmatch(r"[^\d_]{0,5}\d[^_]*", text):
         return text
     values, spelling = parse_numbers(strings([label]), decimal)
     return text if "text" in spelling else float(values[0])
+
+
+def _fraction(exact: Decimal) -> Any:
+    """The float that was printed this way; or, where no float was, the exact value."""
+    digits = len("".join(map(str, exact.as_tuple().digits)).rstrip("0"))
+    nearest = float(exact)
+    printed = (f"{nearest:.{digits - 1}e}", repr(nearest))
+    return nearest if exact in map(Decimal, printed) else exact
 
 
 def identities(

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
+from howgood.errors import InputError
 from howgood.inputs.request import ReadOptions
 from howgood.records import Source
 
@@ -27,6 +28,8 @@ class Field:
     optional: bool = False
     """Picked up in case it is of use, so it is dropped rather than refused."""
     decimal: str | None = None
+    files: tuple[str, ...] | None = None
+    """In a join, the files that it is read from."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,8 @@ class Outputs:
     """The class scores came as a bare matrix, so their labels are only positions."""
     vectors: str | None = None
     """A column with a score's usual name that is not read, as it has several values in a row."""
+    lacking: InputError | None = None
+    """The refusal, should no candidate prove to be named after a class."""
 
     @property
     def keys(self) -> list[str]:
@@ -68,6 +73,10 @@ class Layout:
     """Ask a survey only for the first row where this field has this value (None: a gap)."""
     count_hits: bool = False
     """Ask a survey how often the first model's prediction equals the truth."""
+    rivals: tuple[str, ...] = ()
+    """Columns that could be the truth, should the one that was found be the model's decisions."""
+    list_decisions: bool = False
+    """Ask a survey which truths go with which of the first model's decisions."""
 
     @property
     def columns(self) -> list[str]:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from howgood.inputs import collapse, pooling
+from howgood.inputs import collapse, memory, pooling
 from howgood.inputs.arrays import Frame, as_column, check_aligned, check_lengths
 from howgood.inputs.blocks import encode_parts
 from howgood.inputs.chunks import Column
@@ -21,6 +21,7 @@ from howgood.inputs.predictions import Predictions
 from howgood.inputs.request import Request
 from howgood.inputs.roles import Roles, is_texts, wanted_names
 from howgood.inputs.sources import Files, checked, paths_in
+from howgood.inputs.stacking import refuse_same_truths
 from howgood.inputs.surveys import survey_parts
 from howgood.records import Source
 from howgood.threads import parallel_map
@@ -66,7 +67,9 @@ def is_file_per_model(paths: list[str] | None, request: Request) -> bool:
 
 
 def layout_of(files: Files, roles: Roles) -> Layout:
-    return _noted(replace(roles.layout(), semicolons=files.semicolons), files)
+    layout = replace(roles.layout(), semicolons=files.semicolons)
+    refuse_same_truths(files, layout)
+    return _noted(layout, files)
 
 
 def _noted(layout: Layout, files: Files) -> Layout:
@@ -92,7 +95,7 @@ def _from_columns(columns: Mapping[str, Column], layout: Layout, locate: Locate)
 
 
 def _from_files(files: Files, request: Request) -> Predictions:
-    roles = Roles(request, files.header, files.sample)
+    roles = Roles(request, files.header, files.sample, files=files.paths)
     layout = layout_of(files, roles)
 
     def locate(column: str, row: int) -> str:
@@ -105,11 +108,15 @@ def _from_files(files: Files, request: Request) -> Predictions:
         return _from_columns(_converted(given, layout), _noted(layout, files), locate)
     parts = None
     if collapse.only_labels(layout) and not request.keep_rows:
+        first = [value for name in layout.columns for value in files.sample(name)]
+        if len(set(first)) >= len(first) / 4:  # amounts, which cannot be counted as they pass
+            _require_room(files, layout)
         outcome = _collapsed(files, layout)
         if isinstance(outcome, Predictions):
             return outcome
         parts = outcome
     if parts is None:
+        _require_room(files, layout)
         parts = list(files.batches(layout.columns, lambda table: make_part(table, layout)))
     if pooling.may_repeat(files, layout):
         ids = [part.ids for part in parts]
@@ -121,6 +128,11 @@ def _from_files(files: Files, request: Request) -> Predictions:
     if files.readers[-1].format in ("csv", "xlsx"):
         _refuse_bare_totals(predictions, files)
     return predictions
+
+
+def _require_room(files: Files, layout: Layout) -> None:
+    fix = "Add --scheduler local to work through them in parts, spilling to disk."
+    memory.require_room(files.estimate_rows(), memory.bytes_per_row(layout), fix)
 
 
 def _collapsed(files: Files, layout: Layout) -> Predictions | list[Part] | None:

@@ -11,6 +11,7 @@ from howgood.inputs.inquiry import Inquiry, Locate, by_position
 from howgood.inputs.labels import refuse_sheet_error
 from howgood.inputs.layout import ARRAY, COSTS, Label, Layout
 from howgood.inputs.predictions import Model, Setup
+from howgood.inputs.rivals import refuse_own_decisions
 from howgood.inputs.segments import plan_segment
 from howgood.inputs.side_columns import check_filled, check_weights, settle_time
 from howgood.inputs.surveys import Survey
@@ -47,18 +48,18 @@ def settle(
     _require_outputs(ask)
     _refuse_strays(ask)
     tasks.move_scores(ask)
+    tasks.refuse_padding(ask)
     codes: dict[str, dict[Label, int]] = {}
     setup = _regression(ask) if tasks.is_regression(ask) else settle_classes(ask, codes)
     _require_rows(ask)
+    refuse_own_decisions(ask)
 
     for key in ("group", "time", *COSTS):
         check_filled(ask, key)
     date_formats = settle_time(ask)
     segments = []
     for key in [key for key, use in ask.layout.fields.items() if use.role == "by"]:
-        scored = any(
-            ask.layout.fields[k].column == ask.layout.fields[key].column for k in _keys(ask)
-        )
+        scored = any(ask.name(k) == ask.name(key) for k in _keys(ask))
         plan = None if scored and ask.layout.fields[key].optional else plan_segment(ask, key)
         if plan:
             segments.append(plan.segmenting)
@@ -73,6 +74,8 @@ def settle(
         time_is_dates="time" in date_formats,
         weight_unit=weight_unit,
         source=_source(layout, ask.notes),
+        arrays=frozenset(use.role for use in fields.values() if use.column.startswith(ARRAY)),
+        reading=layout.reading,
     )
     return Plan(layout, setup, codes, date_formats)
 
@@ -117,11 +120,9 @@ def _require_rows(ask: Inquiry) -> None:
 
 
 def _require_outputs(ask: Inquiry) -> None:
-    if not all(model.keys for model in ask.layout.models):
-        raise InputError(
-            "No column has a usual name for predictions or scores, or is named after a class.",
-            fix="Name one with --prediction or --score.",
-        )
+    for model in ask.layout.models:
+        if model.lacking and not model.keys:
+            raise model.lacking
 
 
 def _refuse_strays(ask: Inquiry) -> None:
@@ -163,10 +164,12 @@ def _source(layout: Layout, notes: list[str]) -> Source:
         for role, key in (("prediction", model.prediction), ("score", model.score)):
             roles |= {key: role + whose} if key else {}
     columns: dict[str, str] = {}
+    files: dict[str, tuple[str, ...]] = {}
     for key, role in roles.items():
         use = layout.fields[key]
         if not use.column.startswith(ARRAY):
             columns[role] = f"{columns[role]}, {use.name}" if role in columns else use.name
-    return Source(
-        layout.source.files, columns, tuple(dict.fromkeys([*layout.source.notes, *notes]))
-    )
+        if use.files is not None:
+            files[role] = tuple(dict.fromkeys([*files.get(role, ()), *use.files]))
+    said = tuple(dict.fromkeys([*layout.source.notes, *notes]))
+    return Source(layout.source.files, columns, said, files)

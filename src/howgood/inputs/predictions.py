@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
+from howgood.inputs.request import ReadOptions
 from howgood.records import Source, Task
 
 Block: TypeAlias = dict[str, Any]
@@ -67,6 +68,9 @@ class Setup:
     left_out: dict[str, int] = field(default_factory=dict)
     """Rows by cause: "no truth", "no prediction" (or score), "weight 0"."""
     source: Source = field(default_factory=Source)
+    arrays: frozenset[str] = frozenset()
+    """The roles that were given as values, and not as the names of columns."""
+    reading: ReadOptions = field(default_factory=ReadOptions)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -13,6 +13,8 @@ class ReadOptions:
     decimal: str | None = None
     encoding: str | None = None
     separator: str | None = None
+    quote: str | None = None
+    """'"' where quotes enclose values, whatever lines they span; "none" where they never do."""
     sheet: str | None = None
     date_format: str | None = None
     progress: bool = False

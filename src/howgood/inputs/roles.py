@@ -1,7 +1,8 @@
 """Work out from a request and a header which column plays which role."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -9,11 +10,13 @@ import numpy as np
 
 from howgood.errors import InputError, suggest
 from howgood.inputs import names
+from howgood.inputs.advice import refusal
 from howgood.inputs.arrays import Frame, as_column, as_matrix, columns_of, is_frame, sample_of
-from howgood.inputs.labels import value_of
-from howgood.inputs.layout import ARRAY, SIDE_ROLES, Field, Label, Layout, Outputs
-from howgood.inputs.names import find_column, find_usual, fitting, name_key, split_prefix
+from howgood.inputs.candidates import is_named_after, likely_classes, may_be_class_scores
+from howgood.inputs.layout import ARRAY, COSTS, SIDE_ROLES, Field, Label, Layout, Outputs
+from howgood.inputs.names import NoColumn, find_column, find_usual, fitting
 from howgood.inputs.request import Request
+from howgood.inputs.rivals import could_be_truths, starts_as_decisions
 from howgood.inputs.segments import is_id_name
 from howgood.wording import quoted
 
@@ -26,6 +29,10 @@ def is_texts(given: Any) -> bool:
 
 def is_given(given: Any) -> bool:
     return given is not None and not (isinstance(given, tuple) and not given)
+
+
+def names_outputs(request: Request) -> bool:
+    return is_given(request.prediction) or is_given(request.score)
 
 
 def wanted_names(request: Request) -> list[str]:
@@ -62,7 +69,14 @@ class Roles:
         header: Sequence[str] | None,
         sample: Callable[[str], list[str]] = lambda name: [],
         size: int | None = None,
+        *,
+        files: Sequence[str] = (),
+        place: str = "",
     ) -> None:
+        """`files` are for the command that a refusal suggests, and `place` for its cause."""
+        self.files = files
+        self.place = place
+        self.faults: dict[str, InputError] = {}
         self.request = request
         self.header = header
         self.sample = sample
@@ -73,37 +87,106 @@ class Roles:
         """Columns that fields use under another name."""
 
     def layout(self, models: Sequence[Outputs] | None = None) -> Layout:
-        """The whole layout. `models` stands in for the request's own, where each is a file."""
+        """The whole layout. `models` stands in for the request's own, where a join found them."""
         request = self.request
         if request.task is not None and request.task not in TASKS:
             raise InputError(
                 f"There is no task {quoted(str(request.task))}.",
                 fix=f"{suggest(str(request.task), TASKS)}The tasks are {', '.join(TASKS)}.",
             )
-        for role in SIDE_ROLES:
+        for role in (*SIDE_ROLES, "truth"):
             if is_given(given := getattr(request, role)):
-                self.add(role, role, given)
-        if is_given(request.truth):
-            self.add("truth", "truth", request.truth)
-        if models is None and (is_given(request.prediction) or is_given(request.score)):
-            models = self._several() if request.several_models else [self.named_model("model")]
-        if "truth" not in self.fields:
-            self._find_truth()
-        if models is None:
-            models = [] if request.several_models else [self.found_model("model")]
+                with self.noting(role):
+                    self.add(role, role, given)
+        if models is None and names_outputs(request):
+            with self.noting("outputs"):
+                models = self.several() if request.several_models else [self.named_model("model")]
+        if not is_given(request.truth):
+            with self.noting("truth"):
+                self._find_truth()
+        if models is None and not request.several_models and "outputs" not in self.faults:
+            with self.noting("outputs"):
+                models = [self.found_model("model")]
+        with self.noting("by"):
+            self._segments()
+        if self.faults:
+            samples = self.free_samples()
+            raise refusal(self.faults, request, self.files, samples, samples)
+        models = models or []
         if request.several_models and len(models) < 2:
             raise InputError(
                 f"A comparison needs two or more models, but got {len(models)}.",
                 fix="Repeat --score or --prediction for each, or pass one file for each with --id.",
             )
-        self._segments()
+        self.refuse_shared_columns()
         return Layout(
             fields={"truth": self.fields["truth"]} | self.fields,
             models=tuple(models),
             task=request.task,
             positive=_positive(request.positive),
             reading=request.reading,
+            rivals=self._rivals(models[0]) if models and not is_given(request.truth) else (),
         )
+
+    @contextmanager
+    def noting(self, role: str) -> Iterator[None]:
+        """Carry on past a role without a column, so that one refusal can list them all."""
+        try:
+            yield
+        except NoColumn as fault:
+            self.faults.setdefault(role, fault)
+
+    def free(self) -> list[str]:
+        """The columns without a role."""
+        taken = self._taken()
+        return [column for column in self.header or () if column and column not in taken]
+
+    def free_samples(self) -> dict[str, list[str]]:
+        """The first values of the columns to suggest. Among very many, none stands out."""
+        free = [column for column in self.free() if not is_id_name(column)]
+        return {column: self._sample(column) for column in free} if len(free) <= 50 else {}
+
+    def _sample(self, column: str) -> list[str]:
+        try:
+            return self.sample(column)
+        except InputError:  # a column that nobody named may hold anything
+            return []
+
+    def refuse_shared_columns(self) -> None:
+        """Segments and costs only describe rows, so they may repeat any column."""
+        seen: dict[str, Field] = {}
+        for use in self.fields.values():
+            if use.optional or use.role in ("by", *COSTS):
+                continue
+            first = seen.setdefault(use.column, use)
+            if first is not use and not {first.role, use.role} <= {"id", "group", "time"}:
+                roles = dict.fromkeys(names.option(each.role) for each in (first, use))
+                how = "as both" if len(roles) > 1 else "twice as"
+                raise InputError(
+                    f"Column {quoted(use.name)} cannot serve {how} {' and '.join(roles)}.",
+                    fix=f"Give each a column of its own. {names.columns_are(self.header or ())}",
+                )
+
+    def _rivals(self, model: Outputs) -> tuple[str, ...]:
+        others = [column for column in self.free() if not is_id_name(column)]
+        if not others or self.request.task == "regression":
+            return ()
+        truths = self.sample(self.fields["truth"].column)
+        if len(set(truths)) > len(model.candidates) + len(model.class_scores) + 3:
+            return ()
+        classes = likely_classes(truths)
+        by_class = [k for k in model.candidates if is_named_after(self.fields[k].name, classes)]
+        for keys in ([model.score or model.prediction], [*model.class_scores.values(), *by_class]):
+            columns = [self.fields[key].column for key in keys if key]
+            if starts_as_decisions(truths, [self._first_values(column) for column in columns]):
+                return could_be_truths(
+                    truths, [c for c in others if c not in columns], self._sample
+                )
+        return ()
+
+    def _first_values(self, column: str) -> list[str]:
+        given = self.arrays.get(column)
+        return self.sample(column) if given is None else sample_of(as_column(given, column[1:]))
 
     def add(
         self, key: str, role: str, given: Any, name: str = "", *, optional: bool = False
@@ -116,7 +199,7 @@ class Roles:
                     f"{role}={quoted(given)} names a column, but no table was given.",
                     fix="Pass the table as the first argument, or pass the values themselves.",
                 )
-            column = name = find_column(self.header, given, role)
+            column = name = find_column(self.header, given, role, self.place)
         else:
             column, name = ARRAY + key, name or role
             self.arrays[column] = given
@@ -141,17 +224,14 @@ class Roles:
             if self.header is None:
                 raise InputError("There is no truth.", fix="Pass a table, or truth=values.")
             for use in self.fields.values():
-                if name_key(use.column) in names.USUAL["truth"]:
-                    raise InputError(
+                if names.usual_role(use.column) == "truth":
+                    raise NoColumn(
                         f"Column {quoted(use.name)} was given as {names.option(use.role)}, and no "
                         "other column has a usual name for the truth.",
                         fix=f"Name another column as {names.option(use.role)}, or the truth with "
                         f"--truth. {names.columns_are(self.header)}",
                     )
-            raise InputError(
-                f"No column has a usual name for the truth ({', '.join(names.USUAL['truth'])}).",
-                fix=f"Name it with --truth. {names.columns_are(self.header)}",
-            )
+            raise names.no_usual("truth", self.header)
         self.add("truth", "truth", column)
 
     def _pair(self, text: str) -> tuple[str | None, str]:
@@ -229,7 +309,7 @@ class Roles:
     def _column_name(self, text: str) -> str:
         return next(iter(fitting(self.header or (), text)), text)
 
-    def _several(self) -> list[Outputs]:
+    def several(self) -> list[Outputs]:
         predicted = self._each_model(self.request.prediction)
         scored = self._each_model(self.request.score)
         by_name = dict(predicted)
@@ -261,14 +341,15 @@ class Roles:
             self.add(f"score{number}.{i}", "score", column, optional=True)
             for i, column in enumerate(self._candidates(truths))
         )
-        if not (keys["prediction"] or keys["score"] or candidates):
+        lacking = None
+        if not (keys["prediction"] or keys["score"]):
             if self.header is None:
                 raise InputError("There is nothing to evaluate.", "Pass prediction= or score=.")
-            usual = ", ".join(names.USUAL["prediction"][:4] + names.USUAL["score"])
-            raise InputError(
-                f"No column has a usual name for predictions or scores ({usual}).",
-                fix=f"Name one with --prediction or --score. {names.columns_are(header)}",
-            )
+            fault = names.no_usual("outputs", header, self.place)
+            if not candidates:
+                raise fault
+            unread: dict[str, list[str]] = {column: [] for column in self.free()}
+            lacking = refusal({"outputs": fault}, self.request, self.files, {}, unread)
         return Outputs(
             name,
             keys["prediction"],
@@ -276,23 +357,19 @@ class Roles:
             candidates=candidates,
             found=True,
             vectors=vectors,
+            lacking=lacking,
         )
 
     def _candidates(self, truths: Sequence[str] | None) -> list[str]:
-        """Columns that may be named after classes, not all of which need be in the first rows."""
-        taken = self._taken()
-        free = [column for column in self.header or () if column and column not in taken]
+        free = self.free()
         if not free or self.request.task == "regression":
             return []
-        if truths is None:
-            column = self.fields["truth"].column
-            given = self.arrays.get(column)
-            truths = self.sample(column) if given is None else sample_of(as_column(given, "truth"))
-        likely = {*truths, "1", "yes", str(self.request.positive)}
-        seen = {value_of(name_key(text)) for text in likely}
-        if any(value_of(name_key(column)) in seen for column in free):
-            return [c for c in free if free.count(c) == 1 or value_of(name_key(c)) in seen]
-        return [column for column in free if split_prefix(column)[0]]
+        if truths is None and "truth" in self.fields:
+            truths = self._first_values(self.fields["truth"].column)
+        elif truths is None:  # any column may yet be named as the truth
+            truths = [text for sample in self.free_samples().values() for text in sample]
+        classes = likely_classes({*truths, "1", "yes", str(self.request.positive)})
+        return may_be_class_scores(free, classes, self._sample)
 
     def _segments(self) -> None:
         by, header = self.request.by, self.header or ()

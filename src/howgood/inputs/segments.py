@@ -1,5 +1,6 @@
 """Decide how each column to report by is read."""
 
+import math
 import re
 from dataclasses import dataclass
 
@@ -43,7 +44,9 @@ def plan_segment(ask: Inquiry, key: str) -> SegmentPlan | None:
     rows = facts.labels
     # A leading zero marks a code, such as a postcode, and not an amount.
     padded = any(isinstance(t, str) and re.match(r"\s*0\d", t) for t in rows or ())
-    numeric = "text" not in facts.spelling and not padded
+    # So do whole numbers that floats cannot tell apart.
+    long = len(rows or ()) > _FEW_NUMBERS and 2**53 < max(facts.low, -facts.high) < math.inf
+    numeric = "text" not in facts.spelling and not padded and not long
     if numeric and not ask.is_numeric(key) and use.optional:
         return None
     if rows is not None and not numeric and ask.layout.reading.missing is None:

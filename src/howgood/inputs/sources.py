@@ -6,31 +6,29 @@ import os
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
-from urllib.parse import unquote
 
 import pyarrow as pa
 
 from howgood.errors import InputError
 from howgood.inputs.arrow import as_text, one_array, strings
+from howgood.inputs.folders import list_parts
 from howgood.inputs.formats.base import Reader, T
 from howgood.inputs.formats.columnar import Arrow, Parquet
 from howgood.inputs.formats.delimited import Delimited
 from howgood.inputs.formats.files import File
+from howgood.inputs.formats.printouts import fence_error, is_fence
 from howgood.inputs.formats.records import Records
+from howgood.inputs.formats.western import refuse_foreign_text
 from howgood.inputs.formats.workbook import Workbook, is_workbook
+from howgood.inputs.memory import require_room
 from howgood.inputs.names import find_column, fitting, name_key
 from howgood.inputs.progress import reading_progress
 from howgood.inputs.request import ReadOptions
+from howgood.paths import located
 from howgood.wording import listed, quoted
 
-_PART = re.compile(
-    r"(.*\.(csv|tsv|tab|jsonl?|ndjson|parquet|pq|arrows?|feather|ipc|xlsx)|part-[^.]*(\..*txt)?)"
-    r"(\.(gz|bz2|xz|zst|lz4|zip))?",
-    re.I,
-)
-_LOGS = {"_delta_log": "a Delta Lake", ".hoodie": "a Hudi"}
+_TEXT_CELL_BYTES = 16
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
 
 
@@ -57,6 +55,11 @@ def checked(reading: ReadOptions) -> ReadOptions:
                 fix="Pass one character as --separator, or the word tab.",
             )
         reading = replace(reading, separator=mark)
+    if reading.quote not in (None, '"', "none"):
+        raise InputError(
+            f"--quote cannot be {quoted(str(reading.quote))}.",
+            fix="Pass --quote none, or --quote '\"'.",
+        )
     missing: Any = reading.missing
     if missing is not None:
         spellings = missing if isinstance(missing, list | tuple | set) else [missing]
@@ -83,50 +86,11 @@ def open_reader(name: str, reading: ReadOptions, wanted: Collection[str]) -> Rea
         )
     encoding = file.find_encoding(head, reading.encoding)
     start = codecs.decode(head[:4096], encoding, "ignore").lstrip("\ufeff \t\r\n")
-    if re.match(r'(?:(?://|```).*\s*+)*+(\{\s*["}]|\[\s*\{)', start):
+    if is_fence(start.partition("\n")[0].encode()):
+        raise fence_error(file.shown, "the first line")
+    if re.match(r'(?://.*\s*+)*+(\{\s*["}]|\[\s*\{)', start):
         return Records(file, encoding, reading.decimal, array=start.startswith("["))
-    return Delimited(file, encoding, reading.separator, wanted)
-
-
-def list_parts(path: str) -> list[tuple[str, dict[str, str]]]:
-    """A folder's files, each with the columns that folder names such as `fold=3` give it."""
-    if path == "-" or not os.path.isdir(path):
-        return [(path, {})]
-    parts = []
-    entries = sorted(Path(path).rglob("*"))
-    _refuse_versioned(path, entries)
-    for file in entries:
-        steps = file.relative_to(path).parts
-        # Spark leaves _SUCCESS and checksums beside the parts, and Excel its lock files.
-        hidden = any(step.startswith((".", "_", "~$")) and "=" not in step for step in steps)
-        if not hidden and _PART.fullmatch(file.name) and file.is_file() and file.stat().st_size:
-            pairs = [step.split("=", 1) for step in steps[:-1] if "=" in step]
-            keys = {k: unquote(v).replace("__HIVE_DEFAULT_PARTITION__", "") for k, v in pairs}
-            parts.append((str(file), keys))
-    if not parts:
-        raise InputError(
-            f"The folder {quoted(path, 200)} holds no CSV, Parquet, Arrow, JSON or xlsx file.",
-            fix="Name the files themselves.",
-        )
-    return parts
-
-
-def _refuse_versioned(path: str, entries: list[Path]) -> None:
-    """Such a table keeps the files of its earlier versions, and only its log tells them apart."""
-    above, folder = [], Path(path).resolve()
-    # A partition, or Iceberg's data folder, has the log above it.
-    while "=" in folder.name or folder.name == "data":
-        iceberg, folder = folder.name == "data", folder.parent
-        above += [log for name in _LOGS if not iceberg and (log := folder / name).is_dir()]
-        above += folder.glob("metadata/*.metadata.json")
-    for entry in (*entries, *above):
-        iceberg = ".metadata.json" in entry.name and entry.parent.name == "metadata"
-        if kind := "an Iceberg" if iceberg else _LOGS.get(entry.name):
-            raise InputError(
-                f"The folder {quoted(path, 200)} holds files of {kind} table, which may include "
-                "rows that were since removed or replaced.",
-                fix="Export the table's current version as plain Parquet or CSV, and pass that.",
-            )
+    return Delimited(file, encoding, reading, wanted)
 
 
 class Files:
@@ -135,10 +99,12 @@ class Files:
     def __init__(self, paths: Sequence[str], reading: ReadOptions, wanted: Iterable[str]) -> None:
         self.paths = tuple(paths)
         self.reading = checked(reading)
-        parts = [part for path in paths for part in list_parts(path)]
+        listings = [list_parts(path) for path in paths]
+        parts = [part for listing in listings for part in listing.parts]
+        self.skipped = [name for listing in listings for name in listing.skipped]
         seen: set[str] = set()
         for name, _ in parts:
-            if (real := os.path.realpath(name)) in seen:
+            if (real := os.path.realpath(located(name))) in seen:
                 raise InputError(
                     f"{quoted(name, 200)} is given twice, so its rows would count twice.",
                     fix="Name each file once.",
@@ -166,7 +132,9 @@ class Files:
         for reader in self.readers:
             if reader.notes:
                 ways.setdefault(", ".join(reader.notes), []).append(reader.file.shown)
-        return [f"Read {listed(files, 3)} {way}." for way, files in ways.items()]
+        notes = [f"Read {listed(files, 3)} {way}." for way, files in ways.items()]
+        skipped = listed([quoted(name, 200) for name in self.skipped], 3)
+        return notes + [f"Skipped {skipped}: not named like a part of a table."] * bool(skipped)
 
     def sample(self, name: str) -> list[str]:
         if name not in self.readers[0].header:
@@ -178,6 +146,7 @@ class Files:
         """One of the files, so that a worker is not sent the details of them all."""
         one = copy.copy(self)
         one.readers, one.constants = [self.readers[index]], [self.constants[index]]
+        one.header = self._header(index)
         return one
 
     def selecting(
@@ -192,6 +161,8 @@ class Files:
         stored = [i for i in dict.fromkeys(found) if i < len(reader.header)] or [0]
 
         def select(table: pa.Table) -> pa.Table:
+            for i in set(stored).intersection(found) if reader.file.guessed_western else ():
+                refuse_foreign_text(reader.file, header[i], table.column(stored.index(i)))
             columns = [
                 table.column(stored.index(i))
                 if i < len(reader.header)
@@ -225,6 +196,8 @@ class Files:
 
     def table(self, names: Sequence[str]) -> pa.Table:
         """The named columns in full. One whose type differs between files becomes text."""
+        fix = "Work on a sample of the rows, or on a machine with more memory."
+        require_room(self.estimate_rows(), _TEXT_CELL_BYTES * (len(names) + 1), fix)
         batches = list(self.batches(names, lambda table: table))
         columns = []
         for index in range(len(names)):
@@ -256,24 +229,8 @@ class Files:
         several = name_file or len(self.readers) > 1
         return reader.locate(row) + (f" of {reader.file.shown}" if several else "")
 
-
-def estimate_rows(data: Any, reading: ReadOptions | None = None) -> int:
-    """About how many rows these files and folders hold, from their sizes and first lines."""
-    reading = checked(reading or ReadOptions())
-    names = [name for path in paths_in(data) or () for name, _ in list_parts(path)]
-    # Reading a pipe would use it up.
-    sizes = {name: os.path.getsize(name) for name in names if name != "-" and os.path.isfile(name)}
-    largest = sorted(sizes, key=lambda name: -sizes[name])[:4]
-    rows = sum(_rows_in(name, reading) for name in largest)
-    return round(rows * sum(sizes.values()) / max(sum(sizes[name] for name in largest), 1))
-
-
-def _rows_in(name: str, reading: ReadOptions) -> int:
-    file = File(name)
-    if file.compression == "zip" and is_workbook(file):
-        # Counting means reading it all. A packed row of a few cells takes about this much.
-        return file.size // 30
-    head = file.head()
-    if head.startswith((b"PAR1", b"ARROW1", b"\xff\xff\xff\xff")):
-        return open_reader(name, reading, ()).estimate_rows()
-    return file.estimate_lines("utf-8")
+    def estimate_rows(self) -> int:
+        """About how many rows there are, from the sizes and first lines of the largest files."""
+        largest = sorted(self.readers, key=lambda reader: -reader.file.size)[:4]
+        share = sum(r.file.size for r in largest) / sum(r.file.size for r in self.readers)
+        return round(sum(reader.estimate_rows() for reader in largest) / share)

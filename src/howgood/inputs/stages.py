@@ -51,7 +51,8 @@ def describe_table(head: Any, request: Request) -> Layout:
 def describe_files(data: Any, request: Request) -> tuple[Files, Layout]:
     """Each file's dialect and header, and the layout, from the heads of the files alone."""
     files = Files(paths_in(data) or [], request.reading, wanted_names(request))
-    roles = Roles(replace(request, reading=files.reading), files.header, files.sample)
+    request = replace(request, reading=files.reading)
+    roles = Roles(request, files.header, files.sample, files=files.paths)
     return files, _only_names(roles, layout_of(files, roles))
 
 

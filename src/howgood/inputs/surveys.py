@@ -57,6 +57,25 @@ class Facts:
         )
 
 
+@dataclass(frozen=True, slots=True)
+class Hits:
+    """How often whole numbers are predicted exactly, and how often missed most narrowly."""
+
+    exact: float = 0.0
+    wrong: float = 0.0
+    zeros: float = 0.0
+    """Those of the exact that are 0, as amounts often are."""
+    least_miss: float = math.inf
+    narrow: float = 0.0
+    """The rows that are off by `least_miss`."""
+
+    def merge(self, other: "Hits") -> "Hits":
+        least = min(self.least_miss, other.least_miss)
+        narrow = sum(each.narrow for each in (self, other) if each.least_miss == least)
+        totals = self.exact + other.exact, self.wrong + other.wrong, self.zeros + other.zeros
+        return Hits(*totals, least, narrow)
+
+
 @dataclass(slots=True)
 class Survey:
     """Facts about some rows. Merge surveys in row order, so that errors name the right line."""
@@ -69,8 +88,9 @@ class Survey:
     """The fields that have a value in any row."""
     off_one: frozenset[str] = frozenset()
     """The models whose class scores do not sum to 1."""
-    hit_margin: float = 0.0
-    """Right predictions less wrong ones, where the layout asks."""
+    hits: Hits = field(default_factory=Hits)
+    decisions: frozenset[tuple[Label, int]] = frozenset()
+    """These two only where the layout asks."""
     found: int | None = None
     """The row that the layout seeks."""
 
@@ -84,7 +104,8 @@ class Survey:
             self.facts | other.facts | shared,
             self.filled | other.filled,
             self.off_one | other.off_one,
-            self.hit_margin + other.hit_margin,
+            self.hits.merge(other.hits),
+            self.decisions | other.decisions,
             later if self.found is None else self.found,
         )
 
@@ -126,11 +147,35 @@ def survey_part(part: Part, layout: Layout) -> Survey:
     )
     if layout.count_hits:
         first = next(model.prediction for model in layout.models if model.prediction)
-        signs = np.where(numbers("truth") == numbers(first), 1.0, -1.0)
-        if counts is not None:
-            signs *= counts if faults.unused is None else counts[~faults.unused]
-        survey.hit_margin = float(signs.sum())
+        kept = counts if counts is None or faults.unused is None else counts[~faults.unused]
+        survey.hits = _hits(numbers("truth"), numbers(first), kept)
+    if layout.list_decisions:
+        model = layout.models[0]
+        scores = [*map(numbers, [model.score] if model.score else model.class_scores.values())]
+        labels, codes = without(part.chunks["truth"], faults.unused).coded()
+        survey.decisions = decisions_by_label(labels, codes, scores)
     return survey
+
+
+def _hits(truth: Array, prediction: Array, counts: Array | None) -> Hits:
+    def rows(where: Array) -> float:
+        return _size(where) if counts is None else float(counts[where].sum())
+
+    with np.errstate(over="ignore"):
+        miss = np.abs(truth - prediction)
+    exact = miss == 0
+    least = float(np.where(exact, np.inf, miss).min(initial=np.inf))
+    return Hits(rows(exact), rows(~exact), rows(exact & (truth == 0)), least, rows(miss == least))
+
+
+def decisions_by_label(
+    labels: list[Label], codes: Array, scores: list[Array]
+) -> frozenset[tuple[Label, int]]:
+    """Each label with each decision that it meets: the top score, or one score's side of 0.5."""
+    table = np.array(scores if len(scores) > 1 else [np.full(len(codes), 0.5), *scores])
+    clear = (table == table.max(axis=0)).sum(axis=0) == 1
+    pairs = np.unique((codes.astype(np.int64) * len(table) + table.argmax(axis=0))[clear])
+    return frozenset((labels[pair // len(table)], pair % len(table)) for pair in pairs.tolist())
 
 
 def _size(mask: Array | None) -> int:
@@ -170,7 +215,7 @@ def _facts(chunk: Chunk, use: Field, layout: Layout, counts: Array | None) -> Fa
         values = _read_texts(chunk, use, layout, facts)
     if len(values):
         facts.low, facts.high = float(values.min()), float(values.max())
-        if use.role in (*LABEL_ROLES, "count"):
+        if use.role in (*LABEL_ROLES, "count") or use.optional:
             facts.fraction = _first_fraction(values)
     classes_asked = layout.task is not None or layout.positive is not None
     wanted = use.role == "by" or (

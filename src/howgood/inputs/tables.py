@@ -1,5 +1,6 @@
 """Whole tables with their values as typed, and single columns read by the usual rules."""
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
@@ -24,6 +25,8 @@ from howgood.inputs.sources import Files, checked, paths_in
 from howgood.inputs.surveys import survey_parts
 from howgood.records import Source
 
+_INDEX = re.compile(r"|Unnamed: 0(\.\d+)?|__index_level_\d+__|__null_dask_index__")
+
 
 @dataclass(frozen=True, kw_only=True)
 class Table:
@@ -38,6 +41,14 @@ class Table:
     reading: ReadOptions = field(default_factory=ReadOptions)
     locate: Callable[[int], str] = lambda row: by_position("", row)
     """Where the user finds a row, such as "line 25"."""
+    typed: frozenset[str] = frozenset()
+    """The columns whose types are their own, and not the text that a file spells them in."""
+
+    @property
+    def index(self) -> set[str]:
+        """The columns that hold an index, which pandas or R saved along with the table."""
+        saved = (self.data.schema.pandas_metadata or {}).get("index_columns", ())
+        return {name for name in self.data.column_names if name in saved or _INDEX.fullmatch(name)}
 
     def find(self, name: str, role: str = "") -> str:
         """The column that a name means. A wrong name is refused, with a suggestion."""
@@ -130,7 +141,8 @@ def read_table(data: Any, reading: ReadOptions | None = None, needed: Iterable[s
     reading = checked(reading or ReadOptions())
     paths = paths_in(data)
     if paths is None:
-        return Table(data=_from_frame(Frame(data)), reading=reading)
+        whole = _from_frame(Frame(data))
+        return Table(data=whole, reading=reading, typed=frozenset(whole.column_names))
     files = Files(paths, reading, needed)
     for reader in files.readers:
         # A column that only a later file has would be lost.
@@ -139,9 +151,13 @@ def read_table(data: Any, reading: ReadOptions | None = None, needed: Iterable[s
                 find_column(files.header, name, place=files.readers[0].file.shown)
         if isinstance(reader, Parquet):
             reader.as_stored = True
-    first = files.readers[0]
+    first, whole = files.readers[0], files.table(files.header)
+    stored = first.schema or pa.schema([])
     table = Table(
-        data=files.table(files.header),
+        data=whole.replace_schema_metadata(stored.metadata),
+        typed=frozenset(
+            a.name for a, b in zip(stored, whole.schema, strict=False) if a.type == b.type
+        ),
         format=first.format,
         separator=first.separator,
         source=Source(files.paths, {}, tuple(files.notes)),
@@ -162,4 +178,5 @@ def _from_frame(frame: Frame) -> pa.Table:
     if columns:
         check_lengths([(name, len(column)) for name, column in columns.items()])
     arrays = [to_arrow(c) if isinstance(c, np.ndarray) else c for c in columns.values()]
-    return pa.Table.from_arrays(arrays, names=list(columns))
+    metadata = frame.data.schema.metadata if isinstance(frame.data, pa.Table) else None
+    return pa.Table.from_arrays(arrays, names=list(columns), metadata=metadata)

@@ -6,13 +6,16 @@ from dataclasses import replace
 
 from howgood.errors import InputError
 from howgood.inputs.arrow import strings
-from howgood.inputs.inquiry import Inquiry
-from howgood.inputs.labels import find_classes, identities, pair_of
+from howgood.inputs.inquiry import Inquiry, shown
+from howgood.inputs.labels import find_classes, identities, pair_of, value_of
 from howgood.inputs.layout import Label, Outputs
 from howgood.inputs.names import fold
 from howgood.inputs.numbers import parse_numbers
+from howgood.wording import percent
 
 _FEW_CLASSES = 20
+_FAR_BELOW = -9
+_USUAL_PADDING = (-99, -100, -999, -1000, -9999)
 
 
 def predictions(ask: Inquiry) -> list[str]:
@@ -139,8 +142,7 @@ def _are_quantities(ask: Inquiry) -> bool:
     if truth is None or len(known) < len(columns):
         if truth is not None and pair_of(truth):
             raise _strange_predictions(ask)
-        if _mostly_right(ask):
-            raise _unclear(ask, "it has very many values, yet most predictions are exact")
+        _refuse_exact_matches(ask)
         return True
     both = set(truth).union(*known)
     if pair_of(both) or (len(both) == 2 and len(truth) == 2):
@@ -150,6 +152,7 @@ def _are_quantities(ask: Inquiry) -> bool:
     if sum(n if value in truth else -n for rows in known for value, n in rows.items()) < 0:
         if pair_of(truth) and len(truth) == 2:
             raise _strange_predictions(ask)
+        _refuse_exact_matches(ask)
         return True
     if len(truth) == 2 and any(len(c) == 2 and c.keys() != truth.keys() for c in known):
         raise _unclear(ask, "it has two values, and the predictions have a different two")
@@ -163,7 +166,47 @@ def _are_quantities(ask: Inquiry) -> bool:
 
 
 def _mostly_right(ask: Inquiry) -> bool:
-    return ask.surveyed(replace(ask.layout, count_hits=True)).hit_margin >= 0
+    hits = ask.surveyed(replace(ask.layout, count_hits=True)).hits
+    return hits.exact >= hits.wrong
+
+
+def _refuse_exact_matches(ask: Inquiry) -> None:
+    """An amount is hit about as often as it is missed by one step, either way. An id is not."""
+    hits = ask.surveyed(replace(ask.layout, count_hits=True)).hits
+    exact, share = hits.exact - hits.zeros, hits.exact / (hits.exact + hits.wrong)
+    if share >= 0.5 and ask["truth"].labels is None:
+        raise _unclear(ask, "it has very many values, yet most predictions are exact")
+    if exact > 5 * (hits.narrow / 2 + 1) and exact >= 0.01 * (exact + hits.wrong):
+        raise _unclear(
+            ask, f"{percent(share)} of the predictions are exact, far more than near misses explain"
+        )
+
+
+def refuse_padding(ask: Inquiry) -> None:
+    """A code such as -100 marks the rows that training ignores, and is no class."""
+    layout, truth = ask.layout, ask["truth"]
+    if layout.task == "regression" or "" in (layout.reading.missing or ()):
+        return
+    if not ask.is_numeric("truth") or truth.fraction is not None or not truth.low <= _FAR_BELOW:
+        return
+    for key in predictions(ask):
+        if ask[key].fraction is not None or not ask.is_numeric(key) or ask[key].low < 0:
+            return
+    if any(value_of(text) == truth.low for model in layout.models for text in model.class_scores):
+        return
+    if (values := _values(ask, "truth")) is None:
+        is_padding = truth.low in _USUAL_PADDING
+    else:
+        rest = [float(value) for value in values if float(value) > _FAR_BELOW]
+        lowest = min([*rest, *(ask[key].low for key in predictions(ask))], default=-1)
+        is_padding = len(rest) >= max(len(values) - 2, 2) and 0 <= lowest <= 1
+    if is_padding:
+        raise InputError(
+            f"Column {ask.name('truth')} has {ask.cite('truth', truth.low)}, far below its other "
+            "values, as padding or a code for no label would be.",
+            fix=f"Pass --missing {shown(truth.low)} to leave those rows out. If it is a class, "
+            "pass --missing ''; if these are amounts, --task regression.",
+        )
 
 
 def _strange_predictions(ask: Inquiry) -> InputError:

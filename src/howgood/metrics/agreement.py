@@ -13,6 +13,7 @@ from howgood.wording import listed, quoted
 MAJORITY = "always answering the most common class"
 RANDOM_CLASSES = "guessing each class as often at random"
 ONE_CLASS = "the truth has only one class"
+NEVER_PREDICTED = "no class in the truth was ever predicted"
 SAME_ANSWER = "every prediction is the same"
 
 
@@ -85,7 +86,7 @@ def class_average(on_actual: float, *, weighted: bool, fewest: int = 1) -> Formu
         shares = defined * (c.actual if weighted else 1.0)
         if defined.sum() < fewest:
             raise Undefined(ONE_CLASS)
-        shares = ratio(shares, float(shares.sum()), "no class in the truth was ever predicted")
+        shares = ratio(shares, float(shares.sum()), NEVER_PREDICTED)
         return np.divide(1, bottom, out=np.zeros(len(bottom)), where=defined), shares
 
     def mean_of(hits: Callable[[ClassCounts], Array]) -> Callable[[ClassCounts], float]:

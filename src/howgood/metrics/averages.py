@@ -1,7 +1,12 @@
-"""Precision, recall and F1, averaged over many classes."""
+"""Precision, recall and F1, averaged over the classes."""
 
-from howgood.metrics.agreement import ACCURACY, class_average
-from howgood.metrics.registry import Metric, define
+from dataclasses import replace
+from typing import Any
+
+from howgood.metrics.agreement import ACCURACY, NEVER_PREDICTED, class_average
+from howgood.metrics.labels import BINARY_ACCURACY, RANDOM_FLAGS
+from howgood.metrics.registry import Formula, Metric, define, ratio
+from howgood.summaries.cells import Counts
 
 # Title, the weight of the true rows in the denominator, and the question.
 _PER_CLASS = {
@@ -30,6 +35,36 @@ _AVERAGES = {
     ),
 }
 
+
+def _of_two_classes(on_actual: float, *, weighted: bool) -> Formula:
+    """`class_average` on a table of two classes."""
+
+    def classes(c: Counts) -> dict[str, tuple[Any, Any, Any]]:
+        """Each class's hits, its denominator, and its weight in the mean."""
+        sides = {"negative": (c.tn, c.others, c.cleared), "positive": (c.tp, c.cases, c.flagged)}
+        return {
+            side: (hits, on_actual * actual + (1 - on_actual) * said, actual if weighted else 1.0)
+            for side, (hits, actual, said) in sides.items()
+            if (actual if weighted else actual + said).real
+        }
+
+    def value(c: Counts) -> Any:
+        defined = [each for each in classes(c).values() if each[1].real]
+        total = sum(weight * hits / bottom for hits, bottom, weight in defined)
+        return ratio(total, sum(each[2] for each in defined), NEVER_PREDICTED)
+
+    def by_chance(c: Counts) -> Any:
+        rows = (a * b / c.total for a in (c.others, c.cases) for b in (c.cleared, c.flagged))
+        return value(Counts(*rows, c.stakes))  # type: ignore[call-arg, arg-type]
+
+    def remark(c: Counts) -> str | None:
+        why = "never in the truth" if on_actual else "never predicted"
+        lacking = [side for side, (_, bottom, _) in classes(c).items() if not bottom]
+        return f"leaves out the {lacking[0]} class: {why}" if lacking else None
+
+    return Formula("labels", value, by_chance, RANDOM_FLAGS, remark=remark)
+
+
 for _name, (_title, _on_actual, _question) in _PER_CLASS.items():
     for _average, (_counts, _formula, _sum, _misleads) in _AVERAGES.items():
         _example = (
@@ -37,7 +72,10 @@ for _name, (_title, _on_actual, _question) in _PER_CLASS.items():
             if _sum
             else "84 of 100 rows are given the right class: 0.84."
         )
-        _calculation = class_average(_on_actual, weighted=_average == "weighted")
+        _of_two, _of_many = BINARY_ACCURACY, ACCURACY
+        if _average != "micro":
+            _of_two = _of_two_classes(_on_actual, weighted=_average == "weighted")
+            _of_many = class_average(_on_actual, weighted=_average == "weighted")
         define(
             Metric(
                 name=f"{_name}_{_average}",
@@ -49,6 +87,6 @@ for _name, (_title, _on_actual, _question) in _PER_CLASS.items():
                 formula=_formula.format(_name),
                 example=_example,
                 misleads=_misleads,
-                tasks={"multiclass": ACCURACY if _average == "micro" else _calculation},
+                tasks={"binary": replace(_of_two, on_request=True), "multiclass": _of_many},
             )
         )

@@ -52,19 +52,20 @@ def _cost(c: Counts) -> float:
     return (c.fp * stakes.false_alarm + c.fn * stakes.miss - c.tp * stakes.benefit) / c.total
 
 
+BINARY_ACCURACY = _proportion(
+    lambda c: (c.tp + c.tn, c.total),
+    "there are no rows",
+    lambda c: max(c.cases, c.others) / c.total,
+    MAJORITY,
+)
+
 define(Metric(
     name="accuracy", title="Accuracy", better="higher", bounds=(0, 1), share=True,
     question="What share of the predictions is right?",
     formula="right predictions / all rows",
     example=f"{SAMPLE}: 94 rows are right, so 94%.",
     misleads="When one class is rare. With 2% fraud, never flagging anything scores 98%.",
-    tasks={
-        "binary": _proportion(
-            lambda c: (c.tp + c.tn, c.total), "there are no rows",
-            lambda c: max(c.cases, c.others) / c.total, MAJORITY,
-        ),
-        "multiclass": agreement.ACCURACY,
-    },
+    tasks={"binary": BINARY_ACCURACY, "multiclass": agreement.ACCURACY},
 ))  # fmt: skip
 define(Metric(
     name="precision", title="Precision", better="higher", bounds=(0, 1), share=True,

@@ -45,6 +45,8 @@ class Formula:
     slopes: Callable[[Any], Slopes] | None = None
     remark: Callable[[Any], str | None] | None = None
     """Says what the value leaves out."""
+    on_request: bool = False
+    """Reported for this task only where an option names it."""
 
 
 @dataclass(frozen=True, kw_only=True)

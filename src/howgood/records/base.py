@@ -56,8 +56,12 @@ class Estimate(msgspec.Struct, frozen=True):
 
 
 class Source(Record, frozen=True):
-    """Where the rows came from. `columns` maps roles to names; `notes` says how they were read."""
+    """Where the rows came from. `columns` maps roles to names; `notes` says how they were read.
+
+    In a join, `column_files` maps each role to its own files. Otherwise all come from `files`.
+    """
 
     files: tuple[str, ...] = ()
     columns: dict[str, str] = {}
     notes: tuple[str, ...] = ()
+    column_files: dict[str, tuple[str, ...]] = {}

@@ -54,12 +54,16 @@ class ClassFigures(Record, frozen=True, kw_only=True):
 
 
 class Check(Record, frozen=True, kw_only=True):
-    """`finding` is what a failed check saw. `voids` says that the figures cannot be trusted."""
+    """`finding` is what a failed check saw. `voids` says that the figures cannot be trusted.
+
+    `accepted` marks a failed check that was named in `--accept`.
+    """
 
     status: Literal["passed", "failed", "not_checked"]
     message: str
     finding: str = ""
     voids: bool = False
+    accepted: bool = False
 
 
 class Requirement(Record, frozen=True, kw_only=True):

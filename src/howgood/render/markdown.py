@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from howgood.records import ComparisonRecord, ReportRecord
 from howgood.render.room import Room, clipped, first_sections, within
-from howgood.render.sections import Section, assumptions, level_text, sections
+from howgood.render.sections import Section, assumptions, columns_used, level_text, sections
 
 LIMIT = 65_000
 """GitHub refuses a comment of more than 65,536 characters."""
@@ -65,6 +65,7 @@ def as_markdown(result: ReportRecord | ComparisonRecord) -> str:
             _paragraph(clipped(result.verdict.text, room.sentence)),
             *blocks(brief),
             *(folded if rest else []),
+            *filter(None, [_paragraph(clipped(columns_used(result.source), 5_000))]),
             _paragraph(f"{assumptions(result)} Made by howgood {result.version}."),
         ]
         return "\n\n".join(parts) + "\n"

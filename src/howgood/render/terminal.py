@@ -8,7 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from howgood.records import ComparisonRecord, ReportRecord
-from howgood.render.sections import Section, assumptions, level_text, sections
+from howgood.render.sections import Section, assumptions, columns_used, level_text, sections
 from howgood.wording import printable
 
 _COLOURS = {
@@ -54,6 +54,8 @@ def _parts(result: ReportRecord | ComparisonRecord, everything: bool) -> Iterato
         yield from (_text(note, "dim") for note in section.footnotes)
     yield Text()
     yield _text(assumptions(result), "dim")
+    if columns := columns_used(result.source):
+        yield _text(columns, "dim")
 
 
 def as_text(

@@ -9,6 +9,7 @@ from howgood.analysis.findings import Findings
 from howgood.analysis.gates import check_report, parse_rule
 from howgood.analysis.misses import confused_pairs
 from howgood.analysis.settings import CostColumn, Price
+from howgood.checks import with_accepted
 from howgood.records import (
     Check,
     ConfusedPair,
@@ -28,7 +29,7 @@ def assemble(findings: Findings, checks: dict[str, Check], options: dict[str, An
     """`options` are the user's, as JSON values. Requirements are added by `with_requirements`."""
     figures, tradeoffs = findings.figures, findings.tradeoffs
     setup, settings = figures.job.setup, figures.job.settings
-    decision = _decision(findings)
+    checks, decision = with_accepted(checks, settings.accept), _decision(findings)
     confusion = None
     confused: tuple[ConfusedPair, ...] = ()
     if figures.cells is not None:

@@ -38,12 +38,9 @@ def find(loaded: Loaded, settings: Settings, cost_matrix: Any = None) -> list[Fi
     setup = loaded.setup
     names = [model.name for model in setup.models] if len(setup.models) > 1 else []
     required = [parse_rule(rule, setup.task, names).metric.name for rule in settings.require]
-    if settings.metrics:
-        settings = replace(
-            settings, metrics=(*settings.metrics, *required, *filter(None, [settings.lead]))
-        )
+    settings = replace(settings, required=tuple(required))
     if cost_matrix is not None:
-        prices = read_cost_matrix(cost_matrix, setup.classes) if setup.task == "multiclass" else {}
+        prices = read_cost_matrix(cost_matrix, setup) if setup.task == "multiclass" else {}
         settings = replace(settings, cost_matrix=prices)
     # Undefined values are found by their NaN or infinity, and reported with a reason.
     with np.errstate(all="ignore"):

@@ -39,7 +39,8 @@ def assemble_comparison(
     found = [
         each for rule in rules for each in check_comparison(comparison, rule, settings.on_value)
     ]
-    level, sentences, winner = _judgement(comparison)
+    flags = {each.figures.job.model.name: _share_flagged(each) for each in findings}
+    level, sentences, winner = _judgement(comparison, flags)
     verdict = Verdict(
         level=level,
         text=" ".join(sentences),
@@ -56,7 +57,9 @@ def _between(comparison: ComparisonRecord, first: str, second: str) -> Differenc
     return pair.metrics[comparison.verdict.lead_metric]
 
 
-def _judgement(comparison: ComparisonRecord) -> tuple[Level, list[str], str | None]:
+def _judgement(
+    comparison: ComparisonRecord, flagged: dict[str, float]
+) -> tuple[Level, list[str], str | None]:
     name, models = comparison.verdict.lead_metric, comparison.models
     metric = METRICS[name]
     voided = [
@@ -107,16 +110,16 @@ def _judgement(comparison: ComparisonRecord) -> tuple[Level, list[str], str | No
         return "inconclusive", [lead, facts], None
     beaten = listed([quoted(model) for model in others])
     sentences = [f"{quoted(best)} is better than {beaten} on {metric.spoken}.", facts, standing]
-    flags = [_flags(models[model]) for model in (best, rival)]
+    flags = [flagged[model] for model in (best, rival)]
     if name in ("recall", "precision") and all(flags) and not 0.9 < flags[0] / flags[1] < 1.1:
         shares = (percent(share) for share in flags)
         sentences.append("They flag different shares of the rows: {} and {}.".format(*shares))
     return models[best].verdict.level, sentences, best
 
 
-def _flags(report: ReportRecord) -> float:
-    """The share of the rows flagged, which is recall's baseline."""
-    return report.metrics.get("recall", Estimate()).baseline or 0.0
+def _share_flagged(findings: Findings) -> float:
+    counts = findings.figures.counts
+    return counts.flagged / counts.total if counts else 0.0
 
 
 def _facts(comparison: ComparisonRecord, best: str, rival: str) -> str:

@@ -30,11 +30,11 @@ def to_dict(record: Record) -> dict[str, Any]:
     return found
 
 
-def parsed(content: bytes, name: str) -> dict[str, Any]:
+def parsed(content: bytes | bytearray, name: str) -> dict[str, Any]:
     """A saved report's fields. Migrations from older formats belong here."""
     try:
         saved = msgspec.json.decode(content)
-    except msgspec.DecodeError as error:
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise _not_a_report(name, str(error)) from error
     if not isinstance(saved, dict) or type(saved.get("schema")) is not int:
         raise _not_a_report(name, "it has no schema number")

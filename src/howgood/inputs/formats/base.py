@@ -25,6 +25,8 @@ class Reader(ABC):
 
     format: str
     separator: str | None = None
+    schema: pa.Schema | None = None
+    """The columns' types, in a format that stores them."""
 
     def __init__(self, file: File, header: Sequence[str], notes: Sequence[str] = ()) -> None:
         if len(header) > MAX_COLUMNS:

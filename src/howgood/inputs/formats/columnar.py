@@ -11,17 +11,18 @@ from howgood.inputs.arrow import is_text
 from howgood.inputs.formats.base import SAMPLE_ROWS, Reader, T, pipelined, table_of
 from howgood.inputs.formats.files import File
 from howgood.inputs.parts import PART_ROWS
+from howgood.threads import thread_count
 
 
 def _source(file: File) -> Any:
     if file.compression is None:
         return pa.OSFile(str(file.path))
-    with file.opened() as (stream, _):
-        return pa.BufferReader(stream.read())
+    return pa.BufferReader(file.whole(2))
 
 
 class Parquet(Reader):
     format = "parquet"
+    schema: pa.Schema
     as_stored = False
     """Keep each column's own type, where repeated texts would be quicker as a dictionary."""
 
@@ -37,7 +38,13 @@ class Parquet(Reader):
         import pyarrow.parquet
 
         return pyarrow.parquet.ParquetFile(
-            source, read_dictionary=dictionaries, pre_buffer=False, buffer_size=1 << 20
+            source,
+            read_dictionary=dictionaries,
+            pre_buffer=False,
+            buffer_size=1 << 20,
+            page_checksum_verification=True,
+            # Spark's timestamps are microseconds. As nanoseconds, the year 9999 would wrap round.
+            coerce_int96_timestamp_unit="us",
         )
 
     def _first(self, column: int) -> pa.Array:
@@ -53,6 +60,29 @@ class Parquet(Reader):
     def estimate_rows(self) -> int:
         return self.rows
 
+    def stretches(self, size: int) -> list[list[int]]:
+        """The row groups, in runs of about this many bytes unpacked. There is at least one run."""
+        runs: list[list[int]] = [[]]
+        held = 0
+        with self.file.guarded(), _source(self.file) as source:
+            metadata = self._open(source).metadata
+        for index in range(metadata.num_row_groups):
+            group = metadata.row_group(index)
+            # A column of few values takes far more room in memory than its encoding does.
+            own = max(group.total_byte_size, 16 * group.num_rows)
+            if held and held + own > size:
+                runs.append([])
+                held = 0
+            runs[-1].append(index)
+            held += own
+        return runs
+
+    def read_stretch(self, groups: Sequence[int], columns: Sequence[int]) -> pa.Table:
+        names = [self.header[i] for i in columns]
+        with self.file.guarded(), _source(self.file) as source:
+            table = self._open(source).read_row_groups(groups, names, use_threads=False)
+        return table_of([table.column(name) for name in names])
+
     def _read(self, columns: Sequence[int]) -> Iterator[pa.Table]:
         names = [self.header[i] for i in columns]
         repeated = [
@@ -65,7 +95,8 @@ class Parquet(Reader):
         ]
         done = 0
         with self.file.guarded(), _source(self.file) as source:
-            for batch in self._open(source, repeated).iter_batches(PART_ROWS, columns=names):
+            opened, threads = self._open(source, repeated), thread_count() > 1
+            for batch in opened.iter_batches(PART_ROWS, columns=names, use_threads=threads):
                 done += batch.num_rows
                 self.file.bytes_read = self.file.size * done // max(self.rows, 1)
                 yield table_of([batch.column(name) for name in names])
@@ -80,6 +111,7 @@ class Arrow(Reader):
     """Arrow's file format, which is also Feather's, or its stream format."""
 
     format = "arrow"
+    schema: pa.Schema
 
     def __init__(self, file: File, *, stream: bool) -> None:
         self.stream = stream

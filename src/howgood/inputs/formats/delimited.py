@@ -14,24 +14,26 @@ from howgood.inputs.formats.dialect import BadRow, Dialect
 from howgood.inputs.formats.files import File, count_lines, encoding_note
 from howgood.inputs.formats.printouts import (
     END_BYTES,
+    fence_error,
+    is_fence,
     is_rule,
     split_footer,
     stated_count,
     wrong_count,
 )
 from howgood.inputs.formats.rows import (
-    find_header,
     find_totals,
-    header_fit,
     leading_totals,
     totals_error,
 )
+from howgood.inputs.formats.separators import find_separator, header_line
 from howgood.inputs.limits import HEADER_LINES, MAX_COLUMNS, MAX_ROW_BYTES
+from howgood.inputs.request import ReadOptions
 from howgood.wording import plural, quoted
 
 _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
 _LINE = re.compile(rb"[^\r\n]*(?:\r\n|\n|\r)")
-_QUOTED = re.compile(r'"[^"]*"')
+_BARE_QUOTES = "If a quote is an ordinary character in this file, pass --quote none."
 _HEAD_BYTES = 1 << 18
 _TAIL_BYTES = 1 << 16
 
@@ -43,23 +45,26 @@ class Delimited(Reader):
     stated: int | None = None
     """The count of rows on the last line, once that has been seen."""
 
-    def __init__(self, file: File, encoding: str, separator: str | None, wanted: Collection[str]):
-        head = b""
+    def __init__(self, file: File, encoding: str, reading: ReadOptions, wanted: Collection[str]):
+        head, separator = b"", reading.separator
         for block in file.blocks(encoding, _HEAD_BYTES):
             head += block
             if len(head) > MAX_ROW_BYTES or count_lines(head) > HEADER_LINES:
                 break
         lines = [match[0] for match in islice(_LINE.finditer(head), HEADER_LINES)]
         texts = [line.decode(errors="replace") for line in lines]
-        at, marks = _header_line(texts, wanted, separator)
+        at, marks = header_line(texts, wanted, separator)
         if at is None:
             raise InputError(f"{file.shown} is empty.", fix="Check that it was saved in full.")
-        separator = separator or _find_separator(file, texts[at:], marks)
+        separator = separator or find_separator(file, texts[at:], marks)
         above = sum(map(len, lines[:at]))
-        padded = separator != " " and bool(
-            re.search(rf'{re.escape(separator)} +"', texts[at] + "".join(texts[at + 1 :]))
+        padded = (
+            separator != " "
+            and reading.quote != "none"
+            and bool(re.search(rf'{re.escape(separator)} +"', texts[at] + "".join(texts[at + 1 :])))
         )
-        dialect = Dialect(encoding, separator, padded=padded)
+        dialect = Dialect(encoding, separator, padded=padded, quote=reading.quote)
+        dialect = replace(dialect, width=len(dialect.cells(lines[at])) or 1).suited(head[above:])
         rows = list(islice(dialect.rows(head[above:]), SAMPLE_ROWS + 1))
         if not rows or rows[0][0]:
             raise _open_quote(file, at + 1, lines[at], header=True)
@@ -82,6 +87,8 @@ class Delimited(Reader):
             self.notes.append(
                 f"with {_SEPARATORS.get(separator, quoted(separator))} between columns"
             )
+        if dialect.backslashes:
+            self.notes.append("with a backslash before each quote inside a value")
         if any(text.strip() for text in texts[:at]):
             self.notes.append(f"from its header at line {at + 1}")
         if label := leading_totals(self.header, self.first_rows):
@@ -190,8 +197,9 @@ class Delimited(Reader):
         """The offset and label of a totals row at the end of `tail`."""
         partial = None if whole else _LINE.match(tail)
         start = partial.end() if partial else 0
-        rows = list(self.dialect.rows(tail[start:]))[-SAMPLE_ROWS:]
-        found = find_totals([self.dialect.cells(row) for _, row in rows])
+        dialect = self.dialect.suited(tail[start:])
+        rows = list(dialect.rows(tail[start:]))[-SAMPLE_ROWS:]
+        found = find_totals([dialect.cells(row) for _, row in rows])
         return found and (start + rows[found[0]][0], found[1])
 
     def _line(self, offset: int) -> int:
@@ -206,7 +214,7 @@ class Delimited(Reader):
     def locate(self, row: int) -> str:
         for offset, block, size in self._parsed([0], len) if self.header else ():
             if row < size:
-                at, _ = next(islice(self.dialect.rows(block), row, None), (0, b""))
+                at, _ = next(islice(self.dialect.suited(block).rows(block), row, None), (0, b""))
                 return f"line {self._line(offset + at)}"
             row -= size
         return "the last line"
@@ -217,18 +225,28 @@ class Delimited(Reader):
                 f"In {self.file.shown}, {place} is not {self.dialect.encoding} text.",
                 fix="Name the file's --encoding, such as cp1252, or save it as UTF-8.",
             )
-        if stated_count(_line_at(block, fault.offset)) is not None:
+        if fault.swallowed:
+            return InputError(
+                f"In {self.file.shown}, {place} has a quote that would join {fault.swallowed:,} "
+                "lines into one row, though each looks like a row of its own.",
+                fix=f"{_BARE_QUOTES} If that value does span those lines, pass --quote '\"'.",
+            )
+        line = _line_at(block, fault.offset)
+        if is_fence(line):
+            return fence_error(self.file.shown, place)
+        if stated_count(line) is not None:
             return InputError(
                 f"In {self.file.shown}, {place} is a count of rows, and more lines follow it.",
                 fix="Remove it and any other messages, and keep one query's result in each file.",
             )
-        short = fault.cells < self.dialect.width
+        fix = f"Put quotes around any value that holds {quoted(self.dialect.separator)}."
+        if fault.cells < self.dialect.width:
+            fix = "Complete or remove that line; the file may have been cut off."
+        bare = line.count(self.dialect.separator.encode()) + 1 == self.dialect.width
         return InputError(
             f"In {self.file.shown}, {place} has {plural(fault.cells, 'field')}, but the header "
             f"has {self.dialect.width}.",
-            fix="Complete or remove that line; the file may have been cut off."
-            if short
-            else f"Put quotes around any value that holds {quoted(self.dialect.separator)}.",
+            fix=f"{fix} {_BARE_QUOTES}" if bare and b'"' in line else fix,
         )
 
     @property
@@ -267,48 +285,6 @@ class Delimited(Reader):
         return table
 
 
-def _header_line(
-    lines: list[str], wanted: Collection[str], separator: str | None
-) -> tuple[int | None, str]:
-    """The header's position, and the marks that may part its names."""
-
-    def split(marks: str) -> list[list[str]]:
-        pattern = f"[{re.escape(marks)}]"
-        return [[c.strip().strip('"') for c in re.split(pattern, line)] for line in lines]
-
-    marks = separator or ",;\t|"
-    rows = split(marks)
-    if not separator and not any(header_fit(row, wanted) for row in rows):
-        spaced = [[c.strip('"') or c for c in re.findall(r'"[^"]*"|\S+', line)] for line in lines]
-        at = find_header(spaced, wanted)
-        if at is not None and len(spaced[at]) > 1:
-            # Spaces are offered where they part known names, or where no usual mark is in use.
-            bare = [set(marks).intersection(_QUOTED.sub("", line)) for line in lines]
-            if not any(bare) or (not bare[at] and header_fit(spaced[at], wanted) > 1):
-                return at, " "
-    return find_header(rows, wanted), marks
-
-
-def _find_separator(file: File, lines: list[str], marks: str) -> str:
-    import clevercsv
-
-    possible = [mark for mark in marks if mark in lines[0]]
-    rows = [r for r in lines[:30] if not is_rule(r, marks) and stated_count(r.encode()) is None]
-    sample = "".join(row.rstrip("\r\n")[:2000] + "\n" for row in rows if row.strip())
-    try:
-        found = clevercsv.Detector().detect(sample.replace("\0", ""), delimiters=possible or [","])
-    except clevercsv.Error:
-        found = None
-    if found is not None and found.delimiter in possible:
-        return str(found.delimiter)
-    if possible:
-        raise InputError(
-            f"It is unclear what separates the columns of {file.shown}.",
-            fix="Name it with --separator, as in --separator ';'.",
-        )
-    return ","
-
-
 def _line_at(block: bytes, offset: int) -> bytes:
     return block[offset : offset + _TAIL_BYTES].splitlines()[0]
 
@@ -319,12 +295,6 @@ def _text_at(block: bytes, offset: int) -> str:
 
 def _open_quote(file: File, line: int, rest: bytes, *, header: bool = False) -> InputError:
     text, place = _line_at(rest, 0), f"In {file.shown}, line {line} ({_text_at(rest, 0)})"
-    if re.search(rb'\\"(?![,;\t|]|$)', text):
-        return InputError(
-            f"{place} has a backslash before a quote inside a value, as Spark and R write it.",
-            fix='Write such a quote as "": in Spark with .option("escape", \'"\'), in R with '
-            "write.csv. Or save the table as Parquet.",
-        )
     if header and text.count(b'"') % 2 == 0:
         return InputError(
             f"{place} has text after a closing quote, where a separator should be.",
@@ -332,5 +302,5 @@ def _open_quote(file: File, line: int, rest: bytes, *, header: bool = False) -> 
         )
     return InputError(
         f"In {file.shown}, line {line} has a quote that is not closed where its value ends.",
-        fix='Close the quote, and write a quote inside a value as "".',
+        fix=f'Close the quote, and write a quote inside a value as "". {_BARE_QUOTES}',
     )

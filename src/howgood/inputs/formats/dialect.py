@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from itertools import product
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -12,17 +14,32 @@ import pyarrow.csv
 from howgood.inputs.arrow import matches, one_array, text_bytes
 
 _QUOTED = rb'"[^"]*+(?:""[^"]*+)*+"'
+_ESCAPED = rb'"(?:[^"\\]++|\\[\s\S])*+"'
+_NUMBER = re.compile(r"\W{0,3}\d[\d\W]*(?:e[-+]?\d+)?", re.I)
 _END = rb"(?:\r\n|\n|\r)"
 
 
 class BadRow(Exception):
     """A row of a block that cannot be parsed. The reader knows its line, and words the error."""
 
-    def __init__(self, offset: int, cells: int | None = None) -> None:
-        super().__init__(offset, cells)
+    def __init__(self, offset: int, cells: int | None = None, swallowed: int = 0) -> None:
+        super().__init__(offset, cells, swallowed)
+        self.swallowed = swallowed
+        """How many lines that could be rows of their own its quotes span."""
         self.offset = offset
         self.cells = cells
         """How many it has; None if the fault is in its encoding."""
+
+
+def _repeats(pattern: bytes, block: bytes) -> int:
+    """Where the run of matches at the start of a block ends."""
+    found = re.match(b"(?:%s)*+" % pattern, block)
+    return found.end() if found else 0
+
+
+def _doubled(quoted: bytes) -> bytes:
+    """A value in quotes, with each inner quote doubled and no longer after a backslash."""
+    return re.sub(rb'\\(["\\])', lambda found: b'""' if found[1] == b'"' else b"\\", quoted)
 
 
 def _may_escape(block: bytes, table: pa.Table) -> bool:
@@ -42,13 +59,23 @@ class Dialect:
     """The cells in each row."""
     padded: bool = False
     """Spaces stand between a separator and an opening quote."""
+    quote: str | None = None
+    """What the user said of quotes, as in `ReadOptions`."""
+    backslashes: bool = False
+    """A quote inside a value follows a backslash, as Spark and R write it."""
+
+    @property
+    def _quoted(self) -> bytes:
+        return _ESCAPED if self.backslashes else _QUOTED
 
     @cached_property
     def _cell(self) -> bytes:
         mark = re.escape(self.separator.encode())
+        if self.quote == "none":
+            return rb"[^%s\r\n]*+" % mark
         space = b"" if self.separator == " " else b" *+"
         lead = space if self.padded else b""
-        return rb'(?:%s%s%s|(?!%s")[^%s\r\n]*+)' % (lead, _QUOTED, space, lead, mark)
+        return rb'(?:%s%s%s|(?!%s")[^%s\r\n]*+)' % (lead, self._quoted, space, lead, mark)
 
     @cached_property
     def _row(self) -> re.Pattern[bytes]:
@@ -58,6 +85,18 @@ class Dialect:
     @cached_property
     def _blank(self) -> bytes:
         return rb'(?:[ \t\x1a%s]|""(?!"))*+[\r\n]' % re.escape(self.separator.encode())
+
+    def suited(self, block: bytes) -> "Dialect":
+        """This dialect, or the one with backslashes if that makes sense of more of the block."""
+        if self.backslashes or b'\\"' not in block:
+            return self
+        return max(self, replace(self, backslashes=True), key=lambda each: each._reach(block))
+
+    def _reach(self, block: bytes) -> tuple[int, int]:
+        """How far the rows have the right number of cells, and how far their quotes are closed."""
+        mark = re.escape(self.separator.encode())
+        full = b"%s(?:%s%s){%d}%s" % (self._cell, mark, self._cell, self.width - 1, _END)
+        return _repeats(b"%s|%s" % (full, self._blank), block), _repeats(self._row.pattern, block)
 
     def rows(self, block: bytes) -> Iterator[tuple[int, bytes]]:
         """Each row that is not blank, with its offset, up to the first with a broken quote."""
@@ -70,7 +109,11 @@ class Dialect:
     def cells(self, row: bytes) -> list[str]:
         mark = re.escape(self.separator.encode())
         found = re.findall(rb"(%s)(?:%s|%s)" % (self._cell, mark, _END), row)
+        if self.backslashes:
+            found = [_doubled(cell) if cell.lstrip(b" ")[:1] == b'"' else cell for cell in found]
         texts = [cell.decode(errors="replace") for cell in found]
+        if self.quote == "none":
+            return texts
         bare = [text.strip(" ") if self.padded else text.rstrip(" ") for text in texts]
         return [
             quoted[1:-1].replace('""', '"') if quoted.startswith('"') else text
@@ -79,28 +122,65 @@ class Dialect:
 
     def parse(self, block: bytes, columns: Sequence[int]) -> tuple[pa.Table, int]:
         """Read a block's rows as text, and say where they end: a quote may still be open there."""
-        quotes = b'"' in block
+        quotes = self.quote != "none" and b'"' in block
         try:
             table = self._read(block, columns)
         except pa.ArrowInvalid:
             pass
         else:
             closed = not quotes or self._one_row_a_line(block, table.num_rows)
-            if closed and quotes and _may_escape(block, table):
+            if closed and quotes and not self.backslashes and _may_escape(block, table):
                 closed = False
             if closed and not self._has_blank_rows(block, table):
                 return table, len(block)
-        whole = re.compile(b"(?:%s)*+" % self._row.pattern).match(block) if quotes else None
-        end = whole.end() if whole else len(block)
+        if quotes and (suited := self.suited(block)) is not self:
+            return suited.parse(block, columns)
+        end = _repeats(self._row.pattern, block) if quotes else len(block)
+        rows = list(self.rows(block[:end]))
         try:
-            return self._read(b"".join(row for _, row in self.rows(block[:end])), columns), end
+            table = self._read(b"".join(row for _, row in rows), columns)
         except pa.ArrowInvalid:
             raise self._first_fault(block[:end], columns) from None
+        if quotes and self.quote is None and self.width > 1:
+            self._refuse_swallowed(rows, table, columns)
+        return table, end
+
+    def _refuse_swallowed(
+        self, rows: list[tuple[int, bytes]], table: pa.Table, columns: Sequence[int]
+    ) -> None:
+        """Two bare quotes, such as ditto marks, enclose the rows between them as one value."""
+        mark = self.separator.encode()
+
+        @cache
+        def values(index: int) -> tuple[set[str], bool]:
+            texts = table.column(index).to_pylist()
+            return set(texts), all(_NUMBER.fullmatch(text) for text in texts[:20] if text)
+
+        def like_rows(lines: list[list[bytes]]) -> bool:
+            """Whether lines of the right width also hold such values as the other rows do."""
+            found = False
+            for cells, (index, column) in product(lines[:-1], enumerate(columns)):
+                text, (known, numeric) = cells[column].decode(errors="replace"), values(index)
+                if text.strip() and '"' not in text:
+                    if numeric and text not in known and not _NUMBER.fullmatch(text):
+                        return False
+                    found |= numeric or text in known
+            return found
+
+        for offset, row in rows:
+            if row.count(mark) < 2 * (self.width - 1):
+                continue
+            lines = [line.split(mark) for line in row.splitlines() if line.strip()]
+            whole = len(lines) > 1 and all(len(cells) == self.width for cells in lines)
+            # Text holds commas by chance, but hardly tabs.
+            if whole and (self.separator == "\t" or like_rows(lines[:4])):
+                raise BadRow(offset, self.width, len(lines))
 
     def _read(self, block: bytes, columns: Sequence[int]) -> pa.Table:
-        if self.padded:
-            mark = re.escape(self.separator.encode())
-            block = re.sub(rb"(?<![^%s\r\n]) *(%s)" % (mark, _QUOTED), rb"\1", block)
+        if self.padded or self.backslashes:
+            mark, lead = re.escape(self.separator.encode()), b" *" * self.padded
+            plain: Any = (lambda found: _doubled(found[1])) if self.backslashes else rb"\1"
+            block = re.sub(rb"(?<![^%s\r\n])%s(%s)" % (mark, lead, self._quoted), plain, block)
         names = [str(i) for i in range(self.width)]
         wanted = [names[i] for i in columns]
         return pyarrow.csv.read_csv(
@@ -108,7 +188,11 @@ class Dialect:
             pyarrow.csv.ReadOptions(
                 use_threads=False, block_size=len(block) + 2, column_names=names
             ),
-            pyarrow.csv.ParseOptions(delimiter=self.separator, newlines_in_values=True),
+            pyarrow.csv.ParseOptions(
+                delimiter=self.separator,
+                quote_char=self.quote != "none" and '"',
+                newlines_in_values=True,
+            ),
             pyarrow.csv.ConvertOptions(
                 include_columns=wanted, column_types=dict.fromkeys(wanted, pa.string())
             ),

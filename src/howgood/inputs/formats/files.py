@@ -19,7 +19,9 @@ from typing import IO, Any
 import pyarrow as pa
 
 from howgood.errors import InputError, suggest
+from howgood.inputs import memory
 from howgood.inputs.limits import MAX_ROW_BYTES
+from howgood.paths import located
 from howgood.wording import printable, quoted
 
 BLOCK_BYTES = 4 << 20
@@ -45,10 +47,10 @@ class File:
     def __init__(self, name: str) -> None:
         self.name = name
         self.shown = "standard input" if name == "-" else quoted(name, 200)
-        self.path = Path(name)
+        self.path = located(name)
         self.bytes_read = 0
-        if name != "-" and not os.path.lexists(name):
-            self.path = Path(os.path.expanduser(name))
+        self.guessed_western = False
+        """Its encoding was not named, and is taken for Windows-1252 for want of a better."""
         with self.guarded():
             if name == "-" or not self.path.is_file():
                 self._copy_pipe()
@@ -125,19 +127,33 @@ class File:
         with self.opened() as (stream, _):
             return stream.read(_HEAD_BYTES)
 
+    def whole(self, growth: int) -> bytes:
+        """All the unpacked bytes, unless `growth` times as many would not fit in memory."""
+        pieces: list[bytes] = []
+        size = 0 if self.compression else self.size
+        with self.opened() as (stream, _):
+            while (room := memory.fits(size * growth)) and (piece := stream.read(BLOCK_BYTES)):
+                pieces.append(piece)
+                size = max(size, len(pieces) * BLOCK_BYTES)
+        if not room:
+            raise InputError(
+                f"{self.shown} must be read in one piece, and is too large for the free memory.",
+                fix="Save it as JSON Lines, CSV or Parquet that is not in an archive.",
+            )
+        return b"".join(pieces)
+
     def find_encoding(self, head: bytes, given: str | None) -> str:
         """The encoding's name in Python. ASCII counts as UTF-8, which later rows may need."""
         if given is None:
             import chardet
 
-            given = chardet.detect(head.translate(_CONTROLS), include_encodings=_ENCODINGS)[
-                "encoding"
-            ]
-            if given is None:
+            guess = chardet.detect(head.translate(_CONTROLS), include_encodings=_ENCODINGS)
+            if (given := guess["encoding"]) is None:
                 raise InputError(
                     f"{self.shown} is not text, Parquet, Arrow or an xlsx workbook.",
                     fix="Save the table as one of those. If it is text, name its --encoding.",
                 )
+            self.guessed_western = codecs.lookup(given).name == "cp1252"
         try:
             "".encode(given)
             name = codecs.lookup(given).name
@@ -192,7 +208,9 @@ class File:
         lines = 0
         for index, block in enumerate(self.blocks(encoding, _HEAD_BYTES)):
             lines += count_lines(block)
-            if index == 3:
+            # Unpacking reads ahead, which distorts the share until enough of the file is read.
+            enough = self.bytes_read >= _HEAD_BYTES
+            if index >= 3 and (enough or not memory.fits(lines * memory.LEAST_ROW_BYTES)):
                 return round(lines * self.size / max(self.bytes_read, 1))
         return lines
 

@@ -1,4 +1,4 @@
-"""What database clients print around a table: a rule under the header, and a count of the rows."""
+"""What is printed around a table: a rule under the header, a count of the rows, or a fence."""
 
 import re
 from collections.abc import Sequence
@@ -30,6 +30,17 @@ def split_footer(block: bytes) -> tuple[bytes, int | None]:
     start = max(text.rfind(b"\n"), text.rfind(b"\r")) + 1
     count = stated_count(text[start:])
     return (block if count is None else block[: len(block) - len(end) + start]), count
+
+
+def is_fence(line: bytes) -> bool:
+    return bool(re.fullmatch(rb"\s*(```+|~~~+) ?\w*\s*", line))
+
+
+def fence_error(file: str, place: str) -> InputError:
+    return InputError(
+        f"In {file}, {place} is a Markdown code fence, and not a row of the table.",
+        fix="Remove the fences, and any text outside them.",
+    )
 
 
 def wrong_count(file: str, stated: int, rows: int) -> InputError:

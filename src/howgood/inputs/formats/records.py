@@ -15,9 +15,12 @@ from howgood.errors import InputError
 from howgood.inputs.arrow import strings
 from howgood.inputs.formats.base import SAMPLE_ROWS, Reader, T, table_of
 from howgood.inputs.formats.files import File, encoding_note
+from howgood.inputs.formats.printouts import fence_error, is_fence
 from howgood.wording import quoted
 
 _BATCH_ROWS = 1 << 15
+_PARSED_GROWTH = 12
+"""About how many times larger short records are in memory than as text."""
 
 
 class _Number(str):
@@ -43,6 +46,11 @@ class Records(Reader):
             raise ValueError(f"the key {quoted(twice)} is there twice")
         return record
 
+    def text(self) -> bytes:
+        """The whole file as UTF-8. An array may stand on one line of any length."""
+        whole = self.file.whole(_PARSED_GROWTH).decode(self.encoding, "surrogateescape")
+        return whole.encode(errors="surrogateescape")
+
     def _records(self) -> Iterator[tuple[str, dict[str, Any]]]:
         """Each record, after the place where the user finds it."""
         decode = json.JSONDecoder(
@@ -50,17 +58,14 @@ class Records(Reader):
         ).decode
         texts: Any
         if self.array:
-            with self.file.opened() as (stream, _):
-                texts = [
-                    stream.read()
-                    .decode(self.encoding, "surrogateescape")
-                    .encode(errors="surrogateescape")
-                ]
+            texts = [self.text()]
         else:
             texts = (line for b in self.file.blocks(self.encoding) for line in b.splitlines())
         for line, text in enumerate(texts, 1):
             if not text.strip():
                 continue
+            if is_fence(text):
+                raise fence_error(self.file.shown, f"line {line}")
             try:
                 value = decode(text.decode().removeprefix("\ufeff"))
             except (ValueError, RecursionError) as error:
@@ -105,7 +110,7 @@ class Records(Reader):
 
     def estimate_rows(self) -> int:
         if self.array:
-            return sum(1 for _ in self._records())
+            return self.text().count(b"{")
         return self.file.estimate_lines(self.encoding)
 
     def locate(self, row: int) -> str:

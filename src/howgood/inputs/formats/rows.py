@@ -33,6 +33,12 @@ def find_header(rows: Sequence[Sequence[str]], wanted: Collection[str]) -> int |
         header_fit(row, wanted) if w > 1 or max(widths) == 1 else 0
         for row, w in zip(rows, widths, strict=True)
     ]
+    words = 0
+    for i, row in enumerate(rows if max(fits) == 1 else ()):
+        if not any(_NUMBER.fullmatch(cell.strip()) for cell in row):
+            words = max(words, widths[i])
+        elif widths[i] <= words:
+            fits[i] = 0  # among numbers, below as wide a row of words, "target" is just a value
     if most := max(fits):
         # A line such as "target, churn" above the table is narrower than the header.
         tied = [i for i, fit in enumerate(fits) if fit == most]

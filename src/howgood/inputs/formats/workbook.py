@@ -1,11 +1,11 @@
 """Read one sheet of an xlsx workbook."""
 
 import datetime
-import warnings
+import re
 import zipfile
 from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import islice
-from typing import Any
+from typing import Any, TypeAlias
 
 import pyarrow as pa
 
@@ -26,6 +26,12 @@ from howgood.inputs.names import fitting
 from howgood.inputs.request import ReadOptions
 from howgood.wording import listed, quoted
 
+# A workbook spells control characters, and the underscore of a text that looks like one, this way.
+_ESCAPED = re.compile(r"_x(00[01][0-9A-Fa-f]|005[Ff])_")
+
+_Formulas: TypeAlias = dict[int, Any]
+"""The saved value of each formula in a column, by line."""
+
 
 def is_workbook(file: File) -> bool:
     """Whether a zip file is one; refuses one that would unpack to more than the limit."""
@@ -43,27 +49,22 @@ def is_workbook(file: File) -> bool:
 
 
 class Workbook(Reader):
+    """Columns in which no cell holds anything are left out."""
+
     format = "xlsx"
 
     def __init__(self, file: File, reading: ReadOptions, wanted: Collection[str]) -> None:
-        import openpyxl
+        from howgood.inputs.formats.sheets import awaits_calculation, opened_book
 
         self.file, self.decimal = file, reading.decimal or "."
-        try:
-            with file.path.open("rb") as stream, warnings.catch_warnings():
-                # openpyxl warns of styles and extensions, which do not touch the values.
-                warnings.simplefilter("ignore")
-                book = openpyxl.load_workbook(stream, read_only=True, data_only=True)
-                sheet = self._choose(book.worksheets, reading.sheet, wanted)
-                rows = [
-                    (n, row)
-                    for n, row in enumerate(self._rows(sheet), 1)
-                    if any(map(str.strip, row))
-                ]
-        except InputError:
-            raise
-        except Exception as error:  # openpyxl lets through whatever its XML parser raises.
-            raise file.damaged(error) from None
+        self._formulas: dict[int, _Formulas] = {}
+        self._awaits_calculation = awaits_calculation(file)
+        with opened_book(file) as book:
+            sheet = self._choose(book.worksheets, reading.sheet, wanted)
+            filled = list(self._rows(sheet, self._formulas))
+        self.columns = sorted({column for _, texts in filled for column in texts})
+        """The sheet's own number for each column."""
+        rows = [(line, [texts.get(c, "") for c in self.columns]) for line, texts in filled]
         at = find_header([row for _, row in rows[:HEADER_LINES]], wanted)
         if at is None:
             raise InputError(
@@ -72,21 +73,19 @@ class Workbook(Reader):
         self.sheet = str(sheet.title)
         self.lines = [line for line, _ in rows[at + 1 :]]
         self.rows = [row for _, row in rows[at + 1 :]]
-        width = max(len(row) for _, row in rows[at:])
-        header = [name.strip() for name in rows[at][1]]
         notes = [f"from sheet {quoted(self.sheet)}"]
         notes += [f"from its header at row {rows[at][0]}"] if at else []
-        super().__init__(file, header + [""] * (width - len(header)), notes)
-        head = [row + [""] * (width - len(row)) for row in self.rows[:SAMPLE_ROWS]]
-        if label := leading_totals(self.header, head):
+        super().__init__(file, [name.strip() for name in rows[at][1]], notes)
+        self._header_line = rows[at][0]
+        if label := leading_totals(self.header, self.rows[:SAMPLE_ROWS]):
             raise totals_error(self.locate(0), label)
-        tail = [row + [""] * (width - len(row)) for row in self.rows[-SAMPLE_ROWS:]]
+        tail = self.rows[-SAMPLE_ROWS:]
         if totals := find_totals(tail):
             raise totals_error(self.locate(len(self.rows) - len(tail) + totals[0]), totals[1])
 
     def _text(self, value: Any) -> str:
         if value is None or isinstance(value, str):
-            return value or ""
+            return _ESCAPED.sub(lambda code: chr(int(code[1], 16)), value or "")
         if isinstance(value, bool):
             return str(value).upper()
         if isinstance(value, datetime.datetime):
@@ -94,14 +93,34 @@ class Workbook(Reader):
         # --decimal describes the cells that hold text. A stored number has no such doubt.
         return shown(value).replace(".", self.decimal) if isinstance(value, float) else str(value)
 
-    def _rows(self, sheet: Any) -> Iterator[list[str]]:
-        # Some writers record a wrong size, which would cut the sheet short.
-        sheet.reset_dimensions()
-        for cells in sheet.iter_rows(values_only=True):
-            row = [self._text(cell) for cell in cells]
-            while row and not row[-1]:
-                row.pop()
-            yield row
+    def _rows(
+        self, sheet: Any, formulas: dict[int, _Formulas]
+    ) -> Iterator[tuple[int, dict[int, str]]]:
+        """Each row that is not blank, as texts by column. Its formulas are noted in `formulas`."""
+        from howgood.inputs.formats.sheets import filled_rows
+
+        for line, cells in filled_rows(sheet):
+            texts = {}
+            for cell in cells:
+                if cell.is_formula:
+                    formulas.setdefault(cell.column, {})[line] = cell.value
+                if (text := self._text(cell.value)) or cell.value is None:
+                    texts[cell.column] = text
+            if any(map(str.strip, texts.values())):
+                yield line, texts
+
+    def _require_calculated(self, column: int) -> None:
+        formulas = self._formulas.get(self.columns[column], {})
+        saved = {line: value for line, value in formulas.items() if line > self._header_line}
+        # XlsxWriter saves 0 for every formula.
+        stand_ins = self._awaits_calculation and all(value == 0 for value in saved.values())
+        if line := next((n for n, value in saved.items() if value is None or stand_ins), None):
+            raise InputError(
+                f"Column {quoted(self.header[column])} has a formula that was never calculated, "
+                f"at line {line} of sheet {quoted(self.sheet)} in {self.file.shown}.",
+                fix="Open the workbook in a spreadsheet program, recalculate it and save it; or "
+                "write values in place of formulas.",
+            )
 
     def _choose(self, sheets: list[Any], name: str | None, wanted: Collection[str]) -> Any:
         titles = [sheet.title for sheet in sheets]
@@ -115,7 +134,7 @@ class Workbook(Reader):
         sheets = [sheet for sheet in sheets if sheet.sheet_state == "visible"] or sheets
         scores = []
         for sheet in sheets:
-            rows = [row for row in islice(self._rows(sheet), HEADER_LINES) if row]
+            rows = [[*row.values()] for _, row in islice(self._rows(sheet, {}), HEADER_LINES)]
             fit = max((header_fit(row, wanted) for row in rows), default=-1)
             scores.append(min(fit, 2))
         best = [sheet for sheet, score in zip(sheets, scores, strict=True) if score == max(scores)]
@@ -128,9 +147,11 @@ class Workbook(Reader):
         return best[0]
 
     def _column(self, column: int, rows: Sequence[list[str]]) -> list[str]:
-        return [row[column] if column < len(row) else "" for row in rows]
+        return [row[column] for row in rows]
 
     def batches(self, columns: Sequence[int], work: Callable[[pa.Table], T]) -> Iterator[T]:
+        for column in columns:
+            self._require_calculated(column)
         yield work(table_of([strings(self._column(i, self.rows)) for i in columns]))
 
     def sample(self, column: int) -> list[str]:

@@ -1,18 +1,17 @@
 """How the figures were made: input, options, methods and version."""
 
-from pathlib import PureWindowsPath
 from typing import Any
 
 from howgood.analysis.gates import judged
 from howgood.metrics import METRICS
 from howgood.records import ComparisonRecord, ReportRecord
 from howgood.render.sections import assumptions, interval_heading
+from howgood.render.sections.columns import homes, short_names
 from howgood.wording import listed, plural
 
 
 def file_names(result: ReportRecord | ComparisonRecord, most: int) -> str:
-    """Without their folders, which mean nothing to whoever the page is sent to."""
-    return listed([PureWindowsPath(file).name for file in result.source.files], most)
+    return listed([*short_names(result.source).values()], most)
 
 
 def _option(value: Any) -> str:
@@ -34,7 +33,10 @@ def provenance(result: ReportRecord | ComparisonRecord) -> dict[str, list[str]]:
     validation = reports[0].validation
     found = {
         "Input": [file_names(result, 10), assumptions(result)],
-        "Columns": [f"{role}: {name}" for role, name in result.source.columns.items()],
+        "Columns": [
+            f"{role}: {result.source.columns[role]}" + f", in {home}" * bool(home)
+            for role, home in homes(result.source).items()
+        ],
         "Options": [f"{name}: {_option(value)}" for name, value in result.options.items()],
         "Validation": [
             f"Model: {validation.model}" * (len(reports) == 1),

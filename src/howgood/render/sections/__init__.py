@@ -4,10 +4,19 @@ from collections.abc import Iterator
 
 from howgood.records import ComparisonRecord, ReportRecord
 from howgood.render.sections.base import Section, amount, assumptions, interval_heading, level_text
+from howgood.render.sections.columns import columns_used
 from howgood.render.sections.of_comparison import comparison_sections
 from howgood.render.sections.of_report import report_sections
 
-__all__ = ["Section", "amount", "assumptions", "interval_heading", "level_text", "sections"]
+__all__ = [
+    "Section",
+    "amount",
+    "assumptions",
+    "columns_used",
+    "interval_heading",
+    "level_text",
+    "sections",
+]
 
 
 def sections(result: ReportRecord | ComparisonRecord, everything: bool) -> Iterator[Section]:

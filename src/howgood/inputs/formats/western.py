@@ -1,0 +1,50 @@
+"""Any bytes decode as Windows-1252, so that guess holds only for values that read as Western."""
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from howgood.errors import InputError
+from howgood.inputs.arrow import first_text, matches, one_array, text_bytes
+from howgood.inputs.formats.files import File, count_lines
+from howgood.wording import quoted
+
+_ACCENTED = "À-ÖØ-öø-ÿŒœŠšŽžŸ"
+_LETTER = f"[A-Za-z{_ACCENTED}]"
+_SIGNS = "¡-©«¬¯±¶¸¹¼-¿÷"
+_FOREIGN = "|".join(
+    (
+        "[ƒ‚†‡ˆ‹›˜¤¦¨¬¯¸¶]",  # signs that tables hardly use
+        f"[^ -~\t\r\n]{{5}}|[{_ACCENTED}]{{4}}",
+        f"(^|[^A-Za-z{_ACCENTED}])[{_ACCENTED}]{{2,}}($|[^A-Za-z{_ACCENTED}])",  # no plain letter
+        f"[{_ACCENTED}×][{_SIGNS}]|[£¥¢§©±²³¹¼½¾‰™]{_LETTER}|{_LETTER}[¡¿£¥¢§±¼½¾‰]{_LETTER}",
+        "[ÂÃÐÑÎÏ][\u00a0-¿€„…‰‘’“”•–—™ŒœŠšŽžŸ]|[ÄÅ][€„…‰‘™Ÿ\u00a0-³]|â€",  # UTF-8
+        "[a-z][À-ÖØ-ÞŒŠŽŸ]",
+        "^[”’–—][A-Za-z]$|^[‘“•„…ŒœŠšŽžŸ™€][A-Z@-`{-~]$",  # one Japanese character
+    )
+)
+
+
+def refuse_foreign_text(file: File, name: str, column: pa.ChunkedArray) -> None:
+    texts = one_array(column)
+    starts, data = text_bytes(texts)
+    if data[starts[0] : starts[-1]].max(initial=0) < 128:
+        return
+    texts = pc.unique(texts)
+    if (foreign := matches(texts, _FOREIGN)).any():
+        value = first_text(texts, foreign)
+        raise InputError(
+            f"{file.shown} is not UTF-8 throughout, and read as Windows-1252 its column "
+            f"{quoted(name)} has {quoted(value)}{_place(file, value)}, which is not Western text.",
+            fix="Name its --encoding: cp932 for Japanese, gbk for Chinese, cp1251 for Cyrillic, "
+            "cp1250 for Central European, utf-8 if only a few bytes are stray, or cp1252 if that "
+            "value is right.",
+        )
+
+
+def _place(file: File, value: str) -> str:
+    line = 1
+    for block in file.blocks("cp1252"):
+        if (at := block.find(value.encode())) >= 0:
+            return f" at line {line + count_lines(block[:at])}"
+        line += count_lines(block)
+    return ""

@@ -1,0 +1,93 @@
+"""Notice files without ids that hold the same truths in the same order, as two models' files do."""
+
+import hashlib
+import math
+import zlib
+from collections.abc import Callable, Hashable, Iterable
+from functools import cache
+
+import numpy as np
+import pyarrow as pa
+
+from howgood.errors import InputError
+from howgood.inputs.arrow import Array
+from howgood.inputs.chunks import Numeric, make_chunk
+from howgood.inputs.labels import value_of
+from howgood.inputs.layout import ARRAY, Layout
+from howgood.inputs.names import find_column
+from howgood.inputs.sources import Files
+
+_FIRST_ROWS = 20_000
+_BY_CHANCE = 0.01
+
+
+def refuse_same_truths(files: Files, layout: Layout) -> None:
+    """Most files part ways within their first rows, so only the others are read for this."""
+    truth = layout.fields["truth"]
+    if len(files.readers) < 2 or truth.column.startswith(ARRAY):
+        return
+    is_folder_key = truth.column not in files.readers[0].header
+    if is_folder_key or "id" in layout.fields or "group" in layout.fields:
+        return
+
+    def numbers(table: pa.Table) -> Array:
+        """Single precision, which a file may have been saved in."""
+        chunk = make_chunk(table.column(0), truth, layout.reading)
+        if isinstance(chunk, Numeric):
+            values = chunk.numbers(None)
+        else:
+            labels, codes = chunk.coded()
+            same = [value_of(label, layout.reading.decimal) for label in labels]
+            each = [zlib.crc32(v.encode()) if isinstance(v, str) else v for v in same]
+            values = np.array(each, np.float64).take(codes)
+        values = values if chunk.gaps is None else np.where(chunk.gaps, np.inf, values)
+        with np.errstate(over="ignore"):
+            return values.astype(np.float32)
+
+    @cache
+    def first_rows(index: int) -> bytes:
+        found = b""
+        for values in files.only(index).batches([truth.column], numbers):
+            found += values[:_FIRST_ROWS].tobytes()
+            if len(found) >= 4 * _FIRST_ROWS:
+                break
+        return found[: 4 * _FIRST_ROWS]
+
+    def digest(index: int) -> bytes:
+        hashed = hashlib.sha256()
+        for values in files.only(index).batches([truth.column], numbers):
+            hashed.update(values.tobytes())
+        return hashed.digest()
+
+    def start(index: int) -> Hashable:
+        one = files.only(index)
+        sample = one.sample(find_column(one.header, truth.column, place=one.readers[0].file.shown))
+        values = map(value_of, sample[:20])
+        return tuple(each if isinstance(each, str) else f"{float(each):.4g}" for each in values)
+
+    suspects = [[*range(len(files.readers))]]
+    for key in (start, first_rows, digest):
+        suspects = [same for group in suspects for same in _alike(group, key)]
+    pairs = math.comb(len(files.readers), 2)
+    for first, second, *_ in suspects:
+        if _chance(np.frombuffer(first_rows(first), np.float32)) * pairs < _BY_CHANCE:
+            raise InputError(
+                f"{files.readers[first].file.shown} and {files.readers[second].file.shown} have "
+                "the same truths in the same order, so as one table they would count the same "
+                "cases twice.",
+                fix="If each file is a model, give the rows ids and use `howgood compare` with "
+                "--id. If they are different cases, name their ids with --id, or join the files.",
+            )
+
+
+def _alike(items: Iterable[int], key: Callable[[int], Hashable]) -> list[list[int]]:
+    groups: dict[Hashable, list[int]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return [group for group in groups.values() if len(group) > 1]
+
+
+def _chance(values: Array) -> float:
+    """That other rows with the same mix of values would agree with these throughout."""
+    counts = np.unique(values, return_counts=True)[1]
+    return math.exp(float(counts @ np.log(counts / max(len(values), 1))))
