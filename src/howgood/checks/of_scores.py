@@ -94,9 +94,8 @@ def reversed_score(findings: Findings) -> Check:
     usable = [n for n in remedies if n in figures.measures and figures.measures[n].interval]
     if not usable:
         return not_checked("It needs outputs that vary, and two classes in the truth.")
-    if "score-is-confidence" not in figures.job.settings.accept and _is_confidence(figures):
-        return not_checked("The scores look like confidence, which has no direction.")
-    for name in usable:
+    is_confidence = _is_confidence(figures)
+    for name in [name for name in usable if name == "mcc" or not is_confidence]:
         measure, (chance, margin) = (
             figures.measures[name],
             (0, 0.1) if name == "mcc" else (0.5, 0.05),
@@ -112,6 +111,8 @@ def reversed_score(findings: Findings) -> Check:
                 remedies[name],
                 voids=True,
             )
+    if is_confidence:
+        return not_checked("The scores look like confidence, which has no direction.")
     return passed("The model is not clearly worse than chance.")
 
 

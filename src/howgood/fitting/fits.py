@@ -15,7 +15,7 @@ from howgood.fitting.folds import Split
 from howgood.fitting.models import Learner, explained
 from howgood.fitting.native import columns_from
 from howgood.fitting.outputs import Outputs
-from howgood.fitting.parts import has_pairwise_margins
+from howgood.fitting.parts import frozen_parts, has_pairwise_margins
 from howgood.fitting.routing import fit_with
 from howgood.fitting.study import Study
 from howgood.inputs.labels import value_of
@@ -30,6 +30,8 @@ MOST_TRAINING_ROWS_SCORED = 20_000
 class Fit(NamedTuple):
     test: Outputs
     train: Outputs | None
+    weighted: bool
+    """Whether weights reached the model as it was fitted."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,9 @@ class Fitter:
         self, splits: Sequence[Split], doing: str, *, on_training: bool = False, fit: bool = True
     ) -> list[Fit]:
         """Fit a fresh copy for each split; or, without `fit`, use the model as it is."""
-        jobs, pools = min(thread_count(), len(splits)), ThreadpoolController()
+        # The copies share any frozen step, and scikit-learn keeps state on it while it fits.
+        alone = fit and frozen_parts(self.learner.estimator)
+        jobs, pools = 1 if alone else min(thread_count(), len(splits)), ThreadpoolController()
 
         def one(split: Split) -> Fit:
             # OpenMP's limit is per thread. Without it each fit would start a thread for each core.
@@ -69,13 +73,15 @@ class Fitter:
     def _one(self, split: Split, on_training: bool, fit: bool) -> Fit:
         doing = "fit"
         try:
-            estimator = self._fitted(split.train) if fit else self.learner.estimator
+            estimator, weighted = (
+                self._fitted(split.train) if fit else (self.learner.estimator, False)
+            )
             doing, seen = "predict", split.train
             if len(seen) > MOST_TRAINING_ROWS_SCORED:
                 rng = np.random.default_rng(self.seed)
                 seen = rng.choice(seen, MOST_TRAINING_ROWS_SCORED, replace=False)
             train = self._outputs(estimator, seen) if on_training and len(seen) else None
-            return Fit(self._outputs(estimator, split.test), train)
+            return Fit(self._outputs(estimator, split.test), train, weighted)
         except (InputError, MemoryError):
             raise
         except Exception as error:  # a user's model may raise anything
@@ -105,15 +111,14 @@ class Fitter:
         own = self.learner.columns
         return columns_from(found, [*own], [*own.values()]) if own else found
 
-    def _fitted(self, rows: Array) -> Any:
-        study, estimator = self.study, self.learner.fresh(self.seed)
+    def _fitted(self, rows: Array) -> tuple[Any, bool]:
+        study = self.study
         truth = study.labels[study.truth[rows]] if study.of_classes else study.truth[rows]
         given = {} if study.deck.group is None else {"groups": study.deck.group[rows]}
         if "weight" in study.rows:
             # A mean of 1, so that rescaling the weights does not change the regularisation.
             given["sample_weight"] = study.weight[rows] / study.weight[rows].mean()
-        fit_with(estimator, self._features(rows), truth, given)
-        return estimator
+        return fit_with(lambda: self.learner.fresh(self.seed), self._features(rows), truth, given)
 
     def _outputs(self, estimator: Any, rows: Array) -> Outputs:
         features = self._features(rows)

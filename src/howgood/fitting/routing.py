@@ -1,9 +1,15 @@
 """Send weights and groups to whichever parts of a model take them, by scikit-learn's routing."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from inspect import signature
 from typing import Any
 
 from sklearn import config_context
+from sklearn.base import is_classifier
+from sklearn.compose import TransformedTargetRegressor
+from sklearn.feature_selection import RFECV
+from sklearn.linear_model import LogisticRegressionCV
 from sklearn.metrics import get_scorer
 from sklearn.pipeline import Pipeline
 from sklearn.utils.metadata_routing import MetadataRouter, get_routing_for_object
@@ -14,37 +20,56 @@ from howgood.fitting.parts import is_predictor, parts_of
 WEIGHT = "sample_weight"
 
 
-def fit_with(estimator: Any, features: Any, truth: Any, given: dict[str, Any]) -> None:
-    """Fit a fresh copy. `given` may hold `sample_weight` and `groups`."""
-    keywords, routed = _keywords(estimator, set(given)) if given else ({}, False)
-    with config_context(enable_metadata_routing=routed):
-        estimator.fit(features, truth, **{key: given[name] for name, key in keywords.items()})
+def fit_with(
+    fresh: Callable[[], Any], features: Any, truth: Any, given: dict[str, Any]
+) -> tuple[Any, bool]:
+    """A fitted copy, and whether weights reached it. `given` may hold weights and `groups`."""
+    estimator = fresh()
+    if not (names := _wanted(estimator, set(given))):
+        estimator.fit(features, truth)
+        return estimator, False
+    # Some estimators do not route (AdaBoost) or fail when they do (TargetEncoder). Any fault of
+    # the model's own comes up again below.
+    with suppress(Exception), config_context(enable_metadata_routing=True):
+        if taken := _routed(estimator, names):
+            estimator.fit(features, truth, **{name: given[name] for name in taken})
+            return estimator, WEIGHT in taken
+    estimator = fresh()
+    keyword = _unrouted(estimator) if WEIGHT in names else None
+    keywords = {keyword: given[WEIGHT]} if keyword else {}
+    if "groups" in names and _splits_by_group(getattr(estimator, "cv", None)):
+        keywords["groups"] = given["groups"]
+    with config_context(enable_metadata_routing=False):
+        estimator.fit(features, truth, **keywords)
+    return estimator, keyword is not None
 
 
-def unweighted_parts(estimator: Any) -> list[Any] | None:
-    """The predictors in a fresh copy that take no weights; None if weights reach nothing at all."""
-    if WEIGHT not in _keywords(estimator, {WEIGHT})[0]:
-        return None
-    leaves = [part for part in parts_of(estimator) if len([*parts_of(part)]) == 1]
-    return [part for part in leaves if is_predictor(part) and not _takes_weights(part)]
+def weightless_parts(thing: Any) -> list[Any]:
+    """The innermost predictors that take no weights."""
+    leaves = [part for part in parts_of(thing) if len([*parts_of(part)]) == 1]
+    return [part for part in leaves if is_predictor(part) and not _unrouted(part)]
 
 
-def _keywords(estimator: Any, names: set[str]) -> tuple[dict[str, str], bool]:
-    """The keyword by which `fit` takes each name that it does take, and whether that is routed."""
-    with config_context(enable_metadata_routing=True):
-        try:
-            if WEIGHT in names:
-                _request_weights(estimator)
-            routing = get_routing_for_object(estimator)
-            taken = routing.consumes("fit", names) if isinstance(routing, MetadataRouter) else ()
-        except NotImplementedError:  # AdaBoost does not route, and nor does what holds it
-            taken = ()
-    if taken and (WEIGHT not in names or WEIGHT in taken or not _unrouted(estimator)):
-        return {name: name for name in taken}, True
-    keywords = {WEIGHT: keyword} if WEIGHT in names and (keyword := _unrouted(estimator)) else {}
-    if "groups" in names and "Group" in type(getattr(estimator, "cv", None)).__name__:
-        keywords["groups"] = "groups"
-    return keywords, False
+def _wanted(estimator: Any, names: set[str]) -> set[str]:
+    parts = [*parts_of(estimator)]
+    # A search would pass weights to every candidate, and drop those that then fail.
+    grids = [getattr(part, n, ()) for part in parts for n in ("param_grid", "param_distributions")]
+    by_group = any(_splits_by_group(getattr(part, "cv", None)) for part in parts)
+    usable = {WEIGHT: not weightless_parts(grids), "groups": by_group}
+    return {name for name in names if usable[name]}
+
+
+def _routed(estimator: Any, names: set[str]) -> set[str]:
+    """The names that routing would deliver, unless it would lose weights that a keyword carries."""
+    if WEIGHT in names:
+        _request_weights(estimator)
+    routing = get_routing_for_object(estimator)
+    taken = set(routing.consumes("fit", names) if isinstance(routing, MetadataRouter) else ())
+    return set() if WEIGHT in names - taken and _unrouted(estimator) else taken
+
+
+def _splits_by_group(splitter: Any) -> bool:
+    return bool(get_routing_for_object(splitter).consumes("split", ["groups"]))
 
 
 def _takes_weights(part: Any) -> bool:
@@ -54,19 +79,20 @@ def _takes_weights(part: Any) -> bool:
 def _request_weights(estimator: Any) -> None:
     """Predictors and scorers ask for weights, and transformers do not, unless the user has said."""
     for part in parts_of(estimator):
+        if isinstance(part, Pipeline):
+            continue  # it passes on what its steps ask for
         own = get_routing_for_object(part)
         for method in ("fit", "score"):
-            requests = getattr(own, method, None)
-            undecided = requests is None or requests.requests.get(WEIGHT) is None
+            said = getattr(getattr(own, method, None), "requests", {}).get(WEIGHT)
             setter = getattr(part, f"set_{method}_request", None)
-            if undecided and setter and _has_weights(getattr(type(part), method, None)):
+            if said is None and setter and WEIGHT in signature(setter).parameters:
                 setter(sample_weight=is_predictor(part))
-        if (scoring := part.get_params(deep=False).get("scoring")) and hasattr(part, "cv"):
+        scoring = part.get_params(deep=False).get("scoring")
+        # By default these two make a scorer of their own, which has not asked.
+        if scoring in (None, "warn") and isinstance(part, RFECV | LogisticRegressionCV):
+            scoring = "accuracy" if is_classifier(part) else "r2"
+        if scoring and hasattr(part, "cv"):
             part.set_params(scoring=_weighted(scoring))
-
-
-def _has_weights(method: Any) -> bool:
-    return callable(method) and WEIGHT in signature(method).parameters
 
 
 def _weighted(scoring: Any) -> Any:
@@ -92,5 +118,7 @@ def _unrouted(estimator: Any) -> str | None:
         return WEIGHT
     if hasattr(estimator, "refit") and hasattr(estimator, "estimator"):  # a search
         return _unrouted(estimator.estimator)
+    if isinstance(estimator, TransformedTargetRegressor):
+        return WEIGHT if estimator.regressor is None else _unrouted(estimator.regressor)
     members = [member for _, member in getattr(estimator, "estimators", ())]
     return WEIGHT if members and all(map(_takes_weights, members)) else None

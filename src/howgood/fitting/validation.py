@@ -22,7 +22,7 @@ from howgood.fitting.fits import Fit, Fitter
 from howgood.fitting.folds import Scheme, choose_scheme
 from howgood.fitting.giveaways import best_single_feature
 from howgood.fitting.inflation import Trial
-from howgood.fitting.models import Learner, learners
+from howgood.fitting.models import learners
 from howgood.fitting.outputs import (
     Outputs,
     columns_of,
@@ -35,7 +35,7 @@ from howgood.fitting.outputs import (
     skill,
 )
 from howgood.fitting.parts import frozen_parts
-from howgood.fitting.routing import unweighted_parts
+from howgood.fitting.routing import weightless_parts
 from howgood.fitting.scales import align_scales, too_small_to_rank
 from howgood.fitting.study import Study
 from howgood.inputs import Predictions
@@ -95,7 +95,7 @@ def run_validation(
     with warnings.catch_warnings(record=True) as warned:
         warnings.simplefilter("always")
         runs = [Run(f, f.run(scheme.splits, "fitting", on_training=True, fit=fit)) for f in fitters]
-    notes += [note for model in models if fit for note in _notes_on(model, study, settings.seed)]
+    notes += [note for run in runs if fit for note in _notes_on(run)]
     said = dict.fromkeys(str(each.message).strip().split("\n")[0][:200] for each in warned)
     notes += [f"Fitting gave a warning: {printable(text)}" for text in list(said)[:3]]
 
@@ -115,21 +115,20 @@ def run_validation(
     return Validated(report, runs, findings)
 
 
-def _notes_on(learner: Learner, study: Study, seed: int) -> list[str]:
+def _notes_on(run: Run) -> list[str]:
     """How the fits differ from what the user may expect."""
+    learner = run.fitter.learner
     name, notes = quoted(learner.name), []
     if frozen_parts(learner.estimator):
         notes.append(f"The frozen steps of {name} were not refitted, and may have seen these rows.")
     elif learner.is_fitted:
         notes.append(f"Fresh copies of {name} were fitted. To test it as it is, pass --fitted.")
-    if "weight" in study.rows:
-        parts = unweighted_parts(learner.fresh(seed))
-        if parts is None:
-            notes.append(
-                f"{name} takes no weights, so they count in the figures but not in fitting."
-            )
-        elif kinds := [*dict.fromkeys(type(part).__name__ for part in parts)]:
-            notes.append(f"Within {name}, no weights can be passed to {listed(kinds)}.")
+    if "weight" not in run.fitter.study.rows:
+        return notes
+    if not all(fit.weighted for fit in run.fits):
+        notes.append(f"{name} takes no weights, so they count in the figures but not in fitting.")
+    elif kinds := {type(part).__name__: 0 for part in weightless_parts(learner.estimator)}:
+        notes.append(f"Within {name}, no weights can be passed to {listed([*kinds])}.")
     return notes
 
 
