@@ -65,6 +65,8 @@ def amounts(rng, rows, *, errors="normal", group_size=1):
     }
 
 
+# Two classes get these only where an option names them. The other averages equal a plain metric.
+AVERAGES = [f"{name}_{mean}>0" for name in ("precision", "f1") for mean in ("macro", "weighted")]
 AT_A_CUT = {"threshold": 0.25}
 COVERAGE = {
     "Two classes": {
@@ -109,6 +111,8 @@ def coverage(runs, scenario):
     draw, rows, options = scenario
     rng = np.random.default_rng(0)
     population = {name: column for name, column in draw(rng, POPULATION).items() if name != "group"}
+    if getattr(draw, "func", draw) is two_classes:
+        options = options | {"require": AVERAGES}
     true = estimates(howgood.evaluate(**population, **options))
     held = defaultdict(list)
     for _ in range(runs):
