@@ -120,10 +120,8 @@ def described(options: Mapping[str, Any], arrays: Collection[str]) -> dict[str, 
             return f"<{type(value).__name__}>"
         if hasattr(value, "item") and getattr(value, "ndim", 1) == 0:
             value = value.item()
-        if isinstance(value, list | tuple) and value:
-            items = [plain(name, each) for each in value]
-            if all(isinstance(each, str | os.PathLike) for each in value):
-                return items
+        if isinstance(value, list | tuple) and all(isinstance(v, str | os.PathLike) for v in value):
+            return [os.fspath(each) for each in value]
         if isinstance(value, os.PathLike):
             return os.fspath(value)
         if isinstance(value, str | int) or (isinstance(value, float) and math.isfinite(value)):

@@ -1,21 +1,37 @@
-"""One refusal for all the roles that lack a column, with a command to try."""
+"""Refusals of roles that lack a column of their own."""
 
 import re
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeAlias
 
 from howgood.errors import InputError
-from howgood.inputs.layout import SIDE_ROLES
-from howgood.inputs.names import OUTPUT_WORD, option
+from howgood.inputs.layout import COSTS, SIDE_ROLES, Field
+from howgood.inputs.names import OUTPUT_WORD, columns_are, option
 from howgood.inputs.request import Request
-from howgood.wording import printable
+from howgood.wording import printable, quoted
 
 Samples: TypeAlias = Mapping[str, Sequence[str]]
 """The first values of each column that has no role."""
 
 _TRUTH_WORD = re.compile(r"tru(e|th)|actual|gold|obs|real|label|target|^y$", re.I)
 _UNKNOWN = "COLUMN"
+
+
+def refuse_shared_columns(fields: Iterable[Field], header: Sequence[str]) -> None:
+    """Segments and costs only describe rows, so they may repeat any column."""
+    seen: dict[str, Field] = {}
+    for use in fields:
+        if use.optional or use.role in ("by", *COSTS):
+            continue
+        first = seen.setdefault(use.column, use)
+        if first is not use and not {first.role, use.role} <= {"id", "group", "time"}:
+            roles = dict.fromkeys(option(each.role) for each in (first, use))
+            how = "as both" if len(roles) > 1 else "twice as"
+            raise InputError(
+                f"Column {quoted(use.name)} cannot serve {how} {' and '.join(roles)}.",
+                fix=f"Give each a column of its own. {columns_are(header)}",
+            )
 
 
 def refusal(
@@ -25,7 +41,10 @@ def refusal(
     truths: Samples,
     outputs: Samples,
 ) -> InputError:
-    """`faults` are by role, with "outputs" for a model's. The samples are of columns to suggest."""
+    """One refusal for all the faults, with a command to try.
+
+    `faults` are by role, with "outputs" for a model's. The samples are of columns to suggest.
+    """
     causes = " ".join(fault.cause for fault in faults.values())
     # Each fix may end with the same list of columns.
     fixes = [part for f in faults.values() for part in re.split(r" (?=The columns are )", f.fix)]
@@ -73,7 +92,8 @@ def _guesses(
         output = _only([name for name in outputs if OUTPUT_WORD.search(name)]) or _only(
             [name for name, sample in outputs.items() if _are_chances(sample)]
         )
-    rest = [name for name in truths if not (name == output and truths is outputs)]
+    varied = [name for name in truths if len({*truths[name]}) > 1]
+    rest = [name for name in varied if not (name == output and truths is outputs)]
     truth = _only(
         [name for name in rest if _TRUTH_WORD.search(name) and not OUTPUT_WORD.search(name)]
     ) or _only(rest)

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from howgood.errors import InputError
 from howgood.inputs import arrow
-from howgood.inputs.advice import refusal
+from howgood.inputs.advice import refusal, refuse_shared_columns
 from howgood.inputs.arrays import Frame, as_column, check_aligned, check_lengths
 from howgood.inputs.arrow import one_array, to_arrow, to_numpy
 from howgood.inputs.inquiry import by_position
@@ -201,7 +201,7 @@ def _models_in(
         else:
             truths = [text for s, truth in holders[:1] for text in s.source.sample(truth)]
             models = [own.found_model(name or "model", truths)]
-        own.refuse_shared_columns()
+        refuse_shared_columns(own.fields.values(), side.source.header)
     except InputError as error:
         if side.shown in error.cause:
             raise

@@ -1,15 +1,16 @@
 """Notice a model's own decision, such as PyCaret's `Label`, that has a usual name for the truth."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from howgood.errors import InputError
 from howgood.inputs.arrow import strings
+from howgood.inputs.candidates import is_named_after, likely_classes
 from howgood.inputs.inquiry import Inquiry
 from howgood.inputs.labels import pair_of, value_of
-from howgood.inputs.layout import Label
+from howgood.inputs.layout import Field, Label, Outputs
 from howgood.inputs.names import fold
 from howgood.inputs.numbers import parse_numbers
 from howgood.inputs.surveys import decisions_by_label
@@ -24,7 +25,26 @@ def _one_to_one(pairs: Collection[tuple[Label, int]]) -> bool:
     return bool(same) and all(len(set(side)) == len(same) for side in zip(*same, strict=True))
 
 
-def starts_as_decisions(truths: Sequence[str], scores: Sequence[Sequence[str]]) -> bool:
+def find_rivals(
+    fields: Mapping[str, Field],
+    model: Outputs,
+    others: Sequence[str],
+    sample: Callable[[str], list[str]],
+) -> tuple[str, ...]:
+    """Those of the `others` that could be the truth, if the first rows give cause to ask."""
+    truths = sample(fields["truth"].column)
+    if len(set(truths)) > len(model.candidates) + len(model.class_scores) + 3:
+        return ()
+    classes = likely_classes(truths)
+    by_class = [key for key in model.candidates if is_named_after(fields[key].name, classes)]
+    for keys in ([model.score or model.prediction], [*model.class_scores.values(), *by_class]):
+        columns = [fields[key].column for key in keys if key]
+        if _starts_as_decisions(truths, [sample(column) for column in columns]):
+            return could_be_truths(truths, [c for c in others if c not in columns], sample)
+    return ()
+
+
+def _starts_as_decisions(truths: Sequence[str], scores: Sequence[Sequence[str]]) -> bool:
     """Whether the first truths are what the first scores decide."""
     labels: list[Label] = [*dict.fromkeys(truths)]
     if not scores or len(labels) > len(scores) + 2 or {*map(len, scores)} != {len(truths)}:

@@ -10,13 +10,13 @@ import numpy as np
 
 from howgood.errors import InputError, suggest
 from howgood.inputs import names
-from howgood.inputs.advice import refusal
+from howgood.inputs.advice import refusal, refuse_shared_columns
 from howgood.inputs.arrays import Frame, as_column, as_matrix, columns_of, is_frame, sample_of
-from howgood.inputs.candidates import is_named_after, likely_classes, may_be_class_scores
-from howgood.inputs.layout import ARRAY, COSTS, SIDE_ROLES, Field, Label, Layout, Outputs
+from howgood.inputs.candidates import likely_classes, may_be_class_scores
+from howgood.inputs.layout import ARRAY, SIDE_ROLES, Field, Label, Layout, Outputs
 from howgood.inputs.names import NoColumn, find_column, find_usual, fitting
 from howgood.inputs.request import Request
-from howgood.inputs.rivals import could_be_truths, starts_as_decisions
+from howgood.inputs.rivals import find_rivals
 from howgood.inputs.segments import is_id_name
 from howgood.wording import quoted
 
@@ -118,7 +118,7 @@ class Roles:
                 f"A comparison needs two or more models, but got {len(models)}.",
                 fix="Repeat --score or --prediction for each, or pass one file for each with --id.",
             )
-        self.refuse_shared_columns()
+        refuse_shared_columns(self.fields.values(), self.header or ())
         return Layout(
             fields={"truth": self.fields["truth"]} | self.fields,
             models=tuple(models),
@@ -147,46 +147,18 @@ class Roles:
         return {column: self._sample(column) for column in free} if len(free) <= 50 else {}
 
     def _sample(self, column: str) -> list[str]:
+        """A column that nobody named may hold anything, and another's faults are named later."""
+        given = self.arrays.get(column)
         try:
-            return self.sample(column)
-        except InputError:  # a column that nobody named may hold anything
+            return self.sample(column) if given is None else sample_of(as_column(given, column))
+        except InputError:
             return []
-
-    def refuse_shared_columns(self) -> None:
-        """Segments and costs only describe rows, so they may repeat any column."""
-        seen: dict[str, Field] = {}
-        for use in self.fields.values():
-            if use.optional or use.role in ("by", *COSTS):
-                continue
-            first = seen.setdefault(use.column, use)
-            if first is not use and not {first.role, use.role} <= {"id", "group", "time"}:
-                roles = dict.fromkeys(names.option(each.role) for each in (first, use))
-                how = "as both" if len(roles) > 1 else "twice as"
-                raise InputError(
-                    f"Column {quoted(use.name)} cannot serve {how} {' and '.join(roles)}.",
-                    fix=f"Give each a column of its own. {names.columns_are(self.header or ())}",
-                )
 
     def _rivals(self, model: Outputs) -> tuple[str, ...]:
         others = [column for column in self.free() if not is_id_name(column)]
         if not others or self.request.task == "regression":
             return ()
-        truths = self.sample(self.fields["truth"].column)
-        if len(set(truths)) > len(model.candidates) + len(model.class_scores) + 3:
-            return ()
-        classes = likely_classes(truths)
-        by_class = [k for k in model.candidates if is_named_after(self.fields[k].name, classes)]
-        for keys in ([model.score or model.prediction], [*model.class_scores.values(), *by_class]):
-            columns = [self.fields[key].column for key in keys if key]
-            if starts_as_decisions(truths, [self._first_values(column) for column in columns]):
-                return could_be_truths(
-                    truths, [c for c in others if c not in columns], self._sample
-                )
-        return ()
-
-    def _first_values(self, column: str) -> list[str]:
-        given = self.arrays.get(column)
-        return self.sample(column) if given is None else sample_of(as_column(given, column[1:]))
+        return find_rivals(self.fields, model, others, self._sample)
 
     def add(
         self, key: str, role: str, given: Any, name: str = "", *, optional: bool = False
@@ -365,7 +337,7 @@ class Roles:
         if not free or self.request.task == "regression":
             return []
         if truths is None and "truth" in self.fields:
-            truths = self._first_values(self.fields["truth"].column)
+            truths = self._sample(self.fields["truth"].column)
         elif truths is None:  # any column may yet be named as the truth
             truths = [text for sample in self.free_samples().values() for text in sample]
         classes = likely_classes({*truths, "1", "yes", str(self.request.positive)})

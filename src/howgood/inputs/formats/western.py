@@ -10,16 +10,22 @@ from howgood.wording import quoted
 
 _ACCENTED = "À-ÖØ-öø-ÿŒœŠšŽžŸ"
 _LETTER = f"[A-Za-z{_ACCENTED}]"
-_SIGNS = "¡-©«¬¯±¶¸¹¼-¿÷"
+_NO_LETTER = f"[^A-Za-z{_ACCENTED}]"
+_NOT_ASCII = "[^\\x00-\\x7f]"
 _FOREIGN = "|".join(
     (
-        "[ƒ‚†‡ˆ‹›˜¤¦¨¬¯¸¶]",  # signs that tables hardly use
-        f"[^ -~\t\r\n]{{5}}|[{_ACCENTED}]{{4}}",
-        f"(^|[^A-Za-z{_ACCENTED}])[{_ACCENTED}]{{2,}}($|[^A-Za-z{_ACCENTED}])",  # no plain letter
-        f"[{_ACCENTED}×][{_SIGNS}]|[£¥¢§©±²³¹¼½¾‰™]{_LETTER}|{_LETTER}[¡¿£¥¢§±¼½¾‰]{_LETTER}",
-        "[ÂÃÐÑÎÏ][\u00a0-¿€„…‰‘’“”•–—™ŒœŠšŽžŸ]|[ÄÅ][€„…‰‘™Ÿ\u00a0-³]|â€",  # UTF-8
+        # Signs that tables hardly use, and long runs without a plain character.
+        f"[ƒ‚†‡ˆ‹›˜¤¦¨¬¯¸¶]|{_NOT_ASCII}{{5}}|[{_ACCENTED}]{{4}}",
+        # A word, or a whole value, without a plain letter.
+        f"(^|{_NO_LETTER})[{_ACCENTED}]{{2,}}($|{_NO_LETTER})",
+        f"^[^A-Za-z]*([{_ACCENTED}]{_NOT_ASCII}|{_NOT_ASCII}[{_ACCENTED}])[^A-Za-z]*$",
+        # A sign or a capital inside a word.
+        f"[{_ACCENTED}×][¡-©«¬±¹¼-¿÷]|[£¥¢§©±²³¹¼½¾‰™]{_LETTER}|{_LETTER}[¡¿]{_LETTER}",
         "[a-z][À-ÖØ-ÞŒŠŽŸ]",
-        "^[”’–—][A-Za-z]$|^[‘“•„…ŒœŠšŽžŸ™€][A-Z@-`{-~]$",  # one Japanese character
+        # The two or three bytes of a letter in UTF-8.
+        "[ÂÃÐÑÎÏ][\u00a0-¿€„…‰‘’“”•–—™ŒœŠšŽžŸ]|[ÄÅ][€„…‰‘™šŸ\u00a0-³]|â€",
+        # One character of Shift-JIS.
+        "^([‘’“”•–—„…™][@-~¡-¿]|[ŒœŠšŽžŸ][@-`{-~])$",
     )
 )
 
