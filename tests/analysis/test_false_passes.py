@@ -80,6 +80,7 @@ def test_fewer_metrics_change_no_figure_and_no_check(table):
         ("binary", "mcc>=baseline - 2", "2%"),
         ("binary", "brier<=baseline+10", "10%"),
         ("regression", "mape<=5", "5%"),
+        ("regression", "r2>=baseline-5", "5%"),
     ],
 )
 def test_a_bound_that_nothing_could_miss_is_refused(task, rule, advice):

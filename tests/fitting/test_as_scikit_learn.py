@@ -123,6 +123,7 @@ def test_a_part_that_takes_no_weights_is_named():
         searched(LogisticRegression(), cv=GroupKFold(2)),
         scaled(searched(LogisticRegression(), cv=GroupKFold(2))),
         searched(boosted(), cv=GroupKFold(2)),
+        make_pipeline(RFECV(LogisticRegression(), cv=GroupKFold(2)), LogisticRegression()),
         searched(LogisticRegression()),
     ],
 )
@@ -170,6 +171,12 @@ def test_each_fitted_model_gets_its_own_columns_in_order(kind, features):
         assert report.metrics["roc_auc"].value == pytest.approx(expected)
     with pytest.raises(InputError, match="fitted on 'c' too"):
         howgood.validate(TABLE, model=models["ca"], fitted=True, ignore="c")
+
+
+def test_a_later_step_may_remember_the_columns():
+    model = make_pipeline("passthrough", Recorder()).fit(FEATURES[list("cabd")], Y)
+    found = howgood.validate(TABLE, model=model, fitted=True).metrics["roc_auc"].value
+    assert found == pytest.approx(roc_auc_score(Y, FEATURES["c"]))
 
 
 def test_a_model_sees_the_types_that_a_file_holds(tmp_path):

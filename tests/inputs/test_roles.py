@@ -111,6 +111,8 @@ DECIDED = (ROWS.score >= 0.5) * 1
         {"Churn": ROWS.truth, "Label": DECIDED, "Score": ROWS.score},
         {"Bought": np.where(ROWS.truth, "CH", "MM"), "Label": DECIDED, "Score": ROWS.score},
         {"y": ROWS.truth, "target": np.where(DECIDED, "yes", "no"), "pred": ROWS.score},
+        {"y": ROWS.truth, "Label": (ROWS.score >= 0.3) * 1, "Score": ROWS.score},
+        {"y": ROWS.truth, "Label": DECIDED, "Score": np.maximum(ROWS.score, 1 - ROWS.score)},
         {"y": ROWS.truth, "Label": DECIDED, "Score_0": 1 - ROWS.score, "Score_1": ROWS.score},
     ],
 )
@@ -119,7 +121,7 @@ def test_a_models_own_decision_is_not_taken_for_the_truth(csv, columns):
     for data in (pd.DataFrame(columns), csv("scored.csv", **columns)):
         with pytest.raises(InputError, match=f"--truth: it could be '{real}'"):
             howgood.evaluate(data)
-        assert howgood.evaluate(data, truth=decided).metrics["accuracy"].value == 1
+        assert howgood.evaluate(data, truth=decided).source.columns["truth"] == decided
 
 
 def test_a_top_class_is_not_taken_for_the_truth():
@@ -143,8 +145,16 @@ def test_two_models_files_are_not_one_table(csv, truths):
     for data in ([first, "runs/b.parquet"], "runs"):
         with pytest.raises(InputError, match=r"same truths in the same order.*compare"):
             howgood.evaluate(data)
-    other = csv("c.csv", truth=[*truths[:-1], 0], pred=truths * 0.5)
+    other = csv("c.csv", truth=[*truths[:150], 0, *truths[151:]], pred=truths * 0.5)
     assert howgood.evaluate([first, other]).rows.used == 2 * len(truths)
+
+
+def test_nor_are_files_of_which_one_stops_short(csv):
+    whole, part = (csv(f"{n}.csv", **ROWS[:n]) for n in (200, 180))
+    with pytest.raises(InputError, match="same truths in the same order"):
+        howgood.evaluate([whole, part])
+    regular = [csv(f"{n}.csv", **ROWS[:n].assign(truth=np.arange(n) % 2)) for n in (200, 180)]
+    assert howgood.evaluate(regular).rows.used == 380
 
 
 def test_parts_that_agree_by_chance_or_have_their_own_ids_are_one_table(csv):
@@ -173,10 +183,15 @@ def test_padding_is_no_class(code, classes):
             howgood.validate({"x": said, "truth": truth})
 
 
+def test_padding_does_not_make_amounts_of_probabilities():
+    with pytest.raises(InputError, match="--missing -100"):
+        howgood.evaluate(truth=ROWS.truth.mask(ROWS.id < 50, -100), prediction=ROWS.score)
+
+
 def test_negative_classes_and_amounts_are_not_padding(csv):
     assert howgood.evaluate(truth=[-1, 0, 1, 2] * 5, prediction=[0, 0, 1, 2] * 5).rows.used == 20
     assert howgood.evaluate(truth=[-100, 0, 1] * 5, prediction=[-100, 1, 1] * 5).rows.used == 15
-    assert howgood.evaluate(truth=[-100, 0, 1], prediction=[0.5, 1, 1]).task == "regression"
+    assert howgood.evaluate(truth=[-100, 0, 1], prediction=[0.5, 1, 2]).task == "regression"
     padded = csv("padded.csv", label=[-100, 0, 1] * 5, pred=[1, 0, 1] * 5)
     assert main(["evaluate", padded, "--missing", "-100"]) == 0
 
@@ -237,14 +252,35 @@ def test_class_scores_follow_any_prefix(name, classes):
         {"prediction_0": ROWS.score, "prediction_1": ROWS.other},
         {"oof_0": ROWS.score, "oof_1": ROWS.other, "oof_2": ROWS.other},
         {"is_0": 1 - ROWS.truth, "is_1": ROWS.truth},
+        {"pred_0": ROWS.score, "pred_1": ROWS.other, "pred_2": ROWS.other},
+        {"score_1": ROWS.score, "score_2": ROWS.other},
+        {"credit_score_1": ROWS.other},
+        {"true_prob_0": 0.9 - 0.8 * ROWS.truth, "true_prob_1": 0.1 + 0.8 * ROWS.truth},
+        {"label_prob_0": 0.9 - 0.8 * ROWS.truth, "label_prob_1": 0.1 + 0.8 * ROWS.truth},
     ],
-    ids=["features", "models", "folds", "one-hot"],
+    ids=lambda columns: next(iter(columns)),
 )
 def test_other_numbered_columns_are_not_class_scores(columns):
     with pytest.raises(InputError, match="--prediction or --score"):
         howgood.evaluate({"truth": ROWS.truth, **columns})
     beside = howgood.evaluate({"truth": ROWS.truth, "pred": DECIDED, **columns})
     assert beside.source.columns == {"truth": "truth", "prediction": "pred"}
+
+
+def test_shares_beside_a_prediction_are_its_scores_only_if_they_agree_with_it():
+    for shares, used in ((ROWS.score, True), (ROWS.other, False)):
+        said = (ROWS.score >= 0.3) * 1
+        table = {"truth": ROWS.truth, "predict": said, "p0": 1 - shares, "p1": shares}
+        assert (howgood.evaluate(table).metrics["roc_auc"].value is not None) == used
+
+
+def test_no_command_is_suggested_that_may_swap_the_roles():
+    table = {"area": ROWS.other, "Bought": ROWS.truth, "Label": DECIDED}
+    with pytest.raises(InputError, match="prediction='Label'"):
+        howgood.evaluate(table, truth="Bought")
+    del table["area"]
+    with pytest.raises(InputError, match="truth='Label', prediction='COLUMN'"):
+        howgood.evaluate(table)
 
 
 def test_one_refusal_names_every_role_and_a_command_that_works(csv, capsys):
@@ -257,7 +293,7 @@ def test_one_refusal_names_every_role_and_a_command_that_works(csv, capsys):
     command = shlex.split(said.split("Try: howgood ")[1])
     assert command == ["evaluate", name, "--truth", "left", "--score", "p"]
     assert main(command) == 0
-    with pytest.raises(InputError, match=r"'wieght'.*'lfet'.*'q'.*--truth COLUMN|--truth left"):
+    with pytest.raises(InputError, match=r"'wieght'.*'lfet'.*'q'.*--truth left --score p$"):
         howgood.evaluate(name, truth="lfet", score="q", weight="wieght")
 
 
@@ -267,7 +303,7 @@ COSTS = pd.DataFrame(
 TRIAGE = {"truth": ["high", "low", "mid", "mid"], "prediction": ["low", "high", "low", "mid"]}
 
 
-@pytest.mark.parametrize("corner", ["", "truth", "actual \\ predicted"])
+@pytest.mark.parametrize("corner", ["", "truth", "actual \\ predicted", "predicted → actual ↓"])
 @pytest.mark.parametrize("style", [{}, {"sep": ";", "decimal": ","}, {"sep": "\t", "decimal": ","}])
 def test_a_cost_matrix_as_it_is_saved(tmp_path, corner, style):
     COSTS.to_csv(path := tmp_path / "costs.csv", index_label=corner, **style)

@@ -20,6 +20,7 @@ _ROLE_WORD = re.compile(
     r"(?P<prediction>pred|guess|forecast|decision|decided|assigned|classified|y_?hat|output)"
     r"|(?P<truth>tru(e|th)|actual|real|obs|gold|reference|target)"
 )
+_OF_COLUMNS = re.compile(r"\w+\s*(→|->|\(col)")
 
 _Rows: TypeAlias = list[tuple[Any, list[tuple[Any, Any]]]]
 
@@ -57,7 +58,7 @@ def _costs(rows: _Rows, classes: tuple[str, ...]) -> dict[tuple[str, str], float
 def _refuse_turned(rows: Any, columns: Any = None) -> None:
     """The titles may say that the rows are the predictions. In a corner, the rows' comes first."""
     for title, misplaced in ((rows, "prediction"), (columns, "truth")):
-        said = _ROLE_WORD.search(fold(str(title or "")))
+        said = _ROLE_WORD.search(_OF_COLUMNS.sub("", fold(str(title or ""))))
         if said and said.lastgroup == misplaced:
             raise InputError(
                 f"The cost matrix has the title {quoted(str(title))}, so its rows seem to be the "

@@ -74,8 +74,9 @@ def parse_rule(text: str, task: Task, models: Sequence[str] = ()) -> Rule:
             fix="Write a share as 0.8 or as 80%.",
         )
     width = metric.bounds[1] - metric.bounds[0]
-    # MAPE has no upper bound, but is shown as a percentage, which invites 5 for 5%.
-    if (reference and abs(margin) >= width) or (metric.share and abs(margin) > 1 and bare):
+    # MAPE and R-squared have an open end, but 5 is as likely to be a slip for 5% there.
+    in_hundredths = metric.share or (reference and metric.bounds[1] == 1)
+    if (reference and abs(margin) >= width) or (in_hundredths and bare and abs(margin) > 1):
         size = f"{abs(margin):g}"
         why = f"spans the whole range of {metric.name}"
         raise InputError(

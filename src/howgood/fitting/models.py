@@ -18,7 +18,7 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.utils.validation import check_is_fitted
 
 from howgood.errors import InputError, suggest
-from howgood.fitting.parts import fitted_columns, frozen_parts, is_predictor
+from howgood.fitting.parts import fitted_columns, frozen_parts, is_predictor, later_columns
 from howgood.fitting.study import Study
 from howgood.inputs.names import fitting
 from howgood.outputs import Terminated
@@ -177,7 +177,9 @@ def _as_fitted(learner: Learner, study: Study) -> Learner:
             fix="Leave out --fitted, or name your fitted model with --model module:name.",
         )
     header = [each.name for each in study.features]
-    found = {name: fitting(header, name) for name in fitted_columns(learner.estimator) or ()}
+    same = (names for names in later_columns(learner.estimator) if {*names} == {*header})
+    remembered = fitted_columns(learner.estimator) or next(same, [])
+    found = {name: fitting(header, name) for name in remembered}
     if not any(found.values()):
         return learner
     if lacking := [quoted(name) for name, fits in found.items() if not fits]:

@@ -45,6 +45,13 @@ def has_pairwise_margins(estimator: Any) -> bool:
     return getattr(estimator, "decision_function_shape", None) == "ovo"
 
 
+def later_columns(estimator: Any) -> Iterator[list[str]]:
+    """The columns that a pipeline's steps remember, where its first step may remember none."""
+    for _, step in getattr(getattr(estimator, "best_estimator_", estimator), "steps", ()):
+        yield from filter(None, [fitted_columns(step)])
+        yield from later_columns(step)
+
+
 def fitted_columns(estimator: Any) -> list[str] | None:
     """The columns that a fitted model remembers, in its own order."""
     found = (getattr(estimator, name, None) for name in _COLUMN_NAMES)

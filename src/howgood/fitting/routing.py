@@ -65,6 +65,7 @@ def _routed(estimator: Any, names: set[str]) -> set[str]:
         _request_weights(estimator)
     routing = get_routing_for_object(estimator)
     taken = set(routing.consumes("fit", names) if isinstance(routing, MetadataRouter) else ())
+    taken |= names & {"groups"}  # `consumes` overlooks a splitter inside a pipeline's transformer
     return set() if WEIGHT in names - taken and _unrouted(estimator) else taken
 
 

@@ -126,7 +126,9 @@ def _notes_on(run: Run) -> list[str]:
     if "weight" not in run.fitter.study.rows:
         return notes
     if not all(fit.weighted for fit in run.fits):
-        notes.append(f"{name} takes no weights, so they count in the figures but not in fitting.")
+        notes.append(
+            f"{name} takes no weights as a whole, so they count in the figures but not in fitting."
+        )
     elif kinds := {type(part).__name__: 0 for part in weightless_parts(learner.estimator)}:
         notes.append(f"Within {name}, no weights can be passed to {listed([*kinds])}.")
     return notes

@@ -7,14 +7,13 @@ from typing import TypeAlias
 
 from howgood.errors import InputError
 from howgood.inputs.layout import COSTS, SIDE_ROLES, Field
-from howgood.inputs.names import OUTPUT_WORD, columns_are, option
+from howgood.inputs.names import OUTPUT_WORD, TRUTH_WORD, columns_are, fold, option
 from howgood.inputs.request import Request
 from howgood.wording import printable, quoted
 
 Samples: TypeAlias = Mapping[str, Sequence[str]]
 """The first values of each column that has no role."""
 
-_TRUTH_WORD = re.compile(r"tru(e|th)|actual|gold|obs|real|label|target|^y$", re.I)
 _UNKNOWN = "COLUMN"
 
 
@@ -62,6 +61,8 @@ def refusal(
     if "truth" in faults:
         named["truth"] = truth or _UNKNOWN
     if "outputs" in faults:
+        # Beside the truth, a lone column may as well be the real truth or a feature.
+        output = output or (_only([*outputs]) if request.truth_file is not None else None)
         is_score = output is not None and _are_chances(outputs[output])
         named["score" if is_score else "prediction"] = output or _UNKNOWN
     verb = "compare" if request.several_models else "evaluate"
@@ -89,15 +90,16 @@ def _guesses(
     """Each column is suggested only where no other fits as well."""
     output = None
     if lacks_output:
-        output = _only([name for name in outputs if OUTPUT_WORD.search(name)]) or _only(
-            [name for name, sample in outputs.items() if _are_chances(sample)]
+        output = (
+            _only([name for name in outputs if OUTPUT_WORD.search(name)])
+            or _only([name for name in outputs if fold(name) == "label" and not truths])
+            or _only([name for name, sample in outputs.items() if _are_chances(sample)])
         )
     varied = [name for name in truths if len({*truths[name]}) > 1]
     rest = [name for name in varied if not (name == output and truths is outputs)]
     truth = _only(
-        [name for name in rest if _TRUTH_WORD.search(name) and not OUTPUT_WORD.search(name)]
+        [name for name in rest if TRUTH_WORD.search(name) and not OUTPUT_WORD.search(name)]
     ) or _only(rest)
     if truth is None and output and _are_chances(outputs[output]):
         truth = _only([name for name in rest if len({*truths[name]} - {""}) == 2])
-    others = [name for name in outputs if not (name == truth and truths is outputs)]
-    return truth, output or _only(others)
+    return truth, output

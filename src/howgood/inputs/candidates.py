@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Sequence
 
 from howgood.inputs.labels import value_of
 from howgood.inputs.layout import Label
-from howgood.inputs.names import OUTPUT_WORD, name_key, prefix_splits, split_prefix
+from howgood.inputs.names import name_key, prefix_splits, says_scores, split_prefix
 
 
 def likely_classes(texts: Collection[str]) -> set[Label]:
@@ -33,7 +33,7 @@ def may_be_class_scores(
     chosen = {
         column
         for prefix, first in named.items()
-        if OUTPUT_WORD.search(prefix) or (len(families[prefix]) > 1 and _are_shares(sample(first)))
+        if says_scores(prefix) or (len(families[prefix]) > 1 and _are_shares(sample(first)))
         for column in families[prefix]
     }
     return [c for c in free if split_prefix(c)[0] or (c in chosen and free.count(c) == 1)]

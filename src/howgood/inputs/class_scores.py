@@ -7,7 +7,15 @@ from howgood.inputs.inquiry import Inquiry
 from howgood.inputs.labels import Classes, find_classes, some
 from howgood.inputs.layout import Label, Outputs
 from howgood.inputs.limits import MAX_CLASSES
-from howgood.inputs.names import OUTPUT_WORD, name_key, prefix_splits, split_prefix, usual_role
+from howgood.inputs.matches import TIED
+from howgood.inputs.names import (
+    OUTPUT_WORD,
+    TRUTH_WORD,
+    name_key,
+    prefix_splits,
+    says_scores,
+    split_prefix,
+)
 from howgood.wording import listed, quoted
 
 
@@ -67,7 +75,9 @@ def _refuse_rivals(ask: Inquiry, families: list[dict[str, str]]) -> None:
 
 
 def _after_any_prefix(ask: Inquiry, model: Outputs, classes: Classes, two: bool) -> dict[str, str]:
-    """Features, folds and models are numbered too, so the values must bear the names out."""
+    """Features, folds and soft labels are numbered too, so the values must bear the names out."""
+    if model.prediction and ask[model.prediction].fraction is not None:
+        return {}
     families: dict[str, dict[str, str]] = {}
     for key in model.candidates:
         if ask[key].values and ask.is_numeric(key):
@@ -76,19 +86,20 @@ def _after_any_prefix(ask: Inquiry, model: Outputs, classes: Classes, two: bool)
 
     def scores_in(prefix: str, family: dict[str, str]) -> dict[str, str]:
         named = {text: key for text, key in family.items() if _named(classes, text) is not None}
-        is_output = bool(OUTPUT_WORD.search(prefix))
+        is_output = says_scores(prefix)
         complete = len({_named(classes, text) for text in named}) == len(classes.names)
         graded = any(ask[key].fraction is not None for key in named.values())
-        # Beside a model's outputs, columns such as target_0 are the truth's own shares.
-        of_truth = usual_role(prefix.rstrip("_ .-")) == "truth" and bool(model.keys)
-        if not graded or of_truth or not (is_output or complete):
+        # A submission may name its scores after the target, but then has no other output.
+        submitted = prefix.rstrip("_ .-") in ("target", "label") and not model.keys
+        if not graded or (TRUTH_WORD.search(prefix) and not (is_output or submitted)):
             return {}
         bounded = all(0 <= ask[key].low <= ask[key].high <= 1 for key in named.values())
         # The family's other columns may be classes that the truth happens to lack.
         for keys in (named,) if family == named else (named, family):
-            if bounded and len(keys) > 1 and _sum_to_one(ask, replace(model, class_scores=keys)):
-                return keys
-        alone = two and len(named) == 1 and prefix[-1] in "_ .:=([-"
+            tried = replace(model, score=None, class_scores=keys)
+            if bounded and len(keys) > 1 and (is_output or complete) and _sum_to_one(ask, tried):
+                return keys if is_output or _bear_out(ask, tried, classes) else {}
+        alone = two and bounded and len(named) == 1 and prefix[-1] in "_ .:=([-"
         whole = alone or (complete and not (two and bounded))
         return named if is_output and family == named and whole else {}
 
@@ -102,6 +113,28 @@ def _after_any_prefix(ask: Inquiry, model: Outputs, classes: Classes, two: bool)
 
 def _sum_to_one(ask: Inquiry, model: Outputs) -> bool:
     return model.name not in ask.surveyed(replace(ask.layout, models=(model,))).off_one
+
+
+def _bear_out(ask: Inquiry, model: Outputs, classes: Classes) -> bool:
+    """Whether the top score's class is nearly always the prediction, if there is one."""
+    if model.prediction is None:
+        return True
+    asked = replace(ask.layout, models=(model,), decisions_by=model.prediction)
+    tops = [_named(classes, text) for text in model.class_scores]
+    decisions = ask.surveyed(asked).decisions
+    if len(tops) == 2:  # the cut need not be 0.5
+        ends = [
+            (classes.identify(label) == tops[0], span) for (label, _), span in decisions.items()
+        ]
+        lowest = min((span.low for is_first, span in ends if is_first), default=1.0)
+        if all(span.high <= lowest for is_first, span in ends if not is_first):
+            return True
+    wrong = sum(
+        span.rows
+        for (label, top), span in decisions.items()
+        if top != TIED and classes.identify(label) != tops[top]
+    )
+    return wrong <= 0.02 * sum(span.rows for span in decisions.values())
 
 
 def _adopt(
@@ -128,6 +161,10 @@ def _adopt(
         ask.change_model(replace(model, class_scores=matched | extra))
         if model.name not in ask.survey.off_one or (prefix and len(matched) > 1):
             chosen = matched | extra
+        bounded = all(0 <= ask[key].low <= ask[key].high <= 1 for key in chosen.values())
+        numbered = prefix and classes.by_value and len(classes.names) <= 2
+        if numbered and model.name in ask.survey.off_one and (bounded or len(matched) == 1):
+            chosen = {}  # pred_1 and pred_2 are folds or models
     ask.change_model(replace(model, class_scores=chosen, candidates=()), survey=bool(extra))
 
 

@@ -75,8 +75,8 @@ class Layout:
     """Ask a survey how often the first model's prediction equals the truth."""
     rivals: tuple[str, ...] = ()
     """Columns that could be the truth, should the one that was found be the model's decisions."""
-    list_decisions: bool = False
-    """Ask a survey which truths go with which of the first model's decisions."""
+    decisions_by: str | None = None
+    """Ask a survey which of this field's labels go with which of the first model's decisions."""
 
     @property
     def columns(self) -> list[str]:

@@ -46,6 +46,11 @@ USUAL = {
     ),
 }
 OUTPUT_WORD = re.compile(r"pred|prob|score|logit|oof|conf|y_?hat|softmax|forecast", re.I)
+TRUTH_WORD = re.compile(r"tru(e|th)|actual|gold|obs|real|label|target|human|annot|^y$", re.I)
+_OF_SCORES = re.compile(
+    r"([\W_]*(pred(ict(ed|ions?)?)?|prob(a|abilit(y|ies))?|score|logit|oof|conf(idence)?|softmax"
+    r"|y_?hat|y|model|class|label)s?)+[\W_]*"
+)
 _CLASS_PREFIX = re.compile(r"(\.?pred|score|prob|proba|probability|p)[_ .](.+)", re.I | re.S)
 _PREFIX_END = re.compile(r"(?<=.[_ .:=(\[-])(?=.)|(?<=[^\W\d_])(?=\d)")
 
@@ -86,6 +91,12 @@ def prefix_splits(name: str) -> list[tuple[str, str]]:
         (fold(name[:cut]), name[cut:-1] if name[cut - 1] + name[-1] in ("()", "[]") else name[cut:])
         for cut in cuts
     ]
+
+
+def says_scores(prefix: str) -> bool:
+    """Whether a prefix speaks only of a model's scores: `oof_prob_`, but not `credit_score_`."""
+    of_label = prefix.startswith("label") or len(prefix) > 60
+    return bool(OUTPUT_WORD.search(prefix) and not of_label and _OF_SCORES.fullmatch(prefix))
 
 
 def _run_together(name: str) -> str:

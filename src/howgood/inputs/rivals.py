@@ -1,6 +1,6 @@
 """Notice a model's own decision, such as PyCaret's `Label`, that has a usual name for the truth."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -11,18 +11,35 @@ from howgood.inputs.candidates import is_named_after, likely_classes
 from howgood.inputs.inquiry import Inquiry
 from howgood.inputs.labels import pair_of, value_of
 from howgood.inputs.layout import Field, Label, Outputs
+from howgood.inputs.matches import TIED, Decisions, Span, decisions_of
 from howgood.inputs.names import fold
 from howgood.inputs.numbers import parse_numbers
-from howgood.inputs.surveys import decisions_by_label
 from howgood.wording import listed, quoted
 
 _MOST_COLUMNS = 500
 _FEW_ROWS = 20
 
 
-def _one_to_one(pairs: Collection[tuple[Label, int]]) -> bool:
-    same = {(value_of(label), decision) for label, decision in pairs}
-    return bool(same) and all(len(set(side)) == len(same) for side in zip(*same, strict=True))
+def _likeness(decisions: Decisions, name: str, *, one_score: bool) -> str | None:
+    """How a truth of this name follows from the scores in every row, if it does."""
+    by_label: dict[Label, Span] = {}
+    pairs = set()
+    for (label, decision), span in decisions.items():
+        if (same := value_of(label)) != "":
+            by_label[same] = by_label.get(same, Span()).merge(span)
+            pairs |= {(same, decision)} if decision != TIED else set()
+    # Any good model may be perfect on a few rows, and `label` is the name that tools misuse.
+    many, doubtful = sum(s.rows for s in by_label.values()) >= _FEW_ROWS, fold(name) == "label"
+    one_to_one = pairs and all(len(set(side)) == len(pairs) for side in zip(*pairs, strict=True))
+    if one_to_one and (many or doubtful):
+        return "it is just {} cut at 0.5" if one_score else "it is just the top-scoring class"
+    if not (one_score and many and doubtful and len(by_label) == 2):
+        return None
+    lower, upper = sorted(by_label.values(), key=lambda span: span.low)
+    if lower.high <= upper.low < upper.high:
+        return "it is just {} cut at one value"
+    is_confidence = lower.low >= 0.5 and 0.9 < min(lower.high, upper.high) <= 1
+    return "{} is 0.5 or more, like confidence in it" if is_confidence else None
 
 
 def find_rivals(
@@ -39,20 +56,19 @@ def find_rivals(
     by_class = [key for key in model.candidates if is_named_after(fields[key].name, classes)]
     for keys in ([model.score or model.prediction], [*model.class_scores.values(), *by_class]):
         columns = [fields[key].column for key in keys if key]
-        if _starts_as_decisions(truths, [sample(column) for column in columns]):
+        if _starts_alike(fields["truth"].name, truths, [sample(column) for column in columns]):
             return could_be_truths(truths, [c for c in others if c not in columns], sample)
     return ()
 
 
-def _starts_as_decisions(truths: Sequence[str], scores: Sequence[Sequence[str]]) -> bool:
-    """Whether the first truths are what the first scores decide."""
+def _starts_alike(name: str, truths: Sequence[str], scores: Sequence[Sequence[str]]) -> bool:
     labels: list[Label] = [*dict.fromkeys(truths)]
     if not scores or len(labels) > len(scores) + 2 or {*map(len, scores)} != {len(truths)}:
         return False
     codes = np.array([labels.index(text) for text in truths], np.int64)
     numbers = [parse_numbers(strings(sample), None)[0] for sample in scores]
-    pairs = decisions_by_label(labels, codes, numbers)
-    return _one_to_one([pair for pair in pairs if str(pair[0]).strip()])
+    decisions = decisions_of(labels, codes, numbers)
+    return bool(_likeness(decisions, name, one_score=len(scores) == 1))
 
 
 def could_be_truths(
@@ -79,15 +95,12 @@ def refuse_own_decisions(ask: Inquiry) -> None:
     model, rivals = ask.layout.models[:1], ask.layout.rivals
     if not (rivals and model and (model[0].score or model[0].class_scores)):
         return
-    # On a few rows any good model may be perfect, so there the name itself must be in doubt.
-    if ask.survey.used < _FEW_ROWS and fold(ask.layout.fields["truth"].name) != "label":
-        return
-    if _one_to_one(ask.surveyed(replace(ask.layout, list_decisions=True)).decisions):
-        keys = [model[0].score] if model[0].score else [*model[0].class_scores.values()]
-        rule = f"{ask.name(keys[0])} cut at 0.5" if len(keys) == 1 else "the top-scoring class"
+    keys = [model[0].score] if model[0].score else [*model[0].class_scores.values()]
+    decisions = ask.surveyed(replace(ask.layout, decisions_by="truth")).decisions
+    if how := _likeness(decisions, ask.layout.fields["truth"].name, one_score=len(keys) == 1):
         raise InputError(
-            f"Column {ask.name('truth')} has a usual name for the truth, but in every row it is "
-            f"just {rule}, so it may be the model's own prediction.",
+            f"Column {ask.name('truth')} has a usual name for the truth, but in every row "
+            f"{how.format(ask.name(keys[0]))}, so it may be the model's own prediction.",
             fix=f"Name the truth with --truth: it could be {listed([*map(quoted, rivals)], 3)}. "
-            f"If the model is truly perfect, pass --truth {ask.name('truth')}.",
+            f"If it is the truth after all, pass --truth {ask.name('truth')}.",
         )

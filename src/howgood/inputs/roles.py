@@ -111,6 +111,8 @@ class Roles:
             self._segments()
         if self.faults:
             samples = self.free_samples()
+            if "truth" in self.fields and not is_given(request.truth):
+                request = replace(request, truth=self.fields["truth"].name)
             raise refusal(self.faults, request, self.files, samples, samples)
         models = models or []
         if request.several_models and len(models) < 2:

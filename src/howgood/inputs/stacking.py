@@ -3,8 +3,9 @@
 import hashlib
 import math
 import zlib
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -65,16 +66,24 @@ def refuse_same_truths(files: Files, layout: Layout) -> None:
         values = map(value_of, sample[:20])
         return tuple(each if isinstance(each, str) else f"{float(each):.4g}" for each in values)
 
-    suspects = [[*range(len(files.readers))]]
-    for key in (start, first_rows, digest):
-        suspects = [same for group in suspects for same in _alike(group, key)]
+    def suspects() -> Iterator[Sequence[int]]:
+        for group in _alike(range(len(files.readers)), start):
+            # One file may stop short of the other, or run on into a third's rows.
+            for shorter, longer in pairwise(sorted(group, key=first_rows)):
+                head = first_rows(shorter)
+                values = np.frombuffer(head, np.float32)
+                if first_rows(longer).startswith(head) and _is_irregular(values):
+                    yield shorter, longer
+            for same in _alike(group, first_rows):
+                yield from _alike(same, digest)
+
     pairs = math.comb(len(files.readers), 2)
-    for first, second, *_ in suspects:
+    for first, second, *_ in suspects():
         if _chance(np.frombuffer(first_rows(first), np.float32)) * pairs < _BY_CHANCE:
             raise InputError(
                 f"{files.readers[first].file.shown} and {files.readers[second].file.shown} have "
-                "the same truths in the same order, so as one table they would count the same "
-                "cases twice.",
+                "the same truths in the same order, so they may be the same cases, which one "
+                "table would count twice.",
                 fix="If each file is a model, give the rows ids and use `howgood compare` with "
                 "--id. If they are different cases, name their ids with --id, or join the files.",
             )
@@ -85,6 +94,14 @@ def _alike(items: Iterable[int], key: Callable[[int], Hashable]) -> list[list[in
     for item in items:
         groups.setdefault(key(item), []).append(item)
     return [group for group in groups.values() if len(group) > 1]
+
+
+def _is_irregular(values: Array) -> bool:
+    """Sorted or repeating truths start alike in files of different cases."""
+    if (values[1:] >= values[:-1]).all() or np.count_nonzero(values[1:] != values[:-1]) < 15:
+        return False
+    periods = range(1, min(len(values) // 2, 1000) + 1)
+    return not any((values[period:] == values[:-period]).all() for period in periods)
 
 
 def _chance(values: Array) -> float:

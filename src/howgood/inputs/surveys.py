@@ -12,6 +12,7 @@ from howgood.inputs.chunks import LABEL_ROLES, Chunk, Numeric, Text, too_varied
 from howgood.inputs.dates import DateFacts, survey_dates
 from howgood.inputs.layout import Field, Label, Layout
 from howgood.inputs.limits import MAX_CLASSES
+from howgood.inputs.matches import Decisions, Hits, decisions_of, merged_decisions
 from howgood.inputs.numbers import Spelling, parse_numbers
 from howgood.inputs.parts import Faults, Part, find_faults, repeats, without
 from howgood.threads import parallel_map
@@ -57,25 +58,6 @@ class Facts:
         )
 
 
-@dataclass(frozen=True, slots=True)
-class Hits:
-    """How often whole numbers are predicted exactly, and how often missed most narrowly."""
-
-    exact: float = 0.0
-    wrong: float = 0.0
-    zeros: float = 0.0
-    """Those of the exact that are 0, as amounts often are."""
-    least_miss: float = math.inf
-    narrow: float = 0.0
-    """The rows that are off by `least_miss`."""
-
-    def merge(self, other: "Hits") -> "Hits":
-        least = min(self.least_miss, other.least_miss)
-        narrow = sum(each.narrow for each in (self, other) if each.least_miss == least)
-        totals = self.exact + other.exact, self.wrong + other.wrong, self.zeros + other.zeros
-        return Hits(*totals, least, narrow)
-
-
 @dataclass(slots=True)
 class Survey:
     """Facts about some rows. Merge surveys in row order, so that errors name the right line."""
@@ -89,7 +71,7 @@ class Survey:
     off_one: frozenset[str] = frozenset()
     """The models whose class scores do not sum to 1."""
     hits: Hits = field(default_factory=Hits)
-    decisions: frozenset[tuple[Label, int]] = frozenset()
+    decisions: Decisions = field(default_factory=dict)
     """These two only where the layout asks."""
     found: int | None = None
     """The row that the layout seeks."""
@@ -105,7 +87,7 @@ class Survey:
             self.filled | other.filled,
             self.off_one | other.off_one,
             self.hits.merge(other.hits),
-            self.decisions | other.decisions,
+            merged_decisions(self.decisions, other.decisions),
             later if self.found is None else self.found,
         )
 
@@ -148,34 +130,13 @@ def survey_part(part: Part, layout: Layout) -> Survey:
     if layout.count_hits:
         first = next(model.prediction for model in layout.models if model.prediction)
         kept = counts if counts is None or faults.unused is None else counts[~faults.unused]
-        survey.hits = _hits(numbers("truth"), numbers(first), kept)
-    if layout.list_decisions:
+        survey.hits = Hits.of(numbers("truth"), numbers(first), kept)
+    if layout.decisions_by:
         model = layout.models[0]
         scores = [*map(numbers, [model.score] if model.score else model.class_scores.values())]
-        labels, codes = without(part.chunks["truth"], faults.unused).coded()
-        survey.decisions = decisions_by_label(labels, codes, scores)
+        labels, codes = without(part.chunks[layout.decisions_by], faults.unused).coded()
+        survey.decisions = decisions_of(labels, codes, scores)
     return survey
-
-
-def _hits(truth: Array, prediction: Array, counts: Array | None) -> Hits:
-    def rows(where: Array) -> float:
-        return _size(where) if counts is None else float(counts[where].sum())
-
-    with np.errstate(over="ignore"):
-        miss = np.abs(truth - prediction)
-    exact = miss == 0
-    least = float(np.where(exact, np.inf, miss).min(initial=np.inf))
-    return Hits(rows(exact), rows(~exact), rows(exact & (truth == 0)), least, rows(miss == least))
-
-
-def decisions_by_label(
-    labels: list[Label], codes: Array, scores: list[Array]
-) -> frozenset[tuple[Label, int]]:
-    """Each label with each decision that it meets: the top score, or one score's side of 0.5."""
-    table = np.array(scores if len(scores) > 1 else [np.full(len(codes), 0.5), *scores])
-    clear = (table == table.max(axis=0)).sum(axis=0) == 1
-    pairs = np.unique((codes.astype(np.int64) * len(table) + table.argmax(axis=0))[clear])
-    return frozenset((labels[pair // len(table)], pair % len(table)) for pair in pairs.tolist())
 
 
 def _size(mask: Array | None) -> int:

@@ -189,12 +189,15 @@ def refuse_padding(ask: Inquiry) -> None:
         return
     if not ask.is_numeric("truth") or truth.fraction is not None or not truth.low <= _FAR_BELOW:
         return
+    values = _values(ask, "truth")
+    of_two = values is not None and values.keys() - {truth.low} == {0, 1}
     for key in predictions(ask):
-        if ask[key].fraction is not None or not ask.is_numeric(key) or ask[key].low < 0:
+        whole = ask[key].fraction is None and ask.is_numeric(key)
+        if ask[key].low < 0 or not (whole or (of_two and ask[key].high <= 1)):
             return
     if any(value_of(text) == truth.low for model in layout.models for text in model.class_scores):
         return
-    if (values := _values(ask, "truth")) is None:
+    if values is None:
         is_padding = truth.low in _USUAL_PADDING
     else:
         rest = [float(value) for value in values if float(value) > _FAR_BELOW]

@@ -40,7 +40,7 @@ def refuse_foreign_text(file: File, name: str, column: pa.ChunkedArray) -> None:
         value = first_text(texts, foreign)
         raise InputError(
             f"{file.shown} is not UTF-8 throughout, and read as Windows-1252 its column "
-            f"{quoted(name)} has {quoted(value)}{_place(file, value)}, which is not Western text.",
+            f"{quoted(name)} has {quoted(value)}{_place(file, value)}, unlike Western text.",
             fix="Name its --encoding: cp932 for Japanese, gbk for Chinese, cp1251 for Cyrillic, "
             "cp1250 for Central European, utf-8 if only a few bytes are stray, or cp1252 if that "
             "value is right.",
