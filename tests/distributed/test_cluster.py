@@ -213,6 +213,15 @@ def test_a_file_too_large_for_memory_is_pointed_to_the_cluster(tmp_path, monkeyp
     assert labels_alone.rows.used == ROWS
 
 
+def test_workers_verify_page_checksums(client, tmp_path):
+    frame, path = pd.DataFrame(binary_rows(50)), tmp_path / "t.parquet"
+    frame.to_parquet(path, write_page_checksum=True, compression=None, use_dictionary=False)
+    score = frame.score[7]
+    path.write_bytes(path.read_bytes().replace(score.tobytes(), (score / 2).tobytes()))
+    with pytest.raises(howgood.InputError, match="checksum"):
+        howgood.evaluate(path, scheduler=client)
+
+
 def test_a_partition_of_gaps(client, tmp_path):
     for value, scores in {
         1: [0.9, 0.4],

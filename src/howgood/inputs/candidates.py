@@ -9,7 +9,7 @@ from howgood.inputs.names import name_key, prefix_splits, says_scores, split_pre
 
 
 def likely_classes(texts: Collection[str]) -> set[Label]:
-    return {value_of(name_key(text)) for text in texts}
+    return {value_of(name_key(text)) for text in set(texts)}
 
 
 def is_named_after(column: str, classes: Collection[Label]) -> bool:
