@@ -160,6 +160,8 @@ def test_nor_are_files_of_which_one_stops_short(csv):
 def test_parts_that_agree_by_chance_or_have_their_own_ids_are_one_table(csv):
     tiny = [csv(f"tiny{i}.csv", truth=[0, 1, 0], score=[0.1, 0.4, i / 9]) for i in range(5)]
     assert howgood.evaluate(tiny).rows.used == 15
+    cells = [csv(f"n{n}.csv", truth=[*"aaabbbccc"], pred=[*"abc"] * 3, n=n) for n in (1, 2)]
+    assert howgood.evaluate(cells, count="n").rows.used == 27
     folds = [
         csv(f"f{i}.csv", id=ROWS.id + 200 * i, truth=ROWS.truth, score=ROWS.score) for i in (0, 1)
     ]

@@ -28,7 +28,8 @@ def refuse_same_truths(files: Files, layout: Layout) -> None:
     if len(files.readers) < 2 or truth.column.startswith(ARRAY):
         return
     is_folder_key = truth.column not in files.readers[0].header
-    if is_folder_key or "id" in layout.fields or "group" in layout.fields:
+    # With counts, a file lists the cells of a table, which are the same for any cases.
+    if is_folder_key or layout.fields.keys() & {"id", "group", "count"}:
         return
 
     def numbers(table: pa.Table) -> Array:
