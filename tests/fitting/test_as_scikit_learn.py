@@ -145,6 +145,14 @@ def test_a_frozen_model_is_never_called_cross_validated():
     assert "frozen steps" in howgood.validate(TABLE, model=prepared).notes[0]
 
 
+def test_weights_pass_a_frozen_step_and_leave_it_as_it_was():
+    scaler = StandardScaler().fit(FEATURES)
+    before = set(vars(scaler))
+    model = make_pipeline(FrozenEstimator(scaler), LogisticRegression())
+    assert weighted(model) == pytest.approx(weighted(scaled()), rel=0.01)
+    assert set(vars(scaler)) == before
+
+
 class Recorder(ClassifierMixin, BaseEstimator):
     """Goes by position, as LightGBM does, and keeps what it was last shown."""
 

@@ -199,6 +199,12 @@ def test_a_folder_loses_no_part(read, refused, tmp_path):
     refused(["one folder"], tmp_path / "t")
 
 
+def test_a_part_may_be_named_like_a_file_about_the_folder(read, save, tmp_path):
+    for name in ("success.csv", "failure.csv", "manifest.csv", "LICENSE.txt"):
+        save("truth,score\n1,0.9\n0,0.2\n", f"t/{name}")
+    assert read(tmp_path / "t").setup.rows_used == 6
+
+
 def test_a_folders_keys_are_unescaped(read, save, tmp_path, monkeypatch):
     for area in ("1", "a%2Fb"):
         save("truth,score\n1,0.9\n0,0.2\n", f"t/sales%20area={area}/p.csv")

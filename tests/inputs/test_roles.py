@@ -206,6 +206,19 @@ def test_class_ids_are_not_amounts(rows, classes):
         howgood.evaluate(truth=truth, prediction=np.where(rng.random(rows) < 0.1, truth, other))
 
 
+def test_mostly_exact_whole_numbers_are_unclear_whichever_column_has_many():
+    rng = np.random.default_rng(0)
+    truth = np.where(rng.random(20_000) < 0.6, 0, rng.integers(1, 1500, 20_000))
+    with pytest.raises(InputError, match="most predictions are exact"):
+        howgood.evaluate(truth=truth, prediction=truth * rng.integers(2, 99, 20_000))
+
+
+def test_a_segment_is_not_taken_for_the_score_that_its_long_name_starts_like():
+    score, zone = (f"{'x' * 60} {end}" for end in ("p", "zone"))
+    table = {"truth": ROWS.truth, score: ROWS.score, zone: ROWS.id % 2}
+    assert list(howgood.evaluate(table, score=score, by="auto").slices) == [zone]
+
+
 @pytest.mark.parametrize(("step", "noise"), [(1, 1), (1, 30), (100, 2)])
 def test_whole_amounts_still_are(step, noise):
     rng = np.random.default_rng(0)

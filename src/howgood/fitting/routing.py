@@ -15,7 +15,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils.metadata_routing import MetadataRouter, get_routing_for_object
 from sklearn.utils.validation import has_fit_parameter
 
-from howgood.fitting.parts import is_predictor, parts_of
+from howgood.fitting.parts import frozen_parts, is_predictor, parts_of
 
 WEIGHT = "sample_weight"
 
@@ -79,9 +79,11 @@ def _takes_weights(part: Any) -> bool:
 
 def _request_weights(estimator: Any) -> None:
     """Predictors and scorers ask for weights, and transformers do not, unless the user has said."""
+    users_own = {id(part) for part in frozen_parts(estimator)}
     for part in parts_of(estimator):
-        if isinstance(part, Pipeline):
-            continue  # it passes on what its steps ask for
+        # A pipeline passes on what its steps ask for.
+        if isinstance(part, Pipeline) or id(part) in users_own:
+            continue
         own = get_routing_for_object(part)
         for method in ("fit", "score"):
             said = getattr(getattr(own, method, None), "requests", {}).get(WEIGHT)

@@ -40,7 +40,7 @@ def list_parts(path: str) -> Listing:
     _refuse_versioned(path, entries)
     found = Listing([], [])
     for file in entries:
-        if _is_hidden(file.name) or file.is_dir() or _ABOUT.fullmatch(file.stem):
+        if _is_hidden(file.name) or file.is_dir() or _is_about(file):
             continue
         if not _PART.fullmatch(file.name):
             found.skipped.append(str(file))
@@ -68,6 +68,11 @@ def with_parts(paths: Iterable[str]) -> list[str]:
 def _is_hidden(name: str) -> bool:
     """Spark leaves _SUCCESS and checksums beside the parts, and Excel its lock files."""
     return name.startswith((".", "_", "~$")) and "=" not in name
+
+
+def _is_about(file: Path) -> bool:
+    """README or LICENSE.txt. With a table's suffix, success.csv is a part like any other."""
+    return bool(_ABOUT.fullmatch(file.stem) and not (file.suffix and _PART.fullmatch(file.name)))
 
 
 def _entries(folder: Path) -> Iterator[Path]:

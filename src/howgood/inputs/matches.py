@@ -36,6 +36,10 @@ class Hits:
         zeros = rows(exact & (truth == 0))
         return Hits(rows(exact), rows(~exact), zeros, least, rows(miss == least))
 
+    @property
+    def mostly_exact(self) -> bool:
+        return self.exact >= self.wrong
+
     def merge(self, other: "Hits") -> "Hits":
         least = min(self.least_miss, other.least_miss)
         narrow = sum(each.narrow for each in (self, other) if each.least_miss == least)

@@ -59,7 +59,7 @@ def settle(
     date_formats = settle_time(ask)
     segments = []
     for key in [key for key, use in ask.layout.fields.items() if use.role == "by"]:
-        scored = any(ask.name(k) == ask.name(key) for k in _keys(ask))
+        scored = any(ask.layout.fields[k].name == ask.layout.fields[key].name for k in _keys(ask))
         plan = None if scored and ask.layout.fields[key].optional else plan_segment(ask, key)
         if plan:
             segments.append(plan.segmenting)

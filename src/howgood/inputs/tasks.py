@@ -9,6 +9,7 @@ from howgood.inputs.arrow import strings
 from howgood.inputs.inquiry import Inquiry, shown
 from howgood.inputs.labels import find_classes, identities, pair_of, value_of
 from howgood.inputs.layout import Label, Outputs
+from howgood.inputs.matches import Hits
 from howgood.inputs.names import fold
 from howgood.inputs.numbers import parse_numbers
 from howgood.wording import percent
@@ -142,7 +143,10 @@ def _are_quantities(ask: Inquiry) -> bool:
     if truth is None or len(known) < len(columns):
         if truth is not None and pair_of(truth):
             raise _strange_predictions(ask)
-        _refuse_exact_matches(ask)
+        hits = _hits(ask)
+        if hits.mostly_exact:
+            raise _unclear(ask, "it has very many values, yet most predictions are exact")
+        _refuse_exact_matches(ask, hits)
         return True
     both = set(truth).union(*known)
     if pair_of(both) or (len(both) == 2 and len(truth) == 2):
@@ -152,7 +156,7 @@ def _are_quantities(ask: Inquiry) -> bool:
     if sum(n if value in truth else -n for rows in known for value, n in rows.items()) < 0:
         if pair_of(truth) and len(truth) == 2:
             raise _strange_predictions(ask)
-        _refuse_exact_matches(ask)
+        _refuse_exact_matches(ask, _hits(ask))
         return True
     if len(truth) == 2 and any(len(c) == 2 and c.keys() != truth.keys() for c in known):
         raise _unclear(ask, "it has two values, and the predictions have a different two")
@@ -160,22 +164,18 @@ def _are_quantities(ask: Inquiry) -> bool:
     seldom_repeat = len(truth) > max(3, sum(truth.values()) / 2)
     if seldom_repeat and len(both) > len(truth) and span > 2 * len(both):
         raise _unclear(ask, "its values are whole numbers that seldom repeat")
-    if len(truth) > _FEW_CLASSES and not _mostly_right(ask):
+    if len(truth) > _FEW_CLASSES and not _hits(ask).mostly_exact:
         raise _unclear(ask, f"it has {len(truth):,} whole numbers, and few predictions are exact")
     return False
 
 
-def _mostly_right(ask: Inquiry) -> bool:
-    hits = ask.surveyed(replace(ask.layout, count_hits=True)).hits
-    return hits.exact >= hits.wrong
+def _hits(ask: Inquiry) -> Hits:
+    return ask.surveyed(replace(ask.layout, count_hits=True)).hits
 
 
-def _refuse_exact_matches(ask: Inquiry) -> None:
+def _refuse_exact_matches(ask: Inquiry, hits: Hits) -> None:
     """An amount is hit about as often as it is missed by one step, either way. An id is not."""
-    hits = ask.surveyed(replace(ask.layout, count_hits=True)).hits
     exact, share = hits.exact - hits.zeros, hits.exact / (hits.exact + hits.wrong)
-    if share >= 0.5 and ask["truth"].labels is None:
-        raise _unclear(ask, "it has very many values, yet most predictions are exact")
     if exact > 5 * (hits.narrow / 2 + 1) and exact >= 0.01 * (exact + hits.wrong):
         raise _unclear(
             ask, f"{percent(share)} of the predictions are exact, far more than near misses explain"

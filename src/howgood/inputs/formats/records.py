@@ -48,6 +48,8 @@ class Records(Reader):
 
     def text(self) -> bytes:
         """The whole file as UTF-8. An array may stand on one line of any length."""
+        if not self.array:
+            return b"".join(self.file.blocks(self.encoding))
         whole = self.file.whole(_PARSED_GROWTH).decode(self.encoding, "surrogateescape")
         return whole.encode(errors="surrogateescape")
 
