@@ -15,7 +15,7 @@ from howgood.fitting.folds import Split
 from howgood.fitting.models import Learner, explained
 from howgood.fitting.native import columns_from
 from howgood.fitting.outputs import Outputs
-from howgood.fitting.parts import frozen_parts, has_pairwise_margins
+from howgood.fitting.parts import has_pairwise_margins
 from howgood.fitting.routing import fit_with
 from howgood.fitting.study import Study
 from howgood.inputs.labels import value_of
@@ -46,7 +46,7 @@ class Fitter:
     ) -> list[Fit]:
         """Fit a fresh copy for each split; or, without `fit`, use the model as it is."""
         # The copies share any frozen step, and scikit-learn keeps state on it while it fits.
-        alone = fit and frozen_parts(self.learner.estimator)
+        alone = fit and self.learner.frozen
         jobs, pools = 1 if alone else min(thread_count(), len(splits)), ThreadpoolController()
 
         def one(split: Split) -> Fit:

@@ -10,7 +10,6 @@ from howgood.errors import InputError
 from howgood.fitting.fits import Fitter
 from howgood.fitting.folds import Split, can_teach
 from howgood.fitting.outputs import Outputs, gauge_for, gauged, pooled
-from howgood.fitting.parts import frozen_parts, is_predictor
 from howgood.fitting.study import Study
 from howgood.summaries.blocks import Array
 
@@ -55,7 +54,7 @@ class Trial:
         """
         study = self.fitter.study
         usable = _enough([split for split in honest if can_teach(study, split)])
-        if not usable or any(map(is_predictor, frozen_parts(self.fitter.learner.estimator))):
+        if not usable or not self.fitter.learner.can_refit:
             return None
         try:
             fair = self._refitted(usable)

@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -46,6 +47,15 @@ class Learner:
             if name.rpartition("__")[2] == "random_state" and value is None
         ]
         return estimator.set_params(**dict.fromkeys(unseeded, seed)) if unseeded else estimator
+
+    @cached_property
+    def frozen(self) -> list[Any]:
+        """The parts that no fit changes."""
+        return frozen_parts(self.estimator)
+
+    @property
+    def can_refit(self) -> bool:
+        return not any(map(is_predictor, self.frozen))
 
     @property
     def is_fitted(self) -> bool:
@@ -161,7 +171,7 @@ def learners(given: Any, study: Study, *, fitted: bool) -> list[Learner]:
 
 
 def _refittable(learner: Learner) -> Learner:
-    if any(map(is_predictor, frozen_parts(learner.estimator))):
+    if not learner.can_refit:
         raise InputError(
             f"The model {quoted(learner.name)} is frozen, or holds a predictor that is. No fold "
             "would refit it, so the held-out rows could be rows that it was trained on.",

@@ -155,9 +155,10 @@ def _stacked(test: Table, train: Table) -> Table:
     for name, ours in zip(header, test.data.columns, strict=True):
         try:
             # Only one of two saved frames may have kept its index.
-            lacks_index = name in index and not fitting(train_header, name)
-            blank = pa.nulls(train.data.num_rows, ours.type)
-            theirs = blank if lacks_index else train.data.column(train.find(name))
+            if name in index and not fitting(train_header, name):
+                theirs = pa.nulls(train.data.num_rows, ours.type)
+            else:
+                theirs = train.data.column(train.find(name))
         except InputError as error:
             raise InputError(f"The training table differs. {error.cause}", error.fix) from None
         both = [one_array(ours), one_array(theirs)]
@@ -218,7 +219,7 @@ def _read_roles(table: Table, request: Request) -> tuple[Predictions, Any]:
     """Read the truth and the side columns as `evaluate` does. The groups come as typed, too."""
     truth, task = _task(table, request)
     size, header = table.data.num_rows, table.data.column_names
-    roles = Roles(replace(request, truth=truth, task=task), header, files=table.source.files)
+    roles = Roles(replace(request, truth=truth, task=task), header)
     layout = replace(
         roles.layout(models=[]), source=table.source, semicolons=table.separator == ";"
     )

@@ -34,7 +34,6 @@ from howgood.fitting.outputs import (
     pooled,
     skill,
 )
-from howgood.fitting.parts import frozen_parts
 from howgood.fitting.routing import weightless_parts
 from howgood.fitting.scales import align_scales, too_small_to_rank
 from howgood.fitting.study import Study
@@ -119,7 +118,7 @@ def _notes_on(run: Run) -> list[str]:
     """How the fits differ from what the user may expect."""
     learner = run.fitter.learner
     name, notes = quoted(learner.name), []
-    if frozen_parts(learner.estimator):
+    if learner.frozen:
         notes.append(f"The frozen steps of {name} were not refitted, and may have seen these rows.")
     elif learner.is_fitted:
         notes.append(f"Fresh copies of {name} were fitted. To test it as it is, pass --fitted.")

@@ -68,6 +68,11 @@ def text_bytes(texts: pa.Array) -> tuple[Array, Array]:
     return starts, np.frombuffer(data or b"", np.uint8)
 
 
+def is_ascii(texts: pa.Array) -> bool:
+    starts, data = text_bytes(texts)
+    return bool(data[starts[0] : starts[-1]].max(initial=0) < 128)
+
+
 def one_array(column: pa.Array | pa.ChunkedArray) -> pa.Array:
     if not isinstance(column, pa.ChunkedArray):
         return column
@@ -84,6 +89,12 @@ def take_rows(table: pa.Table | pa.RecordBatch, rows: Array) -> Any:
     if plain.types == table.schema.types:
         return table.take(rows)
     return table.cast(plain).take(rows).cast(table.schema)
+
+
+def take_values(values: pa.Array, at: pa.Array) -> pa.Array:
+    """Some values of a column, with any views of text as plain text."""
+    plain = _without_views(values.type)
+    return (values if plain == values.type else values.cast(plain)).take(at)
 
 
 def _without_views(kind: pa.DataType) -> pa.DataType:

@@ -59,8 +59,7 @@ def fold_texts(texts: pa.Array) -> pa.Array:
 
 
 def _composed(texts: pa.Array) -> pa.Array:
-    starts, data = arrow.text_bytes(texts)
-    if starts[-1] == starts[0] or data[starts[0] : starts[-1]].max() < 128:
+    if arrow.is_ascii(texts):
         return texts
     composed = [unicodedata.normalize("NFKC", text) for text in texts.to_pylist()]
     return arrow.strings(composed).cast(texts.type)

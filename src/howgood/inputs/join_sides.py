@@ -72,10 +72,7 @@ class Side:
         return f"{by_position('', row)} of {self.shown}"
 
     def joined(self, name: str) -> pa.Array:
-        column = self.columns[name]
-        if pa.types.is_string_view(column.type):
-            column = column.cast(pa.large_string())
-        return column.take(self.at)
+        return arrow.take_values(self.columns[name], self.at)
 
     def check_keys(self, name: str, keys: pa.Array) -> None:
         if (empty := np.diff(arrow.text_bytes(keys)[0]) == 0).any():
@@ -158,8 +155,9 @@ def joined_layout(
     homes[layout.fields["truth"].column] = holders
     fields = {}
     for key, use in layout.fields.items():
-        found = homes.get(use.column) or homes.setdefault(use.column, homes_of(use.column))
-        paths = tuple(path for side, _ in found for path in side.paths)
+        if use.column not in homes:
+            homes[use.column] = homes_of(use.column)
+        paths = tuple(path for side, _ in homes[use.column] for path in side.paths)
         fields[key] = replace(use, name=truth if key == "truth" else use.name, files=paths)
     rivals: tuple[str, ...] = ()
     if not is_given(request.truth):

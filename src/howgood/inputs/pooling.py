@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from howgood.errors import InputError
-from howgood.inputs.arrow import Array, matches, one_array, to_arrow, to_numpy
+from howgood.inputs.arrow import Array, matches, one_array, take_values, to_arrow, to_numpy
 from howgood.inputs.groups import join_keys
 from howgood.inputs.layout import Layout
 from howgood.inputs.sources import Files
@@ -66,10 +66,7 @@ def refuse_repeats(
 
 def _spread(ids: pa.Array, most: int) -> pa.Array:
     at = np.linspace(0, len(ids) - 1, min(len(ids), most)).round().astype(np.int64)
-    ids = one_array(ids)
-    if pa.types.is_string_view(ids.type):
-        ids = ids.cast(pa.large_string())
-    return join_keys(ids.take(to_arrow(at)))
+    return join_keys(take_values(one_array(ids), to_arrow(at)))
 
 
 def _among(ids: pa.Array, probes: pa.Array) -> Array:

@@ -35,16 +35,11 @@ def check_destinations(outputs: Iterable[PathLike], inputs: Iterable[PathLike]) 
                 fix="Create it, or write somewhere else.",
             )
         seen[place] = output
-    around = [
-        (found, output)
-        for place, output in seen.items()
-        for each in (place, *place.parents)
-        if (found := _stored(each))
-    ]
-    for source in inputs if seen else ():
-        own = _stored(source)
-        for found, output in around if own else ():
-            if own and os.path.samestat(own, found):
+    stored = [(source, found) for source in inputs if (found := _stored(source))]
+    for place, output in seen.items():
+        around = [*filter(None, map(_stored, (place, *place.parents)))]
+        for source, found in stored:
+            if any(os.path.samestat(found, each) for each in around):
                 what = "standard input" if source == "-" else quoted(os.fspath(source), 200)
                 raise InputError(
                     f"{quoted(os.fspath(output), 200)} would be written over or into the input, "

@@ -66,11 +66,11 @@ class Records(Reader):
         for line, text in enumerate(texts, 1):
             if not text.strip():
                 continue
-            if is_fence(text):
-                raise fence_error(self.file.shown, f"line {line}")
             try:
                 value = decode(text.decode().removeprefix("\ufeff"))
             except (ValueError, RecursionError) as error:
+                if is_fence(text):
+                    raise fence_error(self.file.shown, f"line {line}") from None
                 line += getattr(error, "lineno", 1) - 1
                 raise InputError(
                     f"In {self.file.shown}, line {line} is not valid JSON: "

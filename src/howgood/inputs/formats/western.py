@@ -4,7 +4,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from howgood.errors import InputError
-from howgood.inputs.arrow import first_text, matches, one_array, text_bytes
+from howgood.inputs.arrow import first_text, is_ascii, matches, one_array
 from howgood.inputs.formats.files import File, count_lines
 from howgood.wording import quoted
 
@@ -32,8 +32,7 @@ _FOREIGN = "|".join(
 
 def refuse_foreign_text(file: File, name: str, column: pa.ChunkedArray) -> None:
     texts = one_array(column)
-    starts, data = text_bytes(texts)
-    if data[starts[0] : starts[-1]].max(initial=0) < 128:
+    if is_ascii(texts):
         return
     texts = pc.unique(texts)
     if (foreign := matches(texts, _FOREIGN)).any():
