@@ -1,6 +1,7 @@
 import pytest
 
-from howgood.summaries import local, quantiles, sorting
+from howgood.data import local, sorting
+from howgood.summaries import quantiles
 
 
 @pytest.fixture

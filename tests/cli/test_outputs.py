@@ -118,7 +118,7 @@ def test_options_are_recorded_but_data_is_not():
 
 STOPPED_WHILE_WRITING = """
 import os, signal, sys, howgood, howgood.cli
-from howgood.fitting import split_files
+from howgood.validation.splits import split_files
 
 write = split_files._write_csv
 

@@ -15,12 +15,12 @@ from howgood.analysis.figures import (
     unavailable,
 )
 from howgood.analysis.outcomes import cell_of, cost_columns, cost_of_rows, flags_at, outcome_of
+from howgood.data.blocks import column_of
+from howgood.data.dataset import Dataset
+from howgood.data.local import LocalDataset
 from howgood.metrics import Metric
 from howgood.summaries.areas import areas_of, with_influences
-from howgood.summaries.blocks import column_of
 from howgood.summaries.cells import Cells, Counts, group_products, tally_cells
-from howgood.summaries.dataset import Dataset
-from howgood.summaries.local import LocalDataset
 from howgood.summaries.losses import binary_forecasts
 from howgood.summaries.moments import Mean, spreads
 from howgood.summaries.ranking import Ranking, entries_of

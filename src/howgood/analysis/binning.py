@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from howgood.inputs.predictions import Block, Segmenting
-from howgood.summaries.blocks import Array, Column, column_of
-from howgood.summaries.dataset import Dataset
+from howgood.data.blocks import Array, Column, column_of
+from howgood.data.dataset import Dataset
+from howgood.data.rows import Block, Segmenting
 from howgood.summaries.moments import extremes
 from howgood.summaries.quantiles import NUDGE, quantiles
 

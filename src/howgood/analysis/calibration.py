@@ -12,13 +12,13 @@ from typing import NamedTuple
 import numpy as np
 
 from howgood.analysis.grids import merged_evenly
-from howgood.inputs.predictions import Block
+from howgood.data.blocks import Array, Column, dot
+from howgood.data.dataset import Dataset
+from howgood.data.rows import Block
+from howgood.data.score_table import ScoreTable
 from howgood.records import Calibration, CalibrationBin
-from howgood.summaries.blocks import Array, Column, dot
-from howgood.summaries.dataset import Dataset
 from howgood.summaries.moments import spreads
 from howgood.summaries.ranking import Place, Ranking, count_at_or_above
-from howgood.summaries.score_table import ScoreTable
 from howgood.uncertainty.measure import (
     Measure,
     bessel,

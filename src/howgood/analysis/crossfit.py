@@ -15,12 +15,12 @@ from howgood.analysis.objectives import (
     flagged_at,
 )
 from howgood.analysis.outcomes import Outcome, flags_at, outcome_of, pooled
-from howgood.inputs.predictions import Block
-from howgood.summaries.blocks import Array, Column, column_of, mix
-from howgood.summaries.dataset import Dataset
+from howgood.data.blocks import Array, Column, column_of, mix
+from howgood.data.dataset import Dataset
+from howgood.data.rows import Block
+from howgood.data.score_table import ScoreTable
 from howgood.summaries.quantiles import NUDGE, quantiles
 from howgood.summaries.ranking import Place, Ranking, Totals
-from howgood.summaries.score_table import ScoreTable
 
 FOLDS = 5
 _PERIOD = 10_000

@@ -10,8 +10,8 @@ from howgood.analysis.figures import Figures
 from howgood.analysis.grids import round_edges
 from howgood.analysis.objectives import SLACK
 from howgood.analysis.outcomes import Outcome
+from howgood.data.blocks import Array
 from howgood.records import Curves, Decile, Histogram, NetBenefit, Threshold, as_threshold
-from howgood.summaries.blocks import Array
 from howgood.summaries.moments import extremes
 from howgood.summaries.ranking import Ranking, Stops
 from howgood.uncertainty.measure import critical

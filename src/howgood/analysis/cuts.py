@@ -7,8 +7,8 @@ import numpy as np
 
 from howgood.analysis.objectives import SLACK, Limit, Objective, best_cut
 from howgood.analysis.settings import Settings
+from howgood.data.rows import Model
 from howgood.errors import InputError
-from howgood.inputs.predictions import Model
 from howgood.records import TieFill
 from howgood.records.decisions import Rule
 from howgood.summaries.ranking import Ranking, Totals

@@ -9,12 +9,12 @@ from msgspec.structs import replace
 from howgood.analysis.cuts import rate_near
 from howgood.analysis.figures import Figures
 from howgood.analysis.outcomes import cost_columns, cost_of_rows
-from howgood.inputs.predictions import Block
+from howgood.data.blocks import Array, Column
+from howgood.data.dataset import Dataset
+from howgood.data.rows import Block
 from howgood.metrics import METRICS, Undefined
 from howgood.records import Difference, Pair
-from howgood.summaries.blocks import Array, Column
 from howgood.summaries.cells import group_products, tally_cells
-from howgood.summaries.dataset import Dataset
 from howgood.summaries.moments import Mean, spreads
 from howgood.uncertainty.counts import Pinned, gradient, typical_weights
 from howgood.uncertainty.measure import bessel, freedom, has_spread, named

@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from howgood.analysis.grids import bin_of, merged_evenly, round_edges
-from howgood.inputs.predictions import Block
+from howgood.data.blocks import Array, Column, mass, row_count, square, sums_by, times, total
+from howgood.data.rows import Block
 from howgood.records import Density, ErrorProfile, Histogram, SizeBin
-from howgood.summaries.blocks import Array, Column, mass, row_count, square, sums_by, times, total
 from howgood.summaries.losses import Errors
 from howgood.summaries.quantiles import NUDGE, quantiles
 from howgood.uncertainty.measure import Measure, critical, named

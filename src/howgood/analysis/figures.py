@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 from howgood.analysis.cuts import Cut
 from howgood.analysis.outcomes import Outcome
 from howgood.analysis.settings import Settings
+from howgood.data.blocks import Array, Column
+from howgood.data.dataset import Dataset
+from howgood.data.rows import Model, Setup
 from howgood.errors import InputError
-from howgood.inputs.predictions import Model, Setup
 from howgood.metrics import METRICS, Metric, find_metric, metrics_for
 from howgood.records import Estimate, Task
-from howgood.summaries.blocks import Array, Column
 from howgood.summaries.cells import Cells, Counts
 from howgood.summaries.class_areas import ClassAreas
-from howgood.summaries.dataset import Dataset
 from howgood.summaries.losses import Errors
 from howgood.summaries.ranking import Ranking
 from howgood.uncertainty.counts import Design

@@ -15,10 +15,10 @@ from howgood.analysis.problems import Lead, choose_lead, find_problem
 from howgood.analysis.segments import Segments, periods, segments
 from howgood.analysis.settings import Settings
 from howgood.analysis.unscored import with_unscored
-from howgood.inputs.predictions import Block, Setup
+from howgood.data.blocks import Array, column_of
+from howgood.data.dataset import Dataset
+from howgood.data.rows import Block, Setup
 from howgood.records import ClassFigures, ErrorProfile, Miss, Period, Unscored
-from howgood.summaries.blocks import Array, column_of
-from howgood.summaries.dataset import Dataset
 from howgood.summaries.ranking import Ranking, entries_of
 
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from howgood.analysis.figures import Figures
 from howgood.analysis.misses import row_names
+from howgood.data.blocks import take
+from howgood.data.rows import Block
 from howgood.errors import InputError
-from howgood.inputs.predictions import Block
-from howgood.summaries.blocks import take
 
 Listed = tuple[float, str | int, str, bool, int]
 

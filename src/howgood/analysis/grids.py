@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from howgood.summaries.blocks import Array
+from howgood.data.blocks import Array
 
 
 def round_edges(low: float, high: float, bins: int) -> Array:

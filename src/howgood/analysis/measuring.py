@@ -4,9 +4,9 @@ from howgood.analysis.binary import measure_binary
 from howgood.analysis.figures import Figures, Job
 from howgood.analysis.multiclass import measure_multiclass
 from howgood.analysis.settings import Settings
+from howgood.data.dataset import Dataset
 from howgood.errors import InputError
 from howgood.records import Task
-from howgood.summaries.dataset import Dataset
 from howgood.summaries.losses import Errors
 from howgood.uncertainty.means import error_measures
 

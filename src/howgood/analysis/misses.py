@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from howgood.analysis.figures import Figures
-from howgood.inputs.predictions import Block
+from howgood.data.blocks import Array, Column, take
+from howgood.data.rows import Block
 from howgood.records import ConfusedPair, Miss
-from howgood.summaries.blocks import Array, Column, take
 
 _STRIDES = 256
 _PAIRS = 10

@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from howgood.analysis.figures import NO_SCORES, NOT_A_DISTRIBUTION, Figures, Job, unavailable
-from howgood.inputs.predictions import Block
+from howgood.data.blocks import Array, Column, column_of
+from howgood.data.dataset import Dataset
+from howgood.data.rows import Block
 from howgood.metrics import METRICS
-from howgood.summaries.blocks import Array, Column, column_of
 from howgood.summaries.cells import Cells, ClassCounts, tally_cells
 from howgood.summaries.class_areas import class_areas_of
-from howgood.summaries.dataset import Dataset
 from howgood.summaries.losses import Forecasts, class_outputs
 from howgood.summaries.moments import Mean
 from howgood.uncertainty.areas import class_area_measures

@@ -8,10 +8,10 @@ import numpy as np
 
 from howgood.analysis.outcomes import Outcome
 from howgood.analysis.settings import MAXIMIZABLE, Settings
+from howgood.data.blocks import Array
+from howgood.data.score_table import ScoreTable
 from howgood.metrics import METRICS
-from howgood.summaries.blocks import Array
 from howgood.summaries.ranking import Place, Ranking, Totals
-from howgood.summaries.score_table import ScoreTable
 
 _DIGITS = 12
 """Merits equal to this many decimals are tied, so that rounding cannot pick the cut."""

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from howgood.analysis.settings import CostColumn, Settings
-from howgood.inputs.predictions import Block
-from howgood.summaries.blocks import Array, Column, mass, times
+from howgood.data.blocks import Array, Column, mass, times
+from howgood.data.dataset import Dataset
+from howgood.data.rows import Block
 from howgood.summaries.cells import Cells, Counts, Stakes, tally_cells
-from howgood.summaries.dataset import Dataset
 from howgood.summaries.ranking import Totals
 
 PRICES = ("cost_fp", "cost_fn", "benefit")

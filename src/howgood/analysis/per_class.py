@@ -4,12 +4,12 @@ import numpy as np
 
 from howgood.analysis.figures import Figures
 from howgood.analysis.outcomes import cell_of
-from howgood.inputs.predictions import Block
+from howgood.data.blocks import Array, column_of
+from howgood.data.dataset import Dataset
+from howgood.data.rows import Block
 from howgood.metrics import METRICS
 from howgood.records import ClassFigures
-from howgood.summaries.blocks import Array, column_of
 from howgood.summaries.cells import Cells, Counts, group_products
-from howgood.summaries.dataset import Dataset
 from howgood.uncertainty.counts import Design, count_measure
 from howgood.uncertainty.measure import Measure
 

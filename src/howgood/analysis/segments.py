@@ -10,10 +10,10 @@ import numpy as np
 from howgood.analysis.binning import Bins, bins_of
 from howgood.analysis.figures import Figures, Job
 from howgood.analysis.measuring import measure
-from howgood.inputs.predictions import Segmenting
+from howgood.data.dataset import Dataset
+from howgood.data.rows import Segmenting
 from howgood.metrics import METRICS
 from howgood.records import Estimate, Period, Slice
-from howgood.summaries.dataset import Dataset
 from howgood.summaries.moments import extremes
 from howgood.uncertainty.measure import Measure, critical
 

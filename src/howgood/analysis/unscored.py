@@ -8,10 +8,10 @@ from howgood.analysis.cuts import Cut
 from howgood.analysis.figures import Figures, Job
 from howgood.analysis.measuring import measure
 from howgood.analysis.multiclass import predicted_key
-from howgood.inputs.predictions import Block, Model
+from howgood.data.dataset import Dataset
+from howgood.data.rows import Block, Model
 from howgood.metrics import METRICS
 from howgood.records import Estimate, Unscored
-from howgood.summaries.dataset import Dataset
 from howgood.summaries.moments import extremes
 
 _ASSUMED = "assumed prediction"

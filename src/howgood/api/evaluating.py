@@ -14,10 +14,11 @@ from howgood.api.options import (
     settings_of,
 )
 from howgood.api.saving import Destinations
+from howgood.data.loaded import Loaded
 from howgood.distributed import on_cluster, wants_cluster
 from howgood.errors import InputError
 from howgood.inputs import Request, load
-from howgood.report.building import Loaded, comparison_of, find, report_on
+from howgood.report.building import comparison_of, find, report_on
 from howgood.results import Comparison, Report
 
 

@@ -32,7 +32,7 @@ from howgood.records import ComparisonRecord
 from howgood.results import Comparison, Report
 
 if TYPE_CHECKING:
-    from howgood.fitting.splitting import Summary
+    from howgood.validation.splits.splitting import Summary
 
 _SCORER_OPTIONS = (
     "positive", "threshold", "capacity", "cost_fp", "cost_fn", "benefit", "min_recall",
@@ -92,8 +92,8 @@ def split(data: Any, **options: Unpack[SplitOptions]) -> Sides:
 
 
 def split_table(data: Any, asked: dict[str, Any], *, write: bool) -> Sides:
-    from howgood.fitting import split_files
-    from howgood.fitting.splitting import divide
+    from howgood.validation.splits import split_files
+    from howgood.validation.splits.splitting import divide
 
     if write and paths_in(data) is None:
         raise InputError(
@@ -123,7 +123,7 @@ def split_table(data: Any, asked: dict[str, Any], *, write: bool) -> Sides:
 
 
 def _some_rows(data: Any, as_arrow: Any, rows: Any) -> Any:
-    from howgood.fitting.features import rows_of
+    from howgood.validation.features import rows_of
 
     if isinstance(data, Mapping):
         return {
@@ -153,10 +153,10 @@ def validate(data: Any, **options: Unpack[ValidateOptions]) -> Report | Comparis
     asked = given(options, ValidateOptions.__annotations__)
     settings, destinations = settings_of(asked), Destinations(data, asked)
 
-    from howgood.fitting.models import fitted_on
-    from howgood.fitting.saving import predictions_table
-    from howgood.fitting.study import read_study
-    from howgood.fitting.validation import run_validation
+    from howgood.validation.fit.models import fitted_on
+    from howgood.validation.running import run_validation
+    from howgood.validation.saving import predictions_table
+    from howgood.validation.study import read_study
 
     request = request_of(asked, settings, several_models=False)
     features = asked.get("features")
@@ -188,7 +188,7 @@ def scorer(metric: str, **options: Any) -> Callable[..., float]:
     >>> scorer("mae")(DummyRegressor().fit([[0], [0]], [1, 3]), [[0], [0]], [1, 3])
     -1.0
     """
-    from howgood.fitting.scorers import Rating, Scorer
+    from howgood.validation.scorers import Rating, Scorer
 
     asked = given(options, _SCORER_OPTIONS)
     settings, name = read_settings(asked), canonical(str(metric))

@@ -9,10 +9,10 @@ from howgood.analysis.figures import Figures
 from howgood.analysis.findings import Findings
 from howgood.analysis.problems import hard_labels
 from howgood.checks.registry import check, failed, not_checked, passed
-from howgood.inputs.predictions import Block
+from howgood.data.blocks import mass, times
+from howgood.data.rows import Block
 from howgood.metrics import METRICS
 from howgood.records import Check
-from howgood.summaries.blocks import mass, times
 from howgood.wording import figures as written
 from howgood.wording import number, percent, quoted, threshold_text
 

@@ -1,4 +1,4 @@
-"""Checks that need the data and the model. `howgood.fitting` gathers their evidence."""
+"""Checks that need the data and the model. `howgood.validation` gathers their evidence."""
 
 import math
 from collections.abc import Sequence

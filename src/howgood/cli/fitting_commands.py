@@ -26,7 +26,7 @@ from howgood.cli.output import show, write
 from howgood.wording import listed, percent, plural, printable, quoted, whole
 
 if TYPE_CHECKING:
-    from howgood.fitting.splitting import Summary
+    from howgood.validation.splits.splitting import Summary
 
 HOLDING_OUT = Group("Holding out", sort_key=1.5)
 

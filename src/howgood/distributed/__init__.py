@@ -4,9 +4,9 @@ from contextlib import AbstractContextManager
 from importlib.util import find_spec
 from typing import Any
 
+from howgood.data.loaded import Loaded
 from howgood.errors import InputError
 from howgood.inputs import Request
-from howgood.report.building import Loaded
 
 __all__ = ["on_cluster", "wants_cluster"]
 

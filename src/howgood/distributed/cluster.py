@@ -12,8 +12,8 @@ import numpy as np
 import pandas as pd
 from distributed import Client, KilledWorker, LocalCluster, default_client
 
+from howgood.data.rows import Block
 from howgood.errors import InputError
-from howgood.inputs.predictions import Block
 from howgood.threads import on_this_thread, thread_count
 from howgood.wording import quoted
 

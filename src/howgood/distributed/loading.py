@@ -15,6 +15,9 @@ import dask.dataframe as dd
 import pyarrow as pa
 from dask.bytes import read_bytes
 
+from howgood.data.blocks import label_hashes, length
+from howgood.data.loaded import Loaded
+from howgood.data.rows import Block
 from howgood.distributed.cluster import Cluster, connected
 from howgood.distributed.dataset import ClusterDataset
 from howgood.errors import InputError
@@ -37,11 +40,8 @@ from howgood.inputs.formats.columnar import Parquet
 from howgood.inputs.formats.delimited import Delimited
 from howgood.inputs.inquiry import Locate, by_position
 from howgood.inputs.loading import is_file_per_model
-from howgood.inputs.predictions import Block
 from howgood.inputs.sources import paths_in
 from howgood.records import Source
-from howgood.report.building import Loaded
-from howgood.summaries.blocks import label_hashes, length
 from howgood.wording import listed
 
 PARTITION_BYTES = 1 << 25

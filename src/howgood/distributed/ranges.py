@@ -10,13 +10,13 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from howgood.data.blocks import Array, joined
+from howgood.data.dataset import Ranges
+from howgood.data.local import LocalDataset, LocalRanges
+from howgood.data.rows import Block
+from howgood.data.score_table import Entries, Mark, Marks, ScoreTable
+from howgood.data.sorting import score_tables
 from howgood.distributed.cluster import Cluster
-from howgood.inputs.predictions import Block
-from howgood.summaries.blocks import Array, joined
-from howgood.summaries.dataset import Ranges
-from howgood.summaries.local import LocalDataset, LocalRanges
-from howgood.summaries.score_table import Entries, Mark, Marks, ScoreTable
-from howgood.summaries.sorting import score_tables
 
 T = TypeVar("T")
 

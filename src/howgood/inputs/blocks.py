@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from howgood.data.rows import Block, Predictions
 from howgood.inputs.arrow import Array, to_arrow
 from howgood.inputs.chunks import Chunk, Numeric
 from howgood.inputs.dates import parse_dates
@@ -14,7 +15,6 @@ from howgood.inputs.groups import gather_ids, number_groups
 from howgood.inputs.layout import Label
 from howgood.inputs.parts import Faults, Part, find_faults, repeats, without
 from howgood.inputs.planning import Plan
-from howgood.inputs.predictions import Block, Predictions
 from howgood.threads import parallel_map
 
 

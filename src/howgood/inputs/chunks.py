@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from howgood.data.reading import ReadOptions
 from howgood.errors import InputError
 from howgood.inputs import arrow
 from howgood.inputs.arrow import Array, to_arrow, to_numpy
@@ -15,7 +16,6 @@ from howgood.inputs.dates import seconds
 from howgood.inputs.layout import Field, Label
 from howgood.inputs.limits import MAX_CLASSES
 from howgood.inputs.numbers import Spelling, parse_numbers, plain_numbers
-from howgood.inputs.request import ReadOptions
 from howgood.wording import printable, quoted
 
 Column: TypeAlias = Array | pa.Array | pa.ChunkedArray

@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
+from howgood.data.rows import Model, Setup
 from howgood.errors import InputError
 from howgood.inputs import labels, tasks
 from howgood.inputs.class_scores import match_class_scores
 from howgood.inputs.inquiry import Inquiry
 from howgood.inputs.labels import Classes, refuse_doubtful_gap, some
 from howgood.inputs.layout import Label, Outputs
-from howgood.inputs.predictions import Model, Setup
 from howgood.inputs.segments import note_lookalikes
 from howgood.records import Task
 from howgood.wording import quoted

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
+from howgood.data.reading import ReadOptions
 from howgood.errors import InputError
-from howgood.inputs.request import ReadOptions
 from howgood.records import Source
 
 Label: TypeAlias = str | int | float

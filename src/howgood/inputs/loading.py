@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from howgood.data.rows import Predictions
 from howgood.inputs import collapse, memory, pooling
 from howgood.inputs.arrays import Frame, as_column, check_aligned, check_lengths
 from howgood.inputs.blocks import encode_parts
@@ -17,7 +18,6 @@ from howgood.inputs.joins import join
 from howgood.inputs.layout import ARRAY, Layout
 from howgood.inputs.parts import Part, make_part, make_parts
 from howgood.inputs.planning import Plan, settle
-from howgood.inputs.predictions import Predictions
 from howgood.inputs.request import Request
 from howgood.inputs.roles import Roles, is_texts, wanted_names
 from howgood.inputs.sources import Files, checked, paths_in

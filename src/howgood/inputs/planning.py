@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
+from howgood.data.rows import Model, Setup
 from howgood.errors import InputError
 from howgood.inputs import tasks
 from howgood.inputs.class_scores import find_class_scores
@@ -10,7 +11,6 @@ from howgood.inputs.classification import settle_classes
 from howgood.inputs.inquiry import Inquiry, Locate, by_position
 from howgood.inputs.labels import refuse_sheet_error
 from howgood.inputs.layout import ARRAY, COSTS, Label, Layout
-from howgood.inputs.predictions import Model, Setup
 from howgood.inputs.rivals import refuse_own_decisions
 from howgood.inputs.segments import plan_segment
 from howgood.inputs.side_columns import check_filled, check_weights, settle_time

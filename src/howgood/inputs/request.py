@@ -3,22 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-
-@dataclass(frozen=True, kw_only=True)
-class ReadOptions:
-    """Options that settle an ambiguous file."""
-
-    missing: tuple[str, ...] | None = None
-    """The only spellings of a gap besides an empty cell. None: the usual ones."""
-    decimal: str | None = None
-    encoding: str | None = None
-    separator: str | None = None
-    quote: str | None = None
-    """'"' where quotes enclose values, whatever lines they span; "none" where they never do."""
-    sheet: str | None = None
-    date_format: str | None = None
-    progress: bool = False
-    """Show a long read's progress, if standard error is a terminal."""
+from howgood.data.reading import ReadOptions
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,12 +4,12 @@ import math
 import re
 from dataclasses import dataclass
 
+from howgood.data.rows import Segmenting
 from howgood.errors import InputError
 from howgood.inputs.inquiry import Inquiry
 from howgood.inputs.labels import identities, in_order, spellings
 from howgood.inputs.layout import Label
 from howgood.inputs.limits import MAX_SEGMENTS
-from howgood.inputs.predictions import Segmenting
 
 _FEW_NUMBERS = 12
 _MOST_SEARCHED = 100

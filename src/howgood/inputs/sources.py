@@ -10,6 +10,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from howgood.data.reading import ReadOptions
 from howgood.errors import InputError
 from howgood.inputs.arrow import as_text, one_array, strings
 from howgood.inputs.folders import list_parts
@@ -24,7 +25,6 @@ from howgood.inputs.formats.workbook import Workbook, is_workbook
 from howgood.inputs.memory import require_room
 from howgood.inputs.names import find_column, fitting, name_key
 from howgood.inputs.progress import reading_progress
-from howgood.inputs.request import ReadOptions
 from howgood.paths import located
 from howgood.wording import listed, quoted
 

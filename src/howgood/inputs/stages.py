@@ -15,6 +15,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from howgood.data.rows import Predictions
 from howgood.errors import InputError
 from howgood.inputs.arrays import Frame
 from howgood.inputs.blocks import encode_parts
@@ -23,7 +24,6 @@ from howgood.inputs.layout import Layout
 from howgood.inputs.loading import layout_of
 from howgood.inputs.parts import make_parts
 from howgood.inputs.planning import Plan, settle
-from howgood.inputs.predictions import Predictions
 from howgood.inputs.request import Request
 from howgood.inputs.roles import Roles, wanted_names
 from howgood.inputs.sources import Files, checked, paths_in

@@ -8,6 +8,7 @@ from typing import Any, Literal
 import numpy as np
 import pyarrow as pa
 
+from howgood.data.reading import ReadOptions
 from howgood.inputs import labels
 from howgood.inputs.arrays import Frame, as_column, check_aligned, check_lengths
 from howgood.inputs.arrow import Array, to_arrow
@@ -19,7 +20,6 @@ from howgood.inputs.inquiry import Inquiry, by_position
 from howgood.inputs.layout import Field, Label, Layout
 from howgood.inputs.names import find_column, fitting
 from howgood.inputs.parts import Part, make_parts, without
-from howgood.inputs.request import ReadOptions
 from howgood.inputs.side_columns import check_filled, settle_time
 from howgood.inputs.sources import Files, checked, paths_in
 from howgood.inputs.surveys import survey_parts

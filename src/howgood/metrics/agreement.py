@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 import numpy as np
 
+from howgood.data.blocks import Array
 from howgood.metrics.registry import Formula, Slopes, Undefined, ratio
-from howgood.summaries.blocks import Array
 from howgood.summaries.cells import ClassCounts
 from howgood.wording import listed, quoted
 

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, TypeAlias
 
+from howgood.data.blocks import Array
 from howgood.errors import InputError, suggest
 from howgood.records import Task
-from howgood.summaries.blocks import Array
 
 Needs: TypeAlias = Literal["labels", "ranks", "probabilities", "errors"]
 

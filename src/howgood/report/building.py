@@ -1,6 +1,6 @@
 """From validated rows to a finished report or comparison."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,27 +10,10 @@ from howgood.analysis.findings import Findings, analyse
 from howgood.analysis.gates import parse_rule
 from howgood.analysis.settings import Settings
 from howgood.checks import run_checks
-from howgood.inputs.predictions import Predictions, Setup
+from howgood.data.loaded import Loaded
 from howgood.records import ComparisonRecord, ReportRecord
 from howgood.report.assemble import assemble, with_requirements
 from howgood.report.comparison import assemble_comparison
-from howgood.summaries.dataset import Dataset
-from howgood.summaries.local import LocalDataset
-
-
-@dataclass(frozen=True)
-class Loaded:
-    """Validated rows, on this machine or on a cluster."""
-
-    setup: Setup
-    rows: Dataset
-    unscored: Dataset | None = None
-
-    @staticmethod
-    def locally(predictions: Predictions) -> "Loaded":
-        groups, unscored = predictions.groups, predictions.unscored
-        rest = LocalDataset(unscored, groups) if unscored and len(unscored["truth"]) else None
-        return Loaded(predictions.setup, LocalDataset(predictions.rows, groups), rest)
 
 
 def find(loaded: Loaded, settings: Settings, cost_matrix: Any = None) -> list[Findings]:

@@ -3,9 +3,9 @@
 import numpy as np
 
 from howgood.analysis.figures import Figures
+from howgood.data.blocks import Array
 from howgood.records import Estimate
 from howgood.report.phrases import bracketed, share_like, with_range
-from howgood.summaries.blocks import Array
 from howgood.wording import figures, percent, plural, quoted, whole
 
 

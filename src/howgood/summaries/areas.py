@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from howgood.summaries.blocks import Array, dot
-from howgood.summaries.dataset import Dataset
+from howgood.data.blocks import Array, dot
+from howgood.data.dataset import Dataset
+from howgood.data.score_table import Mark, Marks, ScoreTable
 from howgood.summaries.ranking import Place, Ranking
-from howgood.summaries.score_table import Mark, Marks, ScoreTable
 
 
 class Steps:

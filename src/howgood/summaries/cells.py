@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from howgood.inputs.predictions import Block
-from howgood.summaries.blocks import Array, Column, mass, row_count, square, sums_by
-from howgood.summaries.dataset import Dataset
+from howgood.data.blocks import Array, Column, mass, row_count, square, sums_by
+from howgood.data.dataset import Dataset
+from howgood.data.rows import Block
 
 _FEW_CELLS = 8
 _MANY_CELLS = 1 << 14

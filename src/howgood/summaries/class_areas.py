@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from howgood.inputs.predictions import Block
+from howgood.data.blocks import Array, Column, column_of, mass, times
+from howgood.data.dataset import Dataset
+from howgood.data.rows import Block
+from howgood.data.score_table import Marks, ScoreTable
 from howgood.summaries.areas import Areas, Levels, Steps, areas_of
-from howgood.summaries.blocks import Array, Column, column_of, mass, times
-from howgood.summaries.dataset import Dataset
 from howgood.summaries.ranking import Place, Ranking, entries_of
-from howgood.summaries.score_table import Marks, ScoreTable
 
 
 @dataclass(frozen=True)

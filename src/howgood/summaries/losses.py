@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from howgood.inputs.predictions import Block
-from howgood.summaries.blocks import Array, Column, column_of, dot, mass, row_count, times, total
-from howgood.summaries.dataset import Dataset
+from howgood.data.blocks import Array, Column, column_of, dot, mass, row_count, times, total
+from howgood.data.dataset import Dataset
+from howgood.data.rows import Block
 from howgood.summaries.moments import Mean, block_moments, means, merged_mean
 from howgood.summaries.quantiles import Quantiles
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from howgood.inputs.predictions import Block
-from howgood.summaries.blocks import Array, Column, dot, mass, row_count, times, total
-from howgood.summaries.dataset import Dataset
+from howgood.data.blocks import Array, Column, dot, mass, row_count, times, total
+from howgood.data.dataset import Dataset
+from howgood.data.rows import Block
 
 
 class Spread(NamedTuple):

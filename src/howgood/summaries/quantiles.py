@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from howgood.inputs.predictions import Block
-from howgood.summaries.blocks import Array, Column, mass, row_count, sliced, total
-from howgood.summaries.dataset import Dataset
+from howgood.data.blocks import Array, Column, mass, row_count, sliced, total
+from howgood.data.dataset import Dataset
+from howgood.data.rows import Block
 
 _SMALL = 1 << 15
 NUDGE = 1e-12

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from howgood.inputs.predictions import Block
-from howgood.summaries.blocks import Array, Column, mass, row_count, square, total
-from howgood.summaries.dataset import Dataset
-from howgood.summaries.score_table import Entries, ScoreTable
+from howgood.data.blocks import Array, Column, mass, row_count, square, total
+from howgood.data.dataset import Dataset
+from howgood.data.rows import Block
+from howgood.data.score_table import Entries, ScoreTable
 
 T = TypeVar("T")
 

@@ -3,11 +3,11 @@
 import math
 from dataclasses import replace
 
+from howgood.data.blocks import Column
+from howgood.data.dataset import Dataset
 from howgood.metrics import Metric
 from howgood.summaries.areas import Areas
-from howgood.summaries.blocks import Column
 from howgood.summaries.class_areas import ClassAreas
-from howgood.summaries.dataset import Dataset
 from howgood.summaries.moments import spreads
 from howgood.uncertainty.measure import (
     Measure,

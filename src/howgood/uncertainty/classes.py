@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from howgood.inputs.predictions import Block
+from howgood.data.blocks import Array, Column
+from howgood.data.dataset import Dataset
+from howgood.data.rows import Block
 from howgood.metrics import Formula, Metric, Slopes
-from howgood.summaries.blocks import Array, Column
 from howgood.summaries.cells import Cells, ClassCounts
-from howgood.summaries.dataset import Dataset
 from howgood.summaries.moments import spreads
 from howgood.uncertainty.counts import clustering
 from howgood.uncertainty.measure import Measure, critical, freedom, has_spread, named, point, wilson

@@ -11,10 +11,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from howgood.data.blocks import Array
+from howgood.data.dataset import Size
 from howgood.metrics import Formula, Metric, Undefined
-from howgood.summaries.blocks import Array
 from howgood.summaries.cells import Cells, Counts
-from howgood.summaries.dataset import Size
 from howgood.uncertainty.measure import Measure, critical, freedom, has_spread, named, point, wilson
 
 _IS_RIGHT = np.array([True, False, False, True])

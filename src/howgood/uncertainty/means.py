@@ -4,10 +4,10 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 
-from howgood.inputs.predictions import Block
+from howgood.data.blocks import Array
+from howgood.data.dataset import Dataset, Size
+from howgood.data.rows import Block
 from howgood.metrics import Metric
-from howgood.summaries.blocks import Array
-from howgood.summaries.dataset import Dataset, Size
 from howgood.summaries.losses import Errors, Forecasts
 from howgood.summaries.moments import Mean, Spread, means, spreads
 from howgood.uncertainty.measure import (

@@ -7,10 +7,10 @@ from functools import lru_cache
 from statistics import NormalDist
 from typing import Any, TypeAlias
 
+from howgood.data.blocks import Column
+from howgood.data.dataset import Size
 from howgood.metrics import Formula, Undefined
 from howgood.records import Estimate
-from howgood.summaries.blocks import Column
-from howgood.summaries.dataset import Size
 
 Interval: TypeAlias = Callable[[float], tuple[float, float] | None]
 

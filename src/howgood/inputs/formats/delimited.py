@@ -8,6 +8,7 @@ from itertools import islice
 
 import pyarrow as pa
 
+from howgood.data.reading import ReadOptions
 from howgood.errors import InputError
 from howgood.inputs.formats.base import SAMPLE_ROWS, Reader, T, pipelined
 from howgood.inputs.formats.dialect import BadRow, Dialect
@@ -28,7 +29,6 @@ from howgood.inputs.formats.rows import (
 )
 from howgood.inputs.formats.separators import find_separator, header_line
 from howgood.inputs.limits import HEADER_LINES, MAX_COLUMNS, MAX_ROW_BYTES
-from howgood.inputs.request import ReadOptions
 from howgood.wording import plural, quoted
 
 _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}

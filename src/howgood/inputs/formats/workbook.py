@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 
 import pyarrow as pa
 
+from howgood.data.reading import ReadOptions
 from howgood.errors import InputError, suggest
 from howgood.inputs.arrow import strings
 from howgood.inputs.formats.base import SAMPLE_ROWS, Reader, T, table_of
@@ -23,7 +24,6 @@ from howgood.inputs.formats.rows import (
 from howgood.inputs.inquiry import shown
 from howgood.inputs.limits import HEADER_LINES, MAX_WORKBOOK_BYTES
 from howgood.inputs.names import fitting
-from howgood.inputs.request import ReadOptions
 from howgood.wording import listed, quoted
 
 # A workbook spells control characters, and the underscore of a text that looks like one, this way.

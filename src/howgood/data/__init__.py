@@ -1,0 +1,1 @@
+"""Validated rows, and the few operations on them that run on threads or on Dask."""

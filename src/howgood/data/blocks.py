@@ -1,0 +1,122 @@
+"""Small operations on one block of rows."""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from howgood.data.rows import Block
+
+Array: TypeAlias = NDArray[Any]
+Column: TypeAlias = Callable[[Block], Array]
+"""Works out one value for each row of a block."""
+
+_DOT_LENGTH = 4096
+
+
+def length(block: Block) -> int:
+    return len(block["truth"])
+
+
+def mass(block: Block) -> Array | None:
+    """What each row counts for in a metric; None where every row counts once."""
+    weight, count = block.get("weight"), block.get("count")
+    found: Array | None = count if weight is None else weight if count is None else weight * count
+    return found
+
+
+def square(block: Block) -> Array | None:
+    """The sum of squared weights of the rows that each row stands for."""
+    weight, count = block.get("weight"), block.get("count")
+    if weight is None:
+        return count
+    found: Array = weight * weight if count is None else weight * weight * count
+    return found
+
+
+def row_count(block: Block) -> Array | None:
+    return block.get("count")
+
+
+def dot(first: Array, second: Array) -> float:
+    # On longer vectors BLAS would start threads of its own, whose number changes the rounding.
+    whole = len(first) - len(first) % _DOT_LENGTH
+    rest = float(np.vecdot(first[whole:], second[whole:]))
+    if not whole:
+        return rest
+    pieces = (each[:whole].reshape(-1, _DOT_LENGTH) for each in (first, second))
+    return rest + float(np.vecdot(*pieces).sum())
+
+
+def sums_by(codes: Array, amounts: Array | None, size: int) -> Array:
+    """Like `np.bincount`, without its pass to check the codes."""
+    sums = np.zeros(size)
+    np.add.at(sums, codes, 1.0 if amounts is None else amounts)
+    return sums
+
+
+def total(values: Array, amounts: Array | None) -> float:
+    """The sum of `values`, each taken `amounts` times."""
+    if amounts is not None:
+        return dot(values.astype(np.float64, copy=False), amounts)
+    return float(np.count_nonzero(values) if values.dtype == bool else values.sum())
+
+
+def times(values: Array, amounts: Array | None) -> Array:
+    return values if amounts is None else values * amounts
+
+
+def take(block: Block, positions: Array) -> Block:
+    return {key: _take(column, positions) for key, column in block.items()}
+
+
+def _take(column: Any, positions: Array) -> Any:
+    if isinstance(column, range):
+        return column.start + positions * column.step
+    return column.take(positions)
+
+
+def sliced(block: Block, part: slice) -> Block:
+    return {key: column[part] for key, column in block.items()}
+
+
+def joined(blocks: list[Block]) -> Block:
+    """Blocks end to end, with the columns of the first that are NumPy arrays."""
+    keys = [key for key, column in blocks[0].items() if isinstance(column, np.ndarray)]
+    return {key: np.concatenate([block[key] for block in blocks]) for key in keys}
+
+
+def column_of(key: str) -> Column:
+    def read(block: Block) -> Array:
+        values: Array = block[key]
+        return values
+
+    return read
+
+
+def mix(keys: Array) -> Array:
+    """Scramble 64-bit keys (the SplitMix64 finaliser)."""
+    keys = (keys ^ (keys >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    keys = (keys ^ (keys >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    mixed: Array = keys ^ (keys >> np.uint64(31))
+    return mixed
+
+
+def label_hashes(labels: Any) -> Array:
+    """A 64-bit hash of each label's text, the same in every process and any order of rows."""
+    import pyarrow as pa
+
+    text = labels.cast(pa.large_string())
+    if isinstance(text, pa.ChunkedArray):
+        text = text.combine_chunks()
+    if len(text) == 0:
+        return np.zeros(0, np.uint64)
+    _, offset_bytes, content = text.buffers()
+    offsets = np.frombuffer(offset_bytes, np.int64)[text.offset : text.offset + len(text) + 1]
+    letters = np.frombuffer(content or b"", np.uint8)[offsets[0] : offsets[-1]]
+    offsets = offsets - offsets[0]
+    places = np.arange(len(letters)) - np.repeat(offsets[:-1], np.diff(offsets))
+    running = np.zeros(len(letters) + 1, np.uint64)
+    np.cumsum(mix((places * 256 + letters + 1).astype(np.uint64)), out=running[1:])
+    return mix(np.diff(running[offsets]))

@@ -1,0 +1,125 @@
+"""The few things that can be done with rows, wherever they are held.
+
+All statistics are written against `Dataset`, so threads and a cluster give the same answers.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple, TypeAlias, TypeVar
+
+import numpy as np
+
+from howgood.data.blocks import Array, Column, length, mass, row_count, square
+from howgood.data.rows import Block
+from howgood.data.score_table import Entries, Marks, ScoreTable
+
+T = TypeVar("T")
+
+Contribution: TypeAlias = Callable[[Block], tuple[Array | None, Array | None]]
+"""Each row's cell (None: the only one) and the amount that it adds there (None: 1)."""
+
+
+class Size(NamedTuple):
+    """How much data there is. `units` is Kish's effective number of rows, or of groups."""
+
+    rows: int
+    mass: float
+    square: float
+    units: float
+    groups: int | None
+
+    @property
+    def simple(self) -> bool:
+        """Whether the rows are independent and all weigh the same."""
+        return self.groups is None and self.units > self.rows * (1 - 1e-12)
+
+    @property
+    def rows_per_unit(self) -> float:
+        return self.mass**2 / self.square / self.units
+
+
+class Ranges(ABC):
+    """Score tables, highest scores first. No score is in two of them."""
+
+    @abstractmethod
+    def collect(self, work: Callable[[ScoreTable, Any], T], each: Sequence[Any] | None) -> list[T]:
+        """Run `work` on every table, with that table's item of `each`."""
+
+
+class Dataset(ABC):
+    """Rows, in blocks."""
+
+    keys: frozenset[str]
+    stored: int
+    """How many rows are held, whatever their counts."""
+
+    @abstractmethod
+    def collect(self, work: Callable[[Block], T]) -> list[T]:
+        """Run `work` on every block that has rows. Its results must be small."""
+
+    @abstractmethod
+    def derive(self, work: Callable[[Block], Block]) -> "Dataset":
+        """These rows, with the columns that `work` returns added or replaced."""
+
+    @abstractmethod
+    def only(self, keys: Collection[str]) -> "Dataset":
+        """These rows, with those of the given columns that they have."""
+
+    @abstractmethod
+    def where(self, keep: Column) -> "Dataset": ...
+
+    @abstractmethod
+    def extended(self, other: "Dataset") -> "Dataset":
+        """These rows followed by the other's, which has the same columns."""
+
+    @abstractmethod
+    def segments(self, code: Column, count: int, work: Callable[["Dataset"], T]) -> list[T | None]:
+        """Run `work` on the rows of each code from 0 up to `count`; None where there are none."""
+
+    @abstractmethod
+    def group_totals(self, add: Contribution, cells: int, work: Callable[[Array], T]) -> list[T]:
+        """Run `work` on pieces of the matrix of totals, which has one row for each group."""
+
+    @abstractmethod
+    def with_group_hashes(self) -> "Dataset":
+        """These rows with "group_hash", which depends only on the group's label."""
+
+    @abstractmethod
+    def rank(self, entries: Callable[[Block], Entries], *, traceable: bool) -> Ranges:
+        """Sort the rows by score. Only traceable ranges can `mark` their rows."""
+
+    @abstractmethod
+    def mark(
+        self, ranges: Ranges, work: Callable[[ScoreTable, Any], Marks], each: Sequence[Any]
+    ) -> "Dataset":
+        """These rows, with values that depend on rank added to the columns that `work` names."""
+
+    @property
+    def grouped(self) -> bool:
+        return "group" in self.keys
+
+    @property
+    def weighted(self) -> bool:
+        return "weight" in self.keys
+
+    @cached_property
+    def size(self) -> Size:
+        if self.keys & {"weight", "count"}:
+            rows, weight, squares = np.sum(self.collect(_block_size), axis=0).tolist()
+        else:
+            rows = weight = squares = float(self.stored)
+        if not self.grouped:
+            return Size(round(rows), weight, squares, weight**2 / squares, None)
+        parts = self.group_totals(lambda block: (None, mass(block)), 1, _group_sizes)
+        groups, group_squares = np.sum(parts, axis=0).tolist()
+        return Size(round(rows), weight, squares, weight**2 / group_squares, round(groups))
+
+
+def _block_size(block: Block) -> list[float]:
+    amounts = row_count(block), mass(block), square(block)
+    return [length(block) if each is None else float(each.sum()) for each in amounts]
+
+
+def _group_sizes(totals: Array) -> list[float]:
+    return [int(np.count_nonzero(totals)), float(np.square(totals).sum())]

@@ -1,0 +1,167 @@
+"""Rows held in this process, worked on by threads."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+
+from howgood.data.blocks import Array, Column, joined, label_hashes, length, sliced, take
+from howgood.data.dataset import Contribution, Dataset, Ranges
+from howgood.data.rows import Block
+from howgood.data.score_table import Entries, Marks, ScoreTable
+from howgood.data.sorting import score_tables
+from howgood.threads import parallel_map
+
+T = TypeVar("T")
+
+BLOCK_ROWS = 1 << 18
+
+
+@dataclass(frozen=True)
+class LocalRanges(Ranges):
+    tables: list[ScoreTable]
+
+    def collect(self, work: Callable[[ScoreTable, Any], T], each: Sequence[Any] | None) -> list[T]:
+        items = zip(self.tables, each or [None] * len(self.tables), strict=True)
+        return parallel_map(lambda pair: work(*pair), items)
+
+
+class LocalDataset(Dataset):
+    """`groups` holds the labels that the "group" column indexes."""
+
+    def __init__(self, rows: Block, groups: Any = None) -> None:
+        self.rows = rows
+        self.groups = groups
+        self.keys = frozenset(rows)
+        self.stored = length(rows)
+        self._parts = [slice(at, at + BLOCK_ROWS) for at in range(0, self.stored, BLOCK_ROWS)]
+
+    def _with(self, columns: Block) -> "LocalDataset":
+        same_rows = LocalDataset({**self.rows, **columns}, self.groups)
+        for known in ("size", "group_codes", "_rows_by_group"):
+            if known in vars(self):
+                vars(same_rows)[known] = vars(self)[known]
+        return same_rows
+
+    def collect(self, work: Callable[[Block], T]) -> list[T]:
+        if len(self._parts) == 1:
+            return [work(self.rows)]
+        return parallel_map(lambda part: work(sliced(self.rows, part)), self._parts)
+
+    def _columns(self, work: Callable[[Block], Block]) -> Block:
+        if len(self._parts) <= 1:
+            return work(self.rows)
+        sample = work(sliced(self.rows, slice(1)))
+        columns = {key: np.empty(self.stored, values.dtype) for key, values in sample.items()}
+
+        def fill(part: slice) -> None:
+            for key, values in work(sliced(self.rows, part)).items():
+                columns[key][part] = values
+
+        parallel_map(fill, self._parts)
+        return columns
+
+    def derive(self, work: Callable[[Block], Block]) -> Dataset:
+        return self._with(self._columns(work))
+
+    def only(self, keys: Collection[str]) -> Dataset:
+        return LocalDataset({key: self.rows[key] for key in self.rows if key in keys}, self.groups)
+
+    def where(self, keep: Column) -> Dataset:
+        kept = self._columns(lambda block: {"keep": keep(block)})["keep"]
+        return LocalDataset(take(self.rows, np.flatnonzero(kept)), self.groups)
+
+    def extended(self, other: Dataset) -> Dataset:
+        assert isinstance(other, LocalDataset)
+        return LocalDataset(joined([self.rows, other.rows]), self.groups)
+
+    def segments(self, code: Column, count: int, work: Callable[[Dataset], T]) -> list[T | None]:
+        narrow = np.min_scalar_type(count)
+
+        def arranged(block: Block) -> tuple[Block, Array]:
+            # Rows are moved within a block, where they are in cache. A narrow type sorts by radix.
+            codes = code(block).astype(narrow)
+            order = np.argsort(codes, kind="stable")
+            return take(block, order), np.searchsorted(codes.take(order), np.arange(count + 1))
+
+        blocks = self.collect(arranged)
+
+        def one(index: int) -> T | None:
+            rows = joined([sliced(block, slice(*at[index : index + 2])) for block, at in blocks])
+            return work(LocalDataset(rows, self.groups)) if length(rows) else None
+
+        return parallel_map(one, range(count))
+
+    @cached_property
+    def group_codes(self) -> tuple[Array, int]:
+        """Each row's place in `group_totals`, and the number of places."""
+        codes = self.rows["group"]
+        count = int(codes.max()) + 1
+        if count <= 4 * self.stored:
+            return codes, count
+        present, codes = np.unique(codes, return_inverse=True)
+        return codes, len(present)
+
+    @cached_property
+    def _rows_by_group(self) -> Array:
+        return np.bincount(self.group_codes[0]).astype(np.float64)
+
+    def group_totals(self, add: Contribution, cells: int, work: Callable[[Array], T]) -> list[T]:
+        codes, count = self.group_codes
+        counting = add(sliced(self.rows, slice(1)))[1] is None
+        if counting and cells == 1:
+            return [work(self._rows_by_group[:, None])]
+
+        def additions(part: slice) -> tuple[Array, Array | float]:
+            cell, amount = add(sliced(self.rows, part))
+            slot = codes[part].astype(np.intp, copy=False)
+            if cell is not None and amount is None:
+                # The first cell, which mostly holds most rows, is what the others leave.
+                at = np.flatnonzero(cell != 0)
+                slot, cell = slot.take(at), cell.take(at)
+            if cell is not None:
+                slot = cell * np.intp(count) + slot
+            return slot, 1.0 if amount is None else amount
+
+        # Threads work out the amounts, but one adds them up, in order: add.at holds the GIL anyway.
+        totals = np.zeros((cells, count))
+        for start in range(0, len(self._parts), 8):
+            for slot, amount in parallel_map(additions, self._parts[start : start + 8]):
+                np.add.at(totals.reshape(-1), slot, amount)
+        if counting:
+            totals[0] = self._rows_by_group - totals.sum(axis=0)
+        return [work(totals.T)]
+
+    def with_group_hashes(self) -> Dataset:
+        return self._with({"group_hash": label_hashes(self.groups).take(self.rows["group"])})
+
+    def rank(self, entries: Callable[[Block], Entries], *, traceable: bool) -> Ranges:
+        return LocalRanges(score_tables(entries(self.rows), traceable=traceable))
+
+    def mark(
+        self, ranges: Ranges, work: Callable[[ScoreTable, Any], Marks], each: Sequence[Any]
+    ) -> "LocalDataset":
+        # A row's values lie side by side, so that sending them back misses the cache only once.
+        records: dict[tuple[str, ...], Array] = {}
+
+        def send_back(table: ScoreTable, context: Any) -> None:
+            assert table.origin is not None
+            marks = work(table, context)
+            values = np.stack([table.spread(mark) for mark in marks.values()], axis=1)
+            # setdefault is atomic, so all threads write to one array.
+            target = records.setdefault(tuple(marks), np.empty((self.stored, len(marks))))
+            whole_row = np.complex128 if len(marks) == 2 else np.dtype((np.void, 8 * len(marks)))
+            target.view(whole_row)[:, 0][table.origin.order] = values.view(whole_row)[:, 0]
+
+        ranges.collect(send_back, each)
+        ((keys, filled),) = records.items()
+        columns = dict(zip(keys, filled.T, strict=True))
+
+        def add_earlier(part: slice) -> None:
+            for key in self.keys & columns.keys():
+                columns[key][part] += self.rows[key][part]
+
+        parallel_map(add_earlier, self._parts)
+        return self._with(columns)

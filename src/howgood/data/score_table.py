@@ -1,0 +1,134 @@
+"""One range of scores, tallied by distinct score."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from howgood.data.blocks import Array
+
+_STANDS_IN = {"square": "mass", "mass": "rows"}
+
+
+class Entries(NamedTuple):
+    """Scores to be ranked, and the amounts that each carries.
+
+    Left out, "rows" is 1, "mass" is "rows" and "square" is "mass".
+    """
+
+    score: Array
+    positive: Array
+    amounts: dict[str, Array]
+
+
+class Mark(NamedTuple):
+    """A value for the negatives at every score, and for the positives at scores that have any."""
+
+    negative: Array
+    positive: Array
+
+
+Marks: TypeAlias = dict[str, Mark]
+
+
+class Origin(NamedTuple):
+    """Where the sorted entries came from. `runs` counts the entries at each score, if any tie."""
+
+    order: Array
+    positive: Array
+    runs: Array | None
+
+
+@dataclass(frozen=True)
+class ScoreTable:
+    """Distinct scores, descending. `sides` holds each amount's (negative, positive) totals."""
+
+    score: Array
+    sides: dict[str, tuple[Array, Array]]
+    origin: Origin | None = None
+    steps: Array = field(init=False)
+    """Positions of the scores that have a positive. Every ranking metric changes only there."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "steps", np.flatnonzero(self.sides["rows"][True] != 0))
+
+    def stored_as(self, amount: str) -> str:
+        while amount not in self.sides:
+            amount = _STANDS_IN[amount]
+        return amount
+
+    def side(self, amount: str, positive: bool) -> Array:
+        return self.sides[self.stored_as(amount)][positive]
+
+    def down_to(self, amount: str, positive: bool, places: Array) -> Array:
+        """The total from the top of this table down to each place, that place included.
+
+        The places ascend.
+        """
+        values = self.side(amount, positive)
+        if values.dtype == bool:
+            # One row a score, so the positions of the positives give every count.
+            if places is self.steps:
+                found = np.arange(1.0, len(places) + 1)
+            else:
+                found = np.searchsorted(self.steps, places, side="right").astype(np.float64)
+            return found if positive else places - found + 1
+        if positive and places is self.steps:
+            return np.cumsum(values.take(places))
+        if 0 < 4 * len(places) < len(values):
+            # Plain sums are several times quicker than a running one.
+            starts = np.concatenate([[0], places[:-1] + 1])
+            return np.cumsum(np.add.reduceat(values[: places[-1] + 1], starts))
+        return np.cumsum(values).take(places)
+
+    def at_steps(self, amount: str, positive: bool) -> Array:
+        values = self.side(amount, positive)
+        if values.dtype == bool:
+            return np.full(len(self.steps), float(positive))
+        return values.take(self.steps)
+
+    def spread(self, mark: Mark) -> Array:
+        """A mark's value for each entry, in sorted order."""
+        assert self.origin is not None
+        runs = self.origin.runs
+        if runs is None:
+            mark.negative[self.steps] = mark.positive
+            return mark.negative
+        values = np.repeat(mark.negative, runs)
+        at = np.flatnonzero(self.origin.positive)
+        step_of_entry = np.searchsorted(np.cumsum(runs).take(self.steps), at, side="right")
+        values[at] = mark.positive.take(step_of_entry)
+        return values
+
+
+def tally(entries: Entries, order: Array | None = None) -> ScoreTable:
+    """Tally entries that are already in descending order. Their amounts are used up."""
+    score, positive, amounts = entries
+    sides = {}
+    for name, amount in amounts.items():
+        of_positives = amount * positive
+        sides[name] = (np.subtract(amount, of_positives, out=amount), of_positives)
+    # Comparing, not subtracting, sees that equal infinities are tied.
+    changes = score[1:] != score[:-1]
+    runs = None
+    if changes.all():
+        sides.setdefault("rows", (~positive, positive))
+    else:
+        starts = np.concatenate([[0], np.flatnonzero(changes) + 1])
+        runs = np.diff(starts, append=len(score))
+        score = score.take(starts)
+        for name, (first, second) in sides.items():
+            sides[name] = (np.add.reduceat(first, starts), np.add.reduceat(second, starts))
+        if "rows" not in sides:
+            cases = _true_in_runs(positive, starts)
+            sides["rows"] = (runs - cases, cases)
+    return ScoreTable(score, sides, None if order is None else Origin(order, positive, runs))
+
+
+def _true_in_runs(flags: Array, starts: Array) -> Array:
+    """Whichever is shorter, the runs or the true flags, is looked up in the other."""
+    at = np.flatnonzero(flags)
+    if len(starts) < len(at):
+        return np.diff(np.searchsorted(at, starts), append=len(at)).astype(np.float64)
+    runs = np.searchsorted(starts, at, side="right") - 1
+    return np.bincount(runs, minlength=len(starts)).astype(np.float64)

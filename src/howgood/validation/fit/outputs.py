@@ -1,0 +1,114 @@
+"""What a fitted model says about some rows, and the metrics of that."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from howgood.analysis.cuts import DEFAULT_THRESHOLD
+from howgood.analysis.figures import Figures, Job
+from howgood.analysis.measuring import measure
+from howgood.analysis.settings import Settings
+from howgood.data.blocks import Array, take
+from howgood.data.local import LocalDataset
+from howgood.inputs import Block, Model, Setup
+from howgood.validation.study import Study
+
+_MEASURED = ("truth", "weight", "cost_fp", "cost_fn", "benefit")
+
+
+@dataclass(frozen=True)
+class Outputs:
+    rows: Array
+    """Positions in the study."""
+    prediction: Array
+    """Class codes, or quantities."""
+    scores: Array | None = None
+    """A column for each class."""
+    probabilities: bool = False
+
+    def where(self, chosen: Array) -> "Outputs":
+        scores = None if self.scores is None else self.scores[chosen]
+        return Outputs(self.rows[chosen], self.prediction[chosen], scores, self.probabilities)
+
+    def only(self, rows: Array) -> "Outputs":
+        return self.where(np.isin(self.rows, rows))
+
+    @property
+    def decides_for_itself(self) -> bool:
+        """Whether the predictions say more than that the likeliest class wins."""
+        if self.scores is None or not self.probabilities:
+            return True
+        chosen = self.scores[np.arange(len(self.rows)), self.prediction]
+        if self.scores.shape[1] == 2:
+            return bool((chosen < DEFAULT_THRESHOLD - 1e-6).any())
+        return bool((chosen < self.scores.max(axis=1)).any())
+
+
+def pooled(parts: Sequence[Outputs]) -> Outputs:
+    """The folds' outputs in row order. A row that was held out several times counts once."""
+    rows = np.concatenate([part.rows for part in parts])
+    scores = [part.scores for part in parts if part.scores is not None]
+    joined = Outputs(
+        rows,
+        np.concatenate([part.prediction for part in parts]),
+        np.concatenate(scores) if len(scores) == len(parts) else None,
+        all(part.probabilities for part in parts),
+    )
+    return joined.where(np.unique(rows, return_index=True)[1])
+
+
+def model_for(name: str, outputs: Outputs, setup: Setup) -> Model:
+    """Where these outputs are to stand in a block."""
+    prediction = f"prediction of {name}" if outputs.decides_for_itself else None
+    model = Model(name=name, prediction=prediction, probabilities=outputs.probabilities)
+    if outputs.scores is None:
+        return model
+    if setup.task == "binary":
+        return replace(model, score=f"score of {name}")
+    return replace(model, class_scores=tuple(f"score {k} of {name}" for k in setup.classes))
+
+
+def columns_of(model: Model, outputs: Outputs, setup: Setup) -> Block:
+    columns: Block = {}
+    if model.prediction:
+        kind = {"binary": bool, "multiclass": np.int32, "regression": np.float64}[setup.task]
+        columns[model.prediction] = outputs.prediction.astype(kind)
+    keys = ["", model.score] if model.score else model.class_scores
+    for k, key in enumerate(keys):
+        if key and outputs.scores is not None:
+            columns[key] = np.ascontiguousarray(outputs.scores[:, k])
+    return columns
+
+
+def dataset_of(study: Study, model: Model, outputs: Outputs) -> LocalDataset:
+    """Rows for point values only: they have no groups, which matter just to intervals."""
+    rows = take({key: study.rows[key] for key in _MEASURED if key in study.rows}, outputs.rows)
+    return LocalDataset(rows | columns_of(model, outputs, study.setup))
+
+
+def figures_of(study: Study, outputs: Outputs, metrics: Sequence[str]) -> Figures:
+    """Some metrics of the outputs, at the default cut."""
+    model = model_for("model", outputs, study.setup)
+    job = Job(replace(study.setup, models=(model,)), model, Settings(), tuple(metrics))
+    return measure(dataset_of(study, model, outputs), job)
+
+
+def gauge_for(study: Study, outputs: Outputs) -> str:
+    """The metric that the checks go by. It needs no cut, so options cannot sway them."""
+    if not study.of_classes:
+        return "r2"
+    if outputs.scores is None:
+        return "balanced_accuracy"
+    return "roc_auc" if study.setup.task == "binary" else "roc_auc_macro"
+
+
+def gauged(study: Study, outputs: Outputs) -> float | None:
+    gauge = gauge_for(study, outputs)
+    return figures_of(study, outputs, [gauge]).measures[gauge].value
+
+
+def skill(study: Study, gauge: str, value: float) -> float:
+    """A gauge's value on a scale from 0 for chance to 1 for perfect."""
+    chance = {"r2": 0.0, "balanced_accuracy": 1 / max(len(study.labels), 2)}.get(gauge, 0.5)
+    return (value - chance) / (1 - chance)

@@ -1,0 +1,91 @@
+"""Keep the differences between folds' score scales out of the ranking metrics."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from howgood.analysis.findings import Findings
+from howgood.analysis.measuring import measure
+from howgood.data.blocks import Array
+from howgood.data.local import LocalDataset
+from howgood.validation.fit.outputs import Outputs, columns_of, gauged, model_for, pooled
+from howgood.validation.study import Study
+from howgood.wording import quoted
+
+TOLERANCE = 0.02
+"""How far the pooled ROC-AUC may be from that within the folds."""
+_LEAST_ROWS = 10
+
+
+def _percentiles(scores: Array, weights: Array) -> Array:
+    codes = np.unique(scores, return_inverse=True)[1]
+    mass = np.bincount(codes, weights)
+    found: Array = ((np.cumsum(mass) - mass / 2) / mass.sum())[codes].round(12)
+    return found
+
+
+def too_small_to_rank(tested: Sequence[Outputs]) -> bool:
+    """Whether there are several folds, and they mostly have too few rows to rank among."""
+    return len(tested) > 1 and bool(np.median([len(each.rows) for each in tested]) < _LEAST_ROWS)
+
+
+def _within_folds(study: Study, tested: Sequence[Outputs]) -> tuple[float, float] | None:
+    """The pooled ROC-AUC, and its mean over the folds that have one, weighted by their rows."""
+    everything = pooled(tested)
+    if len(tested) < 2 or everything.scores is None or too_small_to_rank(tested):
+        return None
+    areas = [(a, len(each.rows)) for each in tested if (a := gauged(study, each)) is not None]
+    whole = gauged(study, everything)
+    if whole is None or not areas:
+        return None
+    values, sizes = zip(*areas, strict=True)
+    return whole, float(np.average(values, weights=sizes))
+
+
+def align_scales(
+    study: Study, findings: Sequence[Findings], tested: Sequence[Sequence[Outputs]]
+) -> list[str]:
+    """Where pooling distorts any model's ROC-AUC, rank every model's rows within their folds.
+
+    A model with no skill but a different base rate in each fold can otherwise score far from 0.5.
+    """
+    areas = [_within_folds(study, each) for each in tested]
+    off = [
+        (f, a) for f, a in zip(findings, areas, strict=True) if a and abs(a[0] - a[1]) > TOLERANCE
+    ]
+    if not off:
+        return []
+    last = findings[-1].figures
+    setup = last.job.setup
+    for each, folds in zip(findings, tested, strict=True):
+        ranked = [
+            replace(fold, scores=np.apply_along_axis(_percentiles, 0, scores, weights))
+            for fold in folds
+            if (scores := fold.scores) is not None and (weights := study.weight[fold.rows]).any()
+        ]
+        if not ranked:
+            continue
+        job, data = each.figures.job, last.data
+        assert isinstance(data, LocalDataset)
+        outputs = replace(pooled(ranked), probabilities=False)
+        model = model_for(f"{job.model.name}, ranked within folds", outputs, setup)
+        setup = replace(setup, models=(*setup.models, model))
+        names = tuple(metric.name for metric in job.needing("ranks"))
+        job = replace(
+            job, setup=setup, model=model, metrics=names, unshown=(), cut=each.figures.cut
+        )
+        rows = LocalDataset(data.rows | columns_of(model, outputs, setup), data.groups)
+        found = measure(rows, replace(job, cut=job.cut and replace(job.cut, rule="given")))
+        # Paired tests read every model's working columns from the last one's rows.
+        last.data = found.data
+        for name in names:
+            now = found.measures[name]
+            method = now.method and f"ranks within folds; {now.method}"
+            each.figures.measures[name] = replace(now, method=method)
+    worst, (whole, within) = off[0]
+    return [
+        f"Pooling scores mixes their scales: for {quoted(worst.figures.job.model.name)}, "
+        f"ROC-AUC is {whole:.2f} pooled and {within:.2f} within folds. Ranking metrics "
+        "therefore use ranks within folds. Curves, cuts and segments use the scores."
+    ]

@@ -1,0 +1,1 @@
+"""Evidence that the held-out rows were not new to the model."""

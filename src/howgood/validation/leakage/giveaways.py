@@ -1,0 +1,169 @@
+"""Find a feature that all but gives the answer on its own."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.stats import rankdata
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+from howgood.checks.of_training import GIVEAWAY_ACCURACY, GIVEAWAY_ID, GIVEAWAY_R2, Giveaway
+from howgood.data.blocks import Array
+from howgood.inputs.segments import is_id_name
+from howgood.validation.features import Feature
+from howgood.validation.splits.dealing import deal_units
+from howgood.validation.splits.folds import even
+from howgood.validation.study import Study
+
+LEAST_ROWS = 30
+LEAST_IN_CLASS = 5
+_MOST_ROWS = 6_000
+_FOLDS = 3
+
+
+@dataclass(frozen=True)
+class _Sample:
+    rows: Array
+    truth: Array
+    fold: Array
+    classes: int
+    """0 in a regression."""
+
+
+def _sample(study: Study, seed: int) -> _Sample | None:
+    deck = study.deck
+    rows = np.argsort(deck.order)
+    if not deck.copies.natural:
+        # A copy would vouch for its original.
+        rows = rows[np.unique(deck.copies.record[rows], return_index=True)[1]]
+    rows = np.random.default_rng(seed).permutation(rows)
+    strata = deck.strata[rows]
+    sizes = np.bincount(strata)
+    kept = np.flatnonzero(sizes >= LEAST_IN_CLASS)
+    if len(rows) < LEAST_ROWS or len(kept) < 1 + study.of_classes:
+        return None
+    most = max(_MOST_ROWS // len(kept), 20)
+    rows = np.concatenate([rows[strata == k][:most] for k in kept])
+    strata = np.unique(deck.strata[rows], return_inverse=True)[1]
+    if not np.ptp(study.truth[rows]):
+        return None
+    fold = deal_units(np.arange(len(rows)), strata, even(_FOLDS), seed)
+    if study.of_classes:
+        return _Sample(rows, strata, fold, len(kept))
+    return _Sample(rows, study.truth[rows], fold, 0)
+
+
+def _by_category(codes: Array, sample: _Sample, train: Array) -> Array:
+    """The answer for each row's category. Rare ones share an answer, as free text must."""
+    seen = np.bincount(codes[train], minlength=int(codes.max()) + 1)
+    codes = np.where(seen[codes] > 1, codes, len(seen))
+    size, taught, truth = len(seen) + 1, codes[train], sample.truth[train]
+    found: Array
+    if sample.classes:
+        votes = np.zeros((size, sample.classes))
+        np.add.at(votes, (taught, truth), 1 / np.bincount(truth)[truth])
+        found = votes.argmax(axis=1)[codes]
+    else:
+        rows = np.bincount(taught, minlength=size)
+        means = np.bincount(taught, truth, size) / np.maximum(rows, 1)
+        found = np.where(rows > 0, means, truth.mean())[codes]
+    return found
+
+
+def _by_tree(codes: Array, sample: _Sample, train: Array) -> Array:
+    """Ranks stand in for the values, so that gaps, infinities and dates need no special care."""
+    tree = (
+        DecisionTreeClassifier(max_leaf_nodes=4 * sample.classes, class_weight="balanced")
+        if sample.classes
+        else DecisionTreeRegressor(max_leaf_nodes=64)
+    )
+    column = codes[:, None].astype(np.float32)
+    found: Array = tree.fit(column[train], sample.truth[train]).predict(column)
+    return found
+
+
+def _alone(feature: Feature, sample: _Sample) -> tuple[float, bool]:
+    """Balanced accuracy or R-squared from this feature alone, and whether that is of ranks."""
+    codes, truth = feature.codes[sample.rows], sample.truth
+    learn = _by_category if feature.kind == "text" else _by_tree
+    said = np.zeros(len(truth))
+    for fold in range(_FOLDS):
+        held = sample.fold == fold
+        said[held] = learn(codes, sample, ~held)[held]
+    if sample.classes:
+        return float(np.mean(np.bincount(truth, said == truth) / np.bincount(truth))), False
+    explained = 1 - float(np.mean((said - truth) ** 2) / truth.var())
+    values = feature.values[sample.rows]
+    if feature.kind == "text":
+        return explained, False
+    # A tree cannot follow a long tail, and a straight line can be made by one outlier.
+    known = ~np.isnan(values)
+    ranks = _straight(rankdata(values[known]), rankdata(truth[known])) * float(known.mean())
+    if ranks >= 0.8 and np.isfinite(values).all():
+        explained = max(explained, _straight(values, truth))
+    return max(explained, ranks), ranks > explained
+
+
+def _straight(values: Array, truth: Array) -> float:
+    """The R-squared of a straight line."""
+    if len(values) < 2 or not np.ptp(values) or not np.ptp(truth):
+        return 0.0
+    # Rounding error must not make a perfect fit read as 0.9999.
+    return round(float(np.corrcoef(values, truth)[0, 1] ** 2), 12)
+
+
+def _last_does_as_well(values: Array, truth: Array, *, most: float = np.inf) -> bool:
+    """Whether the last truth explains nearly as much as the values, leaving at most `most`."""
+    steps = np.sort(np.diff(truth) ** 2)
+    left = steps[: max(int(0.98 * len(steps)), 1)].mean() / truth.var()
+    return bool(left <= most and 1 - _straight(values, truth) >= 0.5 * left)
+
+
+def _carried_over(study: Study, feature: Feature, times: Collection[Feature]) -> bool:
+    """Whether the feature is nearer an earlier truth than this row's: a lag, in a slow series."""
+    deck = study.deck
+    if feature.kind != "number":
+        return False
+    clocks = [deck.time] if deck.time is not None else [each.values for each in times]
+    for clock in [*clocks, study.rows["row"]]:
+        order = np.lexsort([clock] if deck.group is None else [clock, deck.group])
+        values, truth = feature.values[order], study.truth[order]
+        steps = np.diff(truth)
+        if (steps >= 0).all() or (steps <= 0).all():
+            continue
+        known = np.isfinite(values)
+        values, truth = values[known], truth[known]
+        # A line fits any curve badly, so the ranks must agree, and show a slow series.
+        if (
+            len(truth) > 2
+            and _last_does_as_well(values, truth)
+            and _last_does_as_well(rankdata(values), rankdata(truth), most=0.5)
+        ):
+            return True
+    return False
+
+
+def best_single_feature(
+    study: Study, ids: Collection[str], times: Collection[Feature], seed: int
+) -> Giveaway | None:
+    """None where there are too few rows to tell. Groups and trends are other checks' business."""
+    sample = _sample(study, seed)
+    skipped = {*ids, *(each.name for each in times if not study.of_classes)}
+    features = [each for each in study.features if each.name not in skipped]
+    if sample is None or not features:
+        return None
+    least = GIVEAWAY_ACCURACY if study.of_classes else GIVEAWAY_R2
+    found = []
+    for each in features:
+        value, ranked = _alone(each, sample)
+        lag = value >= least and not study.of_classes and _carried_over(study, each, times)
+        metric = "balanced_accuracy" if study.of_classes else "r2"
+        chance = 1 / sample.classes if sample.classes else 0.0
+        # A few numbered values are categories, such as shops, which may well say much.
+        if each.is_whole and is_id_name(each.name) and each.distinct >= study.size / 10:
+            telling = value - chance >= GIVEAWAY_ID * (1 - chance)
+            found.append(Giveaway(each.name, metric, value, telling, is_id=True, of_ranks=ranked))
+        else:
+            telling = value >= least and not lag
+            found.append(Giveaway(each.name, metric, value, telling, of_ranks=ranked, is_lag=lag))
+    return max(found, key=lambda each: (each.gives_away, each.value))

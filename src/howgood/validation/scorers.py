@@ -1,0 +1,122 @@
+"""Any metric as a scorer for scikit-learn's searches."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from sklearn.base import is_classifier
+from sklearn.metrics import make_scorer
+
+from howgood.analysis.figures import UNAVAILABLE, Job, wanted_metrics
+from howgood.analysis.measuring import measure, refuse_misfits
+from howgood.analysis.settings import Settings
+from howgood.data.loaded import Loaded
+from howgood.errors import InputError
+from howgood.inputs import Request, load
+from howgood.inputs.labels import pair_of, value_of
+from howgood.metrics import METRICS
+from howgood.validation.fit.fits import class_scores
+from howgood.wording import listed, quoted
+
+# These are the same whichever class is positive; the second set, only at the default cut.
+_EVEN = ("roc_auc", "log_loss", "brier")
+_EVEN_UNCUT = ("accuracy", "mcc", "kappa", "_macro", "_micro", "_weighted")
+
+
+class Scorer:
+    """scikit-learn's scorer of predicted labels, which sees a whole model's outputs when called.
+
+    `make_scorer` supplies all that searches ask of a scorer: routing, weights, and the function of
+    labels by which a threshold is tuned. It shows that function one response and no class names,
+    which is too little for scores, so a call goes to the model itself.
+    """
+
+    def __init__(self, rating: "Rating") -> None:
+        named = {} if rating.positive is None else {"pos_label": rating.positive}
+        self.rating = rating
+        self.made = make_scorer(_of_labels, rating=rating, **named)
+
+    def __getattr__(self, name: str) -> Any:
+        if name == "made" or name.startswith("__"):  # as when it is being copied or unpickled
+            raise AttributeError(name)
+        return getattr(self.made, name)
+
+    def __repr__(self) -> str:
+        return f"howgood.scorer({self.rating.metric!r})"
+
+    def set_score_request(self, **requests: Any) -> "Scorer":
+        self.made.set_score_request(**requests)
+        return self
+
+    def __call__(self, estimator: Any, X: Any, y: Any, sample_weight: Any = None) -> float:
+        return self.rating.of(y, self.rating.outputs(estimator, X), sample_weight)
+
+
+def _of_labels(
+    y_true: Any, y_pred: Any, *, rating: "Rating", sample_weight: Any = None, pos_label: Any = None
+) -> float:
+    """The rating of one cut. Tuning would pick a NaN as the best, so that becomes the worst."""
+    if any(option != "--cost-fp" for option in rating.settings.cut_options):
+        raise InputError(
+            "A scorer that sets its own cut cannot judge the cuts that are being tuned.",
+            fix="Give it only positive, beta and costs.",
+        )
+    positive = rating.positive_of(np.union1d(y_true, y_pred).tolist())
+    outputs = {"prediction": y_pred, "task": "binary", "positive": positive}
+    found = rating.of(y_true, outputs, sample_weight)
+    return METRICS[rating.metric].bounds[0] if math.isnan(found) else found
+
+
+@dataclass(frozen=True)
+class Rating:
+    """Greater is always better: a loss is negated, and so is the size of a bias."""
+
+    metric: str
+    settings: Settings
+    positive: Any = None
+    sets_cut: bool = False
+
+    def of(self, truth: Any, outputs: dict[str, Any], weight: Any) -> float:
+        weight = None if weight is None else np.asarray(weight)
+        request = Request(truth=np.asarray(truth), weight=weight, **outputs)
+        loaded = Loaded.locally(load(None, request))
+        setup, settings = loaded.setup, replace(self.settings, metrics=(self.metric,))
+        if loaded.unscored is not None:
+            return math.nan  # leaving out the rows that a model fails on would reward it
+        refuse_misfits(setup.task, settings)
+        job = Job(setup, setup.models[0], settings, wanted_metrics(setup.task, settings))
+        with np.errstate(all="ignore"):
+            found = measure(loaded.rows, job).judged[self.metric]
+        if found.reason in UNAVAILABLE:
+            raise InputError(
+                f"{self.metric} cannot score this model: {found.reason}.",
+                fix="Choose another metric, or a model with predict_proba.",
+            )
+        if found.value is None:
+            return math.nan
+        signed = {"higher": found.value, "lower": -found.value, "zero": -abs(found.value)}
+        return signed[METRICS[self.metric].better]
+
+    def outputs(self, estimator: Any, features: Any) -> dict[str, Any]:
+        outputs: dict[str, Any] = {"prediction": estimator.predict(features)}
+        if not is_classifier(estimator):
+            return outputs | {"task": "regression"}
+        labels = estimator.classes_.tolist()
+        scores, _ = class_scores(estimator, features)
+        if scores is not None:
+            outputs["score"] = dict(zip(map(str, labels), scores.T, strict=True))
+        if len(labels) > 2:
+            return outputs | {"task": "multiclass", "positive": self.positive}
+        return outputs | {"task": "binary", "positive": self.positive_of(labels)}
+
+    def positive_of(self, labels: list[Any]) -> Any:
+        if self.positive is not None or pair_of(map(value_of, labels)):
+            return self.positive
+        if self.metric in _EVEN or (self.metric.endswith(_EVEN_UNCUT) and not self.sets_cut):
+            return labels[-1]
+        raise InputError(
+            f"The labels are {listed([quoted(str(label)) for label in labels])}, and "
+            f"{self.metric}{' at this cut' * self.sets_cut} depends on which is the positive one.",
+            fix=f"Name the class that you want to find: scorer({self.metric!r}, positive=...).",
+        )

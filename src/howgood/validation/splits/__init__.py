@@ -1,0 +1,1 @@
+"""Which rows are held out: by class, by group or in time order."""
