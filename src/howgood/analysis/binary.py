@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from howgood.analysis.crossfit import cross_fitted
-from howgood.analysis.cuts import choose_cut, needs_ranking, rate_near
+from howgood.analysis.cuts import choose_threshold, needs_ranking, rate_near
 from howgood.analysis.figures import (
     NO_CUT,
     NO_PROBABILITIES,
@@ -90,7 +90,7 @@ def _measure_ranks(figures: Figures, metrics: list[Metric]) -> None:
 def _measure_labels(figures: Figures) -> None:
     data, job, ranking = figures.data, figures.job, figures.ranking
     model, settings, metrics = job.model, job.settings, job.needing("labels")
-    cut = figures.cut = job.cut or choose_cut(model, settings, ranking)
+    cut = figures.cut = job.cut or choose_threshold(model, settings, ranking)
     if cut is None:
         figures.class_cells = tally_cells(data, lambda block: block["truth"].view(np.uint8), 2)
         figures.measures |= unavailable(metrics, NO_CUT)
@@ -103,7 +103,7 @@ def _measure_labels(figures: Figures) -> None:
         assert model.score is not None
         flags = flags_at(model.score, cut.threshold)
     outcome, cells = outcome_of(data, flags, settings)
-    counts = Counts(*cells.mass.tolist(), outcome.counts(cut.affordable).stakes)  # type: ignore[call-arg]
+    counts = Counts(*cells.weight.tolist(), outcome.counts(cut.affordable).stakes)  # type: ignore[call-arg]
     figures.predicted, figures.outcome, figures.cells, figures.counts = (
         flags,
         outcome,
@@ -127,10 +127,10 @@ def _measure_labels(figures: Figures) -> None:
     figures.measures |= measures(counts)
     if job.cut is None and cut.tie_fill:
         flagged = cut.tie_fill.share_flagged * counts.total
-        tp = min(flagged * cut.tie_fill.precision, counts.cases)
-        fp = min(flagged - tp, counts.others)
+        tp = min(flagged * cut.tie_fill.precision, counts.positives)
+        fp = min(flagged - tp, counts.negatives)
         figures.filled = measures(
-            Counts(counts.others - fp, fp, counts.cases - tp, tp, counts.stakes)
+            Counts(counts.negatives - fp, fp, counts.positives - tp, tp, counts.stakes)
         )
     if job.cut is None and cut.objective:
         assert model.score is not None
@@ -169,8 +169,8 @@ def _weight_per_row(metric: Metric, figures: Figures) -> float:
     if metric.name == "cost" and cost_columns(figures.job.settings):
         # Costs that differ from row to row vary more than the table of counts shows.
         costs = cost_of_rows(figures.predicted, figures.job.settings)
-        by_rows = spreads(data, [Mean(costs, formula.value(counts), data.size.mass)])[0].second
-        by_cells = float(gradient(formula.value, counts) ** 2 @ design.cells.mass)
+        by_rows = spreads(data, [Mean(costs, formula.value(counts), data.size.weight)])[0].second
+        by_cells = float(gradient(formula.value, counts) ** 2 @ design.cells.weight)
         if by_cells:
             per_row = max(per_row, by_rows * bessel(data.size) / by_cells)
     return per_row

@@ -38,16 +38,16 @@ _CURVE_BINS = 10
 class _Bins(NamedTuple):
     """Totals by bin, highest first. The first bin holds just the 1s, and the last just the 0s."""
 
-    rows_of_others: Array
-    rows_of_cases: Array
-    others: Array
-    cases: Array
-    square_of_others: Array
-    square_of_cases: Array
+    rows_of_negatives: Array
+    rows_of_positives: Array
+    negatives: Array
+    positives: Array
+    square_of_negatives: Array
+    square_of_positives: Array
     predicted: Array
     logit: Array
     logit_squared: Array
-    logit_of_cases: Array
+    logit_of_positives: Array
 
 
 @dataclass(frozen=True)
@@ -91,19 +91,19 @@ def _bin_totals(table: ScoreTable, edges: Array) -> Array:
             return np.diff(table.down_to(amount, side, ends - 1), prepend=0)
         return np.add.reduceat(values, starts)
 
-    names = [table.stored_as(amount) for amount in ("rows", "mass", "square")]
+    names = [table.stored_as(amount) for amount in ("rows", "weight", "square")]
     counted = {name: [sums(name, False), sums(name, True)] for name in set(names)}
     logit = _logit(table.score)
     logit[: bounds[1]] = logit[bounds[-2] :] = 0
     predicted, weighted = table.score, logit
-    if table.side("mass", True).dtype != bool:
-        weight = table.side("mass", False) + table.side("mass", True)
+    if table.side("weight", True).dtype != bool:
+        weight = table.side("weight", False) + table.side("weight", True)
         predicted, weighted = predicted * weight, logit * weight
     moments = [np.add.reduceat(each, starts) for each in (predicted, weighted, weighted * logit)]
 
     totals = np.zeros((len(_Bins._fields), len(edges) + 1))
     totals[:-1, filled] = [*(side for name in names for side in counted[name]), *moments]
-    totals[-1, 0] = dot(logit.take(table.steps), table.at_steps("mass", True))
+    totals[-1, 0] = dot(logit.take(table.steps), table.at_steps("weight", True))
     return totals
 
 
@@ -118,13 +118,13 @@ def calibrate(
 
     totals = np.sum(ranking.collect(of_range), axis=0)
     bins = _Bins(*totals)
-    inner = _Bins(*totals[:, 1:-1][:, (bins.cases + bins.others)[1:-1] > 0])
-    fit = _Fit(data, inner, float(bins.logit_of_cases[0]), key, positive)
+    inner = _Bins(*totals[:, 1:-1][:, (bins.positives + bins.negatives)[1:-1] > 0])
+    fit = _Fit(data, inner, float(bins.logit_of_positives[0]), key, positive)
 
-    if wrong := bins.rows_of_others[0] + bins.rows_of_cases[-1]:
+    if wrong := bins.rows_of_negatives[0] + bins.rows_of_positives[-1]:
         why = f"{plural(wrong, 'row')} gave probability 0 to what happened"
         intercept, slope, growth = Measure(None, 0.0, why), Measure(None, 1.0, why), None
-    elif not (inner.cases.any() and inner.others.any()):
+    elif not (inner.positives.any() and inner.negatives.any()):
         why = "it needs both outcomes among probabilities between 0 and 1"
         intercept, slope, growth = Measure(None, 0.0, why), Measure(None, 1.0, why), None
     else:
@@ -134,36 +134,41 @@ def calibrate(
 
 class _Fit:
     def __init__(
-        self, data: Dataset, bins: _Bins, logit_of_cases: float, key: str, positive: Column
+        self, data: Dataset, bins: _Bins, logit_of_positives: float, key: str, positive: Column
     ) -> None:
         self.data, self.bins, self.key, self.positive = data, bins, key, positive
-        weight = bins.cases + bins.others
+        weight = bins.positives + bins.negatives
         self.means = bins.logit / weight
         spread = np.sqrt(np.maximum(bins.logit_squared / weight - self.means**2, 0))
         self.points = np.concatenate([self.means - spread, self.means + spread])
         self.weights = np.concatenate([weight, weight]) / 2
-        self.cases, self.logit_of_cases = float(bins.cases.sum()), logit_of_cases
+        self.positives, self.logit_of_positives = float(bins.positives.sum()), logit_of_positives
 
     def intercept(self) -> tuple[Measure, float | None]:
         ones = np.ones((1, len(self.points)))
-        found = self._newton(ones, np.array([self.cases]), self.points, np.zeros(1))
+        found = self._newton(ones, np.array([self.positives]), self.points, np.zeros(1))
         if found is None:
             return Measure(None, 0.0, "the fit did not converge"), None
         (shift,), inverse = found
         return self._measure(shift, 0.0, (shift, 1.0), (float(inverse[0, 0]), 0.0))
 
     def slope(self) -> Measure:
-        cases, others = np.flatnonzero(self.bins.cases), np.flatnonzero(self.bins.others)
+        positives, negatives = (
+            np.flatnonzero(self.bins.positives),
+            np.flatnonzero(self.bins.negatives),
+        )
         if len(self.means) == 1:
             return Measure(None, 1.0, "the probabilities do not vary")
-        if cases[-1] <= others[0] or others[-1] <= cases[0]:
+        if positives[-1] <= negatives[0] or negatives[-1] <= positives[0]:
             return Measure(None, 1.0, "one cut separates the two outcomes, ties apart")
         weight = float(self.weights.sum())
         centre = dot(self.points, self.weights) / weight
         scale = math.sqrt(dot((self.points - centre) ** 2, self.weights) / weight)
         design = np.array([np.ones(len(self.points)), (self.points - centre) / scale])
-        observed = np.array([self.cases, (self.logit_of_cases - centre * self.cases) / scale])
-        start = np.array([math.log(self.cases / float(self.bins.others.sum())), 0.0])
+        observed = np.array(
+            [self.positives, (self.logit_of_positives - centre * self.positives) / scale]
+        )
+        start = np.array([math.log(self.positives / float(self.bins.negatives.sum())), 0.0])
         found = self._newton(design, observed, 0 * self.points, start)
         if found is None:
             return Measure(None, 1.0, "the fit did not converge")
@@ -202,12 +207,12 @@ class _Fit:
         data, bins, size = self.data, self.bins, self.data.size
         fitted = _expit(line[0] + line[1] * self.means)
         pulls = (pull[0] + pull[1] * self.means) ** 2
-        seen = bins.square_of_cases * (1 - fitted) ** 2 + bins.square_of_others * fitted**2
+        seen = bins.square_of_positives * (1 - fitted) ** 2 + bins.square_of_negatives * fitted**2
         typical = min(
-            float(bins.square_of_cases.sum() / bins.cases.sum()),
-            float(bins.square_of_others.sum() / bins.others.sum()),
+            float(bins.square_of_positives.sum() / bins.positives.sum()),
+            float(bins.square_of_negatives.sum() / bins.negatives.sum()),
         )
-        modelled = typical * (bins.cases + bins.others) * fitted * (1 - fitted)
+        modelled = typical * (bins.positives + bins.negatives) * fitted * (1 - fitted)
         # The sandwich runs low on few rows, and the model's own variance is wrong if it misfits.
         by_row = dot(pulls, seen)
         variance, growth = max(by_row, dot(pulls, modelled)), 1.0
@@ -248,27 +253,27 @@ def _influence(
 
 
 def _curve(bins: _Bins, data: Dataset, growth: float) -> list[tuple[int, float, Measure]]:
-    starts = merged_evenly(bins.rows_of_cases + bins.rows_of_others, _CURVE_BINS)
+    starts = merged_evenly(bins.rows_of_positives + bins.rows_of_negatives, _CURVE_BINS)
     merged = _Bins(*np.add.reduceat(np.array(bins), starts, axis=1))
     size, method = data.size, named("Wilson", data.size, data.weighted)
 
-    def rate(cases: float, weight: float, square: float) -> Measure:
+    def rate(positives: float, weight: float, square: float) -> Measure:
         per_row = growth * square / weight
 
         def interval(level: float) -> tuple[float, float] | None:
             z = critical(level, freedom(size))
-            return wilson(cases / per_row, weight / per_row, z) if has_spread(size) else None
+            return wilson(positives / per_row, weight / per_row, z) if has_spread(size) else None
 
-        return Measure(cases / weight, method=method, interval=interval)
+        return Measure(positives / weight, method=method, interval=interval)
 
     columns = (
-        merged.rows_of_cases + merged.rows_of_others,
-        merged.cases,
-        merged.cases + merged.others,
-        merged.square_of_cases + merged.square_of_others,
+        merged.rows_of_positives + merged.rows_of_negatives,
+        merged.positives,
+        merged.positives + merged.negatives,
+        merged.square_of_positives + merged.square_of_negatives,
         merged.predicted,
     )
     return [
-        (round(rows), min(predicted / weight, 1.0), rate(cases, weight, square))
-        for rows, cases, weight, square, predicted in np.array(columns).T[::-1].tolist()
+        (round(rows), min(predicted / weight, 1.0), rate(positives, weight, square))
+        for rows, positives, weight, square, predicted in np.array(columns).T[::-1].tolist()
     ]

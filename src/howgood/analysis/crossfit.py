@@ -10,7 +10,7 @@ from howgood.analysis.objectives import (
     Choice,
     Objective,
     amounts_of,
-    best_cut,
+    best_threshold,
     first_best,
     flagged_at,
 )
@@ -186,7 +186,9 @@ def _by_blocks(
         if train.stored and test.stored:
             ranking = rank(train)
             threshold = (
-                best_cut(ranking, objective).threshold if ranking.whole["mass"][True] else None
+                best_threshold(ranking, objective).threshold
+                if ranking.whole["weight"][True]
+                else None
             )
             outcomes.append(outcome_of(test, flags_at(key, threshold), settings)[0])
     return pooled(outcomes) if outcomes else None

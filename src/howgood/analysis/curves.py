@@ -45,21 +45,21 @@ def outline(
     if ranking.distinct <= EVERY_CUT_UP_TO:
         stops = ranking.stops(every=True)
         return stops, np.arange(1, len(stops.score))
-    rows, cases = sum(ranking.whole["rows"]), ranking.whole["mass"][True]
+    rows, positives = sum(ranking.whole["rows"]), ranking.whole["weight"][True]
     offsets = np.geomspace(1, rows, 60)
     nearby = [] if around is None else [around - offsets, around + offsets]
     by_rows = np.concatenate([np.linspace(0, rows, 201), offsets, *nearby]).round().clip(1, rows)
-    by_cases = np.linspace(0, cases, 151)[1:] * (1 - SLACK)
+    by_positives = np.linspace(0, positives, 151)[1:] * (1 - SLACK)
     stops = ranking.stops(
         thresholds=np.concatenate([thresholds, marked]),
         rows=by_rows,
-        cases=by_cases,
-        weight=_TENTHS * sum(ranking.whole["mass"]),
+        positives=by_positives,
+        weight=_TENTHS * sum(ranking.whole["weight"]),
     )
     drawn = np.concatenate(
         [
             np.searchsorted(stops.both("rows"), by_rows),
-            np.searchsorted(stops.tp, by_cases),
+            np.searchsorted(stops.tp, by_positives),
             stops.at_threshold(marked),
         ]
     )
@@ -102,7 +102,7 @@ def tradeoffs(figures: Figures) -> Tradeoffs:
 
 
 def _curves(thresholds: Array, outcome: Outcome, complete: bool) -> Curves:
-    (fp, tp), (others, cases) = outcome.flagged["mass"], outcome.whole["mass"]
+    (fp, tp), (negatives, positives) = outcome.flagged["weight"], outcome.whole["weight"]
 
     def shares(part: Array, whole: Array | float) -> tuple[float, ...]:
         return tuple(np.minimum(part / whole, 1.0).tolist())
@@ -113,9 +113,9 @@ def _curves(thresholds: Array, outcome: Outcome, complete: bool) -> Curves:
         tp=tuple(tp.tolist()),
         fp=tuple(fp.tolist()),
         precision=shares(tp, tp + fp),
-        recall=shares(tp, cases) if cases else None,
-        false_positive_rate=shares(fp, others) if others else None,
-        share_flagged=shares(tp + fp, cases + others),
+        recall=shares(tp, positives) if positives else None,
+        false_positive_rate=shares(fp, negatives) if negatives else None,
+        share_flagged=shares(tp + fp, positives + negatives),
         cost=tuple(outcome.cost.tolist()) if outcome.settings.priced else None,
         complete=complete,
     )
@@ -123,8 +123,8 @@ def _curves(thresholds: Array, outcome: Outcome, complete: bool) -> Curves:
 
 def _deciles(stops: Stops) -> tuple[Decile, ...]:
     """A tie that straddles two tenths is shared between them in proportion."""
-    weight, cases = stops.both("mass"), float(stops.tp[-1])
-    if not cases or stops.both("rows")[-1] < 10:
+    weight, positives = stops.both("weight"), float(stops.tp[-1])
+    if not positives or stops.both("rows")[-1] < 10:
         return ()
     reached = np.interp(_TENTHS * weight[-1], weight, stops.tp)
     return tuple(
@@ -132,9 +132,9 @@ def _deciles(stops: Stops) -> tuple[Decile, ...]:
             decile=number,
             cases=found,
             rate=min(10 * found / float(weight[-1]), 1.0),
-            lift=10 * found / cases,
-            gain=so_far / cases,
-            cumulative_lift=10 * so_far / cases / number,
+            lift=10 * found / positives,
+            gain=so_far / positives,
+            cumulative_lift=10 * so_far / positives / number,
         )
         for number, found, so_far in zip(
             range(1, 11), np.diff(reached, prepend=0).tolist(), reached.tolist(), strict=True
@@ -182,7 +182,7 @@ def _near_best(
         return None
     error = (ends[1] - ends[0]) / (2 * critical(0.95))
     if cut.rule == "cost":
-        error *= sum(outcome.whole["mass"]) / (outcome.at_stake or 1.0)
+        error *= sum(outcome.whole["weight"]) / (outcome.at_stake or 1.0)
     merits = cut.objective.merits(outcome)
     best = int(np.flatnonzero(thresholds == cut.threshold)[0])
     worse = np.flatnonzero(merits < merits[best] - error)
@@ -192,8 +192,8 @@ def _near_best(
 
 
 def _best_balanced(thresholds: Array, outcome: Outcome) -> tuple[float, float] | None:
-    (fp, tp), (others, cases) = outcome.flagged["mass"], outcome.whole["mass"]
-    if not (others and cases):
+    (fp, tp), (negatives, positives) = outcome.flagged["weight"], outcome.whole["weight"]
+    if not (negatives and positives):
         return None
-    balanced = (0.5 + (tp / cases - fp / others) / 2).round(12)
+    balanced = (0.5 + (tp / positives - fp / negatives) / 2).round(12)
     return float(balanced.max()), float(thresholds[balanced.argmax()])

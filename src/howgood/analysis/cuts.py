@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from howgood.analysis.objectives import SLACK, Limit, Objective, best_cut
+from howgood.analysis.objectives import SLACK, Limit, Objective, best_threshold
 from howgood.analysis.settings import Settings
 from howgood.data.rows import Model
 from howgood.errors import InputError
@@ -18,7 +18,7 @@ DEFAULT_THRESHOLD = 0.5
 
 
 @dataclass(frozen=True)
-class Cut:
+class OperatingPoint:
     """A threshold of None flags nobody, or under the rule "given" stands for the predictions."""
 
     rule: Rule
@@ -40,32 +40,35 @@ def needs_ranking(settings: Settings) -> bool:
     return settings.rule not in ("default", "threshold")
 
 
-def choose_cut(model: Model, settings: Settings, ranking: Ranking | None) -> Cut | None:
+def choose_threshold(
+    model: Model, settings: Settings, ranking: Ranking | None
+) -> OperatingPoint | None:
     rule = settings.rule
-    if rule == "default" or (model.score is None and settings.cut_options == ["--cost-fp"]):
+    if rule == "default" or (model.score is None and settings.threshold_options == ["--cost-fp"]):
         if model.prediction:
-            return Cut("given")
-        return Cut("default", DEFAULT_THRESHOLD) if model.probabilities else None
+            return OperatingPoint("given")
+        return OperatingPoint("default", DEFAULT_THRESHOLD) if model.probabilities else None
     if model.score is None:
         raise InputError(
-            f"{settings.cut_options[0]} needs scores, but there are only predicted labels.",
+            f"{settings.threshold_options[0]} needs scores, but there are only predicted labels.",
             fix="Name a column of scores or probabilities with --score.",
         )
     if rule == "threshold":
-        return Cut(rule, settings.threshold)
+        return OperatingPoint(rule, settings.threshold)
     assert ranking is not None
     limit, capacity = _limit(settings, ranking.whole)
     at_capacity = _fill(ranking, limit, capacity) if limit else None
     if rule == "capacity":
         assert at_capacity is not None
         return at_capacity
-    if not all(ranking.whole["mass"]):
+    if not all(ranking.whole["weight"]):
         raise InputError(
-            f"{settings.cut_options[-1]} needs both classes in the truth, but there is only one.",
+            f"{settings.threshold_options[-1]} needs both classes in the truth, but there is "
+            "only one.",
             fix="Set the cut with --threshold or --capacity.",
         )
     objective = Objective(settings, limit)
-    best = best_cut(ranking, objective)
+    best = best_threshold(ranking, objective)
     if settings.min_precision is not None and best.merit[0] < -1:
         assert best.threshold is not None
         whose = "" if model.name == "model" else f" of {quoted(model.name)}"
@@ -76,7 +79,7 @@ def choose_cut(model: Model, settings: Settings, ranking: Ranking | None) -> Cut
             fix="Lower --min-precision to that or less.",
         )
     threshold = _above_all(ranking) if best.threshold is None else best.threshold
-    return Cut(rule, threshold, objective, limit, capacity)
+    return OperatingPoint(rule, threshold, objective, limit, capacity)
 
 
 def _above_all(ranking: Ranking) -> float | None:
@@ -90,11 +93,11 @@ def _limit(settings: Settings, whole: Totals) -> tuple[Limit | None, int | None]
     if share is None:
         assert settings.capacity.rows is not None
         return Limit("rows", min(settings.capacity.rows / rows, 1.0)), settings.capacity.rows
-    weight, squares = sum(whole["mass"]), sum(whole["square"])
+    weight, squares = sum(whole["weight"]), sum(whole["square"])
     if weight**2 < squares * rows * (
         1 - SLACK
     ):  # uneven weights: a share of whom the rows stand for
-        return Limit("mass", float(share)), None
+        return Limit("weight", float(share)), None
     capacity = math.floor(share * rows)
     if not capacity:
         raise InputError(
@@ -104,7 +107,7 @@ def _limit(settings: Settings, whole: Totals) -> tuple[Limit | None, int | None]
     return Limit("rows", capacity / rows), capacity
 
 
-def _fill(ranking: Ranking, limit: Limit, capacity: int | None) -> Cut:
+def _fill(ranking: Ranking, limit: Limit, capacity: int | None) -> OperatingPoint:
     """As many rows as fit, never parting a tie."""
     room = limit.share * sum(ranking.whole[limit.amount])
     stops = ranking.stops(rows=[room]) if limit.amount == "rows" else ranking.stops(weight=[room])
@@ -113,19 +116,21 @@ def _fill(ranking: Ranking, limit: Limit, capacity: int | None) -> Cut:
     threshold = float(stops.score[last]) if last else _above_all(ranking)
     spare = room - used[last]
     if last == len(used) - 1 or spare <= room * SLACK or rows[last + 1] - rows[last] == 1:
-        return Cut("capacity", threshold, limit=limit, capacity=capacity)
+        return OperatingPoint("capacity", threshold, limit=limit, capacity=capacity)
 
     tied, taken = rows[last + 1] - rows[last], spare / (used[last + 1] - used[last])
     tp, fp = (side[last] + taken * (side[last + 1] - side[last]) for side in (stops.tp, stops.fp))
-    cases = ranking.whole["mass"][True]
+    positives = ranking.whole["weight"][True]
     fill = TieFill(
         spare=round(taken * tied),
-        share_flagged=float((tp + fp) / sum(ranking.whole["mass"])),
+        share_flagged=float((tp + fp) / sum(ranking.whole["weight"])),
         precision=float(tp / (tp + fp)),
-        recall=float(tp / cases) if cases else None,
+        recall=float(tp / positives) if positives else None,
     )
     tied_score = float(stops.score[last + 1])
-    return Cut("capacity", threshold, None, limit, capacity, round(tied), tied_score, fill)
+    return OperatingPoint(
+        "capacity", threshold, None, limit, capacity, round(tied), tied_score, fill
+    )
 
 
 def rate_near(ranking: Ranking, flagged: float) -> float:

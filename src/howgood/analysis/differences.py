@@ -112,7 +112,7 @@ def _own_influence(figures: Figures, name: str) -> Column | None:
         and measure.value is not None
     ):
         costs = cost_of_rows(figures.predicted, settings)
-        return Mean(costs, measure.value, figures.data.size.mass)
+        return Mean(costs, measure.value, figures.data.size.weight)
     return measure.influence
 
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from howgood.analysis.grids import bin_of, merged_evenly, round_edges
-from howgood.data.blocks import Array, Column, mass, row_count, square, sums_by, times, total
+from howgood.data.blocks import Array, Column, row_count, row_weight, square, sums_by, times, total
 from howgood.data.rows import Block
 from howgood.records import Density, ErrorProfile, Histogram, SizeBin
 from howgood.summaries.losses import Errors
@@ -34,7 +34,7 @@ def error_profile(errors: Errors, level: float, weight_unit: float) -> ErrorProf
         return bin_of(block[key], low, high, _FINE_BINS)
 
     def of_block(block: Block) -> tuple[Array, ...]:
-        found, weight, count = error(block), mass(block), row_count(block)
+        found, weight, count = error(block), row_weight(block), row_count(block)
         cell = bin_of(block[key], grid[0], grid[-1], sides)
         cell *= sides
         cell += bin_of(block["truth"], grid[0], grid[-1], sides)
@@ -64,7 +64,7 @@ def error_profile(errors: Errors, level: float, weight_unit: float) -> ErrorProf
     return ErrorProfile(
         rmse_to_mae=math.sqrt(errors.mse) / errors.mae if errors.mae else None,
         top_rows=top_rows,
-        top_share=min(top_loss / (errors.mse * data.size.mass), 1.0) if errors.mse else None,
+        top_share=min(top_loss / (errors.mse * data.size.weight), 1.0) if errors.mse else None,
         by_size=_by_size(errors, fine, size_bin, level),
         histogram=Histogram(
             edges=tuple(spans.tolist()), counts={"error": tuple((histogram * weight_unit).tolist())}
@@ -90,7 +90,7 @@ def _by_size(errors: Errors, fine: Array, size_bin: Column, level: float) -> tup
 
         def deviation(block: Block) -> tuple[Array, Array]:
             bins = merged.take(size_bin(block))
-            return bins, times(error(block) - bias.take(bins), mass(block))
+            return bins, times(error(block) - bias.take(bins), row_weight(block))
 
         parts = data.group_totals(deviation, len(starts), lambda t: np.square(t).sum(axis=0))
         variance = np.maximum(variance, np.sum(parts, axis=0))

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from howgood.analysis.cuts import Cut
+from howgood.analysis.cuts import OperatingPoint
 from howgood.analysis.outcomes import Outcome
 from howgood.analysis.settings import Settings
 from howgood.data.blocks import Array, Column
@@ -42,7 +42,7 @@ class Job:
     settings: Settings
     metrics: tuple[str, ...]
     paired: bool = False
-    cut: Cut | None = None
+    cut: OperatingPoint | None = None
     unshown: tuple[str, ...] = ()
     """Metrics that are measured though nobody asked for them, since a judgement rests on them."""
 
@@ -77,7 +77,7 @@ class Figures:
     """By cell of the confusion table."""
     predicted: Column | None = None
     ranking: Ranking | None = None
-    cut: Cut | None = None
+    cut: OperatingPoint | None = None
     outcome: Outcome | None = None
     expected_counts: Counts | None = None
     counts: Counts | None = None
@@ -97,7 +97,7 @@ class Figures:
     @property
     def class_shares(self) -> Array:
         assert self.class_cells is not None
-        shares: Array = self.class_cells.mass / self.class_cells.mass.sum()
+        shares: Array = self.class_cells.weight / self.class_cells.weight.sum()
         return shares
 
     def estimates(self, measures: dict[str, Measure]) -> dict[str, Estimate]:

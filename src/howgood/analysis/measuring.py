@@ -23,7 +23,7 @@ def measure(data: Dataset, job: Job) -> Figures:
 
 def refuse_misfits(task: Task, settings: Settings) -> None:
     """An option that this task cannot honour is an error, never ignored."""
-    for_two_classes = settings.cut_options + ["--beta"] * (settings.beta is not None)
+    for_two_classes = settings.threshold_options + ["--beta"] * (settings.beta is not None)
     if task != "binary" and for_two_classes:
         priced = task == "multiclass" and settings.priced
         raise InputError(

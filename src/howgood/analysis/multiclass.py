@@ -46,7 +46,7 @@ def measure_multiclass(data: Dataset, job: Job) -> Figures:
         return found
 
     cells = tally_cells(data, cell, size * size)
-    counts = ClassCounts(labels, cells.mass.reshape(size, size))
+    counts = ClassCounts(labels, cells.weight.reshape(size, size))
     figures = Figures(job, data, cells=cells, predicted=column_of(key))
     figures.class_cells = Cells(*(each.reshape(size, size).sum(axis=1) for each in cells))
     of_labels = [metric for metric in job.needing("labels") if metric.name != "cost"]

@@ -19,7 +19,7 @@ SLACK = 10.0**-_DIGITS
 
 
 class Limit(NamedTuple):
-    """The most of an amount ("rows" or "mass") that may be flagged, as a share of all of it."""
+    """The most of an amount ("rows" or "weight") that may be flagged, as a share of all of it."""
 
     amount: str
     share: float
@@ -60,12 +60,12 @@ class Objective:
         # As arrays, so that an undefined value is NaN and not an error.
         table = outcome.table
         if settings.min_recall is not None:
-            enough = table.tp >= settings.min_recall * table.cases * (1 - SLACK)
+            enough = table.tp >= settings.min_recall * table.positives * (1 - SLACK)
             found = np.where(enough, table.tp / table.flagged, -math.inf)
         elif settings.min_precision is not None:
             precision = table.tp / table.flagged
             enough = precision >= settings.min_precision * (1 - SLACK)
-            found = np.where(enough, table.tp / table.cases, precision - 3)
+            found = np.where(enough, table.tp / table.positives, precision - 3)
         else:
             found = METRICS[self.metric].tasks["binary"].value(table)
         return np.asarray(np.fmax(found, -math.inf))
@@ -108,7 +108,7 @@ def first_best(choices: list[Choice]) -> Choice:
     return max(choices, key=lambda choice: choice.merit)
 
 
-def best_cut(ranking: Ranking, objective: Objective) -> Choice:
+def best_threshold(ranking: Ranking, objective: Objective) -> Choice:
     def of_range(table: ScoreTable, place: Place) -> list[Choice]:
         at = objective.candidates(table)
         if not len(at):

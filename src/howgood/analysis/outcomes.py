@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from howgood.analysis.settings import CostColumn, Settings
-from howgood.data.blocks import Array, Column, mass, times
+from howgood.data.blocks import Array, Column, row_weight, times
 from howgood.data.dataset import Dataset
 from howgood.data.rows import Block
 from howgood.summaries.cells import Cells, Counts, Stakes, tally_cells
@@ -20,7 +20,7 @@ def cost_columns(settings: Settings) -> dict[str, Column]:
     """The weighted costs that differ from row to row, and so must be ranked with the scores."""
 
     def weighted(key: str) -> Column:
-        return lambda block: times(block[key], mass(block))
+        return lambda block: times(block[key], row_weight(block))
 
     return {key: weighted(key) for key in PRICES if isinstance(getattr(settings, key), CostColumn)}
 
@@ -37,7 +37,7 @@ class Outcome:
         side = key != "cost_fp"
         if key in totals:
             return totals[key][side]
-        return totals["mass"][side] * (getattr(self.settings, key) or 0.0)
+        return totals["weight"][side] * (getattr(self.settings, key) or 0.0)
 
     @property
     def rows_flagged(self) -> Any:
@@ -69,14 +69,16 @@ class Outcome:
 
     @property
     def table(self) -> Counts:
-        (fp, tp), (others, cases) = self.flagged["mass"], self.whole["mass"]
-        return Counts(others - fp, fp, cases - tp, tp, Stakes(beta=self.settings.beta or 1.0))
+        (fp, tp), (negatives, positives) = self.flagged["weight"], self.whole["weight"]
+        return Counts(
+            negatives - fp, fp, positives - tp, tp, Stakes(beta=self.settings.beta or 1.0)
+        )
 
     def counts(self, affordable: float = 1.0) -> Counts:
         """One cut's table with its costs. `affordable` is the share of rows that may be flagged."""
         # Totals added in two orders differ by rounding, which must not leave a cell just off 0.
         cells = [
-            float(each) if each > 1e-13 * sum(self.whole["mass"]) else 0.0
+            float(each) if each > 1e-13 * sum(self.whole["weight"]) else 0.0
             for each in self.table[:4]
         ]
         tn, fp, fn, tp = cells
@@ -138,7 +140,7 @@ def cell_of(flags: Column) -> Column:
 def outcome_of(data: Dataset, flags: Column, settings: Settings) -> tuple[Outcome, Cells]:
     cell = cell_of(flags)
     cells = tally_cells(data, cell, 4)
-    by_cell = {"rows": cells.rows, "mass": cells.mass}
+    by_cell = {"rows": cells.rows, "weight": cells.weight}
     for key, column in cost_columns(settings).items():
         by_cell[key] = _totals_by_cell(data, cell, column)
     flagged, whole = {}, {}

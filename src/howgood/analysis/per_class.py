@@ -25,14 +25,14 @@ def class_table(figures: Figures) -> dict[str, ClassFigures]:
     table = {}
     for k, label in enumerate(labels):
         cells = Cells(*(each[k] for each in against_rest))
-        counts = Counts(*cells.mass.tolist())
+        counts = Counts(*cells.weight.tolist())
         if figures.task == "binary" and k == 1 and figures.measures.keys() >= {*_NAMES}:
             measures = figures.measures
         else:
             design = _design(figures, k, cells)
             measures = {name: _measure(name, counts, design) for name in _NAMES}
         precision, recall, f1 = (measures[name].estimate(level) for name in _NAMES)
-        support = counts.cases * figures.job.setup.weight_unit
+        support = counts.positives * figures.job.setup.weight_unit
         support = support if figures.data.weighted else round(support)
         table[label] = ClassFigures(precision=precision, recall=recall, f1=f1, support=support)
     return table

@@ -79,7 +79,7 @@ def _each_segment(
         found = measure(rows, job)
         samples = {name: _sample(found, name, strict) for name in tested}
         kept = {name: sample for name, sample in samples.items() if sample}
-        return _Result(rows.size.rows, found.estimates(found.measures), kept, rows.size.mass)
+        return _Result(rows.size.rows, found.estimates(found.measures), kept, rows.size.weight)
 
     results = figures.data.only({*job.inputs, key}).segments(bins.code, len(bins.labels), one)
     return {label: result for label, result in zip(bins.labels, results, strict=True) if result}
@@ -148,7 +148,7 @@ def _sample(figures: Figures, name: str, level: float) -> Sample | None:
     ends = _exact_bounds(found, level) if METRICS[name].share else found.bounds(level)
     if found.value is None or ends is None or (name == "mae" and figures.data.size.units < 9.5):
         return None
-    weight = figures.data.size.mass
+    weight = figures.data.size.weight
     if figures.task == "binary":
         weight *= float(figures.class_shares[int(name != "specificity")])
     return Sample(found.value, found.value - ends[0], ends[1] - found.value, weight)

@@ -72,7 +72,7 @@ class Settings:
             )
         if self.cost_fp == 0 and self.cost_fn == 0 and not self.benefit:
             raise InputError("--cost-fp and --cost-fn are both 0.", fix="Give at least one cost.")
-        asked = self.cut_options
+        asked = self.threshold_options
         if len(asked) > 1 and asked not in (
             ["--threshold", "--cost-fp"],
             ["--capacity", "--cost-fp"],
@@ -89,7 +89,7 @@ class Settings:
         return self.cost_fp is not None
 
     @property
-    def cut_options(self) -> list[str]:
+    def threshold_options(self) -> list[str]:
         names = "threshold", "capacity", "min_recall", "min_precision", "maximize", "cost_fp"
         return [flag(name) for name in names if getattr(self, name) is not None]
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from howgood.analysis.cuts import Cut
+from howgood.analysis.cuts import OperatingPoint
 from howgood.analysis.figures import Figures, Job
 from howgood.analysis.measuring import measure
 from howgood.analysis.multiclass import predicted_key
@@ -25,7 +25,7 @@ def with_unscored(figures: Figures, unscored: Dataset) -> Unscored:
     elif predicted is not None:
         data = data.derive(lambda block: {_ASSUMED: predicted(block)})
         model = replace(model, prediction=_ASSUMED)
-    cut = figures.cut and Cut("given", limit=figures.cut.limit)
+    cut = figures.cut and OperatingPoint("given", limit=figures.cut.limit)
     # The verdict looks at ROC-AUC where average precision leads.
     names = (*job.metrics, *(name for name in job.unshown if name == "roc_auc"))
     job = Job(replace(job.setup, models=(model,)), model, job.settings, names, cut=cut)

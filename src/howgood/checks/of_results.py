@@ -35,7 +35,7 @@ def accuracy_trap(findings: Findings) -> Check:
     if figures.cells is None or np.count_nonzero(figures.class_shares) < 2:
         return not_checked("It needs predicted classes, and two classes in the truth.")
     shares, labels = figures.class_shares, figures.job.setup.classes
-    right = figures.cells.mass.reshape(len(labels), -1).diagonal() / figures.cells.mass.sum()
+    right = figures.cells.weight.reshape(len(labels), -1).diagonal() / figures.cells.weight.sum()
     common, accuracy = int(shares.argmax()), float(right.sum())
     found = float(np.delete(right, common).sum() / np.delete(shares, common).sum())
     on_purpose = figures.cut and figures.cut.rule not in ("default", "threshold", "given")
@@ -68,7 +68,9 @@ def few_cases(findings: Findings) -> Check:
         return f"{'only ' * bool(rows)}{plural(rows, 'row')}{fewer}"
 
     if cells is not None:
-        effective = np.divide(cells.mass**2, cells.square, out=0 * cells.mass, where=cells.mass > 0)
+        effective = np.divide(
+            cells.weight**2, cells.square, out=0 * cells.weight, where=cells.weight > 0
+        )
         binary = figures.task == "binary"
         least = ENOUGH_ROWS if binary else ENOUGH_IN_EACH_OF_MANY
         short = np.flatnonzero((effective.round() < least) & ((cells.rows > 0) | binary))
@@ -80,8 +82,8 @@ def few_cases(findings: Findings) -> Check:
             )
             more *= len(short) > 1
             saw = f"The class {label} has {worth(cells.rows[k], effective[k])}{more}."
-    if saw is None and round(size.mass**2 / size.square) < ENOUGH_ROWS:
-        saw = f"The data has {worth(size.rows, size.mass**2 / size.square)}."
+    if saw is None and round(size.weight**2 / size.square) < ENOUGH_ROWS:
+        saw = f"The data has {worth(size.rows, size.weight**2 / size.square)}."
     if saw is None and size.groups is not None and size.groups < ENOUGH_GROUPS:
         saw = f"The rows come from only {plural(size.groups, 'group')}."
     if saw is None:

@@ -9,7 +9,7 @@ from howgood.analysis.figures import Figures
 from howgood.analysis.findings import Findings
 from howgood.analysis.problems import hard_labels
 from howgood.checks.registry import check, failed, not_checked, passed
-from howgood.data.blocks import mass, times
+from howgood.data.blocks import row_weight, times
 from howgood.data.rows import Block
 from howgood.metrics import METRICS
 from howgood.records import Check
@@ -35,15 +35,15 @@ def _is_confidence(figures: Figures) -> bool:
 
     def of_block(block: Block) -> list[float]:
         flags, scores = block[prediction], block[score]
-        weighted = times(scores, mass(block))
+        weighted = times(scores, row_weight(block))
         sums = [weighted[~flags & (block["truth"] == side)].sum() for side in (False, True)]
         return [scores[~flags].max(initial=0), scores[flags].min(initial=math.inf), *sums]
 
-    cleared, flagged, of_others, of_cases = np.array(figures.data.collect(of_block)).T
+    cleared, flagged, of_negatives, of_positives = np.array(figures.data.collect(of_block)).T
     counts, area = figures.counts, figures.measures.get("roc_auc")
     ranks_well = area is not None and (area.value or 0) > 0.7
     # Confidence is lower where the prediction is wrong, while a missed case's chance is higher.
-    if ranks_well and counts and of_cases.sum() * counts.tn > of_others.sum() * counts.fn:
+    if ranks_well and counts and of_positives.sum() * counts.tn > of_negatives.sum() * counts.fn:
         return False
     return bool(cleared.max() > flagged.min())
 
@@ -182,7 +182,7 @@ def default_threshold(findings: Findings) -> Check:
         return not_checked("The cut is not the default of 0.5 on probabilities.")
     if not (tradeoffs and tradeoffs.best_balanced and counts):
         return not_checked("It needs the full report, and both classes in the truth.")
-    recall, specificity = counts.tp / counts.cases, counts.tn / counts.others
+    recall, specificity = counts.tp / counts.positives, counts.tn / counts.negatives
     ends = figures.measures["roc_auc"].bounds(0.95)
     gain = tradeoffs.best_balanced[0] - (recall + specificity) / 2
     if min(recall, specificity) >= 0.3 or gain < 0.1 or not ends or ends[0] <= 0.5:

@@ -19,7 +19,7 @@ def length(block: Block) -> int:
     return len(block["truth"])
 
 
-def mass(block: Block) -> Array | None:
+def row_weight(block: Block) -> Array | None:
     """What each row counts for in a metric; None where every row counts once."""
     weight, count = block.get("weight"), block.get("count")
     found: Array | None = count if weight is None else weight if count is None else weight * count

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
-from howgood.data.blocks import Array, Column, length, mass, row_count, square
+from howgood.data.blocks import Array, Column, length, row_count, row_weight, square
 from howgood.data.rows import Block
 from howgood.data.score_table import Entries, Marks, ScoreTable
 
@@ -24,7 +24,7 @@ class Size(NamedTuple):
     """How much data there is. `units` is Kish's effective number of rows, or of groups."""
 
     rows: int
-    mass: float
+    weight: float
     square: float
     units: float
     groups: int | None
@@ -36,7 +36,7 @@ class Size(NamedTuple):
 
     @property
     def rows_per_unit(self) -> float:
-        return self.mass**2 / self.square / self.units
+        return self.weight**2 / self.square / self.units
 
 
 class Ranges(ABC):
@@ -111,13 +111,13 @@ class Dataset(ABC):
             rows = weight = squares = float(self.stored)
         if not self.grouped:
             return Size(round(rows), weight, squares, weight**2 / squares, None)
-        parts = self.group_totals(lambda block: (None, mass(block)), 1, _group_sizes)
+        parts = self.group_totals(lambda block: (None, row_weight(block)), 1, _group_sizes)
         groups, group_squares = np.sum(parts, axis=0).tolist()
         return Size(round(rows), weight, squares, weight**2 / group_squares, round(groups))
 
 
 def _block_size(block: Block) -> list[float]:
-    amounts = row_count(block), mass(block), square(block)
+    amounts = row_count(block), row_weight(block), square(block)
     return [length(block) if each is None else float(each.sum()) for each in amounts]
 
 

@@ -7,13 +7,13 @@ import numpy as np
 
 from howgood.data.blocks import Array
 
-_STANDS_IN = {"square": "mass", "mass": "rows"}
+_STANDS_IN = {"square": "weight", "weight": "rows"}
 
 
 class Entries(NamedTuple):
     """Scores to be ranked, and the amounts that each carries.
 
-    Left out, "rows" is 1, "mass" is "rows" and "square" is "mass".
+    Left out, "rows" is 1, "weight" is "rows" and "square" is "weight".
     """
 
     score: Array
@@ -120,8 +120,8 @@ def tally(entries: Entries, order: Array | None = None) -> ScoreTable:
         for name, (first, second) in sides.items():
             sides[name] = (np.add.reduceat(first, starts), np.add.reduceat(second, starts))
         if "rows" not in sides:
-            cases = _true_in_runs(positive, starts)
-            sides["rows"] = (runs - cases, cases)
+            positives = _true_in_runs(positive, starts)
+            sides["rows"] = (runs - positives, positives)
     return ScoreTable(score, sides, None if order is None else Origin(order, positive, runs))
 
 

@@ -41,7 +41,10 @@ def _of_two_classes(on_actual: float, *, weighted: bool) -> Formula:
 
     def classes(c: Counts) -> dict[str, tuple[Any, Any, Any]]:
         """Each class's hits, its denominator, and its weight in the mean."""
-        sides = {"negative": (c.tn, c.others, c.cleared), "positive": (c.tp, c.cases, c.flagged)}
+        sides = {
+            "negative": (c.tn, c.negatives, c.cleared),
+            "positive": (c.tp, c.positives, c.flagged),
+        }
         return {
             side: (hits, on_actual * actual + (1 - on_actual) * said, actual if weighted else 1.0)
             for side, (hits, actual, said) in sides.items()
@@ -54,7 +57,7 @@ def _of_two_classes(on_actual: float, *, weighted: bool) -> Formula:
         return ratio(total, sum(each[2] for each in defined), NEVER_PREDICTED)
 
     def by_chance(c: Counts) -> Any:
-        rows = (a * b / c.total for a in (c.others, c.cases) for b in (c.cleared, c.flagged))
+        rows = (a * b / c.total for a in (c.negatives, c.positives) for b in (c.cleared, c.flagged))
         return value(Counts(*rows, c.stakes))  # type: ignore[call-arg, arg-type]
 
     def remark(c: Counts) -> str | None:

@@ -12,7 +12,7 @@ from howgood.summaries.cells import Counts
 
 RANDOM_FLAGS = "flagging as many rows at random"
 EVERYONE = "flagging everyone"
-NO_CASES = "the truth has no positive rows"
+NO_POSITIVES = "the truth has no positive rows"
 NO_FLAGS = "nothing was flagged"
 NOTHING_POSITIVE = "there are no positive rows and nothing was flagged"
 SAMPLE = "Of 100 rows, 10 are real cases; the model flags 12 and 8 of those are right"
@@ -28,21 +28,21 @@ def _proportion(
 
 
 def _fbeta(c: Counts, beta: float) -> Any:
-    return ratio((1 + beta**2) * c.tp, beta**2 * c.cases + c.flagged, NOTHING_POSITIVE)
+    return ratio((1 + beta**2) * c.tp, beta**2 * c.positives + c.flagged, NOTHING_POSITIVE)
 
 
 def _all_flagged(c: Counts) -> Counts:
-    return Counts(0.0, c.others, 0.0, c.cases, c.stakes)
+    return Counts(0.0, c.negatives, 0.0, c.positives, c.stakes)
 
 
 def _mcc(c: Counts) -> Any:
-    truths, guesses = c.cases * c.others, c.flagged * c.cleared
+    truths, guesses = c.positives * c.negatives, c.flagged * c.cleared
     reason = ONE_CLASS if isinstance(truths, float) and not truths else SAME_ANSWER
     return ratio(c.tp * c.tn - c.fp * c.fn, (truths * guesses) ** 0.5, reason)
 
 
 def _kappa(c: Counts) -> Any:
-    by_chance = c.cases * c.cleared + c.others * c.flagged
+    by_chance = c.positives * c.cleared + c.negatives * c.flagged
     reason = "the truth and the predictions are all one class"
     return ratio(2 * (c.tp * c.tn - c.fp * c.fn), by_chance, reason)
 
@@ -55,7 +55,7 @@ def _cost(c: Counts) -> float:
 BINARY_ACCURACY = _proportion(
     lambda c: (c.tp + c.tn, c.total),
     "there are no rows",
-    lambda c: max(c.cases, c.others) / c.total,
+    lambda c: max(c.positives, c.negatives) / c.total,
     MAJORITY,
 )
 
@@ -75,7 +75,7 @@ define(Metric(
     misleads="It ignores the cases missed: one safe flag scores 100%. It falls when cases are "
     "rarer in use than in the test rows.",
     tasks={"binary": _proportion(
-        lambda c: (c.tp, c.flagged), NO_FLAGS, lambda c: c.cases / c.total, RANDOM_FLAGS
+        lambda c: (c.tp, c.flagged), NO_FLAGS, lambda c: c.positives / c.total, RANDOM_FLAGS
     )},
 ))  # fmt: skip
 define(Metric(
@@ -86,7 +86,7 @@ define(Metric(
     misleads="It ignores false alarms: flagging everyone scores 100%. Read it against its "
     "baseline, the share of rows flagged.",
     tasks={"binary": _proportion(
-        lambda c: (c.tp, c.cases), NO_CASES, lambda c: c.flagged / c.total, RANDOM_FLAGS
+        lambda c: (c.tp, c.positives), NO_POSITIVES, lambda c: c.flagged / c.total, RANDOM_FLAGS
     )},
 ))  # fmt: skip
 define(Metric(
@@ -120,7 +120,7 @@ define(Metric(
     example=f"{SAMPLE}: 86 / 90 = 96%.",
     misleads="When cases are rare, 99% can still mean that most flags are false alarms.",
     tasks={"binary": _proportion(
-        lambda c: (c.tn, c.others), "the truth has no negative rows",
+        lambda c: (c.tn, c.negatives), "the truth has no negative rows",
         lambda c: c.cleared / c.total, RANDOM_FLAGS,
     )},
 ))  # fmt: skip
@@ -132,7 +132,7 @@ define(Metric(
     misleads="When cases are rare it is near 100% for any model.",
     tasks={"binary": _proportion(
         lambda c: (c.tn, c.cleared), "every row was flagged",
-        lambda c: c.others / c.total, RANDOM_FLAGS,
+        lambda c: c.negatives / c.total, RANDOM_FLAGS,
     )},
 ))  # fmt: skip
 define(Metric(
@@ -145,7 +145,8 @@ define(Metric(
     tasks={
         "binary": Formula(
             "labels",
-            lambda c: (ratio(c.tp, c.cases, ONE_CLASS) + ratio(c.tn, c.others, ONE_CLASS)) / 2,
+            lambda c: (ratio(c.tp, c.positives, ONE_CLASS)
+            + ratio(c.tn, c.negatives, ONE_CLASS)) / 2,
             lambda c: 0.5, "guessing",
         ),
         "multiclass": replace(

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from howgood.metrics.agreement import ONE_CLASS
-from howgood.metrics.labels import NO_CASES
+from howgood.metrics.labels import NO_POSITIVES
 from howgood.metrics.registry import Formula, Metric, Undefined, define
 from howgood.summaries.areas import Areas
 from howgood.summaries.class_areas import ClassAreas
@@ -23,9 +23,9 @@ def _roc_auc(areas: Areas) -> float:
 
 
 def _average_precision(areas: Areas) -> float:
-    if not areas.cases:
-        raise Undefined(NO_CASES)
-    return areas.precision if areas.others else 1.0
+    if not areas.positives:
+        raise Undefined(NO_POSITIVES)
+    return areas.precision if areas.negatives else 1.0
 
 
 def _macro(areas: ClassAreas) -> float:
@@ -84,7 +84,8 @@ define(Metric(
     example=f"{_SAMPLE}: the cases come 1st and 3rd, so (1/1 + 2/3) / 2 = 0.83.",
     misleads="Its baseline is the share of cases, so it does not compare across data sets.",
     tasks={"binary": Formula(
-        "ranks", _average_precision, lambda a: a.cases / (a.cases + a.others), RANDOM_ORDER
+        "ranks", _average_precision, lambda a: a.positives / (a.positives + a.negatives),
+        RANDOM_ORDER
     )},
 ))  # fmt: skip
 define(Metric(

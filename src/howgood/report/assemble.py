@@ -33,7 +33,7 @@ def assemble(findings: Findings, checks: dict[str, Check], options: dict[str, An
     confusion = None
     confused: tuple[ConfusedPair, ...] = ()
     if figures.cells is not None:
-        table = figures.cells.mass.reshape(len(setup.classes), -1) * setup.weight_unit
+        table = figures.cells.weight.reshape(len(setup.classes), -1) * setup.weight_unit
         counts = table.tolist() if figures.data.weighted else table.round().astype(int).tolist()
         confusion = Confusion(labels=setup.classes, counts=tuple(map(tuple, counts)))
         confused = confused_pairs(setup.classes, table)
@@ -88,7 +88,7 @@ def _price(price: Price | None) -> float | str:
 def _decision(findings: Findings) -> Decision | None:
     figures, tradeoffs = findings.figures, findings.tradeoffs
     cut, outcome, settings = figures.cut, figures.outcome, figures.job.settings
-    weight = figures.data.size.mass * figures.job.setup.weight_unit
+    weight = figures.data.size.weight * figures.job.setup.weight_unit
     if figures.task == "multiclass" and "cost" in figures.measures:
         total = (figures.measures["cost"].value or 0.0) * weight
         description = "The predicted classes, priced by the cost matrix."

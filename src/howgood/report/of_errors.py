@@ -12,7 +12,7 @@ from howgood.wording import figures, percent, plural, quoted, whole
 def of_classes(found: Figures, lead: str) -> list[str]:
     assert found.cells is not None
     labels = found.job.setup.classes
-    table = found.cells.mass.reshape(len(labels), -1)
+    table = found.cells.weight.reshape(len(labels), -1)
     if lead == "accuracy":
         return [_weakest(found, table)]
     right, rows = float(table.trace()), float(table.sum())

@@ -32,14 +32,14 @@ def _catches(found: Figures, counts: Counts, room: int) -> list[str]:
     assert found.outcome is not None
     settings, flagged = found.job.settings, found.outcome.rows_flagged
     cases = "real cases" if settings.case == "cases" else settings.case
-    if not counts.cases:
+    if not counts.positives:
         return [f"There are no {cases} in these rows, and it flags {plural(flagged, 'row')}."]
     if not flagged:
         highest = f" (the top score is {found.ranking.highest:.3g})" if found.ranking else ""
         where = f" at this cut{highest}" if found.cut and found.cut.rule != "given" else ""
         return [f"It flags nothing{where}, so it catches none of the {cases}."]
 
-    recall, likely = share_like(found, "recall", counts.tp / counts.cases)
+    recall, likely = share_like(found, "recall", counts.tp / counts.positives)
     chance = share_like(found, "recall", counts.flagged / counts.total)[0]
     at_random = f"where as many {settings.action} at random would catch {chance}."
     if found.expected_counts:
@@ -48,10 +48,10 @@ def _catches(found: Figures, counts: Counts, room: int) -> list[str]:
         return [f"{caught}, {at_random}", *precision, *_shortfall(found)]
     if found.data.weighted:
         caught = f"By weight it catches {recall} of the {cases}{bracketed(likely)}"
-    elif counts.cases == 1:
+    elif counts.positives == 1:
         caught = f"It {'catches' if counts.tp else 'misses'} the one real case"
     else:
-        caught = f"It catches {whole(counts.tp)} of the {whole(counts.cases)} {cases}"
+        caught = f"It catches {whole(counts.tp)} of the {whole(counts.positives)} {cases}"
         caught += bracketed(recall, likely)
     precision = _precision(counts, f"its {settings.action}", sure=True)
     if found.data.weighted or room < 3:
@@ -84,7 +84,7 @@ def _precision(counts: Counts, flags: str, *, sure: bool) -> list[str]:
 def _at_capacity(found: Figures, decision: Decision, counts: Counts) -> list[str]:
     action, cases, fill = found.job.settings.action, found.job.settings.case, decision.tie_fill
     flagged = decision.flagged or 0
-    if not counts.cases:
+    if not counts.positives:
         return [f"There are no {cases} in these rows for the {action} to reach."]
 
     def share(value: float) -> str:
@@ -93,7 +93,7 @@ def _at_capacity(found: Figures, decision: Decision, counts: Counts) -> list[str
     def budget(rows: int) -> str:
         return "a capacity of 1" if rows == 1 else f"{whole(rows)} {action}"
 
-    recall = share(counts.tp / counts.cases)
+    recall = share(counts.tp / counts.positives)
     if fill is None or fill.recall is None:
         reach = (
             f"With {budget(flagged)} you reach {recall} of the {cases}; "

@@ -33,7 +33,7 @@ def _of_records(kind: Any, records: Iterable[Any]) -> Table:
     return _table(kind.__struct_fields__, map(astuple, records))
 
 
-def _of_cuts(curves: Curves | None) -> Table:
+def _of_curves(curves: Curves | None) -> Table:
     names = [name for name in Curves.__struct_fields__ if name != "complete"]
     if curves is None:
         return _table(names, [])
@@ -72,11 +72,11 @@ class ReportTables:
     @property
     def curves(self) -> Table:
         """The points of the ROC, precision-recall, gain and cost curves."""
-        return _of_cuts(self._report.curves)
+        return _of_curves(self._report.curves)
 
     @property
     def thresholds(self) -> Table:
-        return _of_cuts(self._report.thresholds)
+        return _of_curves(self._report.thresholds)
 
     @property
     def deciles(self) -> Table:

@@ -41,16 +41,18 @@ def _could_be_luck(found: Figures) -> bool:
     if found.cells is None or found.filled or not 0 < found.cells.rows[3] <= _HANDFUL:
         return False
     tn, fp, fn, tp = (round(rows) for rows in found.cells.rows.tolist())
-    cases, others, flags = tp + fn, tn + fp, tp + fp
+    positives, negatives, flags = tp + fn, tn + fp, tp + fp
 
     def log_choose(n: int, k: int) -> float:
         return math.lgamma(n + 1) - math.lgamma(k + 1) - math.lgamma(n - k + 1)
 
     fewer_hits = math.fsum(
         math.exp(
-            log_choose(cases, k) + log_choose(others, flags - k) - log_choose(cases + others, flags)
+            log_choose(positives, k)
+            + log_choose(negatives, flags - k)
+            - log_choose(positives + negatives, flags)
         )
-        for k in range(max(flags - others, 0), tp)
+        for k in range(max(flags - negatives, 0), tp)
     )
     return 1 - fewer_hits > (1 - found.job.settings.confidence) / 2
 

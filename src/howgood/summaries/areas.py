@@ -19,19 +19,19 @@ from howgood.summaries.ranking import Place, Ranking
 class Steps:
     """The counts at each score of a range that has a positive."""
 
-    def __init__(self, table: ScoreTable, place: Place, amount: str = "mass") -> None:
+    def __init__(self, table: ScoreTable, place: Place, amount: str = "weight") -> None:
         self.table = table
-        self.cases_above = place.above[amount][True]
-        self.others, self.cases = place.whole[amount]
+        self.positives_above = place.above[amount][True]
+        self.negatives, self.positives = place.whole[amount]
         self.gained = table.at_steps(amount, True)
         self.tied = table.at_steps(amount, False)
-        self.tp = table.down_to(amount, True, table.steps) + self.cases_above
+        self.tp = table.down_to(amount, True, table.steps) + self.positives_above
         self.fp = table.down_to(amount, False, table.steps) + place.above[amount][False]
 
     def roc(self) -> "Levels":
         """The share of the other class that each row is rightly ordered against."""
-        between = np.concatenate([[self.cases_above], self.tp]) / self.cases
-        beaten = (self.others - self.fp + 0.5 * self.tied) / self.others
+        between = np.concatenate([[self.positives_above], self.tp]) / self.positives
+        beaten = (self.negatives - self.fp + 0.5 * self.tied) / self.negatives
         return Levels(beaten, 0.5 * (between[1:] + between[:-1]), between)
 
     def precision(self) -> tuple["Levels", float, float, float]:
@@ -99,8 +99,8 @@ class _Part(NamedTuple):
 
 def _parts(table: ScoreTable, place: Place, with_precision: bool) -> list[_Part]:
     steps = Steps(table, place)
-    gained, tied, through = steps.gained, steps.tied, steps.fp - place.above["mass"][False]
-    if table.stored_as("square") != table.stored_as("mass"):
+    gained, tied, through = steps.gained, steps.tied, steps.fp - place.above["weight"][False]
+    if table.stored_as("square") != table.stored_as("weight"):
         gained, tied = table.at_steps("square", True), table.at_steps("square", False)
         through = table.down_to("square", False, table.steps)
     all_negatives = table.side("square", False)
@@ -130,10 +130,10 @@ def _parts(table: ScoreTable, place: Place, with_precision: bool) -> list[_Part]
 class Areas:
     """Both areas, and their variances for independent rows. Sizes are Kish's effective ones."""
 
-    cases: float
-    others: float
-    effective_cases: float = 0.0
-    effective_others: float = 0.0
+    positives: float
+    negatives: float
+    effective_positives: float = 0.0
+    effective_negatives: float = 0.0
     roc: float = math.nan
     roc_variance: float = math.nan
     precision: float = math.nan
@@ -143,14 +143,14 @@ class Areas:
 
     @property
     def defined(self) -> bool:
-        return self.cases > 0 and self.others > 0
+        return self.positives > 0 and self.negatives > 0
 
     @property
     def roc_scales(self) -> tuple[float, float]:
         """From a placement's deviation to an influence, with DeLong's n - 1 for each class."""
         return (
-            math.sqrt(_bessel(self.effective_others)) / self.others,
-            math.sqrt(_bessel(self.effective_cases)) / self.cases,
+            math.sqrt(_bessel(self.effective_negatives)) / self.negatives,
+            math.sqrt(_bessel(self.effective_positives)) / self.positives,
         )
 
 
@@ -159,24 +159,29 @@ def _bessel(size: float) -> float:
 
 
 def areas_of(ranking: Ranking, *, with_precision: bool) -> Areas:
-    others, cases = ranking.whole["mass"]
-    if not (cases and others):
-        return Areas(cases, others, cases**2 / ranking.whole["square"][True] if cases else 0.0)
-    sizes = cases**2 / ranking.whole["square"][True], others**2 / ranking.whole["square"][False]
+    negatives, positives = ranking.whole["weight"]
+    if not (positives and negatives):
+        return Areas(
+            positives, negatives, positives**2 / ranking.whole["square"][True] if positives else 0.0
+        )
+    sizes = (
+        positives**2 / ranking.whole["square"][True],
+        negatives**2 / ranking.whole["square"][False],
+    )
     rocs, *rest = zip(
         *ranking.collect(lambda table, place: _parts(table, place, with_precision)), strict=True
     )
-    roc = _share(sum(part.area for part in rocs), cases)
-    negative_scale, positive_scale = Areas(cases, others, *sizes).roc_scales
+    roc = _share(sum(part.area for part in rocs), positives)
+    negative_scale, positive_scale = Areas(positives, negatives, *sizes).roc_scales
     roc_variance = sum(
         positive_scale**2 * part.positives.about(roc)
         + negative_scale**2 * sum(each.about(roc) for each in part.negatives)
         for part in rocs
     )
     if not with_precision:
-        return Areas(cases, others, *sizes, roc, roc_variance)
+        return Areas(positives, negatives, *sizes, roc, roc_variance)
 
-    precision = _share(sum(part.area for part in rest[0]), cases)
+    precision = _share(sum(part.area for part in rest[0]), positives)
     gain = loss = variance = 0.0
     below = []
     for part in reversed(rest[0]):
@@ -185,7 +190,14 @@ def areas_of(ranking: Ranking, *, with_precision: bool) -> Areas:
         variance += sum(each.about(-loss) for each in part.negatives)
         gain, loss = gain + part.gain, loss + part.loss
     return Areas(
-        cases, others, *sizes, roc, roc_variance, precision, variance / cases**2, tuple(below[::-1])
+        positives,
+        negatives,
+        *sizes,
+        roc,
+        roc_variance,
+        precision,
+        variance / positives**2,
+        tuple(below[::-1]),
     )
 
 
@@ -203,7 +215,7 @@ def with_influences(data: Dataset, ranking: Ranking, areas: Areas, keys: list[st
         steps = Steps(table, place)
         found = {keys[0]: steps.roc().mark(table, (-areas.roc, -areas.roc), areas.roc_scales)}
         if len(keys) > 1:
-            shifts, scale = (loss, gain - areas.precision), 1 / areas.cases
+            shifts, scale = (loss, gain - areas.precision), 1 / areas.positives
             found[keys[1]] = steps.precision()[0].mark(table, shifts, (scale, scale))
         return found
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from howgood.data.blocks import Array, Column, mass, row_count, square, sums_by
+from howgood.data.blocks import Array, Column, row_count, row_weight, square, sums_by
 from howgood.data.dataset import Dataset
 from howgood.data.rows import Block
 
@@ -18,12 +18,12 @@ class Cells(NamedTuple):
     """Each cell's rows, their weight, and the sum of their squared weights."""
 
     rows: Array
-    mass: Array
+    weight: Array
     square: Array
 
 
 def tally_cells(data: Dataset, cell: Column, cells: int) -> Cells:
-    amounts = (row_count, mass, square) if data.weighted else (row_count,)
+    amounts = (row_count, row_weight, square) if data.weighted else (row_count,)
 
     def of_block(block: Block) -> tuple[Array | slice, list[Array]]:
         codes, size = cell(block), cells
@@ -47,7 +47,9 @@ def _sums(codes: Array, amounts: Array | None, cells: int) -> Array:
 
 def group_products(data: Dataset, cell: Column, cells: int) -> Array:
     """For each two cells, the sum over groups of the product of the group's totals in them."""
-    parts = data.group_totals(lambda block: (cell(block), mass(block)), cells, lambda t: t.T @ t)
+    parts = data.group_totals(
+        lambda block: (cell(block), row_weight(block)), cells, lambda t: t.T @ t
+    )
     products: Array = np.sum(parts, axis=0)
     return products
 
@@ -72,11 +74,11 @@ class Counts(NamedTuple):
     stakes: Stakes = Stakes()
 
     @property
-    def cases(self) -> float:
+    def positives(self) -> float:
         return self.tp + self.fn
 
     @property
-    def others(self) -> float:
+    def negatives(self) -> float:
         return self.tn + self.fp
 
     @property
@@ -89,7 +91,7 @@ class Counts(NamedTuple):
 
     @property
     def total(self) -> float:
-        return self.cases + self.others
+        return self.positives + self.negatives
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from howgood.data.blocks import Array, Column, column_of, mass, times
+from howgood.data.blocks import Array, Column, column_of, row_weight, times
 from howgood.data.dataset import Dataset
 from howgood.data.rows import Block
 from howgood.data.score_table import Marks, ScoreTable
@@ -39,7 +39,7 @@ def class_areas_of(
 
     def evened(block: Block) -> Array:
         """Weights under which every class weighs the same."""
-        return times(share[block["truth"]], mass(block))
+        return times(share[block["truth"]], row_weight(block))
 
     marked = weighed = data.derive(lambda block: {evened_key: evened(block)})
     for k in ranked:
@@ -51,7 +51,7 @@ def class_areas_of(
 
         def marks(table: ScoreTable, place: Place, areas: Areas = areas) -> Marks:
             roc, even = Steps(table, place).roc(), Steps(table, place, "evened")
-            pairs = Levels(even.others - even.fp + 0.5 * even.tied, roc.tied, roc.between)
+            pairs = Levels(even.negatives - even.fp + 0.5 * even.tied, roc.tied, roc.between)
             return {
                 macro_key: roc.mark(table, (-areas.roc, -areas.roc), areas.roc_scales),
                 pairs_key: pairs.mark(table, (0, 0), (1, 1)),

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from howgood.data.blocks import Array, Column, column_of, dot, mass, row_count, times, total
+from howgood.data.blocks import Array, Column, column_of, dot, row_count, row_weight, times, total
 from howgood.data.dataset import Dataset
 from howgood.data.rows import Block
 from howgood.summaries.moments import Mean, block_moments, means, merged_mean
@@ -42,7 +42,7 @@ class Forecasts:
         surprise = self.surprise
 
         def of_block(block: Block) -> list[float]:
-            losses, amounts = surprise(block), mass(block)
+            losses, amounts = surprise(block), row_weight(block)
             finite = np.isfinite(losses)
             rest = np.where(finite, losses, 0.0)
             return [total(~finite, row_count(block)), total(rest, amounts), total(finite, amounts)]
@@ -120,7 +120,7 @@ class Errors:
             losses = errors, misses, errors * errors, np.abs(shares, out=shares)
             ends = [truth.min(), predicted.min(), truth.max(), predicted.max()]
             return [block_moments(each, block) for each in losses], [
-                total(truth, mass(block)),
+                total(truth, row_weight(block)),
                 *ends,
             ]
 
@@ -132,7 +132,7 @@ class Errors:
         }
         self.bias, self.mae, self.mse, self.mape = (each.value for each in self.means.values())
         sums, low, least, high, greatest = np.array(others).T
-        self.mean_truth = float(sums.sum()) / data.size.mass
+        self.mean_truth = float(sums.sum()) / data.size.weight
         self.truth_range = float(low.min()), float(high.max())
         self.prediction_range = float(least.min()), float(greatest.max())
         self.misses = Quantiles(data, miss)
@@ -146,7 +146,7 @@ class Errors:
         mean, median = self.mean_truth, self.median_truth
 
         def sums(block: Block) -> list[float]:
-            truth, amounts = block["truth"], mass(block)
+            truth, amounts = block["truth"], row_weight(block)
             off = truth - mean
             found = [dot(times(off, amounts), off)]
             np.subtract(truth, median, out=off)
@@ -155,7 +155,7 @@ class Errors:
             return [*found, total(np.abs(off, out=off), amounts)]
 
         found: list[float] = (
-            np.sum(self.data.collect(sums), axis=0) / self.data.size.mass
+            np.sum(self.data.collect(sums), axis=0) / self.data.size.weight
         ).tolist()
         return found
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from howgood.data.blocks import Array, Column, dot, mass, row_count, times, total
+from howgood.data.blocks import Array, Column, dot, row_count, row_weight, times, total
 from howgood.data.dataset import Dataset
 from howgood.data.rows import Block
 
@@ -28,14 +28,14 @@ class Mean:
 
     values: Column
     value: float
-    mass: float
+    weight: float
     spread: Spread | None = None
     """Known where it could be had in the same pass as the mean."""
 
     def __call__(self, block: Block) -> Array:
         centred = self.values(block)
         centred -= self.value
-        centred *= 1 / self.mass
+        centred *= 1 / self.weight
         return centred
 
 
@@ -44,7 +44,7 @@ def block_moments(values: Array, block: Block) -> list[float]:
 
     The values are used up.
     """
-    amounts = mass(block)
+    amounts = row_weight(block)
     summed = total(values, amounts)
     if "weight" in block or "group" in block:
         return [summed]
@@ -56,7 +56,7 @@ def block_moments(values: Array, block: Block) -> list[float]:
 def merged_mean(values: Column, moments: Sequence[Sequence[float]], data: Dataset) -> Mean:
     """The mean from each block's `block_moments`, which are shifted to the common centre."""
     sums, *central = np.array(moments).T
-    weight = data.size.mass
+    weight = data.size.weight
     value = float(sums.sum()) / weight + 0.0
     if not central:
         return Mean(values, value, weight)
@@ -102,7 +102,7 @@ def spreads(data: Dataset, influences: Sequence[Column]) -> list[Spread]:
 
 def _spread_of_groups(data: Dataset, influence: Column) -> Spread:
     parts = data.group_totals(
-        lambda block: (None, times(influence(block), mass(block))),
+        lambda block: (None, times(influence(block), row_weight(block))),
         1,
         lambda totals: _powers(totals[:, 0], None),
     )

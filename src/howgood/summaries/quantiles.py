@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from howgood.data.blocks import Array, Column, mass, row_count, sliced, total
+from howgood.data.blocks import Array, Column, row_count, row_weight, sliced, total
 from howgood.data.dataset import Dataset
 from howgood.data.rows import Block
 
@@ -26,8 +26,8 @@ class Quantiles:
 
     def __init__(self, data: Dataset, values: Column, *, weighted: bool = True) -> None:
         self.data, self.values = data, values
-        self.amount: Amount = mass if weighted else row_count
-        self.whole = data.size.mass if weighted else data.size.rows
+        self.amount: Amount = row_weight if weighted else row_count
+        self.whole = data.size.weight if weighted else data.size.rows
         self.windows: list[_Window] = []
 
     def at(self, shares: Sequence[float]) -> list[float]:

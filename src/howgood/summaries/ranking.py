@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from howgood.data.blocks import Array, Column, mass, row_count, square, total
+from howgood.data.blocks import Array, Column, row_count, row_weight, square, total
 from howgood.data.dataset import Dataset
 from howgood.data.rows import Block
 from howgood.data.score_table import Entries, ScoreTable
@@ -26,7 +26,7 @@ def entries_of(
     def entries(block: Block) -> Entries:
         amounts = {"rows": row_count(block)}
         if "weight" in block:
-            amounts |= {"mass": mass(block), "square": square(block)}
+            amounts |= {"weight": row_weight(block), "square": square(block)}
         amounts |= {name: column(block) for name, column in (extra or {}).items()}
         carried = {name: amount for name, amount in amounts.items() if amount is not None}
         return Entries(block[key], positive(block), carried)
@@ -64,11 +64,11 @@ class Stops:
 
     @property
     def tp(self) -> Array:
-        return self.sides["mass"][True]
+        return self.sides["weight"][True]
 
     @property
     def fp(self) -> Array:
-        return self.sides["mass"][False]
+        return self.sides["weight"][False]
 
     def scaled(self, weight_unit: float) -> "Stops":
         """With every weighted amount multiplied by the unit."""
@@ -110,14 +110,14 @@ class Ranking:
         thresholds: Sequence[float] | Array = (),
         rows: Sequence[float] | Array = (),
         weight: Sequence[float] | Array = (),
-        cases: Sequence[float] | Array = (),
+        positives: Sequence[float] | Array = (),
         every: bool = False,
     ) -> Stops:
         """The cuts at these thresholds, and on either side of where these totals are reached.
 
         Others come with them, depending on how the scores were divided: look up, do not list.
         """
-        wanted = [np.asarray(each, np.float64) for each in (thresholds, rows, weight, cases)]
+        wanted = [np.asarray(each, np.float64) for each in (thresholds, rows, weight, positives)]
         names = [name for name in self.whole if name != "square"]
 
         def of_range(table: ScoreTable, place: Place) -> Array:
@@ -137,7 +137,7 @@ class Ranking:
 
 def _extent(table: ScoreTable, _: None) -> Extent:
     totals = {name: (total(a, None), total(b, None)) for name, (a, b) in table.sides.items()}
-    totals |= {name: totals[table.stored_as(name)] for name in ("mass", "square")}
+    totals |= {name: totals[table.stored_as(name)] for name in ("weight", "square")}
     return Extent(len(table.score), float(table.score[0]), float(table.score[-1]), totals)
 
 
@@ -168,11 +168,11 @@ def _reaching(amounts: Array, targets: Array) -> Array:
 
 
 def _places(
-    table: ScoreTable, place: Place, thresholds: Array, rows: Array, weight: Array, cases: Array
+    table: ScoreTable, place: Place, thresholds: Array, rows: Array, weight: Array, positives: Array
 ) -> Array:
     last = len(table.score) - 1
     found = [np.array([last]), count_at_or_above(table, thresholds) - 1]
-    for amount, targets in (("rows", rows), ("mass", weight)):
+    for amount, targets in (("rows", rows), ("weight", weight)):
         if len(targets):
             negative, positive = table.side(amount, False), table.side(amount, True)
             left = targets - sum(place.above[amount])
@@ -180,8 +180,8 @@ def _places(
                 found.append(np.ceil(left).astype(np.int64) - 1)
             else:
                 found.append(_reaching(negative + positive, left))
-    if len(cases) and len(table.steps):
-        reached = table.down_to("mass", True, table.steps) + place.above["mass"][True]
-        found.append(table.steps.take(np.searchsorted(reached, cases), mode="clip"))
+    if len(positives) and len(table.steps):
+        reached = table.down_to("weight", True, table.steps) + place.above["weight"][True]
+        found.append(table.steps.take(np.searchsorted(reached, positives), mode="clip"))
     near = np.concatenate(found)[:, None] + np.array([-1, 0, 1])
     return np.unique(near.clip(0, last))

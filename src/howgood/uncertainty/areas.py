@@ -26,10 +26,10 @@ FEW_FOR_INFLUENCE = 100
 _NO_VARIANCE = 1e-28
 
 
-def _newcombe_variance(area: float, cases: float, others: float) -> float:
-    shared = (cases + others) / 2 - 1
+def _newcombe_variance(area: float, positives: float, negatives: float) -> float:
+    shared = (positives + negatives) / 2 - 1
     stretch = 1 + max(shared, 0) * ((1 - area) / (2 - area) + area / (1 + area))
-    return area * (1 - area) * stretch / (cases * others)
+    return area * (1 - area) * stretch / (positives * negatives)
 
 
 def _newcombe(area: float, sizes: list[tuple[float, float]], z: float) -> tuple[float, float]:
@@ -69,22 +69,22 @@ def _with_roc_interval(
 
 
 def _with_precision_interval(
-    measure: Measure, variance: float, cases: float, data: Dataset
+    measure: Measure, variance: float, positives: float, data: Dataset
 ) -> Measure:
     value, degrees = measure.value, freedom(data.size)
     assert value is not None
     if not 0 < value < 1:
         method, error = "Wilson", 0.0
-    elif cases < FEW_FOR_INFLUENCE - 1e-6 or variance <= _NO_VARIANCE:
+    elif positives < FEW_FOR_INFLUENCE - 1e-6 or variance <= _NO_VARIANCE:
         # Boyd's variance knows nothing of weights or groups, which can make the real one larger.
         at_least = 0.0 if data.size.simple else variance
-        method, error = "Boyd (logit)", math.sqrt(max(value * (1 - value) / cases, at_least))
+        method, error = "Boyd (logit)", math.sqrt(max(value * (1 - value) / positives, at_least))
     else:
         method, error = "influence function (logit)", math.sqrt(variance)
 
     def interval(level: float) -> tuple[float, float]:
         z = critical(level, degrees)
-        return on_logit_scale(value, error, z) if error else wilson(value * cases, cases, z)
+        return on_logit_scale(value, error, z) if error else wilson(value * positives, positives, z)
 
     return replace(measure, method=named(method, data.size, data.weighted), interval=interval)
 
@@ -109,15 +109,20 @@ def area_measures(
             is_roc = metric.name == "roc_auc"
             by_row = areas.roc_variance if is_roc else areas.precision_variance
             growth = _clustering(data, influence, by_row)
-            cases, others = areas.effective_cases / growth, areas.effective_others / growth
+            positives, negatives = (
+                areas.effective_positives / growth,
+                areas.effective_negatives / growth,
+            )
             measure = replace(measure, influence=influence)
             if is_roc:
-                measure = _with_roc_interval(measure, by_row * growth, [(cases, others)], data)
+                measure = _with_roc_interval(
+                    measure, by_row * growth, [(positives, negatives)], data
+                )
             else:
                 # Where negatives weigh more, each one near the top costs that much more.
-                heavier = (areas.others / others) / (areas.cases / cases)
-                cases /= 1 + max(heavier - 1, 0) * areas.precision / 3
-                measure = _with_precision_interval(measure, by_row * growth, cases, data)
+                heavier = (areas.negatives / negatives) / (areas.positives / positives)
+                positives /= 1 + max(heavier - 1, 0) * areas.precision / 3
+                measure = _with_precision_interval(measure, by_row * growth, positives, data)
         found[metric.name] = measure
     return found
 
@@ -134,7 +139,7 @@ def class_area_measures(
             variance = spreads(data, [influence])[0].second * bessel(data.size)
             growth = data.size.rows_per_unit
             sizes = [
-                (each.effective_cases / growth, each.effective_others / growth)
+                (each.effective_positives / growth, each.effective_negatives / growth)
                 for each in areas.by_class.values()
             ]
             measure = replace(measure, influence=influence)

@@ -48,9 +48,11 @@ class Pinned:
 
 def typical_weights(cells: Cells) -> Array:
     """The weight of a typical row of each cell's true class."""
-    mass, square = (each.reshape(2, -1).sum(axis=1) for each in (cells.mass, cells.square))
-    overall = np.full(2, square.sum() / mass.sum())
-    return np.repeat(np.divide(square, mass, out=overall, where=mass > 0), len(cells.mass) // 2)
+    weight, square = (each.reshape(2, -1).sum(axis=1) for each in (cells.weight, cells.square))
+    overall = np.full(2, square.sum() / weight.sum())
+    return np.repeat(
+        np.divide(square, weight, out=overall, where=weight > 0), len(cells.weight) // 2
+    )
 
 
 @dataclass(frozen=True)
@@ -69,12 +71,12 @@ class Design:
             return 1.0
         # Half a row in each cell keeps this defined when a cell is empty.
         typical = typical_weights(self.cells)
-        mass, square = self.cells.mass + typical / 2, self.cells.square + typical**2 / 2
-        smoothed = Counts(*mass.tolist(), counts.stakes)  # type: ignore[call-arg]
+        weight, square = self.cells.weight + typical / 2, self.cells.square + typical**2 / 2
+        smoothed = Counts(*weight.tolist(), counts.stakes)  # type: ignore[call-arg]
         slopes = gradient(formula.value, smoothed)
-        independent = float(slopes**2 @ mass)
+        independent = float(slopes**2 @ weight)
         if not independent:
-            return float(square.sum() / mass.sum())
+            return float(square.sum() / weight.sum())
         if self.pinned:
             slopes = self.pinned.adjust(slopes, smoothed)
         return float(slopes**2 @ square) / independent * self._clustering(slopes)
@@ -132,7 +134,11 @@ def count_measure(metric: Metric, counts: Counts, design: Design, per_row: float
 
 def _combined(formula: Formula, counts: Counts, per_row: float, z: float) -> tuple[float, float]:
     """Newcombe's square-and-add, on the table's three independent proportions."""
-    pairs = [(counts.cases, counts.total), (counts.tp, counts.cases), (counts.fp, counts.others)]
+    pairs = [
+        (counts.positives, counts.total),
+        (counts.tp, counts.positives),
+        (counts.fp, counts.negatives),
+    ]
     shares = [hits / trials if trials else 0.5 for hits, trials in pairs]
     value, total = formula.value(counts), counts.total
     down = up = 0.0
@@ -140,9 +146,11 @@ def _combined(formula: Formula, counts: Counts, per_row: float, z: float) -> tup
         changes = [0.0]
         for end in wilson(hits / per_row, trials / per_row, z) if trials else ():
             rate, recall, false_rate = (end if i == index else shares[i] for i in range(3))
-            cases, others = rate * total, (1 - rate) * total
-            cells = others * (1 - false_rate), others * false_rate, cases * (1 - recall)
+            positives, negatives = rate * total, (1 - rate) * total
+            cells = negatives * (1 - false_rate), negatives * false_rate, positives * (1 - recall)
             with suppress(Undefined):
-                changes.append(formula.value(Counts(*cells, cases * recall, counts.stakes)) - value)
+                changes.append(
+                    formula.value(Counts(*cells, positives * recall, counts.stakes)) - value
+                )
         down, up = math.hypot(down, min(changes)), math.hypot(up, max(changes))
     return value - down, value + up

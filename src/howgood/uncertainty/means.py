@@ -141,7 +141,7 @@ def error_measures(metrics: list[Metric], errors: Errors) -> dict[str, Measure]:
 
 def _unexplained(errors: Errors) -> Measure:
     share, mean, squared = errors.mse / errors.truth_variance, errors.mean_truth, errors.squared
-    scale = 1 / (errors.truth_variance * errors.data.size.mass)
+    scale = 1 / (errors.truth_variance * errors.data.size.weight)
 
     def influence(block: Block) -> Array:
         found: Array = block["truth"] - mean
@@ -165,7 +165,7 @@ def _of_median(measure: Measure, errors: Errors) -> Measure:
         found: Array = (miss(block) > median) * 1.0
         return found
 
-    variance = 0.25 * size.square / size.mass**2
+    variance = 0.25 * size.square / size.weight**2
     if data.grouped:
         seen = spreads(data, means(data, [above]))[0].second
         variance = max(variance, seen * bessel(size))
@@ -184,7 +184,7 @@ def _of_median(measure: Measure, errors: Errors) -> Measure:
         return measure
     # The interval's width shows how thinly the misses lie about their median.
     sparsity = (ends[1] - ends[0]) / (2 * critical(0.95, freedom(size)) * math.sqrt(variance))
-    scale = sparsity / size.mass
+    scale = sparsity / size.weight
     return replace(
         measure,
         method=named("order statistics", size, data.weighted),

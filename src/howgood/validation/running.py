@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 from msgspec import structs
 
-from howgood.analysis.cuts import Cut
+from howgood.analysis.cuts import OperatingPoint
 from howgood.analysis.figures import Figures
 from howgood.analysis.findings import Findings
 from howgood.analysis.measuring import measure
@@ -168,12 +168,12 @@ def _adjust(
     for run, found in zip(runs, findings, strict=True):
         if found.figures.cut and found.figures.cut.objective:
             run.cuts = (
-                from_training.trained_cuts(run.fitter, scheme, found.figures) if fit else None
+                from_training.trained_thresholds(run.fitter, scheme, found.figures) if fit else None
             )
             if run.cuts is None:
                 notes.append("The cut was chosen on the held-out rows, and cross-fitted there.")
                 continue
-            from_training.use_cuts(found.figures, run.tested, run.cuts)
+            from_training.use_thresholds(found.figures, run.tested, run.cuts)
             notes.append(
                 "The expected figures are those of cuts chosen within the training rows. The "
                 "threshold shown is the best for all the held-out scores."
@@ -194,7 +194,7 @@ def _adjust(
 def _values(run: Run, figures: Figures, outputs: Outputs | None, fold: int) -> dict[str, Any]:
     if outputs is None:
         return {}
-    cut = figures.cut if run.cuts is None else Cut("threshold", run.cuts[fold])
+    cut = figures.cut if run.cuts is None else OperatingPoint("threshold", run.cuts[fold])
     data = dataset_of(run.fitter.study, figures.job.model, outputs)
     found = measure(data, replace(figures.job, paired=False, cut=cut, unshown=()))
     return {name: found.measures[name].value for name in figures.job.metrics}

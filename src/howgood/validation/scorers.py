@@ -57,7 +57,7 @@ def _of_labels(
     y_true: Any, y_pred: Any, *, rating: "Rating", sample_weight: Any = None, pos_label: Any = None
 ) -> float:
     """The rating of one cut. Tuning would pick a NaN as the best, so that becomes the worst."""
-    if any(option != "--cost-fp" for option in rating.settings.cut_options):
+    if any(option != "--cost-fp" for option in rating.settings.threshold_options):
         raise InputError(
             "A scorer that sets its own cut cannot judge the cuts that are being tuned.",
             fix="Give it only positive, beta and costs.",

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from howgood.analysis.binary import rank
-from howgood.analysis.cuts import Cut
+from howgood.analysis.cuts import OperatingPoint
 from howgood.analysis.figures import Figures, Job
 from howgood.analysis.measuring import measure
-from howgood.analysis.objectives import best_cut
+from howgood.analysis.objectives import best_threshold
 from howgood.analysis.outcomes import cost_of_rows
 from howgood.data.blocks import Array
 from howgood.data.local import LocalDataset
@@ -108,7 +108,9 @@ def use_baselines(
                 measures[name] = replace(measures[name], baseline=baselines[name])
 
 
-def trained_cuts(fitter: Fitter, scheme: Scheme, figures: Figures) -> list[float | None] | None:
+def trained_thresholds(
+    fitter: Fitter, scheme: Scheme, figures: Figures
+) -> list[float | None] | None:
     """Each fold's cut, chosen on scores held out within its training rows; None if there are none.
 
     A flexible model's scores for its own training rows are far too good to choose a cut on.
@@ -131,11 +133,13 @@ def trained_cuts(fitter: Fitter, scheme: Scheme, figures: Figures) -> list[float
     thresholds = []
     for splits in inner:
         data = dataset_of(study, job.model, pooled([next(fits).test for _ in splits]))
-        thresholds.append(best_cut(rank(data, job), figures.cut.objective).threshold)
+        thresholds.append(best_threshold(rank(data, job), figures.cut.objective).threshold)
     return thresholds
 
 
-def use_cuts(figures: Figures, tested: Sequence[Outputs], cuts: Sequence[float | None]) -> None:
+def use_thresholds(
+    figures: Figures, tested: Sequence[Outputs], cuts: Sequence[float | None]
+) -> None:
     """Let the expected figures be those of each fold's own cut on its held-out rows."""
     job, data = figures.job, figures.data
     assert isinstance(data, LocalDataset)
@@ -148,7 +152,7 @@ def use_cuts(figures: Figures, tested: Sequence[Outputs], cuts: Sequence[float |
     model = Model(name=job.model.name, prediction="flagged in its fold")
     rows = LocalDataset(data.rows | {"flagged in its fold": pooled(parts).prediction}, data.groups)
     names = tuple(metric.name for metric in job.needing("labels"))
-    cut_as_given = Cut("given", limit=figures.cut.limit)
+    cut_as_given = OperatingPoint("given", limit=figures.cut.limit)
     setup = replace(job.setup, models=(model,))
     found = measure(rows, Job(setup, model, job.settings, names, cut=cut_as_given))
     figures.expected_counts = found.counts

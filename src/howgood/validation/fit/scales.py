@@ -20,8 +20,8 @@ _LEAST_ROWS = 10
 
 def _percentiles(scores: Array, weights: Array) -> Array:
     codes = np.unique(scores, return_inverse=True)[1]
-    mass = np.bincount(codes, weights)
-    found: Array = ((np.cumsum(mass) - mass / 2) / mass.sum())[codes].round(12)
+    weight = np.bincount(codes, weights)
+    found: Array = ((np.cumsum(weight) - weight / 2) / weight.sum())[codes].round(12)
     return found
 
 
