@@ -47,9 +47,10 @@ def test_examples_in_docstrings():
     assert not any(each.failed for each in results)
 
 
-def test_the_reference_is_current():
-    made = runpy.run_path(ROOT / "docs/make_reference.py")["reference"]()
-    assert (ROOT / "docs/reference.md").read_text("utf-8") == made
+@pytest.mark.parametrize("page", ["reference", "options"])
+def test_the_generated_pages_are_current(page):
+    made = runpy.run_path(ROOT / "docs/make_reference.py")[page]()
+    assert (ROOT / f"docs/{page}.md").read_text("utf-8") == made
 
 
 def test_links_between_pages_lead_somewhere():

@@ -14,7 +14,8 @@ from support import binary_rows
 
 import howgood
 from howgood import InputError
-from howgood.cli import commands, main
+from howgood.api import evaluating
+from howgood.cli import main
 
 ROWS = pd.DataFrame(binary_rows(100)).assign(id=[f"=r{i}" for i in range(100)])
 COMMAND = [sys.executable, "-m", "howgood"]
@@ -161,7 +162,7 @@ def test_a_full_disk_is_not_a_failed_gate(line):
 
 
 def test_an_internal_error_has_a_status_of_its_own(monkeypatch, capsys):
-    monkeypatch.setattr(commands.evaluating, "find", lambda *_: {}["lost"])
+    monkeypatch.setattr(evaluating, "find", lambda *_: {}["lost"])
     assert main(["evaluate", "in.csv"]) == 4
     assert capsys.readouterr().err.startswith("howgood: Internal error: KeyError: 'lost'")
 

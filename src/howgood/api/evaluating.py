@@ -1,19 +1,16 @@
 """`evaluate` and `compare`."""
 
-from collections.abc import Iterator, Mapping
+from __future__ import annotations
+
+from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, Unpack
+from typing import Literal
 
 from howgood.analysis.flagged import flagged_table
-from howgood.api.options import (
-    CompareOptions,
-    EvaluateOptions,
-    described,
-    given,
-    request_of,
-    settings_of,
-)
+from howgood.api.keywords import given, with_options
+from howgood.api.options import described, request_of, settings_of
 from howgood.api.saving import Destinations
+from howgood.api.types import Client, Column, Label, Number, OneOrMore, PathLike, Table, Task
 from howgood.data.loaded import Loaded
 from howgood.distributed import on_cluster, wants_cluster
 from howgood.errors import InputError
@@ -22,55 +19,149 @@ from howgood.report.building import comparison_of, find, report_on
 from howgood.results import Comparison, Report
 
 
-def evaluate(data: Any = None, **options: Unpack[EvaluateOptions]) -> Report:
+@with_options
+def evaluate(
+    data: Table | None = None,
+    *,
+    truth: Column | None = None,
+    positive: Label | None = None,
+    task: Task | None = None,
+    weight: Column | None = None,
+    count: Column | None = None,
+    id: Column | None = None,
+    group: Column | None = None,
+    time: Column | None = None,
+    by: OneOrMore[Column] | None = None,
+    prediction: OneOrMore[Column] | None = None,
+    score: OneOrMore[Column] | None = None,
+    truth_file: Table | None = None,
+    scheduler: str | Client | None = None,
+    threshold: Number | None = None,
+    capacity: int | str | None = None,
+    cost_fp: float | Column | None = None,
+    cost_fn: float | Column | None = None,
+    benefit: float | Column | None = None,
+    cost_matrix: Table | None = None,
+    min_recall: Number | None = None,
+    min_precision: Number | None = None,
+    maximize: str | None = None,
+    action: str | None = None,
+    case: str | None = None,
+    problem: str | None = None,
+    lead: str | None = None,
+    require: OneOrMore[str] | None = None,
+    on_value: bool = False,
+    accept: OneOrMore[str] | None = None,
+    beta: float | None = None,
+    confidence: Number | None = None,
+    metrics: OneOrMore[str] | None = None,
+    seed: int | None = None,
+    output: OneOrMore[PathLike] | None = None,
+    misses: int | None = None,
+    flagged: PathLike | None = None,
+    progress: bool = False,
+    missing: OneOrMore[str] | None = None,
+    decimal: Literal[".", ","] | None = None,
+    separator: str | None = None,
+    quote: Literal['"', "none"] | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    date_format: str | None = None,
+) -> Report:
     """How good is this model, and where should I cut?
 
-    `data` is a path, a list of paths, or a pandas, Polars, Arrow or Dask table. The keywords are
-    the options of `howgood evaluate`. A column is a name in `data`, or an array. Bad input raises
-    `InputError`.
+    Returns a `Report`. Bad input raises `InputError`.
 
     >>> report = evaluate(truth=[1, 0, 1, 0], score=[0.9, 0.6, 0.4, 0.2])
     >>> report.metrics["roc_auc"].value
     0.75
     """
-    asked = given(options, EvaluateOptions.__annotations__)
+    asked = given(locals())
     settings, destinations = settings_of(asked), Destinations(data, asked)
-    with _loaded(data, request_of(asked, settings, several_models=False), asked) as loaded:
-        (findings,) = find(loaded, settings, asked.get("cost_matrix"))
+    with _loaded(data, request_of(asked, settings, several_models=False), scheduler) as loaded:
+        (findings,) = find(loaded, settings, cost_matrix)
         report = Report.of(report_on(findings, described(asked, loaded.setup.arrays)))
-        flagged = flagged_table(findings.figures) if "flagged" in asked else {}
-    destinations.write(report, flagged=flagged)
+        rows = {} if flagged is None else flagged_table(findings.figures)
+    destinations.write(report, flagged=rows)
     return report
 
 
-def compare(data: Any = None, **options: Unpack[CompareOptions]) -> Comparison:
+@with_options
+def compare(
+    data: Table | None = None,
+    *,
+    truth: Column | None = None,
+    positive: Label | None = None,
+    task: Task | None = None,
+    weight: Column | None = None,
+    count: Column | None = None,
+    id: Column | None = None,
+    group: Column | None = None,
+    time: Column | None = None,
+    by: OneOrMore[Column] | None = None,
+    prediction: OneOrMore[Column] | None = None,
+    score: OneOrMore[Column] | None = None,
+    truth_file: Table | None = None,
+    scheduler: str | Client | None = None,
+    threshold: Number | None = None,
+    capacity: int | str | None = None,
+    cost_fp: float | Column | None = None,
+    cost_fn: float | Column | None = None,
+    benefit: float | Column | None = None,
+    cost_matrix: Table | None = None,
+    min_recall: Number | None = None,
+    min_precision: Number | None = None,
+    maximize: str | None = None,
+    action: str | None = None,
+    case: str | None = None,
+    problem: str | None = None,
+    lead: str | None = None,
+    require: OneOrMore[str] | None = None,
+    on_value: bool = False,
+    accept: OneOrMore[str] | None = None,
+    beta: float | None = None,
+    confidence: Number | None = None,
+    metrics: OneOrMore[str] | None = None,
+    seed: int | None = None,
+    output: OneOrMore[PathLike] | None = None,
+    misses: int | None = None,
+    progress: bool = False,
+    missing: OneOrMore[str] | None = None,
+    decimal: Literal[".", ","] | None = None,
+    separator: str | None = None,
+    quote: Literal['"', "none"] | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    date_format: str | None = None,
+) -> Comparison:
     """Is one model really better than another?
 
-    The models are several columns (`score=["old", "new"]`), named arrays, or several files joined
-    on `id`. The other keywords are those of `evaluate`.
+    Returns a `Comparison`: a report on each model, and a paired test of each difference.
 
     >>> both = compare(truth=[1, 0, 1, 0], score={"a": [0.9, 0.6, 0.4, 0.2], "b": [0.8, 0, 1, 0]})
     >>> both.pairs[0].metrics["roc_auc"].value
     -0.25
     """
-    asked = given(options, CompareOptions.__annotations__)
+    asked = given(locals())
     settings, destinations = settings_of(asked), Destinations(data, asked)
-    with _loaded(data, request_of(asked, settings, several_models=True), asked) as loaded:
+    with _loaded(data, request_of(asked, settings, several_models=True), scheduler) as loaded:
         if len(loaded.setup.models) < 2:
             raise InputError(
                 "There is only one model to compare.",
                 fix="Repeat --score or --prediction, or give a file for each model, with --id.",
             )
-        findings = find(loaded, settings, asked.get("cost_matrix"))
+        findings = find(loaded, settings, cost_matrix)
         comparison = Comparison.of(comparison_of(findings, described(asked, loaded.setup.arrays)))
     destinations.write(comparison)
     return comparison
 
 
 @contextmanager
-def _loaded(data: Any, request: Request, asked: Mapping[str, Any]) -> Iterator[Loaded]:
-    if wants_cluster(data, asked.get("scheduler")):
-        with on_cluster(data, request, asked.get("scheduler")) as loaded:
+def _loaded(
+    data: Table | None, request: Request, scheduler: str | Client | None
+) -> Iterator[Loaded]:
+    if wants_cluster(data, scheduler):
+        with on_cluster(data, request, scheduler) as loaded:
             yield loaded
     else:
         yield Loaded.locally(load(data, request))

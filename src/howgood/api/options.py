@@ -1,93 +1,18 @@
-"""The keywords that the Python functions take."""
+"""From the keywords that were given to what the library takes, and what a report records."""
 
 import math
 import os
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import fields
-from typing import Any, Literal, TypeAlias, TypedDict
+from typing import Any
 
 from howgood.analysis.outcomes import PRICES
 from howgood.analysis.settings import CostColumn, Settings, read_settings
 from howgood.checks import refuse_unknown_codes
-from howgood.errors import InputError, suggest
 from howgood.inputs import ReadOptions, Request
-from howgood.paths import PathLike
 
-Column: TypeAlias = Any
-"""A column's name, or an array, list or Series."""
-
-_UNRECORDED = ("output", "flagged", "predictions", "progress", "scheduler")
+_UNRECORDED = ("data", "output", "flagged", "predictions", "progress", "scheduler")
 _SWITCHES = ("on_value", "fitted")
-
-
-class Reading(TypedDict, total=False):
-    missing: str | Sequence[str] | None
-    decimal: Literal[".", ","] | None
-    encoding: str | None
-    separator: str | None
-    quote: Literal['"', "none"] | None
-    sheet: str | None
-    date_format: str | None
-    progress: bool
-
-
-class Judging(TypedDict, total=False):
-    threshold: float | str | None
-    capacity: int | str | None
-    cost_fp: float | Column
-    cost_fn: float | Column
-    benefit: float | Column
-    cost_matrix: Any
-    min_recall: float | str | None
-    min_precision: float | str | None
-    maximize: str | None
-    beta: float | None
-    problem: str | None
-    lead: str | None
-    require: str | Sequence[str] | None
-    on_value: bool
-    accept: str | Sequence[str] | None
-    confidence: float | str | None
-    metrics: Sequence[str] | None
-    action: str | None
-    case: str | None
-    misses: int | None
-    seed: int | None
-    output: PathLike | Sequence[PathLike] | None
-
-
-class Columns(TypedDict, total=False):
-    truth: Column
-    positive: Any
-    task: Literal["binary", "multiclass", "regression"] | None
-    weight: Column
-    count: Column
-    id: Column
-    group: Column
-    time: Column
-    by: Column | Sequence[str] | Mapping[str, Column]
-
-
-class CompareOptions(Columns, Reading, Judging, total=False):
-    prediction: Column
-    score: Column
-    truth_file: Any
-    scheduler: Any
-
-
-class EvaluateOptions(CompareOptions, total=False):
-    flagged: PathLike | None
-
-
-def given(options: Mapping[str, Any], known: Collection[str]) -> dict[str, Any]:
-    """The options that are not None. An unknown one is refused, with a suggestion."""
-    for name in options:
-        if name not in known:
-            raise InputError(
-                f"There is no option {name!r}.",
-                fix=f"{suggest(name, known)}The options are {', '.join(sorted(known))}.",
-            )
-    return {name: value for name, value in options.items() if value is not None}
 
 
 def read_options(options: Mapping[str, Any]) -> ReadOptions:
@@ -97,9 +22,9 @@ def read_options(options: Mapping[str, Any]) -> ReadOptions:
 
 
 def request_of(options: Mapping[str, Any], settings: Settings, *, several_models: bool) -> Request:
-    names = (*Columns.__annotations__, "prediction", "score", "truth_file")
-    priced = [key for key in PRICES if isinstance(getattr(settings, key), CostColumn)]
-    columns = {name: options[name] for name in (*names, *priced) if name in options}
+    amounts = {key for key in PRICES if not isinstance(getattr(settings, key), CostColumn)}
+    names = {field.name for field in fields(Request)} - amounts
+    columns = {name: value for name, value in options.items() if name in names}
     return Request(**columns, several_models=several_models, reading=read_options(options))
 
 

@@ -1,93 +1,78 @@
 """`split`, `validate` and `scorer`. scikit-learn and pandas are imported when one is called."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal, Unpack
+from datetime import timedelta
+from typing import TYPE_CHECKING, Any, Literal
 
 from msgspec import structs
 
 from howgood.analysis.flagged import flagged_table
 from howgood.analysis.outcomes import PRICES
 from howgood.analysis.settings import CostColumn, flag, read_settings
-from howgood.api.options import (
-    Column,
-    Columns,
-    Judging,
-    Reading,
-    described,
-    given,
-    read_options,
-    request_of,
-    settings_of,
-)
+from howgood.api.keywords import given, with_options
+from howgood.api.options import described, read_options, request_of, settings_of
 from howgood.api.saving import Destinations
+from howgood.api.types import Column, Folds, Label, Model, Number, OneOrMore, PathLike, Table, Task
 from howgood.errors import InputError, suggest
 from howgood.inputs import USUAL, read_table
 from howgood.inputs.arrays import check_aligned, is_frame, is_from
 from howgood.inputs.sources import paths_in
 from howgood.metrics import METRICS, canonical
 from howgood.outputs import spelling_for
-from howgood.paths import PathLike
 from howgood.records import ComparisonRecord
 from howgood.results import Comparison, Report
 
 if TYPE_CHECKING:
     from howgood.validation.splits.splitting import Summary
 
-_SCORER_OPTIONS = (
-    "positive", "threshold", "capacity", "cost_fp", "cost_fn", "benefit", "min_recall",
-    "min_precision", "maximize", "beta", "seed",
-)  # fmt: skip
-
-
-class Holding(Reading, total=False):
-    features: str | Sequence[str] | None
-    ignore: str | Sequence[str] | None
-    test_size: float | str | None
-    gap: Any
-
-
-class SplitOptions(Holding, total=False):
-    truth: Column
-    task: Literal["binary", "multiclass", "regression"] | None
-    id: Column
-    group: Column
-    time: Column
-    validation_size: float | str | None
-    seed: int | None
-    train: PathLike | None
-    validation: PathLike | None
-    test: PathLike | None
-    overwrite: bool
-
-
-class ValidateOptions(Columns, Holding, Judging, total=False):
-    model: Any
-    folds: Any
-    train: Any
-    fitted: bool
-    predictions: PathLike | None
-    flagged: PathLike | None
-
 
 class Sides(tuple[Any, ...]):
     """The training, perhaps validation, and test tables. `summary` is what the command prints."""
 
-    summary: "Summary"
+    summary: Summary
 
 
-def split(data: Any, **options: Unpack[SplitOptions]) -> Sides:
+@with_options
+def split(
+    data: Table,
+    *,
+    truth: Column | None = None,
+    task: Task | None = None,
+    id: Column | None = None,
+    group: Column | None = None,
+    time: Column | None = None,
+    features: OneOrMore[str] | None = None,
+    ignore: OneOrMore[str] | None = None,
+    test_size: Number | None = None,
+    validation_size: Number | None = None,
+    gap: Number | timedelta | None = None,
+    seed: int | None = None,
+    train: PathLike | None = None,
+    validation: PathLike | None = None,
+    test: PathLike | None = None,
+    overwrite: bool = False,
+    progress: bool = False,
+    missing: OneOrMore[str] | None = None,
+    decimal: Literal[".", ","] | None = None,
+    separator: str | None = None,
+    quote: Literal['"', "none"] | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    date_format: str | None = None,
+) -> Sides:
     """How do I hold out test rows without a leak?
 
     Returns (train, test), or (train, validation, test) given a `validation_size`, in the type of
-    `data`; for a file, as Arrow tables of the values as typed. Naming `train` or `test` also
-    writes a file's sides.
+    `data`; for a file, as Arrow tables of the values as typed.
 
     >>> train, test = split({"x": list(range(10)), "truth": [0, 1] * 5})
     >>> sorted(test["truth"])
     [0, 1]
     """
-    asked = given(options, SplitOptions.__annotations__)
+    asked = given(locals())
     return split_table(data, asked, write=bool(asked.keys() & {"train", "validation", "test"}))
 
 
@@ -139,18 +124,69 @@ def _some_rows(data: Any, as_arrow: Any, rows: Any) -> Any:
     return rows_of(data if is_frame(data) or hasattr(data, "dtype") else as_arrow, rows)
 
 
-def validate(data: Any, **options: Unpack[ValidateOptions]) -> Report | Comparison:
+@with_options
+def validate(
+    data: Table,
+    *,
+    truth: Column | None = None,
+    positive: Label | None = None,
+    task: Task | None = None,
+    weight: Column | None = None,
+    count: Column | None = None,
+    id: Column | None = None,
+    group: Column | None = None,
+    time: Column | None = None,
+    by: OneOrMore[Column] | None = None,
+    features: OneOrMore[str] | None = None,
+    ignore: OneOrMore[str] | None = None,
+    model: OneOrMore[Model] | Mapping[str, Model] | None = None,
+    folds: Folds | None = None,
+    test_size: Number | None = None,
+    gap: Number | timedelta | None = None,
+    train: Table | None = None,
+    fitted: bool = False,
+    threshold: Number | None = None,
+    capacity: int | str | None = None,
+    cost_fp: float | Column | None = None,
+    cost_fn: float | Column | None = None,
+    benefit: float | Column | None = None,
+    cost_matrix: Table | None = None,
+    min_recall: Number | None = None,
+    min_precision: Number | None = None,
+    maximize: str | None = None,
+    action: str | None = None,
+    case: str | None = None,
+    problem: str | None = None,
+    lead: str | None = None,
+    require: OneOrMore[str] | None = None,
+    on_value: bool = False,
+    accept: OneOrMore[str] | None = None,
+    beta: float | None = None,
+    confidence: Number | None = None,
+    metrics: OneOrMore[str] | None = None,
+    seed: int | None = None,
+    output: OneOrMore[PathLike] | None = None,
+    misses: int | None = None,
+    predictions: PathLike | None = None,
+    flagged: PathLike | None = None,
+    progress: bool = False,
+    missing: OneOrMore[str] | None = None,
+    decimal: Literal[".", ","] | None = None,
+    separator: str | None = None,
+    quote: Literal['"', "none"] | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    date_format: str | None = None,
+) -> Report | Comparison:
     """How will a model trained on this data do on new rows?
 
-    `model` is "linear" (the default), "trees", "module:name" or any scikit-learn estimator, which
-    is never changed. A list or mapping of them gives a `Comparison`. `folds` is a number or a
-    scikit-learn splitter. The other keywords are the options of `howgood validate`.
+    Returns a `Report`, or a `Comparison` of several models. Your estimator is never changed.
 
     >>> table = {"x": [i % 7 + i / 100 for i in range(70)], "truth": [i % 7 > 3 for i in range(70)]}
     >>> len(validate(table).folds)
     5
     """
-    asked = given(options, ValidateOptions.__annotations__)
+    asked = given(locals())
     settings, destinations = settings_of(asked), Destinations(data, asked)
 
     from howgood.validation.fit.models import fitted_on
@@ -159,38 +195,51 @@ def validate(data: Any, **options: Unpack[ValidateOptions]) -> Report | Comparis
     from howgood.validation.study import read_study
 
     request = request_of(asked, settings, several_models=False)
-    features = asked.get("features")
-    if features is None and asked.get("fitted"):
-        features = fitted_on(asked.get("model"))
-    study = read_study(data, asked.get("train"), request, features, asked.get("ignore"))
+    if features is None and fitted:
+        features = fitted_on(model)
+    study = read_study(data, train, request, features, ignore)
     recorded = described(asked, study.setup.arrays)
     for name in recorded.keys() & {"features", "ignore"}:
         recorded[name] = asked[name] if isinstance(asked[name], str) else [*map(str, asked[name])]
     done = run_validation(study, settings, asked, recorded)
     record, tables = done.result, {}
     result = Comparison.of(record) if isinstance(record, ComparisonRecord) else Report.of(record)
-    if "predictions" in asked:
-        spelled = spelling_for(asked["predictions"])
-        tables["predictions"] = predictions_table(study, done.runs, spelled)
-    if "flagged" in asked:
+    if predictions is not None:
+        tables["predictions"] = predictions_table(study, done.runs, spelling_for(predictions))
+    if flagged is not None:
         tables["flagged"] = flagged_table(done.findings[0].figures)
     destinations.write(result, **tables)
     return result
 
 
-def scorer(metric: str, **options: Any) -> Callable[..., float]:
+@with_options
+def scorer(
+    metric: str,
+    *,
+    positive: Label | None = None,
+    threshold: Number | None = None,
+    capacity: int | str | None = None,
+    cost_fp: float | None = None,
+    cost_fn: float | None = None,
+    benefit: float | None = None,
+    min_recall: Number | None = None,
+    min_precision: Number | None = None,
+    maximize: str | None = None,
+    beta: float | None = None,
+    seed: int | None = None,
+) -> Callable[..., float]:
     """A metric as `scoring=` for GridSearchCV and its like. Losses are negated.
 
-    The keywords are `positive` and those that set a cut, such as `capacity="10%"` or
-    `cost_fp=1, cost_fn=8`. An undefined value is NaN, which a search ranks last.
+    An undefined value is NaN, which a search ranks last.
 
     >>> from sklearn.dummy import DummyRegressor
     >>> scorer("mae")(DummyRegressor().fit([[0], [0]], [1, 3]), [[0], [0]], [1, 3])
     -1.0
     """
+    asked = given(locals())
+
     from howgood.validation.scorers import Rating, Scorer
 
-    asked = given(options, _SCORER_OPTIONS)
     settings, name = read_settings(asked), canonical(str(metric))
     if name not in METRICS:
         raise InputError(
@@ -206,5 +255,5 @@ def scorer(metric: str, **options: Any) -> Callable[..., float]:
                 f"A scorer sees no side columns, so {flag(price)} cannot be a column.",
                 fix="Give one number.",
             )
-    sets_cut = bool(asked.keys() - {"positive", "beta", "seed"})
-    return Scorer(Rating(name, settings, asked.get("positive"), sets_cut))
+    sets_threshold = bool(asked.keys() - {"metric", "positive", "beta", "seed"})
+    return Scorer(Rating(name, settings, positive, sets_threshold))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from cyclopts import App, CycloptsError, Parameter
 
-from howgood.cli import commands, fitting_commands
+from howgood.cli.commands import COMMANDS
 from howgood.cli.output import BAD_INPUT, INTERNAL_ERROR, complain, write
 from howgood.errors import InputError
 from howgood.outputs import unwinding_on_signals
@@ -20,8 +20,7 @@ app = App(
     default_parameter=Parameter(negative=(), show_default=False),
     result_action="return_value",
 )
-_IN_ORDER = [*commands.COMMANDS[:2], *fitting_commands.COMMANDS, *commands.COMMANDS[2:]]
-for order, command in enumerate(_IN_ORDER):
+for order, command in enumerate(COMMANDS):
     app.command(command, sort_key=order)
 
 

@@ -1,110 +1,69 @@
-"""One function for each command."""
+"""The commands."""
 
+import textwrap
 from collections.abc import Callable
-from typing import Annotated
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, Any
 
+import msgspec
 from cyclopts import Parameter
 
 from howgood import results
-from howgood.api import evaluating
+from howgood.api.evaluating import compare, evaluate
 from howgood.api.saving import Destinations
-from howgood.cli.options import (
-    OUTPUT,
-    Columns,
-    Cutting,
-    Judging,
-    Outputs,
-    Reading,
-    Showing,
-    Text,
-    Texts,
-    keywords,
-)
+from howgood.api.validating import split, split_table, validate
+from howgood.cli.options import Texts, command_for, help_for
 from howgood.cli.output import show, write
-from howgood.errors import InputError
 from howgood.outputs import check_destinations
 from howgood.render.explain import explain as explanation
+from howgood.wording import listed, percent, plural, printable, quoted, whole
+
+if TYPE_CHECKING:
+    from howgood.validation.splits.splitting import Summary
+
+_TOPIC = Parameter(help="A metric, a check or a problem. Without one, all are listed.")
 
 
-def files_or_error(files: tuple[str, ...]) -> list[str]:
-    if not files:
-        raise InputError("No file was given.", fix="Name one, or - for standard input.")
-    return list(files)
-
-
-def evaluate(
-    *files: str,
-    columns: Columns | None = None,
-    outputs: Outputs | None = None,
-    cutting: Cutting | None = None,
-    judging: Judging | None = None,
-    showing: Showing | None = None,
-    flagged: Annotated[Text, Parameter(group=OUTPUT)] = None,
-    reading: Reading | None = None,
+def _report(
+    function: Callable[..., Any], /, *, all: bool = False, json: bool = False, **options: Any
 ) -> int:
-    """How good is this model, and where should I cut?
-
-    Parameters
-    ----------
-    files
-        Tables of truths and predictions, a folder of them, or - for standard input.
-    flagged
-        Write the rows to act on to this .csv, .tsv or .parquet file, best first.
-    """
-    options = keywords(columns, outputs, cutting, judging, showing, reading)
-    report = evaluating.evaluate(files_or_error(files), flagged=flagged, **options)
-    showing = showing or Showing()
-    return show(report, json=showing.json, everything=showing.all)
+    return show(function(**options), json=json, everything=all)
 
 
-def compare(
-    *files: str,
-    columns: Columns | None = None,
-    outputs: Outputs | None = None,
-    cutting: Cutting | None = None,
-    judging: Judging | None = None,
-    showing: Showing | None = None,
-    reading: Reading | None = None,
-) -> int:
-    """Is one model really better than another?
-
-    Parameters
-    ----------
-    files
-        One table, with --score or --prediction repeated for each model; or a file for each model,
-        joined on --id.
-    """
-    options = keywords(columns, outputs, cutting, judging, showing, reading)
-    comparison = evaluating.compare(files_or_error(files), **options)
-    showing = showing or Showing()
-    return show(comparison, json=showing.json, everything=showing.all)
+def _split(*, data: list[str], json: bool = False, **options: Any) -> None:
+    summary = split_table(data, options, write=True).summary
+    write(msgspec.json.format(msgspec.json.encode(summary)) + b"\n" if json else _as_text(summary))
 
 
-def explain(topic: str | None = None, /) -> None:
-    """What does this metric or check mean, and which metric suits my problem?
+def _as_text(summary: "Summary") -> str:
+    lines = [f"{summary.scheme} (seed {summary.seed})."]
+    for name, side in summary.sides.items():
+        facts = [f"{plural(side.rows, 'row')} ({percent(side.rows / summary.rows['read'])})"]
+        facts += [f"in {plural(side.groups, 'group')}"] if side.groups else []
+        facts += [f"from {side.period[0]} to {side.period[1]}"] if side.period else []
+        shares = [f"{quoted(label)} {percent(share, 1)}" for label, share in side.classes.items()]
+        lines += ["", f"{name.capitalize()}: {printable(side.file or '')}", f"  {' '.join(facts)}"]
+        lines += [f"  {listed(shares, 10)}"] if shares else []
+    causes = [f"{whole(rows)} {cause}" for cause, rows in summary.left_out_by_cause.items()]
+    left_out = f"left out {listed(causes)}" if causes else "none left out"
+    lines += ["", f"{plural(summary.rows['read'], 'row')} read; {left_out}.", *summary.notes]
+    return "".join(textwrap.fill(line, 80, break_long_words=False) + "\n" for line in lines)
 
-    Parameters
-    ----------
-    topic
-        A metric, a check or a problem. Without one, all are listed.
-    """
+
+def explain(topic: Annotated[str | None, _TOPIC] = None, /) -> None:
+    """What does this metric or check mean, and which metric suits my problem?"""
     write(explanation(topic) + "\n")
 
 
-def render(file: str, /, *, all: bool = False, json: bool = False, output: Texts = None) -> int:
-    """Show a report that was saved as JSON, or save it in another form.
-
-    Parameters
-    ----------
-    file
-        The saved report.
-    all
-        Show every metric and table.
-    json
-        Print the whole report as JSON.
-    output
-        Save the report as .html, .md or .json. Repeatable.
-    """
+def render(
+    file: Annotated[str, Parameter(help="The saved report.")],
+    /,
+    *,
+    all: Annotated[bool, help_for("render", "all")] = False,
+    json: Annotated[bool, help_for("render", "json")] = False,
+    output: Annotated[Texts, help_for("render", "output", repeatable=True)] = None,
+) -> int:
+    """Show a report that was saved as JSON, or save it in another form."""
     destinations = Destinations(file, {"output": output or ()})
     result = results.load(file)
     check_destinations(destinations.reports, result.source.files)
@@ -112,4 +71,11 @@ def render(file: str, /, *, all: bool = False, json: bool = False, output: Texts
     return show(result, json=json, everything=all)
 
 
-COMMANDS: list[Callable[..., int | None]] = [evaluate, compare, explain, render]
+COMMANDS: list[Callable[..., int | None]] = [
+    command_for(evaluate, partial(_report, evaluate), "all", "json"),
+    command_for(compare, partial(_report, compare), "all", "json"),
+    command_for(split, _split, "json"),
+    command_for(validate, partial(_report, validate), "all", "json"),
+    explain,
+    render,
+]
