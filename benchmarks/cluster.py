@@ -45,7 +45,7 @@ def main(rows):
         start = time.perf_counter()
         alone = howgood.evaluate(folder)
         on_one = time.perf_counter() - start
-    gap = max(abs(a - b) for a, b in zip(figures(spread_out), figures(alone), strict=True))
+    difference = max(abs(a - b) for a, b in zip(figures(spread_out), figures(alone), strict=True))
     cells = {
         "Rows": f"{rows:,}",
         "Folder, GB": f"{size / 1e9:.2f}",
@@ -53,7 +53,7 @@ def main(rows):
         "Seconds": f"{on_cluster:.0f}",
         "One process, seconds": f"{on_one:.0f}",
         "Workers lost": str(lost),
-        "Largest difference": f"{gap:.0e}",
+        "Largest difference": f"{difference:.0e}",
     }
     for line in (cells, "-" * len(cells), cells.values()):
         print(f"| {' | '.join(line)} |")

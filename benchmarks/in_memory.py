@@ -94,7 +94,7 @@ def options(truth, score):
         ("With 1M groups, scattered", partial(plain, group=rng.integers(0, 10**6, ROWS)), 4),
         ("By 50 text segments", partial(plain, by={"region": regions}), 4),
         ("At a capacity", partial(plain, capacity="5%"), 2),
-        ("At the cheapest cut", partial(plain, cost_fp=1, cost_fn=8), 2),
+        ("At the cheapest threshold", partial(plain, cost_fp=1, cost_fn=8), 2),
         ("Comparing two models", partial(howgood.compare, truth=truth, score=both), 5),
     ]:
         against(work, ours, "default report", plain, at_most=limit)

@@ -123,16 +123,18 @@ def coverage(runs, scenario):
 
 
 def cross_fitted_coverage(runs, rows):
-    """The true value is what the chosen cut does on the population."""
+    """The true value is what the chosen threshold does on the population."""
     rng = np.random.default_rng(0)
     truth, score = two_classes(rng, POPULATION).values()
-    cases, others = np.sort(score[truth]), np.sort(score[~truth])
+    positives, negatives = np.sort(score[truth]), np.sort(score[~truth])
     held, bias, flattery = [], [], []
     for _ in range(runs):
         report = howgood.evaluate(**two_classes(rng, rows), cost_fp=1, cost_fn=8, metrics=["cost"])
-        cut, expected = report.decision.threshold, report.decision.expected["cost"]
+        threshold, expected = report.decision.threshold, report.decision.expected["cost"]
         true = (
-            8 * np.searchsorted(cases, cut) + len(others) - np.searchsorted(others, cut)
+            8 * np.searchsorted(positives, threshold)
+            + len(negatives)
+            - np.searchsorted(negatives, threshold)
         ) / POPULATION
         held.append(expected.low <= true <= expected.high)
         bias.append(expected.value / true - 1)
@@ -171,7 +173,7 @@ WINNERS = {
     "Balanced accuracy": (500, "binary", {}, {"threshold": 0.5}),
     "F1": (500, "binary", {}, {"lead": "f1"}),
     "Recall at a capacity": (500, "binary", {}, {"capacity": "20%"}),
-    "Cost at the cheapest cut": (500, "binary", {}, {"cost_fp": 1, "cost_fn": 4}),
+    "Cost at the cheapest threshold": (500, "binary", {}, {"cost_fp": 1, "cost_fn": 4}),
     "Precision at a minimum recall": (500, "binary", {}, {"min_recall": 0.8}),
     "MAE": (200, "regression", {}, {}),
     "RMSE": (200, "regression", {}, {"lead": "rmse"}),
@@ -227,7 +229,11 @@ def main():
     options = parser.parse_args()
     tables = [(title, coverage, scenarios) for title, scenarios in COVERAGE.items()]
     tables += [
-        ("Cost at the cheapest cut, %", cross_fitted_coverage, {"30 positives": 300, "300": 3000}),
+        (
+            "Cost at the cheapest threshold, %",
+            cross_fitted_coverage,
+            {"30 positives": 300, "300": 3000},
+        ),
         ("Equal models", false_winners, WINNERS),
         ("Segments of pure noise", false_weakness, NOISE),
     ]
