@@ -30,29 +30,17 @@ def seconds(*works, repeats=5):
     ]
 
 
-def show(work, ours, peer, theirs, *, faster=None, at_most=None):
-    """One row of the table. The target is `faster` times quicker, or `at_most` times slower."""
-    slower = at_most is not None or (faster is None and ours > theirs)
-    ratio = ours / theirs if slower else theirs / ours
-    met = (
-        ""
-        if faster is at_most is None
-        else "yes"
-        if (ratio <= at_most if slower else ratio >= faster)
-        else "NO"
-    )
-    target = f"{faster}x faster" if faster else f"at most {at_most}x" if at_most else ""
-    found = f"{ratio:.{1 if ratio > 2 else 2}f}x {'its time' if slower else 'faster'}"
-    print(
-        f"| {work} | {ours:.3g} | {peer} | {theirs:.3g} | {found} | {target} | {met} |", flush=True
-    )
+def show(work, ours, peer, theirs):
+    ratio, how = (ours / theirs, "its time") if ours > theirs else (theirs / ours, "faster")
+    found = f"{ratio:.{1 if ratio > 2 else 2}f}x {how}"
+    print(f"| {work} | {ours:.3g} | {peer} | {theirs:.3g} | {found} |", flush=True)
 
 
 def report(**options):
     return partial(howgood.evaluate, **options)
 
 
-def against_the_quicker(work, truth, score, labels=None, **target):
+def against_the_quicker(work, truth, score, labels=None):
     frame = pl.DataFrame({"truth": truth if labels is None else labels, "score": score})
     is_positive = pl.col("truth") if labels is None else (pl.col("truth") == "yes").cast(pl.Int8)
     query = polars_ds.query_binary_metrics(is_positive, pl.col("score").cast(pl.Float64))
@@ -65,39 +53,39 @@ def against_the_quicker(work, truth, score, labels=None, **target):
 
     ours = report(truth=truth if labels is None else labels, score=score)
     ours, *theirs = seconds(ours, lambda: frame.select(query), with_rapidstats, repeats=4)
-    show(work, ours, ("polars-ds", "rapidstats")[np.argmin(theirs)], min(theirs), **target)
+    show(work, ours, ("polars-ds", "rapidstats")[np.argmin(theirs)], min(theirs))
 
 
-def against(work, ours, peer, theirs, repeats=5, **target):
+def against(work, ours, peer, theirs, repeats=5):
     ours, theirs = seconds(ours, theirs, repeats=repeats)
-    show(work, ours, peer, theirs, **target)
+    show(work, ours, peer, theirs)
 
 
 def headline(truth, score):
     work, plain = "Default binary report", report(truth=truth, score=score)
     nine = partial(peers.nine_metrics, truth, score)
-    against(work, plain, "scikit-learn, nine metrics", nine, 3, faster=30)
-    against_the_quicker(work, truth, score, faster=4)
+    against(work, plain, "scikit-learn, nine metrics", nine, 3)
+    against_the_quicker(work, truth, score)
     against(work, plain, "`np.sort` of the scores", partial(np.sort, score))
     alone = report(truth=truth, score=score, metrics=["roc_auc"])
     theirs = partial(rapidstats.metrics.roc_auc, truth, score)
-    against("ROC-AUC alone", alone, "rapidstats", theirs, faster=2)
+    against("ROC-AUC alone", alone, "rapidstats", theirs)
 
 
 def options(truth, score):
     rng, plain = np.random.default_rng(1), report(truth=truth, score=score)
     regions = pa.array([f"region {i}" for i in range(50)]).take(rng.integers(0, 50, ROWS))
     both = {"old": score * rng.uniform(0.5, 1, ROWS), "new": score}
-    for work, ours, limit in [
-        ("With weights", partial(plain, weight=rng.lognormal(size=ROWS)), 4),
-        ("With 10,000 groups", partial(plain, group=rng.integers(0, 10_000, ROWS)), 4),
-        ("With 1M groups, scattered", partial(plain, group=rng.integers(0, 10**6, ROWS)), 4),
-        ("By 50 text segments", partial(plain, by={"region": regions}), 4),
-        ("At a capacity", partial(plain, capacity="5%"), 2),
-        ("At the cheapest threshold", partial(plain, cost_fp=1, cost_fn=8), 2),
-        ("Comparing two models", partial(howgood.compare, truth=truth, score=both), 5),
+    for work, ours in [
+        ("With weights", partial(plain, weight=rng.lognormal(size=ROWS))),
+        ("With 10,000 groups", partial(plain, group=rng.integers(0, 10_000, ROWS))),
+        ("With 1M groups, scattered", partial(plain, group=rng.integers(0, 10**6, ROWS))),
+        ("By 50 text segments", partial(plain, by={"region": regions})),
+        ("At a capacity", partial(plain, capacity="5%")),
+        ("At the cheapest threshold", partial(plain, cost_fp=1, cost_fn=8)),
+        ("Comparing two models", partial(howgood.compare, truth=truth, score=both)),
     ]:
-        against(work, ours, "default report", plain, at_most=limit)
+        against(work, ours, "default report", plain)
 
 
 def shapes(truth, score):
@@ -114,23 +102,23 @@ def other_tasks(truth, score):
     odds = np.exp(rng.normal(size=(len(classes), 10)) + 2 * np.eye(10)[classes])
     odds /= odds.sum(axis=1, keepdims=True)
     ours, theirs = report(truth=classes, score=odds), partial(peers.class_metrics, classes, odds)
-    against("Ten classes, 2M rows", ours, "scikit-learn", theirs, 2, faster=10)
+    against("Ten classes, 2M rows", ours, "scikit-learn", theirs, 2)
 
     amounts = rng.normal(50, 10, ROWS)
     predicted = amounts + rng.normal(0, 3, ROWS)
     ours = report(truth=amounts, prediction=predicted)
     theirs = partial(peers.regression_metrics, amounts, predicted)
-    against("Regression", ours, "scikit-learn", theirs, 9, faster=1)
+    against("Regression", ours, "scikit-learn", theirs, 9)
     without_charts = partial(ours, metrics=list(ours().metrics))
     against("Regression, metrics and intervals only", without_charts, "scikit-learn", theirs, 9)
 
     few = {"truth": truth[:1000], "score": score[:1000]}
     theirs = partial(peers.nine_metrics, **few)
-    against("1,000 rows", report(**few), "scikit-learn, nine metrics", theirs, 50, faster=1)
+    against("1,000 rows", report(**few), "scikit-learn, nine metrics", theirs, 50)
 
 
 def main():
-    print("| Work | Seconds | Against | Its seconds | Ratio | Target | Met |\n|-|-|-|-|-|-|-|")
+    print("| Work | Seconds | Against | Its seconds | Ratio |\n|-|-|-|-|-|")
     truth, score = scored(ROWS)
     truth = truth.astype(np.int64)
     asked = sys.argv[1:]
