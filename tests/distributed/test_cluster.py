@@ -14,7 +14,7 @@ from support import amount_rows, assert_same, binary_rows, class_rows
 
 import howgood
 from howgood.distributed import dataset, loading, ranges
-from howgood.inputs import memory
+from howgood.inputs.read import memory
 
 pytestmark = pytest.mark.xdist_group("cluster")
 

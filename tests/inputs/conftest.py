@@ -2,9 +2,11 @@ import itertools
 
 import pytest
 
+from howgood.data.reading import ReadOptions
 from howgood.errors import InputError
-from howgood.inputs import ReadOptions, Request, load, parts
-from howgood.inputs.formats import files
+from howgood.inputs import Request, load
+from howgood.inputs.parse import parts
+from howgood.inputs.read.formats import files
 
 READING = set(ReadOptions.__dataclass_fields__)
 

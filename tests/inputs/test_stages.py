@@ -7,9 +7,9 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from howgood import inputs
+from howgood.data.reading import ReadOptions
 from howgood.errors import InputError
-from howgood.inputs import ReadOptions, Request, read_table
+from howgood.inputs import Request, load, read_table, stages
 
 
 def shipped(value):
@@ -18,11 +18,11 @@ def shipped(value):
 
 def in_stages(tables, layout):
     def surveyed(asked):
-        return inputs.merged(shipped(inputs.survey(table, shipped(asked))) for table in tables)
+        return stages.merged(shipped(stages.survey(table, shipped(asked))) for table in tables)
 
-    plan = shipped(inputs.settle(layout, surveyed))
+    plan = shipped(stages.settle(layout, surveyed))
     offsets = itertools.accumulate(map(len, tables), initial=0)
-    return [inputs.encode(table, plan, at) for table, at in zip(tables, offsets, strict=False)]
+    return [stages.encode(table, plan, at) for table, at in zip(tables, offsets, strict=False)]
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -43,8 +43,8 @@ def test_partitions_change_nothing(seed):
     request = Request(group="g", weight="w", by="s", time="t")
     cuts = [0, 0, *np.sort(rng.integers(0, size, 6)), size]
     tables = [table.slice(start, end - start) for start, end in itertools.pairwise(cuts)]
-    pieces = in_stages(tables, inputs.describe_table(table[:3], request))
-    whole = inputs.load(table, request)
+    pieces = in_stages(tables, stages.describe_table(table[:3], request))
+    whole = load(table, request)
 
     for fact in ("task", "classes", "models", "segments", "source"):
         assert {repr(getattr(p.setup, fact)) for p in pieces} == {repr(getattr(whole.setup, fact))}
@@ -61,19 +61,19 @@ def test_partitions_change_nothing(seed):
 def test_an_error_counts_rows_across_partitions():
     tables = [pa.table({"truth": [0, 1], "score": ["0.5", text]}) for text in ("1", "x")]
     with pytest.raises(InputError, match="'x' at position 3"):
-        in_stages(tables, inputs.describe_table(tables[0], Request()))
+        in_stages(tables, stages.describe_table(tables[0], Request()))
 
 
 def test_a_survey_stays_small():
     many = np.arange(100_000)
     table = pa.table({"truth": many, "pred": many / 7, "g": many / 7})
-    layout = inputs.describe_table(table, Request(by="truth", group="g", prediction="pred"))
-    assert len(pickle.dumps(inputs.survey(table, layout))) < 2000
+    layout = stages.describe_table(table, Request(by="truth", group="g", prediction="pred"))
+    assert len(pickle.dumps(stages.survey(table, layout))) < 2000
 
 
 def test_byte_blocks_of_a_text_file(save, plain):
     content = "Résumé\n\nx;truth;score\né;1;0,9\n;;\né;0;0,2\né;1;0,4".encode("cp1252")
-    files, layout = shipped(inputs.describe_files(save(content), Request()))
+    files, layout = shipped(stages.describe_files(save(content), Request()))
     assert (layout.columns, files.readers[0].splittable) == (["truth", "score"], True)
     cut = content.index(b";;")
     tables = [

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any, TypeAlias
 
+from howgood.data.reading import ReadOptions
+from howgood.data.rows import Setup
 from howgood.errors import InputError
-from howgood.inputs import ReadOptions, Setup, read_table
-from howgood.inputs.labels import value_of
-from howgood.inputs.names import fold
+from howgood.inputs import fold, read_table, value_of
 from howgood.wording import quoted
 
 _SHAPE = (

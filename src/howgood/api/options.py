@@ -9,7 +9,8 @@ from typing import Any
 from howgood.analysis.outcomes import PRICES
 from howgood.analysis.settings import CostColumn, Settings, read_settings
 from howgood.checks import refuse_unknown_codes
-from howgood.inputs import ReadOptions, Request
+from howgood.data.reading import ReadOptions
+from howgood.inputs import Request
 
 _UNRECORDED = ("data", "output", "flagged", "predictions", "progress", "scheduler")
 _SWITCHES = ("on_value", "fitted")

@@ -17,9 +17,7 @@ from howgood.api.options import described, read_options, request_of, settings_of
 from howgood.api.saving import Destinations
 from howgood.api.types import Column, Folds, Label, Model, Number, OneOrMore, PathLike, Table, Task
 from howgood.errors import InputError, suggest
-from howgood.inputs import USUAL, read_table
-from howgood.inputs.arrays import check_aligned, is_frame, is_from
-from howgood.inputs.sources import paths_in
+from howgood.inputs import USUAL, check_aligned, is_frame, is_from, paths_in, read_table
 from howgood.metrics import METRICS, canonical
 from howgood.outputs import spelling_for
 from howgood.records import ComparisonRecord

@@ -17,30 +17,19 @@ from dask.bytes import read_bytes
 
 from howgood.data.blocks import label_hashes, length
 from howgood.data.loaded import Loaded
-from howgood.data.rows import Block
+from howgood.data.rows import Block, Predictions
 from howgood.distributed.cluster import Cluster, connected
 from howgood.distributed.dataset import ClusterDataset
 from howgood.errors import InputError
-from howgood.inputs import (
-    Files,
-    Layout,
-    Plan,
-    Predictions,
-    Request,
-    describe_files,
-    describe_table,
-    encode,
-    merged,
-    pooling,
-    read_table,
-    settle,
-    survey,
-)
-from howgood.inputs.formats.columnar import Parquet
-from howgood.inputs.formats.delimited import Delimited
-from howgood.inputs.inquiry import Locate, by_position
+from howgood.inputs import Request, read_table
+from howgood.inputs.infer.planning import Plan
+from howgood.inputs.layout import Layout, Locate, by_position
 from howgood.inputs.loading import is_file_per_model
-from howgood.inputs.sources import paths_in
+from howgood.inputs.read.formats.columnar import Parquet
+from howgood.inputs.read.formats.delimited import Delimited
+from howgood.inputs.read.repeats import may_repeat, refuse_repeats
+from howgood.inputs.read.sources import Files, paths_in
+from howgood.inputs.stages import describe_files, describe_table, encode, merged, settle, survey
 from howgood.records import Source
 from howgood.wording import listed
 
@@ -184,9 +173,9 @@ def _load(cluster: Cluster, partitions: _Partitions) -> Loaded:
             raise _with_line(fault, partitions) from None
 
     files, layout = partitions.files, partitions.layout
-    if files and pooling.may_repeat(files, layout):
+    if files and may_repeat(files, layout):
         ids = layout.fields["id"].column
-        pooling.refuse_repeats(
+        refuse_repeats(
             files, layout, partitions.owners, lambda work: over_tables(lambda t: work(t[ids]))
         )
     plan = settle(layout, surveyed, partitions.locate)

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from howgood.inputs.arrow import Array, strings, to_arrow
-from howgood.inputs.chunks import Numeric, Text, too_varied
-from howgood.inputs.inquiry import shown
 from howgood.inputs.layout import ARRAY, Field, Layout
-from howgood.inputs.parts import Part, make_part
+from howgood.inputs.parse.chunks import Numeric, Text, too_varied
+from howgood.inputs.parse.labels import shown
+from howgood.inputs.parse.parts import Part, make_part
 
 COLLAPSE_ROWS = 1_000_000
 """Shorter files keep every row."""

@@ -1,5 +1,6 @@
 """Which column plays which role. Known from the header, before any row is read."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
@@ -9,6 +10,8 @@ from howgood.records import Source
 
 Label: TypeAlias = str | int | float
 """A value as it stands in a column. Booleans are the texts "True" and "False"."""
+Locate: TypeAlias = Callable[[str, int], str]
+"""From a column and a row's position to where the user finds it, such as "line 25"."""
 
 ARRAY = "\0"
 """Starts the name of a column that was passed as an array, and so has none of its own."""
@@ -82,3 +85,7 @@ class Layout:
     def columns(self) -> list[str]:
         """The columns that a table needs to hold."""
         return list(dict.fromkeys(f.column for f in self.fields.values()))
+
+
+def by_position(column: str, row: int) -> str:
+    return f"position {row}"

@@ -8,21 +8,21 @@ import numpy as np
 import pyarrow as pa
 
 from howgood.data.rows import Predictions
-from howgood.inputs import collapse, memory, pooling
-from howgood.inputs.arrays import Frame, as_column, check_aligned, check_lengths
-from howgood.inputs.blocks import encode_parts
-from howgood.inputs.chunks import Column
-from howgood.inputs.formats.rows import totals_error
-from howgood.inputs.inquiry import Locate, by_position
-from howgood.inputs.joins import join
-from howgood.inputs.layout import ARRAY, Layout
-from howgood.inputs.parts import Part, make_part, make_parts
-from howgood.inputs.planning import Plan, settle
+from howgood.inputs import collapse
+from howgood.inputs.columns.frames import Frame, as_column, check_aligned, check_lengths
+from howgood.inputs.columns.roles import Roles, is_texts, wanted_names
+from howgood.inputs.encoding import encode_parts
+from howgood.inputs.infer.planning import Plan, settle
+from howgood.inputs.layout import ARRAY, Layout, Locate, by_position
+from howgood.inputs.parse.chunks import Column
+from howgood.inputs.parse.parts import Part, make_part, make_parts
+from howgood.inputs.parse.surveys import survey_parts
+from howgood.inputs.read import memory
+from howgood.inputs.read.formats.rows import totals_error
+from howgood.inputs.read.joins import join
+from howgood.inputs.read.repeats import may_repeat, refuse_repeats, refuse_same_truths
+from howgood.inputs.read.sources import Files, checked, paths_in
 from howgood.inputs.request import Request
-from howgood.inputs.roles import Roles, is_texts, wanted_names
-from howgood.inputs.sources import Files, checked, paths_in
-from howgood.inputs.stacking import refuse_same_truths
-from howgood.inputs.surveys import survey_parts
 from howgood.records import Source
 from howgood.threads import parallel_map
 
@@ -118,10 +118,10 @@ def _from_files(files: Files, request: Request) -> Predictions:
     if parts is None:
         _require_room(files, layout)
         parts = list(files.batches(layout.columns, lambda table: make_part(table, layout)))
-    if pooling.may_repeat(files, layout):
+    if may_repeat(files, layout):
         ids = [part.ids for part in parts]
         owners = np.searchsorted(np.cumsum(files.sizes), np.cumsum([p.size for p in parts]))
-        pooling.refuse_repeats(files, layout, owners.tolist(), lambda work: parallel_map(work, ids))
+        refuse_repeats(files, layout, owners.tolist(), lambda work: parallel_map(work, ids))
         del ids
     predictions = encode_parts(parts, _planned(parts, _noted(layout, files), locate))
     pa.default_memory_pool().release_unused()

@@ -17,17 +17,17 @@ import pyarrow as pa
 
 from howgood.data.rows import Predictions
 from howgood.errors import InputError
-from howgood.inputs.arrays import Frame
-from howgood.inputs.blocks import encode_parts
-from howgood.inputs.groups import id_texts
+from howgood.inputs.columns.frames import Frame
+from howgood.inputs.columns.roles import Roles, wanted_names
+from howgood.inputs.encoding import encode_parts
+from howgood.inputs.infer.planning import Plan, settle
 from howgood.inputs.layout import Layout
 from howgood.inputs.loading import layout_of
-from howgood.inputs.parts import make_parts
-from howgood.inputs.planning import Plan, settle
+from howgood.inputs.parse.groups import id_texts
+from howgood.inputs.parse.parts import make_parts
+from howgood.inputs.parse.surveys import Survey, survey_parts
+from howgood.inputs.read.sources import Files, checked, paths_in
 from howgood.inputs.request import Request
-from howgood.inputs.roles import Roles, wanted_names
-from howgood.inputs.sources import Files, checked, paths_in
-from howgood.inputs.surveys import Survey, survey_parts
 
 __all__ = ["describe_files", "describe_table", "encode", "merged", "settle", "survey"]
 

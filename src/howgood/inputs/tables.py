@@ -9,20 +9,21 @@ import numpy as np
 import pyarrow as pa
 
 from howgood.data.reading import ReadOptions
-from howgood.inputs import labels
-from howgood.inputs.arrays import Frame, as_column, check_aligned, check_lengths
 from howgood.inputs.arrow import Array, to_arrow
-from howgood.inputs.blocks import label_codes, quantities
-from howgood.inputs.formats.columnar import Parquet
-from howgood.inputs.formats.delimited import Delimited
-from howgood.inputs.groups import number_groups
-from howgood.inputs.inquiry import Inquiry, by_position
-from howgood.inputs.layout import Field, Label, Layout
-from howgood.inputs.names import find_column, fitting
-from howgood.inputs.parts import Part, make_parts, without
-from howgood.inputs.side_columns import check_filled, settle_time
-from howgood.inputs.sources import Files, checked, paths_in
-from howgood.inputs.surveys import survey_parts
+from howgood.inputs.columns.frames import Frame, as_column, check_aligned, check_lengths
+from howgood.inputs.columns.names import find_column, fitting
+from howgood.inputs.encoding import label_codes, quantities
+from howgood.inputs.infer.classes import find_classes, refuse_doubtful_gap, refuse_sheet_error
+from howgood.inputs.infer.inquiry import Inquiry
+from howgood.inputs.infer.side_columns import check_filled, settle_time
+from howgood.inputs.layout import Field, Label, Layout, by_position
+from howgood.inputs.parse.groups import number_groups
+from howgood.inputs.parse.labels import in_order
+from howgood.inputs.parse.parts import Part, make_parts, without
+from howgood.inputs.parse.surveys import survey_parts
+from howgood.inputs.read.formats.columnar import Parquet
+from howgood.inputs.read.formats.delimited import Delimited
+from howgood.inputs.read.sources import Files, checked, paths_in
 from howgood.records import Source
 
 _INDEX = re.compile(r"|Unnamed: 0(\.\d+)?|__index_level_\d+__|__null_dask_index__")
@@ -107,11 +108,11 @@ class Table:
         NA among two other labels is a gap, as it is beside a score.
         """
         ask, parts = self._inquire(name, "truth")
-        labels.refuse_sheet_error(ask, "truth")
-        classes = labels.find_classes(ask, ["truth"])
+        refuse_sheet_error(ask, "truth")
+        classes = find_classes(ask, ["truth"])
         if len(classes.names) > 2 and not classes.by_value:
-            labels.refuse_doubtful_gap(ask, "truth")
-        index = {same: i for i, same in enumerate(labels.in_order(classes.names))}
+            refuse_doubtful_gap(ask, "truth")
+        index = {same: i for i, same in enumerate(in_order(classes.names))}
         codes = {label: index[same] for label, same in classes.identity["truth"].items()}
         rows = np.concatenate([label_codes(part.chunks["truth"], codes) for part in parts])
         return rows, tuple(classes.names[same] for same in index)

@@ -13,9 +13,9 @@ from howgood.data.blocks import Array
 from howgood.errors import InputError
 from howgood.inputs import Table
 from howgood.inputs.arrow import as_text, one_array, take_rows
-from howgood.inputs.names import fold
-from howgood.inputs.numbers import parse_numbers
-from howgood.inputs.segments import is_id_name
+from howgood.inputs.columns.names import is_id_name
+from howgood.inputs.parse.labels import fold
+from howgood.inputs.parse.numbers import parse_numbers
 from howgood.wording import percent, quoted
 
 _ENTITY = re.compile(

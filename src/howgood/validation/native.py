@@ -9,8 +9,8 @@ import pyarrow.compute as pc
 
 from howgood.data.blocks import Array
 from howgood.inputs import Table
-from howgood.inputs.arrays import Frame, is_from
 from howgood.inputs.arrow import as_text, one_array, take_rows
+from howgood.inputs.columns.frames import Frame, is_from
 from howgood.validation.features import Feature, rows_of
 
 _OFFSET = r":\d\d(?:\.\d+)? ?(?P<zone>Z|UTC|GMT|[-+]\d\d(?::?\d\d)?)\s*$"

@@ -17,8 +17,8 @@ from howgood.analysis.settings import Settings
 from howgood.checks import not_checked, of_training, run_checks
 from howgood.data.blocks import take
 from howgood.data.loaded import Loaded
+from howgood.data.rows import Predictions
 from howgood.errors import InputError
-from howgood.inputs import Predictions
 from howgood.records import Check, ComparisonRecord, Fold, ReportRecord, Validation
 from howgood.report.assemble import assemble, with_requirements
 from howgood.report.building import find

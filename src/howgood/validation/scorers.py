@@ -13,8 +13,7 @@ from howgood.analysis.measuring import measure, refuse_misfits
 from howgood.analysis.settings import Settings
 from howgood.data.loaded import Loaded
 from howgood.errors import InputError
-from howgood.inputs import Request, load
-from howgood.inputs.labels import pair_of, value_of
+from howgood.inputs import Request, load, pair_of, value_of
 from howgood.metrics import METRICS
 from howgood.validation.fit.fits import class_scores
 from howgood.wording import listed, quoted

@@ -10,18 +10,19 @@ import pandas as pd
 import pyarrow as pa
 
 from howgood.data.blocks import Array, take
+from howgood.data.rows import Block, Predictions, Setup
 from howgood.errors import InputError
-from howgood.inputs import Block, Predictions, Request, Setup, Table, read_table
-from howgood.inputs.arrays import as_column, check_aligned, check_lengths, is_from
+from howgood.inputs import Request, Table, read_table
 from howgood.inputs.arrow import as_text, one_array, to_arrow
-from howgood.inputs.blocks import encode_parts
-from howgood.inputs.groups import id_texts
-from howgood.inputs.labels import value_of
-from howgood.inputs.names import fitting, no_usual
-from howgood.inputs.parts import make_parts
-from howgood.inputs.planning import settle
-from howgood.inputs.roles import Roles, wanted_names
-from howgood.inputs.surveys import survey_parts
+from howgood.inputs.columns.frames import as_column, check_aligned, check_lengths, is_from
+from howgood.inputs.columns.names import fitting, no_usual
+from howgood.inputs.columns.roles import Roles, wanted_names
+from howgood.inputs.encoding import encode_parts
+from howgood.inputs.infer.planning import settle
+from howgood.inputs.parse.groups import id_texts
+from howgood.inputs.parse.labels import value_of
+from howgood.inputs.parse.parts import make_parts
+from howgood.inputs.parse.surveys import survey_parts
 from howgood.records import Task
 from howgood.validation.features import (
     Feature,

@@ -4,9 +4,11 @@ from typing import Any
 
 import numpy as np
 
+from howgood.data.reading import ReadOptions
 from howgood.errors import InputError, suggest
-from howgood.inputs import ReadOptions, Table, find_usual, read_table
-from howgood.inputs.roles import TASKS
+from howgood.inputs import Table, read_table
+from howgood.inputs.columns.names import find_usual
+from howgood.inputs.columns.roles import TASKS
 from howgood.records import Task
 from howgood.validation.features import read_feature
 from howgood.wording import quoted

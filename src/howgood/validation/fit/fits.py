@@ -11,8 +11,7 @@ from threadpoolctl import ThreadpoolController
 
 from howgood.data.blocks import Array
 from howgood.errors import InputError
-from howgood.inputs.labels import value_of
-from howgood.inputs.names import fold
+from howgood.inputs import fold, value_of
 from howgood.threads import thread_count
 from howgood.validation.features import rows_of
 from howgood.validation.fit.models import Learner, explained

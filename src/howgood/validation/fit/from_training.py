@@ -13,7 +13,7 @@ from howgood.analysis.objectives import best_threshold
 from howgood.analysis.outcomes import cost_of_rows
 from howgood.data.blocks import Array
 from howgood.data.local import LocalDataset
-from howgood.inputs import Model
+from howgood.data.rows import Model
 from howgood.validation.fit.fits import Fitter
 from howgood.validation.fit.outputs import Outputs, dataset_of, figures_of, pooled
 from howgood.validation.splits.folds import Scheme, Split, can_teach, even, part_of, splits_of

@@ -19,7 +19,7 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.utils.validation import check_is_fitted
 
 from howgood.errors import InputError, suggest
-from howgood.inputs.names import fitting
+from howgood.inputs import fitting
 from howgood.outputs import Terminated
 from howgood.validation.fit.parts import fitted_columns, frozen_parts, is_predictor, later_columns
 from howgood.validation.study import Study

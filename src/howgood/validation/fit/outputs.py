@@ -11,7 +11,7 @@ from howgood.analysis.measuring import measure
 from howgood.analysis.settings import Settings
 from howgood.data.blocks import Array, take
 from howgood.data.local import LocalDataset
-from howgood.inputs import Block, Model, Setup
+from howgood.data.rows import Block, Model, Setup
 from howgood.validation.study import Study
 
 _MEASURED = ("truth", "weight", "cost_fp", "cost_fn", "benefit")

@@ -9,7 +9,7 @@ import numpy as np
 from howgood.checks import not_checked, of_training, passed
 from howgood.checks.of_training import Suspect
 from howgood.data.blocks import Array
-from howgood.inputs.segments import is_id_name
+from howgood.inputs import is_id_name
 from howgood.records import Check
 from howgood.validation.features import Feature
 from howgood.validation.leakage.inflation import Trial

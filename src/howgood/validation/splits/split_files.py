@@ -14,11 +14,12 @@ import pyarrow as pa
 
 from howgood.data.blocks import Array
 from howgood.errors import InputError
-from howgood.inputs import Files, Table
+from howgood.inputs import Table
 from howgood.inputs.arrow import take_rows
-from howgood.inputs.folders import with_parts
-from howgood.inputs.formats.records import Records
-from howgood.inputs.formats.workbook import Workbook
+from howgood.inputs.read.folders import with_parts
+from howgood.inputs.read.formats.records import Records
+from howgood.inputs.read.formats.workbook import Workbook
+from howgood.inputs.read.sources import Files
 from howgood.outputs import check_destinations, whole_file
 from howgood.paths import located
 from howgood.wording import quoted
@@ -145,7 +146,7 @@ def _records(reader: Records) -> Iterator[str]:
 
 def _cells(reader: Workbook) -> list[list[tuple[Any, str]]]:
     """The value and number format of each cell in the table's rows."""
-    from howgood.inputs.formats.sheets import filled_rows, number_format, opened_book
+    from howgood.inputs.read.formats.sheets import filled_rows, number_format, opened_book
 
     lines, blank = set(reader.lines), (None, "General")
     with opened_book(reader.file) as book:

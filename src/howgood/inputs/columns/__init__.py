@@ -1,0 +1,1 @@
+"""Which column plays which role, from the header and the first rows."""

@@ -1,0 +1,238 @@
+"""Take in arrays and frames that are already in memory, without changing them."""
+
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from howgood.errors import InputError
+from howgood.inputs.arrow import strings, to_arrow
+from howgood.inputs.parse.chunks import Column
+from howgood.inputs.parse.labels import shown
+from howgood.threads import parallel_map
+from howgood.wording import quoted
+
+
+def is_from(library: str, value: Any, *kinds: str) -> bool:
+    """Whether a value is of one of a library's types. It cannot be unless that is imported."""
+    module = sys.modules.get(library)
+    return module is not None and isinstance(value, tuple(getattr(module, k) for k in kinds))
+
+
+def is_frame(value: Any) -> bool:
+    return (
+        isinstance(value, pa.Table | pa.RecordBatch)
+        or is_from("pandas", value, "DataFrame")
+        or is_from("polars", value, "DataFrame", "LazyFrame")
+    )
+
+
+class Frame:
+    """Named columns in memory, converted only when they are asked for."""
+
+    def __init__(self, data: Any) -> None:
+        self.lazy = is_from("polars", data, "LazyFrame")
+        if is_from("dask.dataframe", data, "DataFrame"):
+            raise InputError(
+                "The data is a Dask DataFrame, but this runs on one machine.",
+                fix="Call .compute() on it, and pass the result.",
+            )
+        if isinstance(data, np.ndarray) and data.dtype.names:
+            data = {name: data[name] for name in data.dtype.names}
+        elif isinstance(data, Sequence) and data and all(isinstance(r, Mapping) for r in data):
+            names = dict.fromkeys(name for record in data for name in record)
+            data = {name: [record.get(name) for record in data] for name in names}
+        elif not (is_frame(data) or isinstance(data, Mapping)):
+            if not hasattr(data, "__arrow_c_stream__") or hasattr(data, "dtype"):
+                raise InputError(
+                    f"The data is a {type(data).__name__}, which is not a table.",
+                    fix="Pass a path, a frame or a dict of columns; or pass arrays by keyword, "
+                    "as in truth=y, score=p.",
+                )
+            data = pa.table(data)
+        self.data = data
+        if self.lazy:
+            self.labels = data.collect_schema().names()
+        elif isinstance(data, pa.Table | pa.RecordBatch):
+            self.labels = data.column_names
+        else:
+            self.labels = list(data if isinstance(data, Mapping) else data.columns)
+        self.header = [str(label) for label in self.labels]
+
+    @property
+    def size(self) -> int | None:
+        if self.lazy or not self.header:
+            return None
+        first = self.raw(self.header[0])
+        return len(first) if hasattr(first, "__len__") else None
+
+    def raw(self, name: str) -> Any:
+        if self.lazy:
+            return self.data.select(name).collect()[name]
+        index = self.header.index(name)
+        if is_from("pandas", self.data, "DataFrame"):
+            return self.data.iloc[:, index]
+        if isinstance(self.data, Mapping):
+            return self.data[self.labels[index]]
+        return self.data.column(index) if hasattr(self.data, "column") else self.data[name]
+
+    def select(self, names: Sequence[str]) -> dict[str, Any]:
+        # One collection for all columns: a lazy query may give its rows in another order each time.
+        frame = Frame(self.data.select(names).collect()) if self.lazy else self
+        return {name: frame.raw(name) for name in names}
+
+    def sample(self, name: str) -> list[str]:
+        """The first values of a column, as text."""
+        values = self.data.select(name).head(200).collect()[name] if self.lazy else self.raw(name)
+        if is_from("pandas", values, "Series"):
+            values = values.iloc[:200]
+        elif isinstance(values, Sequence | np.ndarray) or is_from("polars", values, "Series"):
+            values = values[:200]
+        return sample_of(as_column(values, name))
+
+
+def sample_of(column: Column) -> list[str]:
+    first = column[:200]
+    values = first.tolist() if isinstance(first, np.ndarray) else first.to_pylist()
+    return ["" if value is None else shown(value) for value in values]
+
+
+def as_matrix(values: Any) -> Any:
+    """The values as a two-dimensional array, if they are one with several columns."""
+    if isinstance(values, list | tuple):
+        if not values or not isinstance(values[0], list | tuple | np.ndarray):
+            return None
+        try:
+            values = np.asarray(values)
+        except ValueError:
+            return None
+    shape: Sequence[int] = getattr(values, "shape", ())
+    if len(shape) != 2 or shape[1] < 2 or not hasattr(values, "__array__"):
+        return None
+    return values if np.ma.isMaskedArray(values) else np.asarray(values)
+
+
+def as_column(values: Any, name: str) -> Column:
+    """Plain numbers stay in NumPy, and anything else goes to Arrow."""
+    if type(values) is np.ndarray:
+        return _from_numpy(values, name)
+    if isinstance(values, pa.Array | pa.ChunkedArray):
+        return values
+    if is_frame(values):
+        frame = Frame(values)
+        if len(frame.header) != 1:
+            raise _not_a_column(name, f"a table of {len(frame.header)} columns")
+        return as_column(frame.raw(frame.header[0]), name)
+    if is_from("polars", values, "Series"):
+        kind = str(values.dtype)
+        if kind in ("Object", "Int128", "UInt128"):
+            return _from_objects(values.to_list())
+        return values.to_arrow()
+    if is_from("pandas", values, "Series", "Index", "Categorical") or is_from(
+        "pandas.api.extensions", values, "ExtensionArray"
+    ):
+        if isinstance(values.dtype, np.dtype):
+            return _from_numpy(values.to_numpy(), name)
+        kinds = getattr(values.dtype, "categories", None)
+        if kinds is not None and str(kinds.dtype).startswith(("period", "interval")):
+            values = getattr(values, "array", values).rename_categories(str)
+        if str(values.dtype).startswith(("period", "interval", "Sparse")):
+            return _from_objects(list(values), by_type=str(values.dtype).startswith("Sparse"))
+        return _from_objects(values)
+    if isinstance(values, np.ma.MaskedArray):
+        data = _flat(values.data, name)
+        gaps = np.ma.getmaskarray(values).reshape(len(data))
+        if data.dtype.kind in "biuf" and data.itemsize <= 8 and data.dtype.isnative:
+            return to_arrow(data, gaps)
+        return _from_objects([None if gap else v for v, gap in zip(data, gaps, strict=True)])
+    if isinstance(values, str | bytes) or not (
+        isinstance(values, Sequence) or hasattr(values, "__array__")
+    ):
+        raise _not_a_column(name, f"a {type(values).__name__}")
+    try:
+        array = np.asarray(values)
+    except (ValueError, TypeError, RuntimeError) as error:
+        raise _not_a_column(name, f"not an array ({error})") from None
+    if array.dtype.kind in "US" and isinstance(values, Sequence):
+        # NumPy would turn a NaN among texts into the label "nan".
+        array = np.asarray(values, object)
+    return _from_numpy(array, name)
+
+
+def _not_a_column(name: str, what: str) -> InputError:
+    return InputError(
+        f"{quoted(name)} is {what}.",
+        fix="Pass a column's name, or one value for each row, in shape (n,) or (n, 1).",
+    )
+
+
+def _flat(array: Any, name: str) -> Any:
+    if array.ndim == 2 and array.shape[1] == 1:
+        return np.asarray(array)[:, 0]
+    if array.ndim != 1:
+        raise _not_a_column(name, f"an array of shape {array.shape}" if array.ndim else "one value")
+    return array
+
+
+def _from_numpy(array: Any, name: str) -> Column:
+    array = _flat(array, name)
+    kind = array.dtype.kind
+    if kind in "cV":
+        raise _not_a_column(name, f"an array of {array.dtype}")
+    if not array.dtype.isnative:
+        array = array.astype(array.dtype.newbyteorder("="))
+    if kind in "biuf":
+        return array if array.itemsize <= 8 else array.astype(np.float64)
+    if kind in "Mm" and np.datetime_data(array.dtype)[0] not in ("s", "ms", "us", "ns"):
+        array = array.astype(f"{kind}8[us]")
+    return _from_objects(array.astype(object) if kind == "T" else array)
+
+
+def _from_objects(values: Any, *, by_type: bool = True) -> Column:
+    if by_type:
+        try:
+            return pa.array(values, from_pandas=True)
+        except (pa.ArrowException, OverflowError, UnicodeError, TypeError):
+            pass
+    import pandas as pd
+
+    return strings(["" if pd.isna(value) is True else shown(value) for value in values])
+
+
+def check_aligned(given: Iterable[tuple[str, Any]]) -> None:
+    """Refuse pandas objects whose rows may not be the same rows."""
+    indexed = [(n, v.index) for n, v in given if is_from("pandas", v, "Series", "DataFrame")]
+    for name, index in indexed[1:]:
+        first, expected = indexed[0]
+        if len(index) == len(expected) and not index.equals(expected):
+            raise InputError(
+                f"The pandas indexes of {quoted(first)} and {quoted(name)} differ, so their rows "
+                "may not belong together.",
+                fix="Align them with reindex(), or pass .to_numpy() to pair them by position.",
+            )
+
+
+def check_lengths(lengths: Sequence[tuple[str, int]]) -> None:
+    first, expected = lengths[0]
+    for name, length in lengths:
+        if length != expected:
+            raise InputError(
+                f"{quoted(first)} has {expected:,} rows, but {quoted(name)} has {length:,}.",
+                fix="Pass columns of the same length, with one value for each row.",
+            )
+
+
+def columns_of(matrix: Any) -> list[Any]:
+    """A matrix's columns. Those of a long one are made contiguous, in strips that stay in cache."""
+    if type(matrix) is not np.ndarray or len(matrix) < 100_000 or matrix.flags.f_contiguous:
+        return [matrix[:, i] for i in range(matrix.shape[1])]
+    columns = np.empty(matrix.shape[::-1], matrix.dtype)
+    strip = max(100_000 // matrix.shape[1], 64)
+
+    def copy(start: int) -> None:
+        columns[:, start : start + strip] = matrix[start : start + strip].T
+
+    parallel_map(copy, range(0, len(matrix), strip))
+    return list(columns)

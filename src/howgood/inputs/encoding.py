@@ -1,0 +1,168 @@
+"""Turn parts into blocks, by a plan."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from howgood.data.rows import Block, Predictions
+from howgood.inputs.arrow import Array, to_arrow
+from howgood.inputs.infer.planning import Plan
+from howgood.inputs.layout import Label
+from howgood.inputs.parse.chunks import Chunk, Numeric
+from howgood.inputs.parse.dates import parse_dates
+from howgood.inputs.parse.groups import gather_ids, number_groups
+from howgood.inputs.parse.parts import Faults, Part, find_faults, repeats, without
+from howgood.threads import parallel_map
+
+
+def encode_parts(
+    parts: list[Part], plan: Plan, offset: int = 0, whole: Mapping[str, Any] | None = None
+) -> Predictions:
+    """Encode the parts, emptying them on the way so that no column is held twice.
+
+    `whole` has the columns that the parts were cut from; one that is right already is not copied.
+    """
+    layout = plan.layout
+    faults = parallel_map(lambda part: find_faults(part, layout), parts)
+    setup = replace(plan.setup, **_row_counts(parts, faults, plan))
+    # Rows with a truth are encoded together, and the unscored ones then split off.
+    dropped = [fault.no_truth for fault in faults]
+    gone = _joined(parts, dropped)
+    unscored = _joined(parts, [fault.unused for fault in faults])
+    size = sum(part.size for part in parts)
+    rows: Block = {"row": range(offset, offset + size)}
+    if gone is not None:
+        rows["row"] = np.flatnonzero(~gone) + offset
+        unscored = None if unscored is None else unscored[~gone]
+
+    outputs = {k for m in setup.models for k in (m.prediction, m.score, *m.class_scores) if k}
+    groups = None
+    for key, use in layout.fields.items():
+        source = (whole or {}).get(use.column)
+        if not isinstance(source, np.ndarray):
+            source = None
+        if key == "id":
+            ids = gather_ids([part.ids for part in parts])
+            rows[key] = ids if gone is None else ids.filter(to_arrow(~gone))
+        elif key == "group":
+            chunks = [without(p.chunks.pop(key), d) for p, d in zip(parts, dropped, strict=True)]
+            rows[key], groups = number_groups(chunks, source if gone is None else None)
+            del chunks
+        elif key in outputs:
+            rows[key] = _column(key, parts, [fault.unused for fault in faults], plan, source)
+        elif use.role not in ("prediction", "score"):
+            rows[key] = _column(key, parts, dropped, plan, source)
+    if unscored is None or not unscored.any():
+        return Predictions(setup=setup, rows=rows, groups=groups)
+    rows["row"] = np.arange(offset, offset + size) if gone is None else rows["row"]
+    rest: Block = {}
+    for key in [key for key in rows if key not in outputs]:
+        rest[key], rows[key] = _rows(rows[key], unscored), _rows(rows[key], ~unscored)
+    return Predictions(setup=setup, rows=rows, unscored=rest, groups=groups)
+
+
+def _rows(column: Any, where: Array) -> Any:
+    return column.filter(to_arrow(where)) if isinstance(column, pa.Array) else column[where]
+
+
+def _joined(parts: list[Part], masks: list[Array | None]) -> Array | None:
+    if all(mask is None for mask in masks):
+        return None
+    pairs = zip(parts, masks, strict=True)
+    return np.concatenate([np.zeros(p.size, bool) if m is None else m for p, m in pairs])
+
+
+def _row_counts(parts: list[Part], faults: list[Faults], plan: Plan) -> dict[str, Any]:
+    read = weightless = no_truth = unused = 0
+    for part, fault in zip(parts, faults, strict=True):
+        counts = repeats(part, plan.layout)
+        read += part.size if counts is None else int(counts.sum())
+        weightless += _rows_in(fault.weightless, counts)
+        no_truth += _rows_in(fault.no_truth, counts)
+        unused += _rows_in(fault.unused, counts)
+    causes = {
+        "no truth": no_truth - weightless,
+        "no prediction": unused - no_truth,
+        "weight 0": weightless,
+    }
+    left_out = {cause: rows for cause, rows in causes.items() if rows}
+    return {"rows_read": read, "rows_used": read - unused, "left_out": left_out}
+
+
+def _rows_in(mask: Array | None, counts: Array | None) -> int:
+    if mask is None:
+        return 0
+    return int(np.count_nonzero(mask) if counts is None else counts[mask].sum())
+
+
+def _column(
+    key: str, parts: list[Part], dropped: list[Array | None], plan: Plan, source: Array | None
+) -> Array:
+    use, codes = plan.layout.fields[key], plan.codes.get(key)
+    flags = codes is not None and plan.setup.task == "binary" and use.role != "by"
+    dtype: Any = np.float64 if codes is None else bool if flags else np.int32
+    unit = plan.setup.weight_unit if key == "weight" else 1.0
+    if source is not None and source.dtype == dtype and all(rows is None for rows in dropped):
+        right = unit == 1 and not plan.layout.reading.missing
+        if codes is not None:
+            right = flags and codes.get("True", 1) == 1 and codes.get("False", 0) == 0
+        if right:
+            return np.ascontiguousarray(source)
+
+    def encoded(index: int) -> Array:
+        chunk = without(parts[index].chunks.pop(key), dropped[index])
+        if codes is not None:
+            return _flags(chunk, codes) if flags else label_codes(chunk, codes)
+        values = quantities(chunk, use.decimal, plan.date_formats.get(key))
+        # A weight that is tiny beside the largest must still be above 0.
+        return values if unit == 1 else np.maximum(values / unit, np.finfo(float).tiny)
+
+    if len(parts) == 1:
+        return np.ascontiguousarray(encoded(0), dtype)
+    sizes = [part.size - _rows_in(rows, None) for part, rows in zip(parts, dropped, strict=True)]
+    ends = np.cumsum(sizes)
+    column = np.empty(ends[-1], dtype)
+
+    def fill(index: int) -> None:
+        column[ends[index] - sizes[index] : ends[index]] = encoded(index)
+        if source is None and index % 16 == 15:
+            pa.default_memory_pool().release_unused()
+
+    parallel_map(fill, range(len(parts)))
+    return column
+
+
+def quantities(chunk: Chunk, decimal: str | None, date_format: str | None) -> Array:
+    """Numbers, or dates as seconds, with NaN for a gap."""
+    if date_format is None or isinstance(chunk, Numeric):
+        return chunk.numbers(decimal)
+    texts = chunk.texts if chunk.codes is None else chunk.texts.take(to_arrow(chunk.codes))
+    if chunk.gaps is None:
+        return parse_dates(texts, date_format)
+    values = np.full(len(texts), np.nan)
+    values[~chunk.gaps] = parse_dates(texts.filter(to_arrow(~chunk.gaps)), date_format)
+    return values
+
+
+def label_codes(chunk: Chunk, codes: dict[Label, int]) -> Array:
+    """Each row's code, with -1 for a gap."""
+    labels, rows = chunk.coded()
+    lookup = [codes.get(label, codes.get(str(label).strip(), -1)) for label in labels]
+    coded: Array = np.array(lookup, np.int32).take(rows)
+    if isinstance(chunk, Numeric) and chunk.gaps is not None:
+        coded[chunk.gaps] = -1
+    return coded
+
+
+def _flags(chunk: Chunk, codes: dict[Label, int]) -> Array:
+    if isinstance(chunk, Numeric) and chunk.values.dtype.kind != "b":
+        positive = [v for v, code in codes.items() if code == 1 and not isinstance(v, str)]
+        if len(positive) == 1:
+            flags: Array = chunk.values == positive[0]
+            return flags
+    labels, rows = chunk.coded()
+    positives = np.array([codes.get(label) == 1 for label in labels], bool)
+    return rows == int(positives.argmax()) if positives.sum() == 1 else positives.take(rows)

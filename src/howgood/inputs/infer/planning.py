@@ -1,0 +1,190 @@
+"""Settle, once for all rows, how they are read."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+from howgood.data.rows import Model, Setup
+from howgood.errors import InputError
+from howgood.inputs.columns.rivals import likeness
+from howgood.inputs.infer import tasks
+from howgood.inputs.infer.class_scores import find_class_scores
+from howgood.inputs.infer.classes import refuse_sheet_error
+from howgood.inputs.infer.classification import settle_classes
+from howgood.inputs.infer.inquiry import Inquiry
+from howgood.inputs.infer.segments import plan_segment
+from howgood.inputs.infer.side_columns import check_filled, check_weights, settle_time
+from howgood.inputs.layout import ARRAY, COSTS, Label, Layout, Locate, by_position
+from howgood.inputs.parse.surveys import Survey
+from howgood.records import Source
+from howgood.wording import listed, plural, quoted
+
+
+@dataclass(frozen=True)
+class Plan:
+    """All that is needed to encode any stretch of the rows. Its setup has no row counts yet."""
+
+    layout: Layout
+    setup: Setup
+    codes: dict[str, dict[Label, int]] = field(default_factory=dict)
+    """For each field of labels, the code of each label."""
+    date_formats: dict[str, str] = field(default_factory=dict)
+
+
+def settle(
+    layout: Layout, surveyed: Callable[[Layout], Survey], locate: Locate = by_position
+) -> Plan:
+    """Decide the task, the classes and each column's notation, or refuse.
+
+    `surveyed` gives the merged survey of all rows under a layout. Clean input needs one call.
+    """
+    ask = Inquiry(layout, surveyed, locate)
+    _drop_empty_outputs(ask)
+    ask.settle_decimals()
+    weight_unit = check_weights(ask)
+    _require_rows(ask)
+    for model in ask.layout.models:
+        if model.candidates:
+            find_class_scores(ask, model)
+    _require_outputs(ask)
+    _refuse_strays(ask)
+    tasks.move_scores(ask)
+    tasks.refuse_padding(ask)
+    codes: dict[str, dict[Label, int]] = {}
+    setup = _regression(ask) if tasks.is_regression(ask) else settle_classes(ask, codes)
+    _require_rows(ask)
+    _refuse_own_decisions(ask)
+
+    for key in ("group", "time", *COSTS):
+        check_filled(ask, key)
+    date_formats = settle_time(ask)
+    segments = []
+    for key in [key for key, use in ask.layout.fields.items() if use.role == "by"]:
+        scored = any(ask.layout.fields[k].name == ask.layout.fields[key].name for k in _keys(ask))
+        plan = None if scored and ask.layout.fields[key].optional else plan_segment(ask, key)
+        if plan:
+            segments.append(plan.segmenting)
+            codes |= {} if plan.codes is None else {key: plan.codes}
+            date_formats |= {key: plan.date_format} if plan.date_format else {}
+    kept = {segment.key for segment in segments}
+    fields = {k: use for k, use in ask.layout.fields.items() if use.role != "by" or k in kept}
+    layout = replace(ask.layout, fields=fields)
+    setup = replace(
+        setup,
+        segments=tuple(segments),
+        time_is_dates="time" in date_formats,
+        weight_unit=weight_unit,
+        source=_source(layout, ask.notes),
+        arrays=frozenset(use.role for use in fields.values() if use.column.startswith(ARRAY)),
+        reading=layout.reading,
+    )
+    return Plan(layout, setup, codes, date_formats)
+
+
+def _keys(ask: Inquiry) -> list[str]:
+    return [key for model in ask.layout.models for key in model.keys]
+
+
+def _drop_empty_outputs(ask: Inquiry) -> None:
+    """A column that nobody named, and that holds nothing, must not cost every row."""
+    for model in ask.layout.models:
+        if model.vectors:
+            ask.notes.append(
+                f"Column {quoted(model.vectors)} was not used: it holds a vector in each row. For "
+                "the metrics of scores, save each class's score as a column of its own."
+            )
+        if model.found and model.score and model.prediction:
+            for role, key in (("score", model.score), ("prediction", model.prediction)):
+                if key not in ask.survey.filled and ask.survey.filled & {*model.keys}:
+                    ask.notes.append(f"Column {ask.name(key)} is empty, and was not used.")
+                    ask.change_model(replace(model, **{role: None}))  # type: ignore[arg-type]
+                    break
+
+
+def _require_rows(ask: Inquiry) -> None:
+    survey = ask.survey
+    if survey.used:
+        return
+    if not survey.size:
+        raise InputError("The table has no rows.", fix="Check that it was saved in full.")
+    empty = [ask.name(key) for key in ("truth", *_keys(ask)) if key not in survey.filled]
+    if empty:
+        cause = f"there is no value in {listed(empty)}"
+    elif survey.with_truth:
+        cause = "none has both a truth and every prediction or score"
+    else:
+        cause = "each has a weight or count of 0, or no truth"
+    raise InputError(
+        f"No row can be used, out of {plural(survey.size, 'row')}: {cause}.",
+        fix="Check the columns that were named, and how gaps are written (--missing).",
+    )
+
+
+def _require_outputs(ask: Inquiry) -> None:
+    for model in ask.layout.models:
+        if model.lacking and not model.keys:
+            raise model.lacking
+
+
+def _refuse_strays(ask: Inquiry) -> None:
+    """Values that are neither classes nor quantities."""
+    keys = ["truth", *tasks.predictions(ask)]
+    for key in keys:
+        if ask[key].stored_dates:
+            ask.require_numbers(key)
+        refuse_sheet_error(ask, key)
+    names = [ask.layout.fields[key].name for key in keys]
+    if len(set(names)) > 1 and all(
+        name in (ask[key].labels or ()) for key, name in zip(keys, names, strict=True)
+    ):
+        raise InputError(
+            f"The header is repeated at {ask.where('truth', names[0])}.",
+            fix="Remove it, or pass the parts as separate files.",
+        )
+
+
+def _regression(ask: Inquiry) -> Setup:
+    if ask.layout.positive is not None:
+        raise InputError("A regression has no positive class.", "Leave out --positive or --task.")
+    for model in ask.layout.models:
+        if model.score and not model.prediction:
+            ask.change_model(replace(model, prediction=model.score, score=None), survey=False)
+        elif model.score or model.class_scores:
+            tasks.drop_score(ask, model, "this is a regression", "Name only the --prediction.")
+    for key in ("truth", *_keys(ask)):
+        ask.require_numbers(key)
+    models = tuple(Model(name=m.name, prediction=m.prediction) for m in ask.layout.models)
+    return Setup(task="regression", models=models, rows_read=0, rows_used=0)
+
+
+def _refuse_own_decisions(ask: Inquiry) -> None:
+    model, rivals = ask.layout.models[:1], ask.layout.rivals
+    if not (rivals and model and (model[0].score or model[0].class_scores)):
+        return
+    keys = [model[0].score] if model[0].score else [*model[0].class_scores.values()]
+    decisions = ask.surveyed(replace(ask.layout, decisions_by="truth")).decisions
+    if how := likeness(decisions, ask.layout.fields["truth"].name, one_score=len(keys) == 1):
+        raise InputError(
+            f"Column {ask.name('truth')} has a usual name for the truth, but in every row "
+            f"{how.format(ask.name(keys[0]))}, so it may be the model's own prediction.",
+            fix=f"Name the truth with --truth: it could be {listed([*map(quoted, rivals)], 3)}. "
+            f"If it is the truth after all, pass --truth {ask.name('truth')}.",
+        )
+
+
+def _source(layout: Layout, notes: list[str]) -> Source:
+    roles = {key: use.role for key, use in layout.fields.items()}
+    for model in layout.models:
+        whose = f" ({model.name})" if len(layout.models) > 1 else ""
+        roles |= {key: f"score {label}{whose}" for label, key in model.class_scores.items()}
+        for role, key in (("prediction", model.prediction), ("score", model.score)):
+            roles |= {key: role + whose} if key else {}
+    columns: dict[str, str] = {}
+    files: dict[str, tuple[str, ...]] = {}
+    for key, role in roles.items():
+        use = layout.fields[key]
+        if not use.column.startswith(ARRAY):
+            columns[role] = f"{columns[role]}, {use.name}" if role in columns else use.name
+        if use.files is not None:
+            files[role] = tuple(dict.fromkeys([*files.get(role, ()), *use.files]))
+    said = tuple(dict.fromkeys([*layout.source.notes, *notes]))
+    return Source(layout.source.files, columns, said, files)

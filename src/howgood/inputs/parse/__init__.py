@@ -1,0 +1,1 @@
+"""What values are, part by part: numbers, dates, labels or missing."""

@@ -1,0 +1,124 @@
+"""Number the groups, and gather the ids."""
+
+import unicodedata
+from decimal import Decimal
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from howgood.inputs import arrow
+from howgood.inputs.arrow import Array, to_arrow, to_numpy
+from howgood.inputs.parse.chunks import Chunk, Numeric
+
+
+def number_groups(chunks: list[Chunk], whole: Array | None = None) -> tuple[Array, pa.Array]:
+    """Each row's group and the groups' labels. The chunks may be views of `whole`."""
+    stored = [c for c in chunks if isinstance(c, Numeric) and c.values.dtype.kind in "iu"]
+    if len(stored) == len(chunks) and len({c.values.dtype for c in stored}) == 1:
+        values = np.concatenate([c.values for c in stored]) if whole is None else whole
+        if len(values) and values.min() >= 0 and (top := int(values.max())) < len(values) + 1024:
+            fits = values.dtype in (np.int32, np.int64)
+            codes = np.ascontiguousarray(values, values.dtype if fits else np.int64)
+            return codes, to_arrow(np.arange(top + 1))
+        encoded = to_arrow(values).dictionary_encode()
+        return to_numpy(encoded.indices), encoded.dictionary
+
+    # One pass over all the texts, or over the dictionaries of those that are coded already.
+    pieces = [_distinct(chunk) for chunk in chunks]
+    texts = pa.chunked_array([texts.cast(pa.large_string()) for texts, _ in pieces])
+    encoded = arrow.one_array(texts.dictionary_encode())
+    indices, labels = to_numpy(encoded.indices), encoded.dictionary
+    folded = fold_texts(labels)
+    if not folded.equals(labels):
+        merged = folded.dictionary_encode()
+        labels = merged.dictionary
+        if len(labels) < len(folded):
+            indices = to_numpy(merged.indices).take(indices)
+    if all(codes is None for _, codes in pieces):
+        return indices, labels
+    own = np.split(indices, np.cumsum([len(texts) for texts, _ in pieces])[:-1])
+    rows = [
+        i if codes is None else i.take(codes) for i, (_, codes) in zip(own, pieces, strict=True)
+    ]
+    return np.concatenate(rows), labels
+
+
+def _distinct(chunk: Chunk) -> tuple[pa.Array, Array | None]:
+    if not isinstance(chunk, Numeric):
+        return chunk.texts, chunk.codes
+    # Adding 0 turns -0.0 into 0.0.
+    values = chunk.values + 0 if chunk.values.dtype.kind == "f" else chunk.values
+    encoded = to_arrow(values).dictionary_encode()
+    return id_texts(encoded.dictionary), to_numpy(encoded.indices)
+
+
+def fold_texts(texts: pa.Array) -> pa.Array:
+    """Texts apart from case, surrounding spaces and Unicode form."""
+    return pc.utf8_lower(_composed(pc.utf8_trim_whitespace(texts)))
+
+
+def _composed(texts: pa.Array) -> pa.Array:
+    if arrow.is_ascii(texts):
+        return texts
+    composed = [unicodedata.normalize("NFKC", text) for text in texts.to_pylist()]
+    return arrow.strings(composed).cast(texts.type)
+
+
+def id_texts(ids: pa.Array) -> pa.Array:
+    """Ids as text, with "" for a gap. A whole number stored as a float loses its point."""
+    if pa.types.is_dictionary(ids.type):
+        return arrow.as_text(id_texts(ids.dictionary).take(ids.indices))
+    if pa.types.is_floating(ids.type):
+        values = to_numpy(ids).astype(np.float64)
+        if (nulls := arrow.nulls(ids)) is not None:
+            values[nulls] = np.nan
+        whole = (values == np.floor(values)) & (np.abs(values) < 2.0**63)
+        integers = to_arrow(np.where(whole, values, 0).astype(np.int64), ~whole)
+        others = to_arrow(values, np.isnan(values))
+        ids = pc.coalesce(integers.cast(pa.large_string()), others.cast(pa.large_string()))
+    elif pa.types.is_nested(ids.type) or isinstance(ids.type, pa.BaseExtensionType):
+        ids = arrow.strings(["" if value is None else str(value) for value in ids.to_pylist()])
+    try:
+        texts = arrow.as_text(ids)
+    except pa.ArrowInvalid:
+        texts = arrow.strings([(value or b"").hex() for value in ids.to_pylist()])
+    return pc.utf8_trim_whitespace(texts).cast(pa.large_string())
+
+
+def join_keys(ids: pa.Array) -> pa.Array:
+    """Ids as they are matched between files."""
+    return _without_points(_composed(id_texts(ids)))
+
+
+def without_exponents(columns: list[pa.Array]) -> list[pa.Array]:
+    """R writes the id 100000 as 1e+05. Among ids that are not all numbers, that may be a code."""
+    if not any((arrow.text_bytes(keys)[1] == ord("+")).any() for keys in columns):
+        return columns
+    if not all(arrow.matches(k, r"^(-?\d+(\.\d+)?([eE]\+\d\d)?)?$").all() for k in columns):
+        return columns
+    written = []
+    for keys in columns:
+        short = to_arrow(arrow.matches(keys, r"\+"))
+        full = [f"{Decimal(text):f}" for text in keys.filter(short).to_pylist()]
+        written.append(pc.replace_with_mask(keys, short, arrow.strings(full).cast(keys.type)))
+    return written
+
+
+def _without_points(texts: pa.Array) -> pa.Array:
+    """Where a column has a gap, pandas writes 12 as 12.0."""
+    if all(arrow.matches(some, r"^(-?\d+\.0)?$").all() for some in (texts[:8], texts)):
+        return pc.replace_substring(texts, ".0", "")
+    return texts
+
+
+def gather_ids(pieces: list[pa.Array]) -> pa.Array:
+    kinds = {piece.type for piece in pieces}
+    if (
+        len(kinds) > 1
+        or not pa.types.is_integer(pieces[0].type)
+        or any(p.null_count for p in pieces)
+    ):
+        pieces = [id_texts(piece) for piece in pieces]
+    ids = pieces[0] if len(pieces) == 1 else pa.concat_arrays(pieces)
+    return _without_points(ids) if arrow.is_text(ids.type) else ids

@@ -1,0 +1,80 @@
+"""A stretch of rows, and which of them can be used."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow as pa
+
+from howgood.inputs.arrow import Array, one_array, to_arrow
+from howgood.inputs.layout import Layout
+from howgood.inputs.parse.chunks import Chunk, Column, either, make_chunk
+from howgood.threads import parallel_map
+
+PART_ROWS = 1 << 18
+
+
+@dataclass(slots=True)
+class Part:
+    """The chunks of the same rows, by their field's key."""
+
+    size: int
+    chunks: dict[str, Chunk] = field(default_factory=dict)
+    ids: pa.Array | None = None
+
+
+@dataclass(slots=True)
+class Faults:
+    """Masks of the rows that cannot be used, each including the one before. None: no such row."""
+
+    weightless: Array | None
+    no_truth: Array | None
+    unused: Array | None
+
+
+def make_part(columns: Mapping[str, Column] | pa.Table, layout: Layout) -> Part:
+    part = Part(len(columns[layout.columns[0]]))
+    for key, use in layout.fields.items():
+        column = columns[use.column]
+        if use.role != "id":
+            part.chunks[key] = make_chunk(column, use, layout.reading)
+        else:
+            part.ids = to_arrow(column) if isinstance(column, np.ndarray) else one_array(column)
+    return part
+
+
+def make_parts(columns: Mapping[str, Column] | pa.Table, layout: Layout) -> list[Part]:
+    """Cut whole columns into parts that fit a core's cache."""
+    names = layout.columns
+
+    def cut(start: int) -> Part:
+        return make_part({name: columns[name][start : start + PART_ROWS] for name in names}, layout)
+
+    return parallel_map(cut, range(0, len(columns[names[0]]), PART_ROWS) or [0])
+
+
+def find_faults(part: Part, layout: Layout) -> Faults:
+    weightless = None
+    for key in ("weight", "count"):
+        if key in layout.fields:
+            zero = part.chunks[key].numbers(layout.fields[key].decimal) == 0
+            weightless = either(weightless, zero if zero.any() else None)
+    unused = no_truth = weightless
+    if "truth" in layout.fields:
+        unused = no_truth = either(weightless, part.chunks["truth"].gaps)
+    for model in layout.models:
+        for key in model.keys:
+            unused = either(unused, part.chunks[key].gaps)
+    return Faults(weightless, no_truth, unused)
+
+
+def without(chunk: Chunk, rows: Array | None) -> Chunk:
+    return chunk if rows is None else chunk.take(~rows)
+
+
+def repeats(part: Part, layout: Layout) -> Array | None:
+    """How many rows each one stands for. A row that is left out may lack its count."""
+    if "count" not in layout.fields:
+        return None
+    counts = part.chunks["count"].numbers(layout.fields["count"].decimal)
+    return np.where(np.abs(counts) < 2.0**63, counts, 1.0)

@@ -1,0 +1,1 @@
+"""Files, folders and joins become batches of columns."""

@@ -1,0 +1,119 @@
+"""Read JSON Lines, or one JSON array of objects.
+
+Values are kept as they were written: pyarrow's reader would turn date-like labels into
+timestamps, and refuse a column that holds both 1 and "1".
+"""
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
+from typing import Any
+
+import pyarrow as pa
+
+from howgood.errors import InputError
+from howgood.inputs.arrow import strings
+from howgood.inputs.read.formats.base import SAMPLE_ROWS, Reader, T, table_of
+from howgood.inputs.read.formats.files import File, encoding_note
+from howgood.inputs.read.formats.printouts import fence_error, is_fence
+from howgood.wording import quoted
+
+_BATCH_ROWS = 1 << 15
+_PARSED_GROWTH = 12
+"""About how many times larger short records are in memory than as text."""
+
+
+class _Number(str):
+    """A JSON number as it was written."""
+
+
+class Records(Reader):
+    format = "jsonl"
+
+    def __init__(self, file: File, encoding: str, decimal: str | None, *, array: bool) -> None:
+        self.file, self.encoding, self.decimal, self.array = file, encoding, decimal, array
+        first = [record for _, record in islice(self._records(), 10_000)]
+        self.first = first[:SAMPLE_ROWS]
+        # Spark leaves out the key of a null, so no one record need have them all.
+        keys = dict.fromkeys(key for record in first for key in record)
+        super().__init__(file, list(keys), encoding_note(encoding))
+
+    def _object(self, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        record = dict(pairs)
+        if len(record) < len(pairs):
+            keys = [key for key, _ in pairs]
+            twice = next(key for key in keys if keys.count(key) > 1)
+            raise ValueError(f"the key {quoted(twice)} is there twice")
+        return record
+
+    def text(self) -> bytes:
+        """The whole file as UTF-8. An array may stand on one line of any length."""
+        if not self.array:
+            return b"".join(self.file.blocks(self.encoding))
+        whole = self.file.whole(_PARSED_GROWTH).decode(self.encoding, "surrogateescape")
+        return whole.encode(errors="surrogateescape")
+
+    def _records(self) -> Iterator[tuple[str, dict[str, Any]]]:
+        """Each record, after the place where the user finds it."""
+        decode = json.JSONDecoder(
+            parse_float=_Number, parse_int=str, parse_constant=str, object_pairs_hook=self._object
+        ).decode
+        texts: Any
+        if self.array:
+            texts = [self.text()]
+        else:
+            texts = (line for b in self.file.blocks(self.encoding) for line in b.splitlines())
+        for line, text in enumerate(texts, 1):
+            if not text.strip():
+                continue
+            try:
+                value = decode(text.decode().removeprefix("\ufeff"))
+            except (ValueError, RecursionError) as error:
+                if is_fence(text):
+                    raise fence_error(self.file.shown, f"line {line}") from None
+                line += getattr(error, "lineno", 1) - 1
+                raise InputError(
+                    f"In {self.file.shown}, line {line} is not valid JSON: "
+                    f"{getattr(error, 'msg', error)}.",
+                    fix="Write one whole object on each line, in UTF-8 or the --encoding named.",
+                ) from None
+            for index, record in enumerate(value, 1) if self.array else [(line, value)]:
+                place = f"record {index}" if self.array else f"line {line}"
+                if not isinstance(record, dict):
+                    raise InputError(
+                        f"In {self.file.shown}, {place} is not a JSON object.",
+                        fix='Write each row as an object, such as {"truth": 1, "score": 0.9}.',
+                    )
+                yield place, record
+
+    def _text(self, value: Any) -> str:
+        if type(value) is str:
+            return value
+        if isinstance(value, _Number):
+            # --decimal describes numbers in quotes. A JSON number has no such doubt.
+            return value.replace(".", self.decimal or ".")
+        if value is None or isinstance(value, bool):
+            return "" if value is None else json.dumps(value)
+        return json.dumps(value)
+
+    def _columns(
+        self, records: Sequence[dict[str, Any]], columns: Sequence[int]
+    ) -> list[list[str]]:
+        keys = [self.header[i] for i in columns]
+        return [[self._text(record.get(key)) for record in records] for key in keys]
+
+    def batches(self, columns: Sequence[int], work: Callable[[pa.Table], T]) -> Iterator[T]:
+        records = (record for _, record in self._records())
+        while batch := list(islice(records, _BATCH_ROWS)):
+            yield work(table_of([strings(texts) for texts in self._columns(batch, columns)]))
+
+    def sample(self, column: int) -> list[str]:
+        return self._columns(self.first, [column])[0]
+
+    def estimate_rows(self) -> int:
+        if self.array:
+            return self.text().count(b"{")
+        return self.file.estimate_lines(self.encoding)
+
+    def locate(self, row: int) -> str:
+        return next(islice(self._records(), row, None))[0]

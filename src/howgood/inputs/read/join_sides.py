@@ -1,0 +1,223 @@
+"""The tables of a join, and which of them holds the column for each role."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from howgood.errors import InputError
+from howgood.inputs import arrow
+from howgood.inputs.arrow import one_array, to_arrow, to_numpy
+from howgood.inputs.columns.advice import refusal, refuse_shared_columns
+from howgood.inputs.columns.frames import Frame, as_column, check_aligned, check_lengths
+from howgood.inputs.columns.names import find_column, find_usual, fitting, no_usual
+from howgood.inputs.columns.rivals import could_be_truths
+from howgood.inputs.columns.roles import Roles, is_given, names_outputs, wanted_names
+from howgood.inputs.layout import SIDE_ROLES, Layout, Outputs, by_position
+from howgood.inputs.read.sources import Files, paths_in
+from howgood.inputs.request import Request
+from howgood.wording import quoted
+
+
+@dataclass(eq=False)
+class Side:
+    """One of the tables to join."""
+
+    source: Files | Frame
+    shown: str
+    columns: dict[str, pa.Array] = field(default_factory=dict)
+    at: pa.Array = None
+    """For each joined row, its position here, or null."""
+
+    @classmethod
+    def open(cls, data: Any, request: Request, name: str) -> "Side":
+        if paths := paths_in(data):
+            files = Files(paths, request.reading, wanted_names(request))
+            return cls(
+                files, files.readers[0].file.shown if paths == ["-"] else quoted(paths[0], 200)
+            )
+        return cls(Frame(data), name)
+
+    @property
+    def paths(self) -> tuple[str, ...]:
+        return self.source.paths if isinstance(self.source, Files) else ()
+
+    def is_same(self, other: "Side") -> bool:
+        """Whether the two are one table, given twice."""
+        if isinstance(self.source, Files) and isinstance(other.source, Files):
+            return self.source.readers[0].file.path.samefile(other.source.readers[0].file.path)
+        return getattr(self.source, "data", self) is getattr(other.source, "data", other)
+
+    def read(self, names: Sequence[str]) -> None:
+        names = list(dict.fromkeys(names))
+        if isinstance(self.source, Files):
+            table = self.source.table(names)
+            self.columns = {name: one_array(table.column(name)) for name in names}
+            return
+        given = self.source.select(names)
+        check_aligned(given.items())
+        for name, values in given.items():
+            column = as_column(values, name)
+            self.columns[name] = (
+                to_arrow(column) if isinstance(column, np.ndarray) else one_array(column)
+            )
+        check_lengths([(name, len(column)) for name, column in self.columns.items()])
+
+    def locate(self, row: int) -> str:
+        if isinstance(self.source, Files):
+            return self.source.locate(row, name_file=True)
+        return f"{by_position('', row)} of {self.shown}"
+
+    def joined(self, name: str) -> pa.Array:
+        return arrow.take_values(self.columns[name], self.at)
+
+    def check_keys(self, name: str, keys: pa.Array) -> None:
+        if (empty := np.diff(arrow.text_bytes(keys)[0]) == 0).any():
+            raise InputError(
+                f"Column {quoted(name)} has no id at {self.locate(int(empty.argmax()))}.",
+                fix="Give every row an id, since the tables are joined on it.",
+            )
+        codes = to_numpy(keys.dictionary_encode().indices)
+        if (again := codes != np.arange(len(codes))).any():
+            row = int(again.argmax())
+            raise InputError(
+                f"Column {quoted(name)} has the duplicate id {quoted(keys[row].as_py())}, at "
+                f"{self.locate(int(codes[row]))} and at {self.locate(row)}.",
+                fix="Keep one row for each id, since the tables are joined on it.",
+            )
+
+
+Homes = dict[str, list[tuple[Side, str]]]
+"""For each joined column, the tables that hold it, with its name in each."""
+
+
+def _truth_in(side: Side, request: Request) -> str | None:
+    header = side.source.header
+    if not isinstance(request.truth, str):
+        return find_usual(header, "truth", [request.id])
+    return (
+        find_column(header, request.truth, "truth", side.shown)
+        if fitting(header, request.truth)
+        else None
+    )
+
+
+def _truth_holders(sides: list[Side], request: Request) -> list[tuple[Side, str]]:
+    holders = [(side, name) for side in sides if (name := _truth_in(side, request))]
+    if holders:
+        return holders
+    if isinstance(request.truth, str):
+        find_column(sides[0].source.header, request.truth, "truth", sides[0].shown)
+    raise no_usual("truth", sides[0].source.header, sides[0].shown)
+
+
+def joined_layout(
+    sides: list[Side], truths: Side | None, request: Request, names: list[str] | None
+) -> tuple[Layout, Homes]:
+    """The truth comes only from `truths`, if given, and a model's outputs only from its own side.
+
+    `names` are the models', where each side is one.
+    """
+    everyone = [*sides, truths] if truths else sides
+    header: list[str] = []
+    for side in everyone:
+        header += [name for name in side.source.header if not fitting(header, name)]
+
+    def homes_of(name: str) -> list[tuple[Side, str]]:
+        having = [side for side in everyone if fitting(side.source.header, name)]
+        return [(s, find_column(s.source.header, name, place=s.shown)) for s in having]
+
+    roles, holders = Roles(request, header), []
+    with roles.noting("truth"):
+        holders = _truth_holders([truths] if truths else sides, request)
+    homes: Homes = {}
+    models: list[Outputs] = []
+    for side, name in zip(sides, names or [""], strict=True):
+        with roles.noting("outputs"):
+            models += _models_in(side, name, roles, homes, holders)
+    if roles.faults:
+        of_truth, of_outputs = (
+            _suggestible(side, request) for side in (truths or sides[0], sides[0])
+        )
+        files = [path for side in sides for path in side.paths]
+        raise refusal(roles.faults, request, files, of_truth if truths else of_outputs, of_outputs)
+
+    truth_side, truth = holders[0]
+    roles.request = replace(request, truth=request.truth if is_given(request.truth) else truth)
+    layout = roles.layout(models)
+    if roles.arrays:
+        raise InputError(
+            "Arrays cannot be joined on an id.", "Put them in the table, and pass their names."
+        )
+    homes[layout.fields["truth"].column] = holders
+    fields = {}
+    for key, use in layout.fields.items():
+        if use.column not in homes:
+            homes[use.column] = homes_of(use.column)
+        paths = tuple(path for side, _ in homes[use.column] for path in side.paths)
+        fields[key] = replace(use, name=truth if key == "truth" else use.name, files=paths)
+    rivals: tuple[str, ...] = ()
+    if not is_given(request.truth):
+        read = {name for found in homes.values() for side, name in found if side is truth_side}
+        others = [name for name in truth_side.source.header if name and name not in read]
+        rivals = could_be_truths(truth_side.source.sample(truth), others, truth_side.source.sample)
+    return replace(layout, fields=fields, rivals=rivals), homes
+
+
+def _own_roles(side: Side, request: Request) -> Roles:
+    own = Roles(request, side.source.header, side.source.sample, files=side.paths, place=side.shown)
+    for role in SIDE_ROLES:
+        given = getattr(request, role)
+        if isinstance(given, str) and fitting(side.source.header, given):
+            own.add(role, role, given)
+    return own
+
+
+def _suggestible(side: Side, request: Request) -> dict[str, list[str]]:
+    return _own_roles(side, request).free_samples()
+
+
+def _models_in(
+    side: Side, name: str, roles: Roles, homes: Homes, holders: list[tuple[Side, str]]
+) -> list[Outputs]:
+    """Find one table's outputs, and add them to `roles` under keys and columns of their own."""
+    request = replace(roles.request, several_models=False) if name else roles.request
+    own = _own_roles(side, request)
+    for holder, truth in holders:
+        if holder.is_same(side):
+            own.add("truth", "truth", truth)
+        # Under the truth's name may stand a copy of it, so such a column is used only if named.
+        own.claimed.update(fitting(side.source.header, truth))
+    try:
+        if request.several_models:
+            models = own.several()
+        elif names_outputs(request):
+            models = [own.named_model(name or "model")]
+        else:
+            truths = [text for s, truth in holders[:1] for text in s.source.sample(truth)]
+            models = [own.found_model(name or "model", truths)]
+        refuse_shared_columns(own.fields.values(), side.source.header)
+    except InputError as error:
+        if side.shown in error.cause:
+            raise
+        raise type(error)(f"In {side.shown}: {error.cause}", error.fix) from None
+    roles.arrays |= own.arrays
+    keys = {key: f"{key}:{m.name}" for m in models for key in (*m.keys, *m.candidates)}
+    for key, unique in keys.items():
+        use = own.fields[key]
+        roles.fields[unique] = replace(use, column=unique)
+        if not use.optional:
+            roles.claimed.add(use.column)
+        homes[unique] = [(side, use.column)]
+    return [
+        replace(
+            model,
+            prediction=keys.get(model.prediction or ""),
+            score=keys.get(model.score or ""),
+            class_scores={label: keys[key] for label, key in model.class_scores.items()},
+            candidates=tuple(keys[key] for key in model.candidates),
+        )
+        for model in models
+    ]

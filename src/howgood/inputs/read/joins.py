@@ -1,0 +1,156 @@
+"""Join tables on their ids: predictions with a truth file, or one file for each model."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from howgood.errors import InputError
+from howgood.inputs import arrow
+from howgood.inputs.arrow import Array, to_arrow, to_numpy
+from howgood.inputs.columns.names import find_column
+from howgood.inputs.layout import Field, Layout, Locate
+from howgood.inputs.parse.chunks import Column, make_chunk
+from howgood.inputs.parse.groups import fold_texts, id_texts, join_keys, without_exponents
+from howgood.inputs.read.join_sides import Side, joined_layout
+from howgood.inputs.read.sources import Files, paths_in
+from howgood.inputs.request import Request
+from howgood.records import Source
+from howgood.wording import plural, quoted
+
+_ENDINGS = re.compile(r"(\.[a-z]+)?(\.(gz|bz2|xz|zst|lz4|zip))?$", re.I)
+
+
+def model_names(paths: Sequence[str]) -> list[str]:
+    """The shortest kind of name that tells the files apart."""
+    bare = [_ENDINGS.sub("", Path(path).name) for path in paths]
+    for names in (bare, [Path(path).name for path in paths], list(paths)):
+        if len(set(names)) == len(names) and all(names):
+            return names
+    raise InputError("The same file is given twice.", fix="Name one file for each model.")
+
+
+def join(
+    data: Any, request: Request, *, file_per_model: bool
+) -> tuple[dict[str, Column], Layout, Locate]:
+    """The joined columns, their layout, and how to find a joined row in its own table."""
+    if not isinstance(request.id, str) or data is None:
+        raise InputError(
+            "Tables are joined on a column of ids, but none was named.",
+            fix="Name the column that they share with --id. If they have none, add one to each.",
+        )
+    given = paths_in(data) or [] if file_per_model else [data]
+    sides = [Side.open(one, request, "the predictions") for one in given]
+    truths = None
+    if request.truth_file is not None:
+        truths = Side.open(request.truth_file, request, "the truth table")
+    everyone = [*sides, truths] if truths else sides
+    ids = [find_column(s.source.header, request.id, "id", s.shown) for s in everyone]
+    layout, homes = joined_layout(
+        sides, truths, request, model_names(given) if file_per_model else None
+    )
+
+    for side, name in zip(everyone, ids, strict=True):
+        side.read([name, *(n for holders in homes.values() for s, n in holders if s is side)])
+    all_ids = _match(everyone, ids)
+    holders = homes[layout.fields["truth"].column]
+    for other in holders[1:]:
+        _require_same_truth(holders, other, all_ids, layout)
+    columns = {column: _first_present(holders) for column, holders in homes.items()}
+    columns[layout.fields["id"].column] = all_ids
+
+    def locate(column: str, row: int) -> str:
+        own = [side for side, _ in homes[column]]
+        side = next(s for s in (*own, *everyone) if s.at[row].is_valid)
+        lacks = "" if side in own else f", whose id is not in {own[0].shown}"
+        return side.locate(side.at[row].as_py()) + lacks
+
+    files = [s.source for s in everyone if isinstance(s.source, Files)]
+    notes = [note for source in files for note in source.notes]
+    notes.append(_join_note(everyone, request.id, all_ids))
+    source = Source(tuple(p for source in files for p in source.paths), {}, tuple(notes))
+    semicolons = any(source.semicolons for source in files)
+    return columns, replace(layout, source=source, semicolons=semicolons), locate
+
+
+def _match(sides: list[Side], names: list[str]) -> pa.Array:
+    """Set each side's positions, and return every id once, in order of appearance."""
+    named = list(zip(sides, names, strict=True))
+    keys = without_exponents([join_keys(side.columns[name]) for side, name in named])
+    for (side, name), texts in zip(named, keys, strict=True):
+        side.check_keys(name, texts)
+    encoded = pa.concat_arrays(keys).dictionary_encode()
+    codes = np.split(to_numpy(encoded.indices), np.cumsum([len(k) for k in keys])[:-1])
+    for side, own, texts in zip(sides, codes, keys, strict=True):
+        if not len(own):
+            raise InputError(f"{side.shown} has no rows.", fix="Check that it was saved in full.")
+        if side is not sides[0] and own.min() >= len(keys[0]):
+            raise InputError(
+                f"{sides[0].shown} and {side.shown} share no id: one has ids like "
+                f"{quoted(keys[0][0].as_py())}, the other like {quoted(texts[0].as_py())}.",
+                fix="Check --id, and write the ids the same way in both.",
+            )
+        at = np.full(len(encoded.dictionary), -1)
+        at[own] = np.arange(len(own))
+        side.at = to_arrow(at, at < 0)
+    return encoded.dictionary
+
+
+def _first_present(holders: list[tuple[Side, str]]) -> pa.Array:
+    """Each row's value from the first table that has one."""
+    columns = [side.joined(name) for side, name in holders]
+    if len(columns) == 1:
+        return columns[0]
+    if len({column.type for column in columns}) > 1 or not pa.types.is_primitive(columns[0].type):
+        texts = [id_texts(column) for column in columns]
+        columns = [
+            pc.if_else(to_arrow(arrow.matches(t, "^$")), pa.nulls(1, t.type)[0], t) for t in texts
+        ]
+    return pc.coalesce(*columns)
+
+
+def _comparable(column: pa.Array, layout: Layout) -> tuple[Array, Array, pa.Array]:
+    """Where a truth has a value, those values as numbers, and as folded text."""
+    chunk = make_chunk(column, Field("", layout.fields["truth"].name, "truth"), layout.reading)
+    filled = np.ones(len(column), bool) if chunk.gaps is None else ~chunk.gaps
+    return filled, chunk.numbers(layout.reading.decimal), fold_texts(id_texts(column))
+
+
+def _require_same_truth(
+    holders: list[tuple[Side, str]], other: tuple[Side, str], ids: pa.Array, layout: Layout
+) -> None:
+    side, name = other
+    filled, numbers, texts = _comparable(side.joined(name), layout)
+    for first, first_name in holders[: holders.index(other)]:
+        has, first_numbers, first_texts = _comparable(first.joined(first_name), layout)
+        same = to_numpy(pc.equal(texts, first_texts))
+        if not (np.isnan(numbers[filled]).any() or np.isnan(first_numbers[has]).any()):
+            # A fraction may have been saved in single precision; whole numbers must be equal.
+            whole = (numbers == np.floor(numbers)) & (first_numbers == np.floor(first_numbers))
+            close = np.isclose(numbers, first_numbers, rtol=1e-7, atol=0)
+            same = same | np.where(whole, numbers == first_numbers, close)
+        if (differs := filled & has & ~same).any():
+            row = int(differs.argmax())
+            raise InputError(
+                f"The truths differ for {plural(differs.sum(), 'id')}: id "
+                f"{quoted(ids[row].as_py())} has "
+                f"{quoted(first_texts[row].as_py())} at {first.locate(first.at[row].as_py())}, "
+                f"but {quoted(texts[row].as_py())} at {side.locate(side.at[row].as_py())}.",
+                fix="Errors on different targets do not compare. Give every model the same truth, "
+                "or one --truth-file.",
+            )
+
+
+def _join_note(sides: list[Side], name: str, ids: pa.Array) -> str:
+    lacking = [
+        f"{side.shown} lacks {side.at.null_count:,}, such as {quoted(arrow.first_text(ids, gaps))}"
+        for side in sides
+        if (gaps := arrow.nulls(side.at)) is not None
+    ]
+    rest = "; ".join(lacking) or "every row has a partner"
+    return f"Joined on {quoted(name)}: of {plural(len(ids), 'id')}, {rest}."

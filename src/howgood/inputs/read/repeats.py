@@ -1,0 +1,170 @@
+"""Notice files that hold the same rows, such as two models' predictions, before they are pooled."""
+
+import hashlib
+import math
+import zlib
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from functools import cache
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from howgood.errors import InputError
+from howgood.inputs.arrow import Array, matches, one_array, take_values, to_arrow, to_numpy
+from howgood.inputs.columns.names import find_column
+from howgood.inputs.layout import ARRAY, Layout
+from howgood.inputs.parse.chunks import Numeric, make_chunk
+from howgood.inputs.parse.groups import join_keys
+from howgood.inputs.parse.labels import value_of
+from howgood.inputs.read.sources import Files
+from howgood.wording import quoted
+
+_PROBES = 20_000
+_FIRST_ROWS = 20_000
+_BY_CHANCE = 0.01
+
+
+def may_repeat(files: Files, layout: Layout) -> bool:
+    return len(files.readers) > 1 and "id" in layout.fields and "group" not in layout.fields
+
+
+def refuse_repeats(
+    files: Files,
+    layout: Layout,
+    owners: Sequence[int],
+    over_ids: Callable[[Callable[[pa.Array], Any]], list[Any]],
+) -> None:
+    """`over_ids` applies a function to each piece's ids, and `owners` has each piece's file."""
+    most = max(_PROBES // max(len(owners), 1), 16)
+    drawn = over_ids(lambda ids: (_spread(ids, most), len(ids)))
+    lengths = [len(some) for some, _ in drawn]
+    if not sum(lengths):
+        return
+    probes = pa.concat_arrays([some for some, _ in drawn])
+    owner = np.repeat(owners, lengths)
+    weights = np.repeat([size / max(len(some), 1) for some, size in drawn], lengths)
+    totals = np.bincount(owner, weights)
+    encoded = probes.dictionary_encode()
+    distinct, codes = encoded.dictionary, to_numpy(encoded.indices)
+    named = ~matches(probes, "^$")
+    found: dict[int, list[Array]] = {}
+    for file, some in zip(owners, over_ids(lambda ids: _among(ids, distinct)), strict=True):
+        found.setdefault(file, []).append(some)
+    for file, pieces in found.items():
+        held = np.zeros(len(distinct), bool)
+        held[np.concatenate(pieces)] = True
+        again = held[codes] & named & (owner != file)
+        if (mostly := 2 * np.bincount(owner, weights * again) > totals).any():
+            other = int(mostly.argmax())
+            example = probes[int((again & (owner == other)).argmax())].as_py()
+            name = layout.fields["id"].name
+            raise InputError(
+                f"Most ids in column {quoted(name)} of {files.readers[other].file.shown}, such as "
+                f"{quoted(example)}, are also in {files.readers[file].file.shown}, so as one "
+                "table the files would count those cases twice.",
+                fix="If each file is a model, use `howgood compare`. If the cases were measured "
+                f"again, pass --group {quoted(name)}. If each file numbers its own rows, leave "
+                "out --id.",
+            )
+
+
+def _spread(ids: pa.Array, most: int) -> pa.Array:
+    at = np.linspace(0, len(ids) - 1, min(len(ids), most)).round().astype(np.int64)
+    return join_keys(take_values(one_array(ids), to_arrow(at)))
+
+
+def _among(ids: pa.Array, probes: pa.Array) -> Array:
+    """The positions of the probes that occur among the ids."""
+    return to_numpy(pc.unique(pc.index_in(join_keys(one_array(ids)), probes).drop_null()))
+
+
+def refuse_same_truths(files: Files, layout: Layout) -> None:
+    """Without ids. Most files part ways within their first rows, so only the others are read."""
+    truth = layout.fields["truth"]
+    if len(files.readers) < 2 or truth.column.startswith(ARRAY):
+        return
+    is_folder_key = truth.column not in files.readers[0].header
+    # With counts, a file lists the cells of a table, which are the same for any cases.
+    if is_folder_key or layout.fields.keys() & {"id", "group", "count"}:
+        return
+
+    def numbers(table: pa.Table) -> Array:
+        """Single precision, which a file may have been saved in."""
+        chunk = make_chunk(table.column(0), truth, layout.reading)
+        if isinstance(chunk, Numeric):
+            values = chunk.numbers(None)
+        else:
+            labels, codes = chunk.coded()
+            same = [value_of(label, layout.reading.decimal) for label in labels]
+            each = [zlib.crc32(v.encode()) if isinstance(v, str) else v for v in same]
+            values = np.array(each, np.float64).take(codes)
+        values = values if chunk.gaps is None else np.where(chunk.gaps, np.inf, values)
+        with np.errstate(over="ignore"):
+            return values.astype(np.float32)
+
+    @cache
+    def first_rows(index: int) -> bytes:
+        found = b""
+        for values in files.only(index).batches([truth.column], numbers):
+            found += values[:_FIRST_ROWS].tobytes()
+            if len(found) >= 4 * _FIRST_ROWS:
+                break
+        return found[: 4 * _FIRST_ROWS]
+
+    def digest(index: int) -> bytes:
+        hashed = hashlib.sha256()
+        for values in files.only(index).batches([truth.column], numbers):
+            hashed.update(values.tobytes())
+        return hashed.digest()
+
+    def start(index: int) -> Hashable:
+        one = files.only(index)
+        sample = one.sample(find_column(one.header, truth.column, place=one.readers[0].file.shown))
+        values = map(value_of, sample[:20])
+        return tuple(each if isinstance(each, str) else f"{float(each):.4g}" for each in values)
+
+    def suspects() -> Iterator[Sequence[int]]:
+        for group in _alike(range(len(files.readers)), start):
+            # One file may stop short of the other, or run on into a third's rows.
+            for shorter, longer in pairwise(sorted(group, key=first_rows)):
+                head = first_rows(shorter)
+                values = np.frombuffer(head, np.float32)
+                if first_rows(longer).startswith(head) and _is_irregular(values):
+                    yield shorter, longer
+            for same in _alike(group, first_rows):
+                yield from _alike(same, digest)
+
+    pairs = math.comb(len(files.readers), 2)
+    for first, second, *_ in suspects():
+        if _chance(np.frombuffer(first_rows(first), np.float32)) * pairs < _BY_CHANCE:
+            raise InputError(
+                f"{files.readers[first].file.shown} and {files.readers[second].file.shown} have "
+                "the same truths in the same order, so they may be the same cases, which one "
+                "table would count twice.",
+                fix="If each file is a model, give the rows ids and use `howgood compare` with "
+                "--id. If they are different cases, name their ids with --id, or join the files.",
+            )
+
+
+def _alike(items: Iterable[int], key: Callable[[int], Hashable]) -> list[list[int]]:
+    groups: dict[Hashable, list[int]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return [group for group in groups.values() if len(group) > 1]
+
+
+def _is_irregular(values: Array) -> bool:
+    """Sorted or repeating truths start alike in files of different cases."""
+    if (values[1:] >= values[:-1]).all() or np.count_nonzero(values[1:] != values[:-1]) < 15:
+        return False
+    periods = range(1, min(len(values) // 2, 1000) + 1)
+    return not any((values[period:] == values[:-period]).all() for period in periods)
+
+
+def _chance(values: Array) -> float:
+    """That other rows with the same mix of values would agree with these throughout."""
+    counts = np.unique(values, return_counts=True)[1]
+    return math.exp(float(counts @ np.log(counts / max(len(values), 1))))

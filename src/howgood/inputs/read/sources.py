@@ -1,0 +1,236 @@
+"""Files and folders as one table."""
+
+import codecs
+import copy
+import os
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import pyarrow as pa
+
+from howgood.data.reading import ReadOptions
+from howgood.errors import InputError
+from howgood.inputs.arrow import as_text, one_array, strings
+from howgood.inputs.columns.names import find_column, fitting, name_key
+from howgood.inputs.read.folders import list_parts
+from howgood.inputs.read.formats.base import Reader, T
+from howgood.inputs.read.formats.columnar import Arrow, Parquet
+from howgood.inputs.read.formats.delimited import Delimited
+from howgood.inputs.read.formats.files import File
+from howgood.inputs.read.formats.printouts import fence_error, is_fence
+from howgood.inputs.read.formats.records import Records
+from howgood.inputs.read.formats.western import refuse_foreign_text
+from howgood.inputs.read.formats.workbook import Workbook, is_workbook
+from howgood.inputs.read.memory import require_room
+from howgood.inputs.read.progress import reading_progress
+from howgood.paths import located
+from howgood.wording import listed, quoted
+
+_TEXT_CELL_BYTES = 16
+_SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
+
+
+def paths_in(data: Any) -> list[str] | None:
+    """The paths as the user typed them, or None if the data is not in files."""
+    given = data if isinstance(data, list | tuple) else [data]
+    if given and all(isinstance(path, str | os.PathLike) for path in given):
+        return [os.fspath(path) for path in given]
+    return None
+
+
+def checked(reading: ReadOptions) -> ReadOptions:
+    """The options in their plain forms."""
+    if reading.decimal not in (None, ".", ","):
+        raise InputError(
+            f"{quoted(str(reading.decimal))} is not a decimal mark.",
+            fix="Pass --decimal '.' or --decimal ','.",
+        )
+    if reading.separator is not None:
+        mark = _SEPARATOR_NAMES.get(reading.separator, reading.separator)
+        if len(mark) != 1 or not mark.isascii() or mark in '"\r\n\0':
+            raise InputError(
+                f"{quoted(mark)} cannot separate columns.",
+                fix="Pass one character as --separator, or the word tab.",
+            )
+        reading = replace(reading, separator=mark)
+    if reading.quote not in (None, '"', "none"):
+        raise InputError(
+            f"--quote cannot be {quoted(str(reading.quote))}.",
+            fix="Pass --quote none, or --quote '\"'.",
+        )
+    missing: Any = reading.missing
+    if missing is not None:
+        spellings = missing if isinstance(missing, list | tuple | set) else [missing]
+        reading = replace(reading, missing=tuple(map(str, spellings)))
+    return reading
+
+
+def open_reader(name: str, reading: ReadOptions, wanted: Collection[str]) -> Reader:
+    """Choose the reader by the file's first bytes, whatever its name."""
+    file = File(name)
+    if file.compression == "zip" and is_workbook(file):
+        return Workbook(file, reading, wanted)
+    head = file.head()
+    if not head.strip():
+        raise InputError(f"{file.shown} is empty.", fix="Check that it was saved in full.")
+    if head.startswith(b"PAR1\x15") or (head.startswith(b"PAR1") and b"\0" in head):
+        return Parquet(file)
+    if head.startswith((b"ARROW1\0", b"\xff\xff\xff\xff")):
+        return Arrow(file, stream=not head.startswith(b"ARROW1"))
+    if head.startswith(b"\xd0\xcf\x11\xe0"):
+        raise InputError(
+            f"{file.shown} is an old xls workbook, or one locked with a password.",
+            fix="Save it as xlsx or CSV.",
+        )
+    encoding = file.find_encoding(head, reading.encoding)
+    start = codecs.decode(head[:4096], encoding, "ignore").lstrip("\ufeff \t\r\n")
+    if is_fence(start.partition("\n")[0].encode()):
+        raise fence_error(file.shown, "the first line")
+    if re.match(r'(?://.*\s*+)*+(\{\s*["}]|\[\s*\{)', start):
+        return Records(file, encoding, reading.decimal, array=start.startswith("["))
+    return Delimited(file, encoding, reading, wanted)
+
+
+class Files:
+    """The rows of several files, one after another. Their columns are matched by name."""
+
+    def __init__(self, paths: Sequence[str], reading: ReadOptions, wanted: Iterable[str]) -> None:
+        self.paths = tuple(paths)
+        self.reading = checked(reading)
+        listings = [list_parts(path) for path in paths]
+        parts = [part for listing in listings for part in listing.parts]
+        self.skipped = [name for listing in listings for name in listing.skipped]
+        seen: set[str] = set()
+        for name, _ in parts:
+            if (real := os.path.realpath(located(name))) in seen:
+                raise InputError(
+                    f"{quoted(name, 200)} is given twice, so its rows would count twice.",
+                    fix="Name each file once.",
+                )
+            seen.add(real)
+        keys = {name_key(name) for name in wanted}
+        self.readers = [open_reader(name, self.reading, keys) for name, _ in parts]
+        self.constants = [constants for _, constants in parts]
+        self.header = self._header(0)
+        self.sizes: list[int] = []
+        """The rows of each file, as far as they have been read."""
+
+    def _header(self, index: int) -> list[str]:
+        own = self.readers[index].header
+        return own + [name for name in self.constants[index] if not fitting(own, name)]
+
+    @property
+    def semicolons(self) -> bool:
+        return any(reader.separator == ";" for reader in self.readers)
+
+    @property
+    def notes(self) -> list[str]:
+        """How each file was read, where that was not plain UTF-8 with commas."""
+        ways: dict[str, list[str]] = {}
+        for reader in self.readers:
+            if reader.notes:
+                ways.setdefault(", ".join(reader.notes), []).append(reader.file.shown)
+        notes = [f"Read {listed(files, 3)} {way}." for way, files in ways.items()]
+        skipped = listed([quoted(name, 200) for name in self.skipped], 3)
+        return notes + [f"Skipped {skipped}: not named like a part of a table."] * bool(skipped)
+
+    def sample(self, name: str) -> list[str]:
+        if name not in self.readers[0].header:
+            return [constants.get(name, "") for constants in self.constants]
+        samples = (r.sample(r.header.index(name)) for r in self.readers if name in r.header)
+        return next(filter(None, samples), [])
+
+    def only(self, index: int) -> "Files":
+        """One of the files, so that a worker is not sent the details of them all."""
+        one = copy.copy(self)
+        one.readers, one.constants = [self.readers[index]], [self.constants[index]]
+        one.header = self._header(index)
+        return one
+
+    def selecting(
+        self, index: int, names: Sequence[str]
+    ) -> tuple[list[int], Callable[[pa.Table], pa.Table]]:
+        """The positions to read from one file, and what makes them the table that was asked for."""
+        reader, constants, header = self.readers[index], self.constants[index], self._header(index)
+        if header == self.header and list(names) == header:
+            found = list(range(len(header)))
+        else:
+            found = [header.index(find_column(header, n, place=reader.file.shown)) for n in names]
+        stored = [i for i in dict.fromkeys(found) if i < len(reader.header)] or [0]
+
+        def select(table: pa.Table) -> pa.Table:
+            for i in set(stored).intersection(found) if reader.file.guessed_western else ():
+                refuse_foreign_text(reader.file, header[i], table.column(stored.index(i)))
+            columns = [
+                table.column(stored.index(i))
+                if i < len(reader.header)
+                else pa.repeat(strings([constants[header[i]]])[0], table.num_rows)
+                for i in found
+            ]
+            return pa.Table.from_arrays(columns, names=list(names))
+
+        return stored, select
+
+    def batches(self, names: Sequence[str], work: Callable[[pa.Table], T]) -> Iterator[T]:
+        """Apply `work` to each batch of the named columns, in order. There is at least one."""
+        self.sizes, done = [], 0
+        total = sum(reader.file.size for reader in self.readers)
+        with reading_progress(self.reading.progress, total) as show:
+            for index, reader in enumerate(self.readers):
+                stored, select = self.selecting(index, names)
+
+                def sized(table: pa.Table, select: Any = select) -> tuple[int, T]:
+                    return table.num_rows, work(select(table))
+
+                self.sizes.append(0)
+                for size, result in reader.batches(stored, sized):
+                    self.sizes[-1] += size
+                    show(done + reader.file.bytes_read)
+                    if size:
+                        yield result
+                done += reader.file.size
+        if not any(self.sizes):
+            yield work(pa.Table.from_arrays([strings([])] * len(names), names=list(names)))
+
+    def table(self, names: Sequence[str]) -> pa.Table:
+        """The named columns in full. One whose type differs between files becomes text."""
+        fix = "Work on a sample of the rows, or on a machine with more memory."
+        require_room(self.estimate_rows(), _TEXT_CELL_BYTES * (len(names) + 1), fix)
+        batches = list(self.batches(names, lambda table: table))
+        columns = []
+        for index in range(len(names)):
+            pieces = [piece for batch in batches for piece in batch.column(index).chunks]
+            if len({piece.type for piece in pieces}) > 1:
+                pieces = [as_text(one_array(piece)).cast(pa.large_string()) for piece in pieces]
+            columns.append(pa.chunked_array(pieces, pieces[0].type if pieces else pa.string()))
+        return pa.Table.from_arrays(columns, names=list(names))
+
+    def read_block(
+        self, index: int, block: bytes, names: Sequence[str], *, first: bool, last: bool
+    ) -> pa.Table:
+        """The named columns of a block of whole lines from one delimited, `splittable` file."""
+        reader = self.readers[index]
+        if not isinstance(reader, Delimited):
+            raise TypeError(f"{reader.file.name} is not a delimited file.")
+        stored, select = self.selecting(index, names)
+        return select(reader.read_block(block, stored, first=first, last=last))
+
+    def locate(self, row: int, *, name_file: bool = False) -> str:
+        """Where the user finds the row at this position."""
+        for index, reader in enumerate(self.readers[:-1]):
+            size = self.sizes[index] if index < len(self.sizes) else sum(reader.batches([0], len))
+            if row < size:
+                break
+            row -= size
+        else:
+            reader = self.readers[-1]
+        several = name_file or len(self.readers) > 1
+        return reader.locate(row) + (f" of {reader.file.shown}" if several else "")
+
+    def estimate_rows(self) -> int:
+        """About how many rows there are, from the sizes and first lines of the largest files."""
+        largest = sorted(self.readers, key=lambda reader: -reader.file.size)[:4]
+        share = sum(r.file.size for r in largest) / sum(r.file.size for r in self.readers)
+        return round(sum(reader.estimate_rows() for reader in largest) / share)
