@@ -13,7 +13,9 @@ from distributed import Client, LocalCluster
 from support import amount_rows, assert_same, binary_rows, class_rows
 
 import howgood
-from howgood.distributed import dataset, loading, ranges
+from howgood.data.local import LocalDataset
+from howgood.distributed import dataset, loading, open_rows, ranges
+from howgood.inputs import Request
 from howgood.inputs.read import memory
 
 pytestmark = pytest.mark.xdist_group("cluster")
@@ -256,3 +258,23 @@ def test_files_with_the_same_ids(client, tmp_path):
     frame[:900].to_csv(tmp_path / "again.csv", index=False)
     with pytest.raises(howgood.InputError, match="howgood compare"):
         howgood.evaluate(tmp_path, scheduler=client, id="name")
+
+
+def test_a_group_is_a_number_in_one_part_and_text_in_another(client, tmp_path):
+    frame = pd.DataFrame(binary_rows(200)).assign(shop=[*range(20)] * 10)
+    frame[:100].to_parquet(tmp_path / "a.parquet")
+    frame[100:].astype({"shop": str}).replace({"0": "x"}).to_parquet(tmp_path / "b.parquet")
+    assert agree(client, tmp_path, group="shop", metrics=["roc_auc"]).rows.groups == 21
+
+
+def test_arrays_cannot_stand_beside_partitions(client, tmp_path):
+    pd.DataFrame(binary_rows(20)).to_csv(tmp_path / "scores.csv", index=False)
+    with pytest.raises(howgood.InputError, match="cannot be combined with arrays"):
+        howgood.evaluate(tmp_path / "scores.csv", scheduler=client, weight=np.ones(20))
+
+
+def test_open_rows_chooses_where_to_hold_them(client, tmp_path):
+    folder = as_folder(pd.DataFrame(binary_rows(ROWS)), tmp_path)
+    with open_rows(folder, Request()) as here, open_rows(folder, Request(), client) as there:
+        assert (type(here.rows), type(there.rows)) == (LocalDataset, dataset.ClusterDataset)
+        assert (here.setup, here.rows.size) == (there.setup, there.rows.size)

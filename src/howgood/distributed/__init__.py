@@ -1,14 +1,21 @@
 """The same summaries on Dask. Nothing here imports Dask until a cluster is asked for."""
 
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from importlib.util import find_spec
 from typing import Any
 
 from howgood.data.loaded import Loaded
 from howgood.errors import InputError
-from howgood.inputs import Request
+from howgood.inputs import Request, load
 
-__all__ = ["on_cluster", "wants_cluster"]
+__all__ = ["on_cluster", "open_rows", "wants_cluster"]
+
+
+def open_rows(data: Any, request: Request, scheduler: Any = None) -> AbstractContextManager[Loaded]:
+    """The validated rows: on a cluster if the data or `scheduler` calls for one, or else here."""
+    if wants_cluster(data, scheduler):
+        return on_cluster(data, request, scheduler)
+    return nullcontext(Loaded.locally(load(data, request)))
 
 
 def wants_cluster(data: Any, scheduler: Any) -> bool:

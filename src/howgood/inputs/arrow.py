@@ -73,9 +73,9 @@ def is_ascii(texts: pa.Array) -> bool:
     return bool(data[starts[0] : starts[-1]].max(initial=0) < 128)
 
 
-def one_array(column: pa.Array | pa.ChunkedArray) -> pa.Array:
+def one_array(column: Array | pa.Array | pa.ChunkedArray) -> pa.Array:
     if not isinstance(column, pa.ChunkedArray):
-        return column
+        return to_arrow(column) if isinstance(column, np.ndarray) else column
     if column.num_chunks < 2:
         return column.chunk(0) if column.num_chunks else pa.nulls(0, column.type)
     if pa.types.is_string(column.type):

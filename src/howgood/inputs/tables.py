@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from howgood.data.reading import ReadOptions
 from howgood.inputs.arrow import Array, to_arrow
-from howgood.inputs.columns.frames import Frame, as_column, check_aligned, check_lengths
+from howgood.inputs.columns.frames import Frame, as_columns
 from howgood.inputs.columns.names import find_column, fitting
 from howgood.inputs.encoding import label_codes, quantities
 from howgood.inputs.infer.classes import find_classes, refuse_doubtful_gap, refuse_sheet_error
@@ -23,7 +23,7 @@ from howgood.inputs.parse.parts import Part, make_parts, without
 from howgood.inputs.parse.surveys import survey_parts
 from howgood.inputs.read.formats.columnar import Parquet
 from howgood.inputs.read.formats.delimited import Delimited
-from howgood.inputs.read.sources import Files, checked, paths_in
+from howgood.inputs.read.sources import Files, paths_in
 from howgood.records import Source
 
 _INDEX = re.compile(r"|Unnamed: 0(\.\d+)?|__index_level_\d+__|__null_dask_index__")
@@ -139,7 +139,7 @@ def _nearly_numbers(parts: list[Part]) -> bool:
 
 def read_table(data: Any, reading: ReadOptions | None = None, needed: Iterable[str] = ()) -> Table:
     """Read every column of files or a frame. The header is the row that has the `needed` names."""
-    reading = checked(reading or ReadOptions())
+    reading = (reading or ReadOptions()).checked()
     paths = paths_in(data)
     if paths is None:
         whole = _from_frame(Frame(data))
@@ -173,11 +173,7 @@ def read_table(data: Any, reading: ReadOptions | None = None, needed: Iterable[s
 def _from_frame(frame: Frame) -> pa.Table:
     for name in frame.header:
         find_column(frame.header, name)
-    given = frame.select(frame.header)
-    check_aligned(given.items())
-    columns = {name: as_column(values, name) for name, values in given.items()}
-    if columns:
-        check_lengths([(name, len(column)) for name, column in columns.items()])
+    columns = as_columns(frame.select(frame.header), {})
     arrays = [to_arrow(c) if isinstance(c, np.ndarray) else c for c in columns.values()]
     metadata = frame.data.schema.metadata if isinstance(frame.data, pa.Table) else None
     return pa.Table.from_arrays(arrays, names=list(columns), metadata=metadata)

@@ -13,16 +13,14 @@ from howgood.data.blocks import Array, take
 from howgood.data.rows import Block, Predictions, Setup
 from howgood.errors import InputError
 from howgood.inputs import Request, Table, read_table
-from howgood.inputs.arrow import as_text, one_array, to_arrow
+from howgood.inputs.arrow import as_text, one_array
 from howgood.inputs.columns.frames import as_column, check_aligned, check_lengths, is_from
 from howgood.inputs.columns.names import fitting, no_usual
 from howgood.inputs.columns.roles import Roles, wanted_names
-from howgood.inputs.encoding import encode_parts
-from howgood.inputs.infer.planning import settle
+from howgood.inputs.loading import Description
+from howgood.inputs.local import load_columns
 from howgood.inputs.parse.groups import id_texts
 from howgood.inputs.parse.labels import value_of
-from howgood.inputs.parse.parts import make_parts
-from howgood.inputs.parse.surveys import survey_parts
 from howgood.records import Task
 from howgood.validation.features import (
     Feature,
@@ -121,8 +119,6 @@ def read_study(data: Any, train: Any, request: Request, features: Any, ignore: A
     truth = rows["truth"].astype(np.float64 if setup.task == "regression" else np.int64)
     group = ranks_of(as_text(found.groups))[rows["group"]] if "group" in rows else None
     strata = np.zeros(len(truth), np.int64) if setup.task == "regression" else truth
-    if isinstance(group_names, np.ndarray):
-        group_names = to_arrow(group_names)
     return Study(
         setup=setup,
         rows=rows,
@@ -234,9 +230,7 @@ def _read_roles(table: Table, request: Request) -> tuple[Predictions, Any]:
     if time := layout.fields.get("time"):
         columns[time.column] = for_reader(columns[time.column], table.reading.date_format)
     check_lengths([("the table", size), *((names[c], len(v)) for c, v in columns.items())])
-    parts = make_parts(columns, layout)
-    plan = settle(layout, lambda asked: survey_parts(parts, asked), lambda _, i: table.locate(i))
-    found = encode_parts(parts, plan)
+    found = load_columns(columns, Description(layout, lambda _, row: table.locate(row)))
     rows = found.rows | {"row": np.asarray(found.rows["row"])}
     group = columns[layout.fields["group"].column] if "group" in rows else None
     return replace(found, rows=rows), group

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -80,7 +81,7 @@ class Frame:
 
     def select(self, names: Sequence[str]) -> dict[str, Any]:
         # One collection for all columns: a lazy query may give its rows in another order each time.
-        frame = Frame(self.data.select(names).collect()) if self.lazy else self
+        frame = Frame(self.data.select(names).collect()) if self.lazy and names else self
         return {name: frame.raw(name) for name in names}
 
     def sample(self, name: str) -> list[str]:
@@ -161,6 +162,15 @@ def as_column(values: Any, name: str) -> Column:
     return _from_numpy(array, name)
 
 
+def as_columns(given: Mapping[str, Any], names: Mapping[str, str]) -> dict[str, Column]:
+    """Columns of the same rows. Messages call each by its entry in `names`, or else its key."""
+    named = [(names.get(key, key), values) for key, values in given.items()]
+    columns = [(name, as_column(values, name)) for name, values in named]
+    check_lengths([(name, len(column)) for name, column in columns])
+    check_aligned(named)
+    return {key: column for key, (_, column) in zip(given, columns, strict=True)}
+
+
 def _not_a_column(name: str, what: str) -> InputError:
     return InputError(
         f"{quoted(name)} is {what}.",
@@ -215,8 +225,7 @@ def check_aligned(given: Iterable[tuple[str, Any]]) -> None:
 
 
 def check_lengths(lengths: Sequence[tuple[str, int]]) -> None:
-    first, expected = lengths[0]
-    for name, length in lengths:
+    for (first, expected), (name, length) in product(lengths[:1], lengths):
         if length != expected:
             raise InputError(
                 f"{quoted(first)} has {expected:,} rows, but {quoted(name)} has {length:,}.",

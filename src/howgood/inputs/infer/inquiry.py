@@ -15,7 +15,10 @@ from howgood.wording import printable, quoted
 
 
 class Inquiry:
-    """Surveys the rows again whenever what it learns changes how they are read."""
+    """Surveys the rows again whenever what it learns changes how they are read.
+
+    `surveyed` gives the survey of all rows under a layout. Clean input needs one call.
+    """
 
     def __init__(self, layout: Layout, surveyed: Callable[[Layout], Survey], locate: Locate):
         self.layout = layout

@@ -1,6 +1,5 @@
 """Settle, once for all rows, how they are read."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from howgood.data.rows import Model, Setup
@@ -13,8 +12,7 @@ from howgood.inputs.infer.classification import settle_classes
 from howgood.inputs.infer.inquiry import Inquiry
 from howgood.inputs.infer.segments import plan_segment
 from howgood.inputs.infer.side_columns import check_filled, check_weights, settle_time
-from howgood.inputs.layout import ARRAY, COSTS, Label, Layout, Locate, by_position
-from howgood.inputs.parse.surveys import Survey
+from howgood.inputs.layout import ARRAY, COSTS, Label, Layout
 from howgood.records import Source
 from howgood.wording import listed, plural, quoted
 
@@ -30,14 +28,8 @@ class Plan:
     date_formats: dict[str, str] = field(default_factory=dict)
 
 
-def settle(
-    layout: Layout, surveyed: Callable[[Layout], Survey], locate: Locate = by_position
-) -> Plan:
-    """Decide the task, the classes and each column's notation, or refuse.
-
-    `surveyed` gives the merged survey of all rows under a layout. Clean input needs one call.
-    """
-    ask = Inquiry(layout, surveyed, locate)
+def settle(ask: Inquiry) -> Plan:
+    """Decide the task, the classes and each column's notation, or refuse."""
     _drop_empty_outputs(ask)
     ask.settle_decimals()
     weight_unit = check_weights(ask)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pyarrow as pa
 
-from howgood.inputs.arrow import Array, one_array, to_arrow
+from howgood.inputs.arrow import Array, one_array
 from howgood.inputs.layout import Layout
 from howgood.inputs.parse.chunks import Chunk, Column, either, make_chunk
 from howgood.threads import parallel_map
@@ -39,7 +39,7 @@ def make_part(columns: Mapping[str, Column] | pa.Table, layout: Layout) -> Part:
         if use.role != "id":
             part.chunks[key] = make_chunk(column, use, layout.reading)
         else:
-            part.ids = to_arrow(column) if isinstance(column, np.ndarray) else one_array(column)
+            part.ids = one_array(column)
     return part
 
 

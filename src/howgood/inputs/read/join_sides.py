@@ -9,14 +9,14 @@ import pyarrow as pa
 
 from howgood.errors import InputError
 from howgood.inputs import arrow
-from howgood.inputs.arrow import one_array, to_arrow, to_numpy
+from howgood.inputs.arrow import one_array, to_numpy
 from howgood.inputs.columns.advice import refusal, refuse_shared_columns
-from howgood.inputs.columns.frames import Frame, as_column, check_aligned, check_lengths
+from howgood.inputs.columns.frames import Frame, as_columns
 from howgood.inputs.columns.names import find_column, find_usual, fitting, no_usual
 from howgood.inputs.columns.rivals import could_be_truths
-from howgood.inputs.columns.roles import Roles, is_given, names_outputs, wanted_names
+from howgood.inputs.columns.roles import Roles, is_given, names_outputs
 from howgood.inputs.layout import SIDE_ROLES, Layout, Outputs, by_position
-from howgood.inputs.read.sources import Files, paths_in
+from howgood.inputs.read.sources import Files, open_source
 from howgood.inputs.request import Request
 from howgood.wording import quoted
 
@@ -33,12 +33,11 @@ class Side:
 
     @classmethod
     def open(cls, data: Any, request: Request, name: str) -> "Side":
-        if paths := paths_in(data):
-            files = Files(paths, request.reading, wanted_names(request))
-            return cls(
-                files, files.readers[0].file.shown if paths == ["-"] else quoted(paths[0], 200)
-            )
-        return cls(Frame(data), name)
+        source = open_source(data, request)
+        if isinstance(source, Files):
+            piped = source.paths == ("-",)
+            name = source.readers[0].file.shown if piped else quoted(source.paths[0], 200)
+        return cls(source, name)
 
     @property
     def paths(self) -> tuple[str, ...]:
@@ -51,19 +50,8 @@ class Side:
         return getattr(self.source, "data", self) is getattr(other.source, "data", other)
 
     def read(self, names: Sequence[str]) -> None:
-        names = list(dict.fromkeys(names))
-        if isinstance(self.source, Files):
-            table = self.source.table(names)
-            self.columns = {name: one_array(table.column(name)) for name in names}
-            return
-        given = self.source.select(names)
-        check_aligned(given.items())
-        for name, values in given.items():
-            column = as_column(values, name)
-            self.columns[name] = (
-                to_arrow(column) if isinstance(column, np.ndarray) else one_array(column)
-            )
-        check_lengths([(name, len(column)) for name, column in self.columns.items()])
+        columns = as_columns(self.source.select(list(dict.fromkeys(names))), {})
+        self.columns = {name: one_array(column) for name, column in columns.items()}
 
     def locate(self, row: int) -> str:
         if isinstance(self.source, Files):

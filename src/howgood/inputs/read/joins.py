@@ -1,7 +1,7 @@
 """Join tables on their ids: predictions with a truth file, or one file for each model."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ from howgood.errors import InputError
 from howgood.inputs import arrow
 from howgood.inputs.arrow import Array, to_arrow, to_numpy
 from howgood.inputs.columns.names import find_column
+from howgood.inputs.columns.roles import is_texts
 from howgood.inputs.layout import Field, Layout, Locate
 from howgood.inputs.parse.chunks import Column, make_chunk
 from howgood.inputs.parse.groups import fold_texts, id_texts, join_keys, without_exponents
@@ -26,6 +27,23 @@ from howgood.wording import plural, quoted
 _ENDINGS = re.compile(r"(\.[a-z]+)?(\.(gz|bz2|xz|zst|lz4|zip))?$", re.I)
 
 
+def needs_join(data: Any, request: Request) -> bool:
+    return request.truth_file is not None or _is_file_per_model(paths_in(data), request)
+
+
+def _is_file_per_model(paths: list[str] | None, request: Request) -> bool:
+    """Whether several files are each a model, rather than parts of a table that holds them all."""
+    if not request.several_models or paths is None or len(paths) < 2:
+        return False
+    for given in (request.prediction, request.score):
+        if is_texts(given) and sum("=" not in text for text in given) > 1:
+            return False
+    return request.id is not None or not any(
+        (is_texts(given) or isinstance(given, Mapping)) and len(given) > 1
+        for given in (request.prediction, request.score)
+    )
+
+
 def model_names(paths: Sequence[str]) -> list[str]:
     """The shortest kind of name that tells the files apart."""
     bare = [_ENDINGS.sub("", Path(path).name) for path in paths]
@@ -35,25 +53,22 @@ def model_names(paths: Sequence[str]) -> list[str]:
     raise InputError("The same file is given twice.", fix="Name one file for each model.")
 
 
-def join(
-    data: Any, request: Request, *, file_per_model: bool
-) -> tuple[dict[str, Column], Layout, Locate]:
+def join(data: Any, request: Request) -> tuple[dict[str, Column], Layout, Locate]:
     """The joined columns, their layout, and how to find a joined row in its own table."""
     if not isinstance(request.id, str) or data is None:
         raise InputError(
             "Tables are joined on a column of ids, but none was named.",
             fix="Name the column that they share with --id. If they have none, add one to each.",
         )
-    given = paths_in(data) or [] if file_per_model else [data]
-    sides = [Side.open(one, request, "the predictions") for one in given]
+    paths = paths_in(data)
+    per_model = paths if _is_file_per_model(paths, request) else None
+    sides = [Side.open(one, request, "the predictions") for one in per_model or [data]]
     truths = None
     if request.truth_file is not None:
         truths = Side.open(request.truth_file, request, "the truth table")
     everyone = [*sides, truths] if truths else sides
     ids = [find_column(s.source.header, request.id, "id", s.shown) for s in everyone]
-    layout, homes = joined_layout(
-        sides, truths, request, model_names(given) if file_per_model else None
-    )
+    layout, homes = joined_layout(sides, truths, request, per_model and model_names(per_model))
 
     for side, name in zip(everyone, ids, strict=True):
         side.read([name, *(n for holders in homes.values() for s, n in holders if s is side)])

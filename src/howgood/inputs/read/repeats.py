@@ -27,19 +27,23 @@ _FIRST_ROWS = 20_000
 _BY_CHANCE = 0.01
 
 
-def may_repeat(files: Files, layout: Layout) -> bool:
-    return len(files.readers) > 1 and "id" in layout.fields and "group" not in layout.fields
-
-
-def refuse_repeats(
-    files: Files,
-    layout: Layout,
-    owners: Sequence[int],
-    over_ids: Callable[[Callable[[pa.Array], Any]], list[Any]],
+def refuse_same_ids(
+    files: Files, layout: Layout, partitions: int, each: Callable[..., list[Any]]
 ) -> None:
-    """`over_ids` applies a function to each piece's ids, and `owners` has each piece's file."""
-    most = max(_PROBES // max(len(owners), 1), 16)
+    """Some ids, evenly spread over each partition of each file, are looked for in all the others.
+
+    `each` is that of `Partitions`.
+    """
+    if len(files.readers) < 2 or "id" not in layout.fields or "group" in layout.fields:
+        return
+    only_ids = Layout(fields={"id": layout.fields["id"]})
+
+    def over_ids(work: Callable[[pa.Array], Any]) -> list[Any]:
+        return each(lambda parts: work(one_array(pa.chunked_array(p.ids for p in parts))), only_ids)
+
+    most = max(_PROBES // partitions, 16)
     drawn = over_ids(lambda ids: (_spread(ids, most), len(ids)))
+    owners = np.searchsorted(np.cumsum(files.sizes), np.cumsum([n for _, n in drawn])).tolist()
     lengths = [len(some) for some, _ in drawn]
     if not sum(lengths):
         return
@@ -73,12 +77,12 @@ def refuse_repeats(
 
 def _spread(ids: pa.Array, most: int) -> pa.Array:
     at = np.linspace(0, len(ids) - 1, min(len(ids), most)).round().astype(np.int64)
-    return join_keys(take_values(one_array(ids), to_arrow(at)))
+    return join_keys(take_values(ids, to_arrow(at)))
 
 
 def _among(ids: pa.Array, probes: pa.Array) -> Array:
     """The positions of the probes that occur among the ids."""
-    return to_numpy(pc.unique(pc.index_in(join_keys(one_array(ids)), probes).drop_null()))
+    return to_numpy(pc.unique(pc.index_in(join_keys(ids), probes).drop_null()))
 
 
 def refuse_same_truths(files: Files, layout: Layout) -> None:

@@ -5,7 +5,6 @@ import copy
 import os
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import replace
 from typing import Any
 
 import pyarrow as pa
@@ -13,7 +12,9 @@ import pyarrow as pa
 from howgood.data.reading import ReadOptions
 from howgood.errors import InputError
 from howgood.inputs.arrow import as_text, one_array, strings
+from howgood.inputs.columns.frames import Frame
 from howgood.inputs.columns.names import find_column, fitting, name_key
+from howgood.inputs.columns.roles import wanted_names
 from howgood.inputs.read.folders import list_parts
 from howgood.inputs.read.formats.base import Reader, T
 from howgood.inputs.read.formats.columnar import Arrow, Parquet
@@ -25,11 +26,11 @@ from howgood.inputs.read.formats.western import refuse_foreign_text
 from howgood.inputs.read.formats.workbook import Workbook, is_workbook
 from howgood.inputs.read.memory import require_room
 from howgood.inputs.read.progress import reading_progress
+from howgood.inputs.request import Request
 from howgood.paths import located
 from howgood.wording import listed, quoted
 
 _TEXT_CELL_BYTES = 16
-_SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
 
 
 def paths_in(data: Any) -> list[str] | None:
@@ -38,33 +39,6 @@ def paths_in(data: Any) -> list[str] | None:
     if given and all(isinstance(path, str | os.PathLike) for path in given):
         return [os.fspath(path) for path in given]
     return None
-
-
-def checked(reading: ReadOptions) -> ReadOptions:
-    """The options in their plain forms."""
-    if reading.decimal not in (None, ".", ","):
-        raise InputError(
-            f"{quoted(str(reading.decimal))} is not a decimal mark.",
-            fix="Pass --decimal '.' or --decimal ','.",
-        )
-    if reading.separator is not None:
-        mark = _SEPARATOR_NAMES.get(reading.separator, reading.separator)
-        if len(mark) != 1 or not mark.isascii() or mark in '"\r\n\0':
-            raise InputError(
-                f"{quoted(mark)} cannot separate columns.",
-                fix="Pass one character as --separator, or the word tab.",
-            )
-        reading = replace(reading, separator=mark)
-    if reading.quote not in (None, '"', "none"):
-        raise InputError(
-            f"--quote cannot be {quoted(str(reading.quote))}.",
-            fix="Pass --quote none, or --quote '\"'.",
-        )
-    missing: Any = reading.missing
-    if missing is not None:
-        spellings = missing if isinstance(missing, list | tuple | set) else [missing]
-        reading = replace(reading, missing=tuple(map(str, spellings)))
-    return reading
 
 
 def open_reader(name: str, reading: ReadOptions, wanted: Collection[str]) -> Reader:
@@ -98,10 +72,12 @@ class Files:
 
     def __init__(self, paths: Sequence[str], reading: ReadOptions, wanted: Iterable[str]) -> None:
         self.paths = tuple(paths)
-        self.reading = checked(reading)
+        self.reading = reading
         listings = [list_parts(path) for path in paths]
         parts = [part for listing in listings for part in listing.parts]
-        self.skipped = [name for listing in listings for name in listing.skipped]
+        skipped = listed([quoted(name, 200) for each in listings for name in each.skipped], 3)
+        self.remarks = [f"Skipped {skipped}: not named like a part of a table."] * bool(skipped)
+        """Notes that are not on the way that one file is written."""
         seen: set[str] = set()
         for name, _ in parts:
             if (real := os.path.realpath(located(name))) in seen:
@@ -132,9 +108,7 @@ class Files:
         for reader in self.readers:
             if reader.notes:
                 ways.setdefault(", ".join(reader.notes), []).append(reader.file.shown)
-        notes = [f"Read {listed(files, 3)} {way}." for way, files in ways.items()]
-        skipped = listed([quoted(name, 200) for name in self.skipped], 3)
-        return notes + [f"Skipped {skipped}: not named like a part of a table."] * bool(skipped)
+        return [f"Read {listed(files, 3)} {way}." for way, files in ways.items()] + self.remarks
 
     def sample(self, name: str) -> list[str]:
         if name not in self.readers[0].header:
@@ -207,15 +181,10 @@ class Files:
             columns.append(pa.chunked_array(pieces, pieces[0].type if pieces else pa.string()))
         return pa.Table.from_arrays(columns, names=list(names))
 
-    def read_block(
-        self, index: int, block: bytes, names: Sequence[str], *, first: bool, last: bool
-    ) -> pa.Table:
-        """The named columns of a block of whole lines from one delimited, `splittable` file."""
-        reader = self.readers[index]
-        if not isinstance(reader, Delimited):
-            raise TypeError(f"{reader.file.name} is not a delimited file.")
-        stored, select = self.selecting(index, names)
-        return select(reader.read_block(block, stored, first=first, last=last))
+    def select(self, names: Sequence[str]) -> dict[str, pa.ChunkedArray]:
+        """The same by name. With no names, the files must still be readable."""
+        table = self.table(names or self.header[:1])
+        return {name: table.column(name) for name in names}
 
     def locate(self, row: int, *, name_file: bool = False) -> str:
         """Where the user finds the row at this position."""
@@ -234,3 +203,8 @@ class Files:
         largest = sorted(self.readers, key=lambda reader: -reader.file.size)[:4]
         share = sum(r.file.size for r in largest) / sum(r.file.size for r in self.readers)
         return round(sum(reader.estimate_rows() for reader in largest) / share)
+
+
+def open_source(data: Any, request: Request) -> Files | Frame:
+    paths = paths_in(data)
+    return Files(paths, request.reading, wanted_names(request)) if paths else Frame(data)

@@ -1,0 +1,138 @@
+"""Load on this machine, where each part is held in memory and worked on by a thread."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from howgood.data.rows import Predictions
+from howgood.inputs import collapse
+from howgood.inputs.columns.frames import Frame, as_columns
+from howgood.inputs.encoding import encode_parts
+from howgood.inputs.infer.planning import Plan
+from howgood.inputs.layout import Layout
+from howgood.inputs.loading import Description, Partitions, T, describe, load_partitions, plan_for
+from howgood.inputs.parse.chunks import Column
+from howgood.inputs.parse.parts import Part, make_part, make_parts
+from howgood.inputs.read import memory
+from howgood.inputs.read.formats.rows import totals_error
+from howgood.inputs.read.joins import join, needs_join
+from howgood.inputs.read.sources import Files, open_source
+from howgood.inputs.request import Request
+from howgood.threads import parallel_map
+
+
+@dataclass(frozen=True)
+class LocalPartitions(Partitions[Predictions]):
+    """One part in each. `whole` has the columns that they were cut from, if any."""
+
+    parts: list[Part]
+    whole: Mapping[str, Column] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.parts)
+
+    def each(self, work: Callable[[list[Part]], T], layout: Layout) -> list[T]:
+        return parallel_map(lambda part: work([part]), self.parts)
+
+    def encoded(self, plan: Plan) -> Predictions:
+        return encode_parts(self.parts, plan, whole=self.whole)
+
+
+def load(data: Any, request: Request) -> Predictions:
+    """Read and validate the rows to evaluate.
+
+    `data` is a path, "-", a folder, a list of paths, a dict of columns, or a pandas, Polars or
+    Arrow table; or None where the request's columns are arrays. Bad input raises `InputError`.
+
+    >>> load(None, Request(truth=[1, 0, 1], score=[0.9, 0.2, 0.4])).setup.task
+    'binary'
+    """
+    request = replace(request, reading=request.reading.checked())
+    if needs_join(data, request):
+        columns, layout, locate = join(data, request)
+        return load_columns(columns, Description(layout, locate))
+    source = None if data is None else open_source(data, request)
+    table = describe(source, request, source.size if isinstance(source, Frame) else None)
+    if table.files and not table.arrays:
+        return _from_files(table.files, table, keep_rows=request.keep_rows)
+    named = [column for column in table.layout.columns if column not in table.arrays]
+    given = {**(source.select(named) if source else {}), **table.arrays}
+    names = {use.column: use.name for use in table.layout.fields.values()}
+    return load_columns(as_columns({column: given[column] for column in names}, names), table)
+
+
+def load_columns(columns: Mapping[str, Column], table: Description) -> Predictions:
+    return load_partitions(LocalPartitions(make_parts(columns, table.layout), columns), table)
+
+
+def _from_files(files: Files, table: Description, *, keep_rows: bool) -> Predictions:
+    layout, parts = table.layout, None
+    if collapse.only_labels(layout) and not keep_rows:
+        first = [value for name in layout.columns for value in files.sample(name)]
+        if len(set(first)) >= len(first) / 4:  # amounts, which cannot be counted as they pass
+            _require_room(files, layout)
+        outcome = _collapsed(files, table)
+        if isinstance(outcome, Predictions):
+            return outcome
+        parts = outcome
+    if parts is None:
+        _require_room(files, layout)
+        parts = list(files.batches(layout.columns, lambda batch: make_part(batch, layout)))
+    predictions = load_partitions(LocalPartitions(parts), table)
+    pa.default_memory_pool().release_unused()
+    if files.readers[-1].format in ("csv", "xlsx"):
+        _refuse_bare_totals(predictions, files)
+    return predictions
+
+
+def _require_room(files: Files, layout: Layout) -> None:
+    fix = "Add --scheduler local to work through them in parts, spilling to disk."
+    memory.require_room(files.estimate_rows(), memory.bytes_per_row(layout), fix)
+
+
+def _collapsed(files: Files, table: Description) -> Predictions | list[Part] | None:
+    """A long file of labels as its distinct rows; else its parts, or None to read it again."""
+    parts: list[Part] = []
+    tally: collapse.Tally | None = collapse.Tally(table.layout)
+    size, collapsing = 0, False
+    for part in files.batches(table.layout.columns, lambda batch: make_part(batch, table.layout)):
+        parts.append(part)
+        size += part.size
+        if tally and size > collapse.COLLAPSE_ROWS:
+            if all(tally.add(part) for part in parts):
+                parts, collapsing = [], True
+            elif collapsing:
+                return None
+            else:
+                tally = None
+    if not (tally and collapsing):
+        return parts
+    part, layout, first_rows = tally.finish()
+    counted = Description(layout, lambda _, row: files.locate(int(first_rows[row])), files)
+    plan = plan_for(LocalPartitions([part]), counted)
+    if plan.setup.task == "regression" or any(model.score for model in plan.setup.models):
+        return None
+    predictions = encode_parts([part], plan)
+    for block in (predictions.rows, predictions.unscored):
+        if block is not None:
+            block["row"] = first_rows[np.asarray(block["row"], np.int64)]
+    return predictions
+
+
+def _refuse_bare_totals(predictions: Predictions, files: Files) -> None:
+    """A totals row with no label shows only in that its numbers are the sums of the rest."""
+    rows, setup = predictions.rows, predictions.setup
+    if setup.task != "regression" or len(rows["row"]) < 6:
+        return
+    ends = [-1, 0]
+    with np.errstate(over="ignore", invalid="ignore"):
+        for key in ("truth", *(model.prediction or "truth" for model in setup.models)):
+            values, total = rows[key], rows[key].sum()
+            ends = [at for at in ends if abs(2 * values[at] - total) < 1e-5 * abs(values[at])]
+            if not ends or np.count_nonzero(values) <= 4:
+                return
+    place = files.locate(int(rows["row"][ends[0]]), name_file=True)
+    raise totals_error(place, f"{rows['truth'][ends[0]]:g}")
