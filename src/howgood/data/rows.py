@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 from howgood.data.reading import ReadOptions
+from howgood.data.targets import Target
 from howgood.records import Source, Task
 
 Block: TypeAlias = dict[str, Any]
@@ -54,7 +55,7 @@ class Segmenting:
 class Setup:
     """Facts about all the rows, never decided per block."""
 
-    task: Task
+    target: Target
     classes: tuple[str, ...] = ()
     """As typed. Binary: negative, then positive."""
     models: tuple[Model, ...]
@@ -71,6 +72,10 @@ class Setup:
     arrays: frozenset[str] = frozenset()
     """The roles that were given as values, and not as the names of columns."""
     reading: ReadOptions = field(default_factory=ReadOptions)
+
+    @property
+    def task(self) -> Task:
+        return self.target.task
 
 
 @dataclass(frozen=True, kw_only=True)

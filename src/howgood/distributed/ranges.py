@@ -27,15 +27,13 @@ _AMOUNT = "amount "
 
 @dataclass(frozen=True)
 class _Range:
-    """One range's tables, with each entry's partition and its slot there."""
-
     tables: list[ScoreTable]
-    home: Array | None = None
-    slot: Array | None = None
+    origins: Block
+    """If traceable, each entry's "home" partition and its "slot" there."""
 
     def __sizeof__(self) -> int:
         """Dask goes by this to decide what to spill."""
-        arrays = [self.home, self.slot]
+        arrays = list(self.origins.values())
         for table in self.tables:
             sides = [side for pair in table.sides.values() for side in pair]
             arrays += [table.score, table.steps, *sides, *(table.origin or ())]
@@ -70,12 +68,12 @@ def _tallied(entries: Entries, home: int, traceable: bool) -> Block:
 
 def _sorted(block: Block, traceable: bool) -> _Range:
     if not len(block["score"]):
-        return _Range([])
+        return _Range([], {})
     amounts = {key.removeprefix(_AMOUNT): block[key] for key in block if key.startswith(_AMOUNT)}
     if (amounts["rows"] == 1).all():
         del amounts["rows"]  # single rows sort quicker with nothing to carry
     tables = score_tables(Entries(block["score"], block["positive"], amounts), traceable=traceable)
-    return _Range(tables, block.get("home"), block.get("slot"))
+    return _Range(tables, {key: block[key] for key in ("home", "slot") if traceable})
 
 
 class ClusterRanges(Ranges):
@@ -135,10 +133,8 @@ class ClusterRanges(Ranges):
         entries = self.entries
 
         def addressed(held: _Range, items: _Items) -> tuple[Array, Block]:
-            assert held.home is not None
-            assert held.slot is not None
-            rows = LocalDataset({"truth": held.slot})
-            return held.home, rows.mark(LocalRanges(held.tables), work, items.each).rows
+            home, rows = held.origins["home"], LocalDataset({"truth": held.origins["slot"]})
+            return home, rows.mark(LocalRanges(held.tables), work, items.each).rows
 
         def at_home(block: Block, returned: Block) -> Block:
             rows, slots = LocalDataset(block), returned["truth"]

@@ -20,7 +20,7 @@ _MOST_FIELDS = 5
 def only_labels(layout: Layout) -> bool:
     roles = {use.role for use in layout.fields.values()}
     few = len(layout.fields) <= _MOST_FIELDS
-    return few and roles == {"truth", "prediction"} and layout.task != "regression"
+    return few and roles == {"truth", "prediction"} and layout.may_have_classes
 
 
 class Tally:

@@ -102,8 +102,10 @@ def _column(
     key: str, parts: list[Part], dropped: list[Array | None], plan: Plan, source: Array | None
 ) -> Array:
     use, codes = plan.layout.fields[key], plan.codes.get(key)
-    flags = codes is not None and plan.setup.task == "binary" and use.role != "by"
-    dtype: Any = np.float64 if codes is None else bool if flags else np.int32
+    dtype = (
+        np.float64 if codes is None else np.int32 if use.role == "by" else plan.setup.target.dtype
+    )
+    flags = dtype is np.bool_
     unit = plan.setup.weight_unit if key == "weight" else 1.0
     if source is not None and source.dtype == dtype and all(rows is None for rows in dropped):
         right = unit == 1 and not plan.layout.reading.missing

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from howgood.data.reading import ReadOptions
+from howgood.data.targets import Target
 from howgood.errors import InputError
 from howgood.records import Source
 
@@ -66,7 +67,8 @@ class Layout:
 
     fields: dict[str, Field]
     models: tuple[Outputs, ...] = ()
-    task: str | None = None
+    target: Target | None = None
+    """None: it is to be inferred."""
     positive: Label | None = None
     reading: ReadOptions = field(default_factory=ReadOptions)
     semicolons: bool = False
@@ -80,6 +82,14 @@ class Layout:
     """Columns that could be the truth, should the one that was found be the model's decisions."""
     decisions_by: str | None = None
     """Ask a survey which of this field's labels go with which of the first model's decisions."""
+
+    @property
+    def may_have_classes(self) -> bool:
+        return self.target is None or self.target.has_classes
+
+    @property
+    def may_have_positive(self) -> bool:
+        return self.target is None or self.target.has_positive
 
     @property
     def columns(self) -> list[str]:

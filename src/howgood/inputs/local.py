@@ -113,7 +113,7 @@ def _collapsed(files: Files, table: Description) -> Predictions | list[Part] | N
     part, layout, first_rows = tally.finish()
     counted = Description(layout, lambda _, row: files.locate(int(first_rows[row])), files)
     plan = plan_for(LocalPartitions([part]), counted)
-    if plan.setup.task == "regression" or any(model.score for model in plan.setup.models):
+    if not plan.setup.target.has_classes or any(model.score for model in plan.setup.models):
         return None
     predictions = encode_parts([part], plan)
     for block in (predictions.rows, predictions.unscored):
@@ -125,7 +125,7 @@ def _collapsed(files: Files, table: Description) -> Predictions | list[Part] | N
 def _refuse_bare_totals(predictions: Predictions, files: Files) -> None:
     """A totals row with no label shows only in that its numbers are the sums of the rest."""
     rows, setup = predictions.rows, predictions.setup
-    if setup.task != "regression" or len(rows["row"]) < 6:
+    if setup.target.has_classes or len(rows["row"]) < 6:
         return
     ends = [-1, 0]
     with np.errstate(over="ignore", invalid="ignore"):

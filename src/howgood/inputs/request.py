@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from howgood.data.reading import ReadOptions
+from howgood.data.targets import Target
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -15,7 +16,7 @@ class Request:
     score: Any = None
     """One column; class scores as a mapping, "LABEL=COLUMN" texts or a matrix; or many models."""
     positive: Any = None
-    task: str | None = None
+    task: str | Target | None = None
     weight: Any = None
     count: Any = None
     id: Any = None

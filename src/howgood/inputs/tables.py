@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from howgood.data.reading import ReadOptions
+from howgood.data.targets import MANY_CLASSES
 from howgood.inputs.arrow import Array, to_arrow
 from howgood.inputs.columns.frames import Frame, as_columns
 from howgood.inputs.columns.names import find_column, fitting
@@ -60,7 +61,7 @@ class Table:
         name = self.find(name)
         layout = Layout(
             fields={role: Field(name, name, role, decimal=self.reading.decimal)},
-            task="multiclass",
+            target=MANY_CLASSES,
             reading=self.reading,
             semicolons=self.separator == ";",
         )

@@ -42,7 +42,7 @@ def predictions_table(
         whose = f"{run.fitter.learner.name} " * (len(runs) > 1)
         if said.decides_for_itself:
             columns[f"{whose}prediction"] = _answers(study, said.prediction)
-        if said.scores is not None and study.setup.task == "binary":
+        if said.scores is not None and study.setup.target.has_positive:
             columns[f"{whose}score"] = said.scores[:, 1].tolist()
         elif said.scores is not None:
             for label, scores in zip(study.setup.classes, said.scores.T, strict=True):

@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from howgood.data.blocks import Array, take
 from howgood.data.rows import Block, Predictions, Setup
+from howgood.data.targets import TWO_CLASSES, Target
 from howgood.errors import InputError
 from howgood.inputs import Request, Table, read_table
 from howgood.inputs.arrow import as_text, one_array
@@ -21,7 +22,6 @@ from howgood.inputs.loading import Description
 from howgood.inputs.local import load_columns
 from howgood.inputs.parse.groups import id_texts
 from howgood.inputs.parse.labels import value_of
-from howgood.records import Task
 from howgood.validation.features import (
     Feature,
     feature_names,
@@ -33,7 +33,7 @@ from howgood.validation.native import frame_of, is_matrix, native_features
 from howgood.validation.splits.copies import find_copies
 from howgood.validation.splits.day_numbers import for_reader
 from howgood.validation.splits.dealing import Deck
-from howgood.validation.targets import task_of, truth_column
+from howgood.validation.targets import target_of, truth_column
 from howgood.wording import listed, quoted, whole
 
 MOST_COUNTED_ROWS = 2_000_000
@@ -74,7 +74,7 @@ class Study:
 
     @property
     def of_classes(self) -> bool:
-        return self.setup.task != "regression"
+        return self.setup.target.has_classes
 
     def named(self, role: str) -> str:
         return self.setup.source.columns.get(role, role)
@@ -116,9 +116,9 @@ def read_study(data: Any, train: Any, request: Request, features: Any, ignore: A
     if train is None and isinstance(index := getattr(data, "index", None), pd.DatetimeIndex):
         seconds = (index - index.min()).total_seconds().to_numpy()
         others.append(Feature.of_numbers(str(index.name or "index"), seconds[at], dates=True))
-    truth = rows["truth"].astype(np.float64 if setup.task == "regression" else np.int64)
+    truth = rows["truth"].astype(np.int64 if setup.target.has_classes else np.float64)
     group = ranks_of(as_text(found.groups))[rows["group"]] if "group" in rows else None
-    strata = np.zeros(len(truth), np.int64) if setup.task == "regression" else truth
+    strata = truth if setup.target.has_classes else np.zeros(len(truth), np.int64)
     return Study(
         setup=setup,
         rows=rows,
@@ -198,25 +198,25 @@ def _text(values: pa.Array) -> pa.Array:
     return as_text(values).cast(pa.large_string())
 
 
-def _task(table: Table, request: Request) -> tuple[Any, Task]:
+def _target(table: Table, request: Request) -> tuple[Any, Target]:
     found = truth_column(table, request.truth)
     if found is None:
         raise no_usual("truth", table.data.column_names)
-    task = task_of(*found, request.task or (None if request.positive is None else "binary"))
-    if task is None:
+    target = target_of(*found, request.task or (None if request.positive is None else TWO_CLASSES))
+    if target is None:
         raise InputError(
             f"It is unclear whether column {quoted(found[1])} holds classes or quantities: its "
             "values are whole numbers that often repeat.",
             fix="Pass --task multiclass or --task regression.",
         )
-    return found[1] if request.truth is None else request.truth, task
+    return found[1] if request.truth is None else request.truth, target
 
 
 def _read_roles(table: Table, request: Request) -> tuple[Predictions, Any]:
     """Read the truth and the side columns as `evaluate` does. The groups come as typed, too."""
-    truth, task = _task(table, request)
+    truth, target = _target(table, request)
     size, header = table.data.num_rows, table.data.column_names
-    roles = Roles(replace(request, truth=truth, task=task), header)
+    roles = Roles(replace(request, truth=truth, task=target), header)
     layout = replace(
         roles.layout(models=[]), source=table.source, semicolons=table.separator == ";"
     )

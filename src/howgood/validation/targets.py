@@ -5,13 +5,11 @@ from typing import Any
 import numpy as np
 
 from howgood.data.reading import ReadOptions
-from howgood.errors import InputError, suggest
+from howgood.data.targets import AMOUNTS, MANY_CLASSES, TWO_CLASSES, Target, target_for
+from howgood.errors import InputError
 from howgood.inputs import Table, read_table
 from howgood.inputs.columns.names import find_usual
-from howgood.inputs.columns.roles import TASKS
-from howgood.records import Task
 from howgood.validation.features import read_feature
-from howgood.wording import quoted
 
 _SURELY_CLASSES = 10
 _MAYBE_CLASSES = 20
@@ -37,29 +35,24 @@ def column_for(table: Table, given: Any, role: str) -> tuple[Table, str]:
     return own, role
 
 
-def task_of(table: Table, name: str, asked: str | None) -> Task | None:
+def target_of(table: Table, name: str, asked: str | Target | None) -> Target | None:
     """None where whole numbers could as well be codes as amounts."""
-    if asked is not None:
-        if asked not in TASKS:
-            raise InputError(
-                f"There is no task {quoted(str(asked))}.",
-                fix=f"{suggest(str(asked), TASKS)}The tasks are {', '.join(TASKS)}.",
-            )
-        return asked  # type: ignore[return-value]
+    if target := target_for(asked):
+        return target
     truth = read_feature(table, name, strict=False)
     if truth.kind == "text":
         if truth.distinct > _MAYBE_CLASSES and truth.numerals().of_rows > 0.5:
-            return "regression"  # reading it as numbers will name the stray word
-        return "multiclass" if len(table.labels(name)[1]) > 2 else "binary"
+            return AMOUNTS  # reading it as numbers will name the stray word
+        return MANY_CLASSES if len(table.labels(name)[1]) > 2 else TWO_CLASSES
     values, counts = np.unique(truth.values[~np.isnan(truth.values)], return_counts=True)
     if not truth.is_whole:
-        return "regression"
+        return AMOUNTS
     if len(values) <= 2:
-        return "binary"
+        return TWO_CLASSES
     if len(values) > counts.sum() / 2:
-        return "regression"
+        return AMOUNTS
     if len(values) <= _SURELY_CLASSES:
-        return "multiclass"
+        return MANY_CLASSES
     numbered = values[0] in (0, 1) and np.ptp(values) + 1 == len(values)
     even = counts.min() >= 5 and counts.max() <= 2 * counts.min()
-    return None if len(values) <= _MAYBE_CLASSES or (numbered and even) else "regression"
+    return None if len(values) <= _MAYBE_CLASSES or (numbered and even) else AMOUNTS

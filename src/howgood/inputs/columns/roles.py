@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from howgood.errors import InputError, suggest
+from howgood.data.targets import target_for
+from howgood.errors import InputError
 from howgood.inputs.columns import names
 from howgood.inputs.columns.advice import refusal, refuse_shared_columns
 from howgood.inputs.columns.candidates import likely_classes, may_be_class_scores
@@ -25,8 +26,6 @@ from howgood.inputs.columns.rivals import find_rivals
 from howgood.inputs.layout import ARRAY, SIDE_ROLES, Field, Label, Layout, Outputs
 from howgood.inputs.request import Request
 from howgood.wording import quoted
-
-TASKS = ("binary", "multiclass", "regression")
 
 
 def is_texts(given: Any) -> bool:
@@ -84,6 +83,7 @@ class Roles:
         self.place = place
         self.faults: dict[str, InputError] = {}
         self.request = request
+        self.target = target_for(request.task)
         self.header = header
         self.sample = sample
         self.size = size
@@ -95,11 +95,6 @@ class Roles:
     def layout(self, models: Sequence[Outputs] | None = None) -> Layout:
         """The whole layout. `models` stands in for the request's own, where a join found them."""
         request = self.request
-        if request.task is not None and request.task not in TASKS:
-            raise InputError(
-                f"There is no task {quoted(str(request.task))}.",
-                fix=f"{suggest(str(request.task), TASKS)}The tasks are {', '.join(TASKS)}.",
-            )
         for role in (*SIDE_ROLES, "truth"):
             if is_given(given := getattr(request, role)):
                 with self.noting(role):
@@ -130,7 +125,7 @@ class Roles:
         return Layout(
             fields={"truth": self.fields["truth"]} | self.fields,
             models=tuple(models),
-            task=request.task,
+            target=self.target,
             positive=_positive(request.positive),
             reading=request.reading,
             rivals=self._rivals(models[0]) if models and not is_given(request.truth) else (),
@@ -164,7 +159,7 @@ class Roles:
 
     def _rivals(self, model: Outputs) -> tuple[str, ...]:
         others = [column for column in self.free() if not is_id_name(column)]
-        if not others or self.request.task == "regression":
+        if not others or (self.target and not self.target.has_classes):
             return ()
         return find_rivals(self.fields, model, others, self._sample)
 
@@ -342,7 +337,7 @@ class Roles:
 
     def _candidates(self, truths: Sequence[str] | None) -> list[str]:
         free = self.free()
-        if not free or self.request.task == "regression":
+        if not free or (self.target and not self.target.has_classes):
             return []
         if truths is None and "truth" in self.fields:
             truths = self._sample(self.fields["truth"].column)

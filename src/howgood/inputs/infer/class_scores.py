@@ -32,7 +32,7 @@ def find_class_scores(ask: Inquiry, model: Outputs) -> None:
     """Adopt the candidates that are named after the classes, and drop the others."""
     plain = replace(model, candidates=())
     truth = ask["truth"]
-    amounts = truth.fraction is not None and ask.is_numeric("truth") and ask.layout.task is None
+    amounts = truth.fraction is not None and ask.is_numeric("truth") and ask.layout.target is None
     if amounts or not 0 < len(truth.labels or ()) <= MAX_CLASSES:
         return ask.change_model(plain, survey=False)
     classes = find_classes(ask, ["truth"])
@@ -52,7 +52,7 @@ def find_class_scores(ask: Inquiry, model: Outputs) -> None:
         for prefix, family in families.items()
     }
     most = max(map(len, matched.values()), default=0)
-    two = len(classes.names) <= 2 and ask.layout.task != "multiclass"
+    two = len(classes.names) <= 2 and ask.layout.may_have_positive
     if two and model.score:
         return ask.change_model(plain, survey=False)
     if most < (1 if two else 2):

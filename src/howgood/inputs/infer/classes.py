@@ -75,7 +75,7 @@ def match_pairs(ask: Inquiry, keys: list[str]) -> Classes | None:
     if len(pairs) < len(keys) or pair_of(s for key in keys for s in own[key].names):
         return None
     negatives = {pairs[key][0] for key in keys if pairs[key][0] in own[key].names}
-    if negatives >= {0, -1} and ask.layout.task != "binary":
+    if negatives >= {0, -1} and ask.layout.target is None:
         # Anomaly detectors write -1 for the very rows that a truth marks with 1.
         raise InputError(
             f"Columns {listed([ask.name(key) for key in keys])} mix the labels 0/1 and -1/1.",

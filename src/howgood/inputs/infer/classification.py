@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from howgood.data.rows import Model, Setup
+from howgood.data.targets import MANY_CLASSES, TWO_CLASSES, Target
 from howgood.errors import InputError
 from howgood.inputs.infer import tasks
 from howgood.inputs.infer.class_scores import match_class_scores
@@ -20,49 +21,45 @@ from howgood.inputs.infer.inquiry import Inquiry
 from howgood.inputs.infer.segments import note_lookalikes
 from howgood.inputs.layout import Label, Outputs
 from howgood.inputs.parse.labels import in_order, pair_of
-from howgood.records import Task
 from howgood.wording import quoted
 
 
 def settle_classes(ask: Inquiry, codes: dict[str, dict[Label, int]]) -> Setup:
-    """The setup of a binary or multiclass task. Each label field's codes are added to `codes`."""
+    """The setup of a truth that holds classes. Each label field's codes are added to `codes`."""
     layout = ask.layout
     keys = ["truth", *tasks.predictions(ask)]
     classes = find_classes(ask, keys)
-    if len(keys) > 1 and layout.task != "multiclass" and not pair_of(classes.names):
+    if len(keys) > 1 and layout.may_have_positive and not pair_of(classes.names):
         classes = match_pairs(ask, keys) or classes
     for key in keys[1:]:
         require_overlap(ask, classes, key)
     _refuse_doubtful_gaps(ask, keys, classes)
     scored = {m.name: match_class_scores(ask, m, classes) for m in layout.models if m.class_scores}
 
-    task: Task = "multiclass" if len(classes.names) > 2 else "binary"
+    many = len(classes.names) > 2
+    target = layout.target or (MANY_CLASSES if many else TWO_CLASSES)
     single = [model for model in layout.models if model.score]
-    if layout.task == "multiclass":
-        if layout.positive is not None:
-            raise InputError(
-                "A multiclass task has no positive class.", "Leave out --positive or --task."
-            )
-        task = "multiclass"
-    elif task == "multiclass" and (
-        layout.task
-        or layout.positive is not None
-        or any(len(classes.of("truth")) <= 2 or not m.prediction for m in single)
-    ):
+    if not layout.may_have_positive and layout.positive is not None:
+        raise InputError(
+            "A multiclass task has no positive class.", "Leave out --positive or --task."
+        )
+    needs_two = any(len(classes.of("truth")) <= 2 or not m.prediction for m in single)
+    two_asked = target.has_positive or layout.positive is not None
+    if many and layout.may_have_positive and (two_asked or needs_two):
         raise _not_two_classes(ask, classes)
-    if task == "multiclass" and single:
+    if single and not target.has_positive:
         fix = "Give one for each class with --score LABEL=COLUMN, or only the --prediction."
         tasks.drop_score(ask, single[0], "one score cannot rank several classes", fix)
         return settle_classes(ask, codes)
 
-    order = binary_order(ask, classes) if task == "binary" else in_order(classes.names)
+    order = binary_order(ask, classes) if target.has_positive else in_order(classes.names)
     index = {same: i for i, same in enumerate(order)}
     for key in keys:
         codes[key] = {label: index[same] for label, same in classes.identity[key].items()}
     names = tuple(classes.names[same] for same in order)
     note_lookalikes(ask, "truth", list(names))
-    models = tuple(_model(ask, m, task, order, names, scored.get(m.name)) for m in layout.models)
-    return Setup(task=task, classes=names, models=models, rows_read=0, rows_used=0)
+    models = tuple(_model(ask, m, target, order, names, scored.get(m.name)) for m in layout.models)
+    return Setup(target=target, classes=names, models=models, rows_read=0, rows_used=0)
 
 
 def _refuse_doubtful_gaps(ask: Inquiry, keys: list[str], classes: Classes) -> None:
@@ -95,7 +92,7 @@ def _not_two_classes(ask: Inquiry, classes: Classes) -> InputError:
 def _model(
     ask: Inquiry,
     model: Outputs,
-    task: Task,
+    target: Target,
     order: list[Label],
     names: tuple[str, ...],
     by_class: dict[Label, str] | None,
@@ -104,11 +101,11 @@ def _model(
     for key in keys:
         ask.require_numbers(key, finite=False)
     bounded = bool(keys) and all(ask[key].low >= 0 and ask[key].high <= 1 for key in keys)
-    whole = model.name not in ask.survey.off_one or (task == "binary" and len(keys) == 1)
+    whole = model.name not in ask.survey.off_one or (target.has_positive and len(keys) == 1)
     built = Model(name=model.name, prediction=model.prediction, probabilities=bounded and whole)
     if by_class is None:
         return replace(built, score=model.score)
-    if task == "multiclass":
+    if not target.has_positive:
         return replace(built, class_scores=tuple(by_class.get(same, "") for same in order))
     if order[1] not in by_class:
         raise InputError(

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from howgood.data.rows import Model, Setup
+from howgood.data.targets import AMOUNTS
 from howgood.errors import InputError
 from howgood.inputs.columns.rivals import likeness
 from howgood.inputs.infer import tasks
@@ -42,7 +43,7 @@ def settle(ask: Inquiry) -> Plan:
     tasks.move_scores(ask)
     tasks.refuse_padding(ask)
     codes: dict[str, dict[Label, int]] = {}
-    setup = _regression(ask) if tasks.is_regression(ask) else settle_classes(ask, codes)
+    setup = _settle_amounts(ask) if tasks.holds_amounts(ask) else settle_classes(ask, codes)
     _require_rows(ask)
     _refuse_own_decisions(ask)
 
@@ -134,7 +135,7 @@ def _refuse_strays(ask: Inquiry) -> None:
         )
 
 
-def _regression(ask: Inquiry) -> Setup:
+def _settle_amounts(ask: Inquiry) -> Setup:
     if ask.layout.positive is not None:
         raise InputError("A regression has no positive class.", "Leave out --positive or --task.")
     for model in ask.layout.models:
@@ -145,7 +146,7 @@ def _regression(ask: Inquiry) -> Setup:
     for key in ("truth", *_keys(ask)):
         ask.require_numbers(key)
     models = tuple(Model(name=m.name, prediction=m.prediction) for m in ask.layout.models)
-    return Setup(task="regression", models=models, rows_read=0, rows_used=0)
+    return Setup(target=ask.layout.target or AMOUNTS, models=models, rows_read=0, rows_used=0)
 
 
 def _refuse_own_decisions(ask: Inquiry) -> None:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import replace
 
+from howgood.data.targets import MANY_CLASSES, TWO_CLASSES, Target
 from howgood.errors import InputError
 from howgood.inputs.arrow import strings
 from howgood.inputs.infer.classes import find_classes
@@ -23,10 +24,10 @@ def predictions(ask: Inquiry) -> list[str]:
     return [model.prediction for model in ask.layout.models if model.prediction]
 
 
-def _unclear(ask: Inquiry, why: str, choices: str = "multiclass") -> InputError:
+def _unclear(ask: Inquiry, why: str, classes: Target = MANY_CLASSES) -> InputError:
     return InputError(
         f"It is unclear whether column {ask.name('truth')} holds classes or quantities: {why}.",
-        fix=f"Pass --task {choices} or --task regression.",
+        fix=f"Pass --task {classes.task} or --task regression.",
     )
 
 
@@ -44,7 +45,7 @@ def _values(ask: Inquiry, key: str) -> dict[Label, float] | None:
 def move_scores(ask: Inquiry) -> None:
     """Beside a truth of two classes, fractional predictions are scores."""
     layout, numeric = ask.layout, ask.is_numeric("truth")
-    if layout.task not in (None, "binary") or (numeric and ask["truth"].fraction is not None):
+    if not layout.may_have_positive or (numeric and ask["truth"].fraction is not None):
         return
     for model in layout.models:
         key = model.prediction
@@ -55,11 +56,11 @@ def move_scores(ask: Inquiry) -> None:
             return
         if not numeric and truth.keys() & (_values(ask, key) or {}).keys():
             continue
-        if numeric and len(truth) == 1 and layout.task is None and layout.positive is None:
+        if numeric and len(truth) == 1 and layout.target is None and layout.positive is None:
             if not pair_of(truth):
                 return
             if ask[key].low < 0 or ask[key].high > 1:
-                raise _unclear(ask, "it has one value throughout", "binary")
+                raise _unclear(ask, "it has one value throughout", TWO_CLASSES)
         if model.score or model.class_scores:
             raise InputError(
                 f"Column {ask.name(key)} holds scores such as "
@@ -70,10 +71,10 @@ def move_scores(ask: Inquiry) -> None:
         ask.change_model(replace(model, prediction=None, score=key), survey=False)
 
 
-def is_regression(ask: Inquiry) -> bool:
+def holds_amounts(ask: Inquiry) -> bool:
     layout = ask.layout
-    if layout.task is not None:
-        return layout.task == "regression"
+    if layout.target is not None:
+        return not layout.target.has_classes
     if any(model.class_scores for model in layout.models):
         return False
     predicted = predictions(ask)
@@ -185,7 +186,7 @@ def _refuse_exact_matches(ask: Inquiry, hits: Hits) -> None:
 def refuse_padding(ask: Inquiry) -> None:
     """A code such as -100 marks the rows that training ignores, and is no class."""
     layout, truth = ask.layout, ask["truth"]
-    if layout.task == "regression" or "" in (layout.reading.missing or ()):
+    if not layout.may_have_classes or "" in (layout.reading.missing or ()):
         return
     if not ask.is_numeric("truth") or truth.fraction is not None or not truth.low <= _FAR_BELOW:
         return

@@ -178,10 +178,10 @@ def _facts(chunk: Chunk, use: Field, layout: Layout, counts: Array | None) -> Fa
         facts.low, facts.high = float(values.min()), float(values.max())
         if use.role in (*LABEL_ROLES, "count") or use.optional:
             facts.fraction = _first_fraction(values)
-    classes_asked = layout.task is not None or layout.positive is not None
+    classes_asked = layout.target is not None or layout.positive is not None
     wanted = use.role == "by" or (
         use.role in LABEL_ROLES
-        and layout.task != "regression"
+        and layout.may_have_classes
         and (facts.fraction is None or classes_asked or isinstance(chunk, Text))
     )
     facts.labels = _tally(chunk, counts, facts) if wanted else None

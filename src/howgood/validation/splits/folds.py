@@ -157,7 +157,7 @@ def _refuse_too_few(study: Study, parts: int, what: str, fewer: str) -> None:
         if counts.min() < parts:
             label = quoted(study.setup.classes[counts.argmin()])
             has = f"The class {label} of {quoted(study.named('truth'))} has"
-            numbers = study.setup.task == "multiclass" and study.labels.dtype != object
+            numbers = not study.setup.target.has_positive and study.labels.dtype != object
             remedy = "merge, remove or add to that class"
             remedy += "; if these are amounts, pass --task regression" * numbers
             raise refuse(f"{has} {plural(counts.min(), 'row')}", remedy, counts.min())

@@ -17,7 +17,7 @@ from howgood.validation.features import feature_names, ranks_of, read_feature
 from howgood.validation.splits.copies import find_copies
 from howgood.validation.splits.day_numbers import for_reader
 from howgood.validation.splits.dealing import LEFT_OUT, Deck, deal, periods, read_gap, separated
-from howgood.validation.targets import column_for, task_of, truth_column
+from howgood.validation.targets import column_for, target_of, truth_column
 from howgood.wording import listed, plural, quoted, threshold_text, whole
 
 TEST_SIZE = 0.2
@@ -71,7 +71,8 @@ def _truth(table: Table, options: dict[str, Any]) -> tuple[str | None, Array, tu
     """The truth's column, each row's class or -1, and the classes; none for quantities."""
     found = truth_column(table, options.get("truth"))
     name = found[1] if found and found[0] is table else None
-    if found is None or task_of(*found, options.get("task")) == "regression":
+    target = found and target_of(*found, options.get("task"))
+    if found is None or (target and not target.has_classes):
         return name, np.zeros(table.data.num_rows, np.int64), ()
     codes, classes = found[0].labels(found[1])
     return name, codes.astype(np.int64), classes
