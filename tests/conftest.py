@@ -1,7 +1,7 @@
 import pytest
 
 from howgood.data import local, sorting
-from howgood.summaries import quantiles
+from howgood.stats import quantiles
 
 
 @pytest.fixture

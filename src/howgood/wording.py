@@ -62,7 +62,7 @@ def number(value: float, decimals: int | None = None) -> str:
 
 
 def threshold_text(threshold: float | str) -> str:
-    """A cut in full: typed back in, it flags the same rows."""
+    """A threshold in full: typed back in, it flags the same rows."""
     return repr(float(threshold)).removesuffix(".0")
 
 
@@ -112,3 +112,9 @@ def figures(estimate: Estimate, *, share: bool) -> tuple[str, str, str]:
     else:
         interval = f"{low} to {high}"
     return write(estimate.value), interval, write(estimate.baseline)
+
+
+def likely(estimate: Estimate, *, share: bool) -> str:
+    """'65% (likely 47-79%)'."""
+    value, interval, _ = figures(estimate, share=share)
+    return f"{value} (likely {interval})" if interval else value

@@ -162,7 +162,7 @@ def test_a_full_disk_is_not_a_failed_gate(line):
 
 
 def test_an_internal_error_has_a_status_of_its_own(monkeypatch, capsys):
-    monkeypatch.setattr(evaluating, "find", lambda *_: {}["lost"])
+    monkeypatch.setattr(evaluating, "assess", lambda *_: {}["lost"])
     assert main(["evaluate", "in.csv"]) == 4
     assert capsys.readouterr().err.startswith("howgood: Internal error: KeyError: 'lost'")
 

@@ -8,12 +8,14 @@ from render.samples import classes, page_of, sample, scored, weights
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 import howgood
-from howgood.analysis.gates import judged
-from howgood.render.charts import classes as class_charts
-from howgood.render.charts import comparison, ranking, scores
+from howgood.engine.gates import judged
+from howgood.render.charts import comparison
 from howgood.render.charts.axes import spanning
 from howgood.render.page import svg
 from howgood.render.page.summary import cards_of
+from howgood.tasks.binary import ranking_charts as ranking
+from howgood.tasks.binary import score_charts as scores
+from howgood.tasks.classification import charts as class_charts
 from howgood.wording import percent
 
 

@@ -23,8 +23,8 @@ from render.samples import (
 )
 
 import howgood
+from howgood.records.storage import json_schema
 from howgood.render.markdown import as_markdown
-from howgood.report.storage import json_schema
 
 SCHEMA = json.loads((Path(__file__).parents[2] / "docs/report.schema.json").read_text("utf-8"))
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])

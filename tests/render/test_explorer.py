@@ -5,7 +5,7 @@ import pytest
 from render.samples import page_of, sample, scored, weights
 
 import howgood
-from howgood.render.sections import amount
+from howgood.render.sections.base import amount
 from howgood.wording import number, percent, threshold_text, whole
 
 DATA = {

@@ -10,7 +10,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import howgood
-from howgood.checks.of_training import CODES
+from howgood.validation.leakage.checks import CODES
 
 SHUFFLED = KFold(5, shuffle=True, random_state=0)
 MEMORY = KNeighborsClassifier(1)

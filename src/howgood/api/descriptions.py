@@ -6,11 +6,11 @@ another option. --help leaves out the end of a text, from "In Python".
 
 from typing import get_args
 
-from howgood.analysis.problems import PROBLEMS
-from howgood.analysis.settings import MAXIMIZABLE
-from howgood.api.types import Task
+from howgood.api.types import TaskName
+from howgood.engine.problems import PROBLEMS
+from howgood.engine.settings import MAXIMIZABLE
 
-_TASKS = ", ".join(get_args(Task))
+_TASKS = ", ".join(get_args(TaskName))
 _SPAN = "days, 12h, 2w, or plain units"
 _TABLES = (
     "In Python, also a pandas, Polars or Arrow table, a dict of columns or a list of records. "

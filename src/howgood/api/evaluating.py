@@ -6,17 +6,19 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Literal
 
-from howgood.analysis.flagged import flagged_table
 from howgood.api.keywords import given, with_options
 from howgood.api.options import described, request_of, settings_of
+from howgood.api.results import Comparison, Report
 from howgood.api.saving import Destinations
-from howgood.api.types import Client, Column, Label, Number, OneOrMore, PathLike, Table, Task
+from howgood.api.types import Client, Column, Label, Number, OneOrMore, PathLike, Table, TaskName
 from howgood.data.loaded import Loaded
 from howgood.distributed import on_cluster, wants_cluster
+from howgood.engine.assessment import assess
+from howgood.engine.comparison import comparison_of
+from howgood.engine.report import report_on
 from howgood.errors import InputError
 from howgood.inputs import Request, load
-from howgood.report.building import comparison_of, find, report_on
-from howgood.results import Comparison, Report
+from howgood.tasks.binary.flagged import flagged_table
 
 
 @with_options
@@ -25,7 +27,7 @@ def evaluate(
     *,
     truth: Column | None = None,
     positive: Label | None = None,
-    task: Task | None = None,
+    task: TaskName | None = None,
     weight: Column | None = None,
     count: Column | None = None,
     id: Column | None = None,
@@ -79,9 +81,9 @@ def evaluate(
     asked = given(locals())
     settings, destinations = settings_of(asked), Destinations(data, asked)
     with _loaded(data, request_of(asked, settings, several_models=False), scheduler) as loaded:
-        (findings,) = find(loaded, settings, cost_matrix)
-        report = Report.of(report_on(findings, described(asked, loaded.setup.arrays)))
-        rows = {} if flagged is None else flagged_table(findings.figures)
+        (found,) = assess(loaded, settings)
+        report = Report.of(report_on(found, described(asked, loaded.setup.arrays)))
+        rows = {} if flagged is None else flagged_table(found)
     destinations.write(report, flagged=rows)
     return report
 
@@ -92,7 +94,7 @@ def compare(
     *,
     truth: Column | None = None,
     positive: Label | None = None,
-    task: Task | None = None,
+    task: TaskName | None = None,
     weight: Column | None = None,
     count: Column | None = None,
     id: Column | None = None,
@@ -150,8 +152,8 @@ def compare(
                 "There is only one model to compare.",
                 fix="Repeat --score or --prediction, or give a file for each model, with --id.",
             )
-        findings = find(loaded, settings, cost_matrix)
-        comparison = Comparison.of(comparison_of(findings, described(asked, loaded.setup.arrays)))
+        models, options = assess(loaded, settings), described(asked, loaded.setup.arrays)
+        comparison = Comparison.of(comparison_of(models, [report_on(x, options) for x in models]))
     destinations.write(comparison)
     return comparison
 

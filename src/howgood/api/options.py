@@ -6,10 +6,9 @@ from collections.abc import Collection, Mapping
 from dataclasses import fields
 from typing import Any
 
-from howgood.analysis.outcomes import PRICES
-from howgood.analysis.settings import CostColumn, Settings, read_settings
-from howgood.checks import refuse_unknown_codes
 from howgood.data.reading import ReadOptions
+from howgood.engine.check import refuse_unknown_codes
+from howgood.engine.settings import PRICES, CostColumn, Settings, read_settings
 from howgood.inputs import Request
 
 _UNRECORDED = ("data", "output", "flagged", "predictions", "progress", "scheduler")

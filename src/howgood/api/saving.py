@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from typing import Any
 
+from howgood.api.results import Comparison, Report, check_format, write_report
 from howgood.inputs import paths_in, with_parts
 from howgood.outputs import check_destinations, check_table_name, whole_file, write_table
 from howgood.paths import PathLike
-from howgood.results import Comparison, Report, check_format, write_report
 
 
 class Destinations:

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from typing import Any, Protocol, TypeAlias, TypeVar
 
 from howgood.paths import PathLike as PathLike
-from howgood.records import Task as Task
+from howgood.records import TaskName as TaskName
 
 _T = TypeVar("_T")
 

@@ -9,19 +9,29 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from msgspec import structs
 
-from howgood.analysis.flagged import flagged_table
-from howgood.analysis.outcomes import PRICES
-from howgood.analysis.settings import CostColumn, flag, read_settings
 from howgood.api.keywords import given, with_options
 from howgood.api.options import described, read_options, request_of, settings_of
+from howgood.api.results import Comparison, Report
 from howgood.api.saving import Destinations
-from howgood.api.types import Column, Folds, Label, Model, Number, OneOrMore, PathLike, Table, Task
+from howgood.api.types import (
+    Column,
+    Folds,
+    Label,
+    Model,
+    Number,
+    OneOrMore,
+    PathLike,
+    Table,
+    TaskName,
+)
+from howgood.engine.catalog import METRICS
+from howgood.engine.metric import canonical
+from howgood.engine.settings import PRICES, CostColumn, flag, read_settings
 from howgood.errors import InputError, suggest
 from howgood.inputs import USUAL, check_aligned, is_frame, is_from, paths_in, read_table
-from howgood.metrics import METRICS, canonical
 from howgood.outputs import spelling_for
 from howgood.records import ComparisonRecord
-from howgood.results import Comparison, Report
+from howgood.tasks.binary.flagged import flagged_table
 
 if TYPE_CHECKING:
     from howgood.validation.splits.splitting import Summary
@@ -38,7 +48,7 @@ def split(
     data: Table,
     *,
     truth: Column | None = None,
-    task: Task | None = None,
+    task: TaskName | None = None,
     id: Column | None = None,
     group: Column | None = None,
     time: Column | None = None,
@@ -128,7 +138,7 @@ def validate(
     *,
     truth: Column | None = None,
     positive: Label | None = None,
-    task: Task | None = None,
+    task: TaskName | None = None,
     weight: Column | None = None,
     count: Column | None = None,
     id: Column | None = None,
@@ -205,7 +215,7 @@ def validate(
     if predictions is not None:
         tables["predictions"] = predictions_table(study, done.runs, spelling_for(predictions))
     if flagged is not None:
-        tables["flagged"] = flagged_table(done.findings[0].figures)
+        tables["flagged"] = flagged_table(done.assessments[0])
     destinations.write(result, **tables)
     return result
 
@@ -244,9 +254,8 @@ def scorer(
             f"There is no metric called {metric!r}.",
             fix=f"{suggest(name, METRICS)}The choices are {', '.join(METRICS)}.",
         )
-    if (name == "cost" and not settings.priced) or (name == "fbeta" and settings.beta is None):
-        needs = "cost_fp and cost_fn" if name == "cost" else "beta"
-        raise InputError(f"{name} needs {needs}.", fix="Add that.")
+    if (needs := METRICS[name].needs) and not needs.given(settings):
+        raise InputError(f"{name} needs {needs.keywords}.", fix="Add that.")
     for price in PRICES:
         if isinstance(getattr(settings, price), CostColumn):
             raise InputError(

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import msgspec
 from cyclopts import Parameter
 
-from howgood import results
+from howgood.api import results
 from howgood.api.evaluating import compare, evaluate
 from howgood.api.saving import Destinations
 from howgood.api.validating import split, split_table, validate

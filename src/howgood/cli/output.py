@@ -5,8 +5,8 @@ import shutil
 import sys
 from typing import TextIO
 
+from howgood.api.results import Comparison, Report
 from howgood.errors import InputError
-from howgood.results import Comparison, Report
 from howgood.wording import printable
 
 DONE, FAILED, BAD_INPUT, INCONCLUSIVE, INTERNAL_ERROR = 0, 1, 2, 3, 4

@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 
 from howgood.data.reading import ReadOptions
 from howgood.data.targets import Target
-from howgood.records import Source, Task
+from howgood.records import Source, TaskName
 
 Block: TypeAlias = dict[str, Any]
 """Columns of equal length, with no gaps. Arrays are contiguous, and may be the user's own.
@@ -74,7 +74,7 @@ class Setup:
     reading: ReadOptions = field(default_factory=ReadOptions)
 
     @property
-    def task(self) -> Task:
+    def task(self) -> TaskName:
         return self.target.task
 
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from howgood.errors import InputError, suggest
-from howgood.records import Task
+from howgood.records import TaskName
 from howgood.wording import quoted
 
 
 @dataclass(frozen=True)
 class Target:
-    task: Task
+    task: TaskName
     dtype: type[np.generic]
     """Of the truth and the predictions in a block."""
     has_classes: bool = False

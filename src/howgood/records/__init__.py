@@ -1,6 +1,14 @@
 """The frozen records that a report is made of. Their fields are the JSON format."""
 
-from howgood.records.base import Estimate, Record, Source, Task, Threshold, as_threshold
+from howgood.records.base import (
+    WITHIN_FOLDS,
+    Estimate,
+    Record,
+    Source,
+    TaskName,
+    Threshold,
+    as_threshold,
+)
 from howgood.records.decisions import Costs, Curves, Decile, Decision, NetBenefit, TieFill
 from howgood.records.diagnosis import (
     Calibration,
@@ -34,6 +42,7 @@ from howgood.records.reports import (
 
 __all__ = [
     "SCHEMA",
+    "WITHIN_FOLDS",
     "Calibration",
     "CalibrationBin",
     "Check",
@@ -63,7 +72,7 @@ __all__ = [
     "SizeBin",
     "Slice",
     "Source",
-    "Task",
+    "TaskName",
     "Threshold",
     "TieFill",
     "Unscored",

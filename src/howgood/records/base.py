@@ -6,16 +6,19 @@ from typing import Any, Literal, NoReturn, TypeAlias
 import msgspec
 from msgspec.structs import force_setattr
 
-Task: TypeAlias = Literal["binary", "multiclass", "regression"]
+TaskName: TypeAlias = Literal["binary", "multiclass", "regression"]
+
+WITHIN_FOLDS = "ranks within folds"
+"""An estimate's method starts with this where each row was ranked within its own fold."""
 
 Threshold: TypeAlias = float | Literal["inf", "-inf"]
-"""Strict JSON has no infinity, so an infinite cut is text. `float()` reads either."""
+"""Strict JSON has no infinity, so an infinite threshold is text. `float()` reads either."""
 
 
-def as_threshold(cut: float) -> Threshold:
-    if math.isfinite(cut):
-        return float(cut)
-    return "inf" if cut > 0 else "-inf"
+def as_threshold(threshold: float) -> Threshold:
+    if math.isfinite(threshold):
+        return float(threshold)
+    return "inf" if threshold > 0 else "-inf"
 
 
 class FrozenDict(dict[Any, Any]):

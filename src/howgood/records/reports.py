@@ -2,7 +2,7 @@
 
 from typing import Any, Literal, TypeAlias
 
-from howgood.records.base import Estimate, Record, Source, Task
+from howgood.records.base import Estimate, Record, Source, TaskName
 from howgood.records.decisions import Curves, Decile, Decision, NetBenefit
 from howgood.records.diagnosis import (
     Calibration,
@@ -108,7 +108,7 @@ class ReportRecord(Record, frozen=True, kw_only=True):
     schema: int = SCHEMA
     version: str
     name: str
-    task: Task
+    task: TaskName
     positive: str | None
     confidence: float
     rows: Rows
@@ -163,7 +163,7 @@ class ComparisonRecord(Record, frozen=True, kw_only=True):
 
     schema: int = SCHEMA
     version: str
-    task: Task
+    task: TaskName
     positive: str | None
     confidence: float
     rows: Rows

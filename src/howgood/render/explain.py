@@ -4,10 +4,11 @@ import re
 import textwrap
 from typing import NamedTuple
 
-from howgood.analysis.problems import PROBLEMS
-from howgood.checks import CHECKS
+from howgood.engine.catalog import METRICS, TASKS
+from howgood.engine.check import CHECKS
+from howgood.engine.metric import canonical
+from howgood.engine.problems import PROBLEMS
 from howgood.errors import InputError, suggest
-from howgood.metrics import METRICS, canonical
 from howgood.wording import listed
 
 _BETTER = {
@@ -28,22 +29,28 @@ class Topic(NamedTuple):
 def topics() -> list[Topic]:
     found = []
     for metric in METRICS.values():
-        baselines = dict.fromkeys(formula.against for formula in metric.tasks.values())
-        needs = f" Reported with {metric.optional}." if metric.optional else ""
+        each = {
+            x: task.metrics[metric.name] for x, task in TASKS.items() if metric.name in task.metrics
+        }
+        baselines = dict.fromkeys(own.estimator.against for own in each.values())
+        needs = f" Reported with {metric.needs.options}." if metric.needs else ""
         parts = {
             "Formula": f"{metric.formula}. {_BETTER[metric.better]}",
             "Example": metric.example,
             "Baseline": "; for many classes, ".join(baselines).capitalize() + ".",
             "Misleads": metric.misleads,
-            "For": f"{', '.join(metric.tasks).capitalize()}.{needs}",
+            "For": f"{', '.join(each).capitalize()}.{needs}",
         }
         found.append(Topic("metric", metric.name, metric.question, parts))
     for info in CHECKS.values():
         parts = {"Rule": info.rule, "Example": info.example, "Misleads": info.misleads}
         found.append(Topic("check", info.code, info.question, parts))
-    for problem in PROBLEMS.values():
-        leads = [f"{' or else '.join(problem.leads(task))} ({task})" for task in problem.metrics]
-        first = METRICS[problem.leads(next(iter(problem.metrics)))[-1]]
+    for name, problem in PROBLEMS.items():
+        fitting = {x: task.problems[name] for x, task in TASKS.items() if name in task.problems}
+        # A metric that needs other options, such as cost, has a second in line.
+        in_line = {x: names[: 1 + bool(METRICS[names[0]].needs)] for x, names in fitting.items()}
+        leads = [f"{' or else '.join(names)} ({task})" for task, names in in_line.items()]
+        first = METRICS[next(iter(in_line.values()))[-1]]
         parts = {
             "Leads with": f"{'; '.join(leads)}, because {problem.why}.",
             "Formula": f"{first.name} is {first.formula}.",

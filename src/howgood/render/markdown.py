@@ -5,7 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from howgood.records import ComparisonRecord, ReportRecord
 from howgood.render.room import Room, clipped, first_sections, within
-from howgood.render.sections import Section, assumptions, columns_used, level_text, sections
+from howgood.render.sections.base import Section, assumptions, level_text
+from howgood.render.sections.columns import columns_used
+from howgood.render.sections.of_result import sections
 
 LIMIT = 65_000
 """GitHub refuses a comment of more than 65,536 characters."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from howgood.render.sections import Section
+from howgood.render.sections.base import Section
 from howgood.wording import plural, printable
 
 

@@ -8,7 +8,9 @@ from rich.table import Table
 from rich.text import Text
 
 from howgood.records import ComparisonRecord, ReportRecord
-from howgood.render.sections import Section, assumptions, columns_used, level_text, sections
+from howgood.render.sections.base import Section, assumptions, level_text
+from howgood.render.sections.columns import columns_used
+from howgood.render.sections.of_result import sections
 from howgood.wording import printable
 
 _COLOURS = {

@@ -9,20 +9,18 @@ import numpy as np
 import pyarrow as pa
 from msgspec import structs
 
-from howgood.analysis.cuts import OperatingPoint
-from howgood.analysis.figures import Figures
-from howgood.analysis.findings import Findings
-from howgood.analysis.measuring import measure
-from howgood.analysis.settings import Settings
-from howgood.checks import not_checked, of_training, run_checks
 from howgood.data.blocks import take
 from howgood.data.loaded import Loaded
 from howgood.data.rows import Predictions
+from howgood.engine.assessment import Assessment, assess
+from howgood.engine.check import not_checked, run_checks
+from howgood.engine.comparison import comparison_of
+from howgood.engine.report import report_on
+from howgood.engine.settings import Settings
 from howgood.errors import InputError
 from howgood.records import Check, ComparisonRecord, Fold, ReportRecord, Validation
-from howgood.report.assemble import assemble, with_requirements
-from howgood.report.building import find
-from howgood.report.comparison import assemble_comparison
+from howgood.tasks.binary.task import Binary
+from howgood.tasks.binary.thresholds import OperatingPoint
 from howgood.validation.features import notes_on, unseen_notes
 from howgood.validation.fit import from_training
 from howgood.validation.fit.fits import Fit, Fitter
@@ -31,15 +29,16 @@ from howgood.validation.fit.outputs import (
     Outputs,
     columns_of,
     dataset_of,
-    figures_of,
     gauge_for,
     gauged,
+    measures_of,
     model_for,
     pooled,
     skill,
 )
 from howgood.validation.fit.routing import weightless_parts
 from howgood.validation.fit.scales import align_scales, too_small_to_rank
+from howgood.validation.leakage import checks as of_training
 from howgood.validation.leakage import leaks
 from howgood.validation.leakage.giveaways import best_single_feature
 from howgood.validation.leakage.inflation import Trial
@@ -68,7 +67,7 @@ class Run:
 
     fitter: Fitter
     fits: list[Fit]
-    cuts: list[float | None] | None = None
+    thresholds: list[float | None] | None = None
 
     @property
     def tested(self) -> list[Outputs]:
@@ -79,7 +78,7 @@ class Run:
 class Validated:
     result: ReportRecord | ComparisonRecord
     runs: list[Run]
-    findings: list[Findings]
+    assessments: list[Assessment[Any]]
 
 
 def run_validation(
@@ -101,19 +100,17 @@ def run_validation(
     notes += [f"Fitting gave a warning: {printable(text)}" for text in list(said)[:3]]
 
     predictions, about_rows = _held_out(study, runs)
-    findings = find(Loaded.locally(predictions), settings, options.get("cost_matrix"))
+    found = assess(Loaded.locally(predictions), settings)
     # Undefined values are reported with a reason, and refits repeat the warnings noted above.
     with np.errstate(all="ignore"), warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        notes += about_rows + _adjust(study, scheme, runs, findings, fit)
+        found, adjusted = _adjusted(scheme, predictions, runs, found, fit)
+        notes += about_rows + adjusted
         reports = [
             _report(run, each, scheme, described, notes)
-            for run, each in zip(runs, findings, strict=True)
+            for run, each in zip(runs, found, strict=True)
         ]
-        if len(reports) > 1:
-            return Validated(assemble_comparison(findings, reports, described), runs, findings)
-    report = with_requirements(reports[0], settings.require, settings.on_value)
-    return Validated(report, runs, findings)
+        return Validated(comparison_of(found, reports) if found[1:] else reports[0], runs, found)
 
 
 def _notes_on(run: Run) -> list[str]:
@@ -160,44 +157,47 @@ def _held_out(study: Study, runs: Sequence[Run]) -> tuple[Predictions, list[str]
     return Predictions(setup=setup, rows=rows, groups=groups), notes
 
 
-def _adjust(
-    study: Study, scheme: Scheme, runs: Sequence[Run], findings: Sequence[Findings], fit: bool
-) -> list[str]:
+def _adjusted(
+    scheme: Scheme, held: Predictions, runs: Sequence[Run], found: list[Assessment[Any]], fit: bool
+) -> tuple[list[Assessment[Any]], list[str]]:
     """Replace whatever `evaluate` would learn from the held-out rows themselves."""
-    notes = align_scales(study, findings, [run.tested for run in runs])
-    for run, found in zip(runs, findings, strict=True):
-        if found.figures.cut and found.figures.cut.objective:
-            run.cuts = (
-                from_training.trained_thresholds(run.fitter, scheme, found.figures) if fit else None
-            )
-            if run.cuts is None:
-                notes.append("The cut was chosen on the held-out rows, and cross-fitted there.")
-                continue
-            from_training.use_thresholds(found.figures, run.tested, run.cuts)
-            notes.append(
-                "The expected figures are those of cuts chosen within the training rows. The "
-                "threshold shown is the best for all the held-out scores."
-            )
+    study = runs[0].fitter.study
+    found, notes = align_scales(study, found, [run.tested for run in runs])
+    for i, (run, each) in enumerate(zip(runs, found, strict=True)):
+        flagged = from_training.flagged_by(each)
+        if not (objective := flagged and flagged.point.objective):
+            continue
+        if fit:
+            model = each.task.model
+            run.thresholds = from_training.trained_thresholds(run.fitter, scheme, model, objective)
+        if run.thresholds is None:
+            notes.append("The cut was chosen on the held-out rows, and cross-fitted there.")
+            continue
+        found[i] = from_training.with_thresholds(each, held, run.tested, run.thresholds)
+        notes.append(
+            "The expected figures are those of cuts chosen within the training rows. The "
+            "threshold shown is the best for all the held-out scores."
+        )
     if not len(scheme.splits[0].train):
-        return [*notes, "Without training rows, the baselines come from the test rows."]
+        return found, [*notes, "Without training rows, the baselines come from the test rows."]
     baselines = from_training.trained_baselines(study, scheme.splits)
-    for found in findings:
-        from_training.use_baselines(study, scheme.splits, found.figures, baselines)
+    found = [from_training.with_baselines(study, scheme.splits, each, baselines) for each in found]
     if (baselines.get("r2") or 0.0) < -0.1:
         notes.append(
             "The baselines are fitted on the training rows, whose mean does worse here than "
             "the held-out rows' own. A model can beat them with an R-squared below 0."
         )
-    return list(dict.fromkeys(notes))
+    return found, list(dict.fromkeys(notes))
 
 
-def _values(run: Run, figures: Figures, outputs: Outputs | None, fold: int) -> dict[str, Any]:
+def _values(run: Run, found: Assessment[Any], outputs: Outputs | None, fold: int) -> dict[str, Any]:
     if outputs is None:
         return {}
-    cut = figures.cut if run.cuts is None else OperatingPoint("threshold", run.cuts[fold])
-    data = dataset_of(run.fitter.study, figures.job.model, outputs)
-    found = measure(data, replace(figures.job, paired=False, cut=cut, unshown=()))
-    return {name: found.measures[name].value for name in figures.job.metrics}
+    task = found.task.decided(found).asking(found.task.shown)
+    if run.thresholds and isinstance(task, Binary):
+        task = replace(task, point=OperatingPoint("threshold", run.thresholds[fold]))
+    measures = task.evaluate(dataset_of(run.fitter.study, task.model, outputs)).measures
+    return {name: measure.value for name, measure in measures.items()}
 
 
 def _means(folds: Sequence[dict[str, float | None]]) -> dict[str, float | None]:
@@ -206,15 +206,15 @@ def _means(folds: Sequence[dict[str, float | None]]) -> dict[str, float | None]:
 
 
 def _report(
-    run: Run, findings: Findings, scheme: Scheme, options: dict[str, Any], notes: Sequence[str]
+    run: Run, found: Assessment[Any], scheme: Scheme, options: dict[str, Any], notes: Sequence[str]
 ) -> ReportRecord:
     folds = [
         Fold(
             number=i + 1,
             train_rows=len(split.train),
             test_rows=len(split.test),
-            metrics=_values(run, findings.figures, fit.test, i),
-            train_metrics=_values(run, findings.figures, fit.train, i),
+            metrics=_values(run, found, fit.test, i),
+            train_metrics=_values(run, found, fit.train, i),
         )
         for i, (split, fit) in enumerate(zip(scheme.splits, run.fits, strict=True))
     ]
@@ -225,14 +225,14 @@ def _report(
         train=_means([fold.train_metrics for fold in folds]),
         test=_means([fold.metrics for fold in folds]),
     )
-    checks, of_predictions = _checks(run, scheme), run_checks(findings)
+    checks, of_predictions = _checks(run, scheme), run_checks(found)
     for code, advice in _ADVICE.items():
         if (check := of_predictions.get(code)) and check.status == "failed":
             of_predictions[code] = structs.replace(check, message=f"{check.finding} {advice}")
     if of_predictions["reversed-score"].status == "failed" and too_small_to_rank(run.tested):
         of_predictions["reversed-score"] = not_checked(_PULLED_AWAY)
         notes = [*notes, _PULLED_AWAY]
-    report = assemble(findings, checks | of_predictions, options)
+    report = report_on(found, options, checks | of_predictions)
     return structs.replace(
         report, folds=tuple(folds), validation=validation, notes=(*report.notes, *notes)
     )
@@ -265,7 +265,7 @@ def _overfit(run: Run) -> Check:
     study, held_out = run.fitter.study, pooled(run.tested)
     gauge = gauge_for(study, held_out)
     trained = [v for fit in run.fits if fit.train and (v := gauged(study, fit.train)) is not None]
-    overall = figures_of(study, held_out, [gauge]).measures[gauge]
+    overall = measures_of(study, held_out, [gauge])[gauge]
     ends = overall.bounds(0.95)
     if not trained or overall.value is None or ends is None:
         rows = plural(len(held_out.rows), "held-out row")

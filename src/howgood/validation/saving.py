@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from howgood.analysis.misses import row_names
 from howgood.data.blocks import Array, take
+from howgood.engine.worst_rows import row_names
 from howgood.validation.fit.outputs import Outputs, pooled
 from howgood.validation.running import Run
 from howgood.validation.study import Study

@@ -8,13 +8,12 @@ import numpy as np
 from sklearn.base import is_classifier
 from sklearn.metrics import make_scorer
 
-from howgood.analysis.figures import UNAVAILABLE, Job, wanted_metrics
-from howgood.analysis.measuring import measure, refuse_misfits
-from howgood.analysis.settings import Settings
 from howgood.data.loaded import Loaded
+from howgood.engine.catalog import METRICS
+from howgood.engine.posing import pose
+from howgood.engine.settings import Settings
 from howgood.errors import InputError
 from howgood.inputs import Request, load, pair_of, value_of
-from howgood.metrics import METRICS
 from howgood.validation.fit.fits import class_scores
 from howgood.wording import listed, quoted
 
@@ -80,22 +79,17 @@ class Rating:
         weight = None if weight is None else np.asarray(weight)
         request = Request(truth=np.asarray(truth), weight=weight, **outputs)
         loaded = Loaded.locally(load(None, request))
-        setup, settings = loaded.setup, replace(self.settings, metrics=(self.metric,))
         if loaded.unscored is not None:
             return math.nan  # leaving out the rows that a model fails on would reward it
-        refuse_misfits(setup.task, settings)
-        job = Job(setup, setup.models[0], settings, wanted_metrics(setup.task, settings))
+        (task,) = pose(loaded.setup, replace(self.settings, metrics=(self.metric,)))
         with np.errstate(all="ignore"):
-            found = measure(loaded.rows, job).judged[self.metric]
-        if found.reason in UNAVAILABLE:
+            found = task.asking(task.shown).evaluate(loaded.rows).judged[self.metric]
+        if not found.available:
             raise InputError(
                 f"{self.metric} cannot score this model: {found.reason}.",
                 fix="Choose another metric, or a model with predict_proba.",
             )
-        if found.value is None:
-            return math.nan
-        signed = {"higher": found.value, "lower": -found.value, "zero": -abs(found.value)}
-        return signed[METRICS[self.metric].better]
+        return math.nan if found.value is None else -METRICS[self.metric].loss(found.value)
 
     def outputs(self, estimator: Any, features: Any) -> dict[str, Any]:
         outputs: dict[str, Any] = {"prediction": estimator.predict(features)}

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from howgood.metrics import Metric
+from howgood.engine.metric import Metric
 from howgood.records import Estimate
 
 FARTHEST = 1e300
@@ -74,6 +74,6 @@ def reach_of(estimates: Iterable[Estimate]) -> list[float | None]:
 
 
 def of_metric(metric: Metric, estimates: Iterable[Estimate]) -> Axis:
-    """From 0, and to 1 where that is perfect, so that a small gap looks small."""
+    """From 0, and to 1 where that is perfect, so that a small difference looks small."""
     ends = [0.0, 1.0] if metric.bounds[1] == 1 else [0.0]
     return spanning(metric.title, [*ends, *reach_of(estimates)], share=metric.share)

@@ -3,12 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from howgood.analysis.binning import MISSING
+from howgood.engine.binning import MISSING
+from howgood.engine.catalog import find_metric
+from howgood.engine.metric import Metric
 from howgood.errors import InputError, suggest
-from howgood.metrics import Metric, find_metric
 from howgood.records import Estimate, ReportRecord, Slice
 from howgood.render.charts.axes import Axis, of_metric
-from howgood.render.charts.shapes import GUIDE, Dot, Dots, Graph, Line, Mark, Ranges, lacking
+from howgood.render.charts.shapes import GUIDE, Dot, Dots, Graph, Line, Mark, Range, Ranges, lacking
 from howgood.render.charts.words import joined, ranged, spread
 from howgood.wording import listed, plural, quoted
 
@@ -53,6 +54,12 @@ def _among(metric: Metric, count: int, most: int) -> Metric:
     )
 
 
+def segment(label: str, metric: Metric, part: Slice) -> Range:
+    tag = "weak, " * part.weak + plural(part.rows, "row")
+    row = ranged(label, metric, part.metrics.get(metric.name, Estimate()), tag)
+    return row._replace(weak=part.weak)
+
+
 def segments(report: ReportRecord, column: str | None, name: str | None, most: int) -> Ranges:
     column, metric = column_of(report, column), metric_of(report, name)
     parts = report.slices[column]
@@ -69,15 +76,7 @@ def segments(report: ReportRecord, column: str | None, name: str | None, most: i
         f"{metric.title} by {column}",
         spread(_among(metric, len(parts), most), estimates, "segment"),
         of_metric(metric, (estimates[label] for label in shown)),
-        [
-            ranged(
-                label,
-                metric,
-                estimates[label],
-                "weak, " * parts[label].weak + plural(parts[label].rows, "row"),
-            )
-            for label in shown
-        ],
+        [segment(label, metric, parts[label]) for label in shown],
         note=note,
     )
 

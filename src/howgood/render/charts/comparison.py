@@ -1,16 +1,16 @@
 """Several models on one chart, and the differences between them."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
-from howgood.analysis.gates import judged
-from howgood.metrics import METRICS, Metric
+from howgood.engine.catalog import METRICS
+from howgood.engine.gates import judged
+from howgood.engine.metric import Metric
 from howgood.records import ComparisonRecord, Estimate, Pair, ReportRecord
-from howgood.render.charts import breakdowns, ranking
+from howgood.render.charts import breakdowns
 from howgood.render.charts.axes import of_metric, reach_of, spanning
-from howgood.render.charts.shapes import GUIDE, SERIES, Graph, Line, Mark, Range, Ranges
+from howgood.render.charts.shapes import SERIES, Graph, Line, Range, Ranges
 from howgood.render.charts.words import joined, ranged, spread
-from howgood.wording import figures, plural, quoted, whole
+from howgood.wording import figures, quoted, whole
 
 
 def first_of(comparison: ComparisonRecord) -> ReportRecord:
@@ -25,50 +25,11 @@ def leading(comparison: ComparisonRecord) -> tuple[dict[str, ReportRecord], str]
 
     def shortfall(name: str) -> tuple[bool, float]:
         value = judged(models[name], metric.name).value
-        size = value or 0.0
-        return value is None, {"higher": -size, "lower": size, "zero": abs(size)}[metric.better]
+        return value is None, metric.loss(value or 0.0)
 
     kept = sorted(models, key=shortfall)[:SERIES]
     note = f"Shown: the {SERIES} of {len(models):,} models with the best {metric.spoken}."
     return {name: report for name, report in models.items() if name in kept}, note
-
-
-def _overlaid(
-    comparison: ComparisonRecord, chart: Callable[[ReportRecord], Graph], name: str
-) -> Graph:
-    shown, note = leading(comparison)
-    graphs = [chart(report) for report in shown.values()]
-    lines = [[mark for mark in graph.marks if isinstance(mark, Line)] for graph in graphs]
-    marks: list[Mark] = [line for line in lines[0] if line.series == GUIDE]
-    marks += [replace(each[-1], series=i) for i, each in enumerate(lines)]
-    estimates = {model: r.metrics.get(name, Estimate()) for model, r in comparison.models.items()}
-    return replace(
-        graphs[0],
-        sentence=spread(METRICS[name], estimates, "model"),
-        marks=marks,
-        note=joined(note, graphs[0].note),
-    )
-
-
-def roc(comparison: ComparisonRecord) -> Graph:
-    return _overlaid(comparison, ranking.roc, "roc_auc")
-
-
-def precision_recall(comparison: ComparisonRecord) -> Graph:
-    return _overlaid(comparison, ranking.precision_recall, "average_precision")
-
-
-def gain(comparison: ComparisonRecord) -> Graph:
-    graph = _overlaid(comparison, ranking.gain, "roc_auc")
-    reached = {
-        name: Estimate(report.deciles[1].gain)
-        for name, report in comparison.models.items()
-        if report.deciles
-    }
-    if not reached:
-        return replace(graph, sentence="A higher curve finds more real cases with as many flags.")
-    metric = replace(METRICS["recall"], title="Recall in the highest-scoring 20% of the rows")
-    return replace(graph, sentence=spread(metric, reached, "model"))
 
 
 def models(comparison: ComparisonRecord, name: str | None) -> Ranges:
@@ -83,7 +44,7 @@ def models(comparison: ComparisonRecord, name: str | None) -> Ranges:
     )
 
 
-def _gap(pair: Pair, metric: Metric) -> Range:
+def _difference(pair: Pair, metric: Metric) -> Range:
     found = pair.metrics[metric.name]
     estimate = Estimate(found.value, found.low, found.high, baseline=0.0)
     value, interval, _ = figures(estimate, share=metric.share)
@@ -97,10 +58,10 @@ def _gap(pair: Pair, metric: Metric) -> Range:
 
 
 def _of_one_pair(pair: Pair, metric: Metric) -> str:
-    found, gap = pair.metrics[metric.name], _gap(pair, metric)
+    found, shown = pair.metrics[metric.name], _difference(pair, metric)
     if found.value is None:
         return f"The difference has no value{f': {found.reason}' if found.reason else ''}."
-    size = gap.value + f" (likely {gap.interval})" * bool(gap.interval)
+    size = shown.value + f" (likely {shown.interval})" * bool(shown.interval)
     if found.winner is not None:
         return f"The difference is {size}, and the paired test favours {quoted(found.winner)}."
     if found.p_value is None:
@@ -125,7 +86,7 @@ def differences(comparison: ComparisonRecord, name: str | None, most: int) -> Ra
             key=lambda p: (winner not in (p.first, p.second), -len({p.first, p.second} & {*shown}))
         )
         note = joined(note, f"Shown: {most} pairs, those of the leading models first.")
-    rows = [_gap(pair, metric) for pair in pairs[:most]]
+    rows = [_difference(pair, metric) for pair in pairs[:most]]
     reach = [abs(value) for value in reach_of(row.estimate for row in rows) if value]
     far = max(reach, default=0.01 if metric.share else 1.0)
     return Ranges(
@@ -149,14 +110,8 @@ def segments(
     weak = {label: part for each in parts.values() for label, part in each.items() if part.weak}
     labels = breakdowns.foremost(first.slices[column] | weak, max(most // len(shown), 1))
     cells = {(label, model): part for model, each in parts.items() for label, part in each.items()}
-    estimates = {key: part.metrics.get(metric.name, Estimate()) for key, part in cells.items()}
     rows = [
-        ranged(
-            f"{label}: {model}",
-            metric,
-            estimates[label, model],
-            "weak, " * part.weak + plural(part.rows, "row"),
-        )
+        breakdowns.segment(f"{label}: {model}", metric, part)
         for label in labels
         for model in shown
         if (part := cells.get((label, model)))

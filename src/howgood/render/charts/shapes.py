@@ -73,6 +73,7 @@ class Range(NamedTuple):
     value: str
     interval: str = ""
     tag: str = ""
+    weak: bool = False
 
 
 @dataclass(frozen=True)
@@ -107,6 +108,8 @@ class Matrix:
     cells: Sequence[Sequence[Cell]]
     dense: bool
     note: str = ""
+    outcomes: Sequence[Sequence[str]] = ()
+    """What each cell is called, where one class is positive."""
 
 
 Chart: TypeAlias = Graph | Ranges | Matrix

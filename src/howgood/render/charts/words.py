@@ -2,15 +2,10 @@
 
 from collections.abc import Mapping
 
-from howgood.metrics import Metric
+from howgood.engine.metric import Metric
 from howgood.records import Estimate, ReportRecord
 from howgood.render.charts.shapes import Range
-from howgood.wording import figures, quoted
-
-
-def likely(estimate: Estimate, *, share: bool) -> str:
-    value, interval, _ = figures(estimate, share=share)
-    return f"{value} (likely {interval})" if interval else value
+from howgood.wording import figures, likely, quoted
 
 
 def ranged(label: str, metric: Metric, estimate: Estimate, tag: str = "") -> Range:

@@ -12,7 +12,7 @@ from howgood.render.charts.shapes import Boxes, Dots, Graph, Line, Matrix, Range
 from howgood.render.page import svg
 from howgood.render.page.contents import contents_of
 from howgood.render.room import Room, clipped, within
-from howgood.render.sections import level_text
+from howgood.render.sections.base import level_text
 
 LIMIT = 400_000
 """Bytes. Longer lists are shortened until the page fits."""

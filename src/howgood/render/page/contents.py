@@ -8,29 +8,19 @@ from typing import Any, Generic, TypeVar
 
 from howgood.errors import InputError
 from howgood.records import ComparisonRecord, ReportRecord, Requirement
-from howgood.render.charts import amounts, breakdowns, classes, comparison, ranking, scores
+from howgood.render.charts import breakdowns, comparison
 from howgood.render.charts.shapes import Chart
-from howgood.render.page.explorer import stops_of
 from howgood.render.page.provenance import file_names, provenance
 from howgood.render.page.summary import Card, Finding, cards_of, findings_of
 from howgood.render.room import Room, first_lines, first_sections, left_out
-from howgood.render.sections import Section, assumptions, level_text, sections
+from howgood.render.sections.base import Section, assumptions, level_text
+from howgood.render.sections.of_result import sections
+from howgood.render.views import VIEWS, Charts
 from howgood.wording import listed, number, percent, plural, quoted
 
 T = TypeVar("T")
 
 _SEGMENTS = 20
-_TITLES = {
-    "Metric": "Every metric",
-    "Model": "Each model",
-    "Class": "Each class",
-    "Fold": "Each fold",
-    "Period": "Each period",
-    "Threshold": "Round thresholds",
-    "Tenth, by score": "Lift by tenth",
-    "Net benefit per 100 rows, at": "Net benefit",
-    "Mean prediction": "Errors by size of prediction",
-}
 
 
 @dataclass(frozen=True)
@@ -81,28 +71,12 @@ def _columns(reports: Sequence[ReportRecord], room: Room) -> tuple[list[str], in
 
 
 def _report_charts(report: ReportRecord, room: Room) -> dict[str, Some[Chart]]:
-    per_class = ("recall", "precision") if report.task == "multiclass" else ()
-    priced = report.curves is not None and report.curves.cost is not None
-    of_report: list[Callable[[ReportRecord], Chart]] = [
-        ranking.roc,
-        ranking.precision_recall,
-        ranking.gain,
-        scores.cost if priced else scores.thresholds,
-        scores.scores,
-        scores.calibration,
-        amounts.predicted_actual,
-        amounts.errors,
-        amounts.bias,
-    ]
-    main: list[Callable[[], Chart]] = [
-        partial(classes.confusion, report, room.classes),
-        *(partial(classes.classes, report, name, room.bars) for name in per_class),
-        *(partial(chart, report) for chart in of_report),
-        partial(amounts.misses, report, min(room.bars, 10)),
-        partial(breakdowns.folds, report, None, min(room.bars, _SEGMENTS)),
-    ]
     columns, skipped = _columns([report], room)
     most = min(room.bars, _SEGMENTS)
+    main: Charts = [
+        *VIEWS[report.task].charts(report, room),
+        partial(breakdowns.folds, report, None, most),
+    ]
     by = (partial(breakdowns.segments, report, column, None, most) for column in columns)
     return {
         "Charts": _applicable(main),
@@ -114,12 +88,11 @@ def _report_charts(report: ReportRecord, room: Room) -> dict[str, Some[Chart]]:
 def _comparison_charts(result: ComparisonRecord, room: Room) -> dict[str, Some[Chart]]:
     most, verdict = min(room.bars, _SEGMENTS), result.verdict
     names = list(dict.fromkeys([verdict.lead_metric, *verdict.headline]))[:4]
-    curves = (comparison.roc, comparison.precision_recall, comparison.gain)
     columns, skipped = _columns(list(result.models.values()), room)
     by = (partial(comparison.segments, result, column, None, most) for column in columns)
     return {
         "Differences": _applicable(partial(comparison.differences, result, n, most) for n in names),
-        "Charts": _applicable(partial(chart, result) for chart in curves),
+        "Charts": _applicable(VIEWS[result.task].overlays(result)),
         "Segments": _applicable(by, skipped),
         "Trend": _applicable([partial(comparison.trend, result)]),
     }
@@ -129,8 +102,7 @@ def _decision(report: ReportRecord, found: list[Section]) -> list[str]:
     decision = report.decision
     if decision is None:
         return []
-    said = (line for section in found for line in section.lines)
-    lines = [next((x for x in said if x.startswith(decision.description)), decision.description)]
+    lines = [line for section in found if section.kind == "decision" for line in section.lines]
     if fill := decision.tie_fill:
         recall = "" if fill.recall is None else f" and a recall of {percent(fill.recall)}"
         lines.append(
@@ -155,18 +127,10 @@ def _assumptions(result: ReportRecord | ComparisonRecord) -> str:
 
 def _tables(found: list[Section], room: Room) -> list[Section]:
     """The page has its own place for sentences, and draws the confusion matrix."""
-
-    def titled(section: Section) -> Section:
-        name = _TITLES.get(section.header[0], section.header[0])
-        by_model = section.title and section.header[0].startswith(("By ", "Period"))
-        return replace(
-            section, title=f"{name}: {section.title}" if by_model else section.title or name
-        )
-
-    def is_matrix(section: Section) -> bool:
-        return section.header[0].removesuffix(" (weighted)") in ("", "Truth \\ predicted")
-
-    return first_sections((titled(s) for s in found if s.rows and not is_matrix(s)), room)
+    tables = (each for each in found if each.rows and each.kind != "confusion")
+    return first_sections(
+        (replace(x, title=x.caption or x.title or x.header[0]) for x in tables), room
+    )
 
 
 def contents_of(result: ReportRecord | ComparisonRecord, room: Room) -> Contents:
@@ -175,15 +139,15 @@ def contents_of(result: ReportRecord | ComparisonRecord, room: Room) -> Contents
     if isinstance(result, ReportRecord):
         subject = "A model" if result.name == "model" else f"Model {quoted(result.name)}"
         charts = _report_charts(result, room)
-        decision, stops = _decision(result, found), stops_of(result)
+        decision, stops = _decision(result, found), VIEWS[result.task].explorer(result)
         labels = list(result.scores.counts) if result.scores else []
         if result.decision and result.decision.tie_fill:
             note = "These are for the cut itself, with the spare places left empty."
     else:
         subject = f"Models {listed([quoted(name, 30) for name in result.models], 4)}"
         charts, note = _comparison_charts(result, room), comparison.leading(result)[1]
-        cuts = {name: report.decision for name, report in result.models.items()}
-        decision = [f"{quoted(name)}: {cut.description}" for name, cut in cuts.items() if cut]
+        made = {name: report.decision for name, report in result.models.items()}
+        decision = [f"{quoted(name)}: {each.description}" for name, each in made.items() if each]
     rules = sorted(result.requirements, key=lambda r: (r.status == "passed", r.status != "failed"))
     return Contents(
         result=result,

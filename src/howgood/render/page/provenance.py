@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from howgood.analysis.gates import judged
-from howgood.metrics import METRICS
+from howgood.engine.catalog import METRICS
+from howgood.engine.gates import judged
 from howgood.records import ComparisonRecord, ReportRecord
-from howgood.render.sections import assumptions, interval_heading
+from howgood.render.sections.base import assumptions, interval_heading
 from howgood.render.sections.columns import homes, short_names
 from howgood.wording import listed, plural
 

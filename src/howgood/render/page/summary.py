@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
-from howgood.analysis.gates import judged
-from howgood.metrics import METRICS, Metric
+from howgood.engine.catalog import TASKS
+from howgood.engine.gates import judged
+from howgood.engine.metric import Metric
 from howgood.records import ComparisonRecord, ReportRecord
 from howgood.render.charts import comparison
 from howgood.render.charts.axes import Axis, of_metric
@@ -33,14 +34,14 @@ class Finding(NamedTuple):
 def cards_of(result: ReportRecord | ComparisonRecord) -> list[Card]:
     reports = {"": result} if isinstance(result, ReportRecord) else comparison.leading(result)[0]
     names = result.verdict.headline[:4] or (result.verdict.lead_metric,)
-    return [_card(METRICS[name], result, reports) for name in names]
+    return [_card(TASKS[result.task].metrics[name], result, reports) for name in names]
 
 
 def _card(
     metric: Metric, result: ReportRecord | ComparisonRecord, reports: dict[str, ReportRecord]
 ) -> Card:
     estimates = {model: judged(report, metric.name) for model, report in reports.items()}
-    first, against = next(iter(estimates.values())), metric.tasks[result.task].against
+    first, against = next(iter(estimates.values())), metric.estimator.against
     baselines = {estimate.baseline for estimate in estimates.values()}
     shared = figures(first, share=metric.share)[2] if len(baselines) == 1 else ""
     reasons = [

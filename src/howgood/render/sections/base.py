@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
-from howgood.metrics import METRICS
+from howgood.engine.catalog import METRICS
 from howgood.records import (
     ComparisonRecord,
     Estimate,
@@ -33,6 +34,10 @@ class Section:
     """How many of the first columns hold text; the rest hold numbers."""
     footnotes: Sequence[str] = ()
     warning: bool = False
+    caption: str = ""
+    """A table's name on the page, where that is not its title or first header."""
+    kind: Literal["plain", "decision", "confusion"] = "plain"
+    """The page has places of its own for the last two."""
 
 
 def level_text(result: ReportRecord | ComparisonRecord) -> str:
@@ -73,6 +78,17 @@ def ranged(name: str, estimate: Estimate) -> str:
 
 def amount(value: float, weighted: bool) -> str:
     return number(value) if weighted else whole(value)
+
+
+def worst_rows(
+    report: ReportRecord, title: str, error: str, text_columns: int
+) -> Iterator[Section]:
+    def shown(value: float | str | None) -> str:
+        return "" if value is None else value if isinstance(value, str) else number(value)
+
+    if rows := [[m.id, shown(m.truth), shown(m.prediction), shown(m.error)] for m in report.misses]:
+        header = ["Id", "Truth", "Predicted", error]
+        yield Section(title, header=header, rows=rows, text_columns=text_columns)
 
 
 def requirements(found: Sequence[Requirement]) -> Iterator[Section]:

@@ -2,53 +2,46 @@
 
 from collections.abc import Iterator
 
-from howgood.analysis.gates import judged
-from howgood.metrics import METRICS
+from howgood.engine.catalog import METRICS
+from howgood.engine.gates import judged
 from howgood.records import (
     ReportRecord,
 )
 from howgood.render.sections.base import (
     Section,
-    amount,
     cells,
     interval_heading,
     ranged,
     requirements,
 )
-from howgood.render.sections.details import (
-    calibration_of,
-    classes_of,
-    cuts_of,
-    misses_of,
-    other_checks,
-)
+from howgood.render.views import VIEWS
 from howgood.wording import listed, number, percent, plural, quoted, whole
 
-_MATRIX_CLASSES = 8
 _SHORT_LIST = 8
 
 
-def failed_checks(report: ReportRecord, title: str = "Failed checks") -> Iterator[Section]:
-    failed = {code: check for code, check in report.checks.items() if check.status == "failed"}
-    codes = sorted(failed, key=lambda code: not failed[code].voids)
-    if codes:
-        yield Section(title, [f"{code}: {failed[code].message}" for code in codes], warning=True)
-
-
 def report_sections(report: ReportRecord, everything: bool) -> Iterator[Section]:
-    yield from failed_checks(report)
+    failed = {code: check for code, check in report.checks.items() if check.status == "failed"}
+    if codes := sorted(failed, key=lambda code: not failed[code].voids):
+        yield Section("Failed checks", [f"{c}: {failed[c].message}" for c in codes], warning=True)
     yield from requirements(report.requirements)
     yield _metrics(report, everything)
-    yield from _decision(report, everything)
-    yield from _confusion(report, everything)
+    yield from VIEWS[report.task].sections(report, everything)
     yield from _validation(report, everything)
     yield from segments_of(report, everything)
     if everything:
-        yield from classes_of(report)
-        yield from cuts_of(report)
-        yield from calibration_of(report)
-        yield from misses_of(report)
-        yield from other_checks(report)
+        yield from VIEWS[report.task].details(report)
+        yield from _other_checks(report)
+
+
+def _other_checks(report: ReportRecord) -> Iterator[Section]:
+    if passed := [code for code, check in report.checks.items() if check.status == "passed"]:
+        yield Section("Passed checks", [", ".join(passed)])
+    skipped = [
+        f"{code}: {c.message}" for code, c in report.checks.items() if c.status == "not_checked"
+    ]
+    if skipped:
+        yield Section("Not checked", skipped)
 
 
 def _metrics(report: ReportRecord, everything: bool) -> Section:
@@ -75,52 +68,7 @@ def _metrics(report: ReportRecord, everything: bool) -> Section:
             row.append(cells(name, fill.metrics[name])[0] if name in fill.metrics else "")
     if everything or report.options.keys() & {"problem"}:
         notes.insert(0, report.verdict.why)
-    return Section(header=header, rows=rows, footnotes=notes)
-
-
-def _decision(report: ReportRecord, everything: bool) -> Iterator[Section]:
-    decision = report.decision
-    if decision is None:
-        return
-    lines = [decision.description]
-    if decision.tied_at_cut:
-        lines.append(f"The next {whole(decision.tied_at_cut)} rows are tied and do not all fit.")
-    if decision.near_best and decision.near_best[0] != decision.near_best[1]:
-        low, high = (number(float(end)) for end in decision.near_best)
-        lines.append(f"Cuts from about {low} to {high} do about as well.")
-    if decision.cost is not None:
-        lines.append(f"The total cost on these rows is {number(decision.cost)}.")
-    if decision.costs and decision.capacity:
-        usual = decision.costs.default_cut
-        lines.append(
-            f"With no capacity, flagging everybody would cost {number(decision.costs.everybody)}"
-            + ("." if usual is None else f", and a cut at 0.5 {number(usual)}.")
-        )
-    yield Section(lines=[" ".join(lines)])
-
-
-def _confusion(report: ReportRecord, everything: bool) -> Iterator[Section]:
-    confusion, weighted = report.confusion, report.rows.weighted
-    if confusion is None:
-        return
-    if len(confusion.labels) <= _MATRIX_CLASSES:
-        two = len(confusion.labels) == 2
-        yield Section(
-            header=[
-                ("" if two else "Truth \\ predicted") + " (weighted)" * weighted,
-                *(f"Predicted {label}" if two else label for label in confusion.labels),
-            ],
-            rows=[
-                [f"Truly {label}" if two else label, *(amount(count, weighted) for count in row)]
-                for label, row in zip(confusion.labels, confusion.counts, strict=True)
-            ],
-        )
-    if len(confusion.labels) > _MATRIX_CLASSES or (everything and len(confusion.labels) > 2):
-        pairs = report.confused if everything else report.confused[:5]
-        rows = [[p.truth, p.prediction, amount(p.count, weighted), percent(p.share)] for p in pairs]
-        if rows:
-            header = ["Truth", "Predicted", "Rows", "Of that class"]
-            yield Section("Most confused classes", header=header, rows=rows, text_columns=2)
+    return Section(header=header, rows=rows, footnotes=notes, caption="Every metric")
 
 
 def _plain(name: str, value: float | None) -> str:
@@ -153,7 +101,9 @@ def _validation(report: ReportRecord, everything: bool) -> Iterator[Section]:
     ]
     header = ["Fold", "Training rows", "Held-out rows", "On training", "On held-out"]
     features = [f"Features: {', '.join(found.features)}."] * everything
-    yield Section(lines=[" ".join(lines)], header=header, rows=rows, footnotes=features)
+    yield Section(
+        lines=[" ".join(lines)], header=header, rows=rows, footnotes=features, caption="Each fold"
+    )
 
 
 def segments_of(report: ReportRecord, everything: bool) -> Iterator[Section]:
@@ -177,7 +127,8 @@ def segments_of(report: ReportRecord, everything: bool) -> Iterator[Section]:
         if report.decision and report.decision.expected:
             more.append("Segments describe these rows at the chosen cut, and are not cross-fitted.")
         if rows:
-            yield Section(header=[f"By {column}", "Rows", *titles], rows=rows, footnotes=more)
+            by = f"By {column}"
+            yield Section(header=[by, "Rows", *titles], rows=rows, footnotes=more, caption=by)
     if searched and not everything and report.slices:
         yield Section(
             lines=[f"Searched {listed([quoted(c) for c in report.slices])} for weak segments."]
@@ -186,4 +137,4 @@ def segments_of(report: ReportRecord, everything: bool) -> Iterator[Section]:
         lead = report.verdict.lead_metric
         rows = [[p.label, whole(p.rows), *cells(lead, p.estimate)] for p in report.periods]
         header = ["Period", "Rows", METRICS[lead].title, interval_heading(report), "Baseline"]
-        yield Section(header=header, rows=rows)
+        yield Section(header=header, rows=rows, caption="Each period")

@@ -1,21 +1,25 @@
-"""Baselines and cuts that are fitted on each fold's training rows, as the model was."""
+"""Baselines and thresholds that are fitted on each fold's training rows, as the model was."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from howgood.analysis.binary import rank
-from howgood.analysis.cuts import OperatingPoint
-from howgood.analysis.figures import Figures, Job
-from howgood.analysis.measuring import measure
-from howgood.analysis.objectives import best_threshold
-from howgood.analysis.outcomes import cost_of_rows
 from howgood.data.blocks import Array
 from howgood.data.local import LocalDataset
-from howgood.data.rows import Model
+from howgood.data.rows import Model, Predictions
+from howgood.engine.assessment import Assessment
+from howgood.stats.measure import Measure
+from howgood.tasks.binary.flags import Flagged
+from howgood.tasks.binary.metrics import FORMULAS
+from howgood.tasks.binary.objectives import Objective, best_threshold
+from howgood.tasks.binary.outcomes import cost_of_rows
+from howgood.tasks.binary.summary import TwoClasses
+from howgood.tasks.binary.task import Binary
+from howgood.tasks.binary.thresholds import OperatingPoint, rank
 from howgood.validation.fit.fits import Fitter
-from howgood.validation.fit.outputs import Outputs, dataset_of, figures_of, pooled
+from howgood.validation.fit.outputs import Outputs, dataset_of, measures_of, pooled
 from howgood.validation.splits.folds import Scheme, Split, can_teach, even, part_of, splits_of
 from howgood.validation.study import Study
 
@@ -55,8 +59,8 @@ def trained_baselines(study: Study, splits: Sequence[Split]) -> dict[str, float 
     """What the rules without a model score on the held-out rows, by metric."""
 
     def scored(answers: Sequence[Array], metrics: Sequence[str]) -> dict[str, float | None]:
-        found = figures_of(study, _constant(study, splits, answers), metrics)
-        return {name: found.measures[name].value for name in metrics}
+        found = measures_of(study, _constant(study, splits, answers), metrics)
+        return {name: found[name].value for name in metrics}
 
     if not study.of_classes:
         taught = [(study.truth[split.train], study.weight[split.train]) for split in splits]
@@ -73,16 +77,19 @@ def trained_baselines(study: Study, splits: Sequence[Split]) -> dict[str, float 
     return found
 
 
-def _cost_baseline(study: Study, splits: Sequence[Split], figures: Figures) -> float:
+def flagged_by(found: Assessment[Any]) -> Flagged | None:
+    return found.summary.flagged if isinstance(found.summary, TwoClasses) else None
+
+
+def _cost_baseline(study: Study, splits: Sequence[Split], found: Assessment[Any]) -> float:
     """The held-out cost per row of the rule without a model that was cheapest in training."""
-    settings, classes = figures.job.settings, study.setup.classes
+    settings = found.task.settings
     if settings.cost_matrix is not None:
-        matrix = settings.cost_matrix
-        rules = [np.array([matrix[t, guess] for t in classes])[study.truth] for guess in classes]
+        rules = [prices[study.truth] for prices in settings.cost_matrix.T]
     else:
         nobody = cost_of_rows(lambda _: np.zeros(study.size, bool), settings)(study.rows)
         everybody = cost_of_rows(lambda _: np.ones(study.size, bool), settings)(study.rows)
-        share = figures.cut.affordable if figures.cut else 1.0
+        share = flagged.point.affordable if (flagged := flagged_by(found)) else 1.0
         rules = [nobody, nobody + share * (everybody - nobody)]
     parts = []
     for train, test in splits:
@@ -92,32 +99,35 @@ def _cost_baseline(study: Study, splits: Sequence[Split], figures: Figures) -> f
     return float(np.average(costs.prediction, weights=study.weight[costs.rows]))
 
 
-def use_baselines(
-    study: Study, splits: Sequence[Split], figures: Figures, baselines: dict[str, float | None]
-) -> None:
-    baselines = dict(baselines)
-    if "cost" in figures.measures and figures.measures["cost"].baseline is not None:
-        baselines["cost"] = _cost_baseline(study, splits, figures)
-    if "accuracy" in baselines:
+def with_baselines(
+    study: Study, splits: Sequence[Split], found: Assessment[Any], values: dict[str, float | None]
+) -> Assessment[Any]:
+    values = dict(values)
+    if "cost" in found.measures and found.measures["cost"].available:
+        values["cost"] = _cost_baseline(study, splits, found)
+    if "accuracy" in values:
         # Micro averages are accuracy under other names.
-        same = [name for name in figures.measures if name.endswith("_micro")]
-        baselines |= dict.fromkeys(same, baselines["accuracy"])
-    for measures in (figures.measures, figures.expected or {}):
-        for name in measures.keys() & baselines.keys():
-            if measures[name].baseline is not None:
-                measures[name] = replace(measures[name], baseline=baselines[name])
+        values |= {name: values["accuracy"] for name in found.measures if name.endswith("_micro")}
+
+    def trained(measures: Mapping[str, Measure]) -> dict[str, Measure]:
+        return {
+            name: replace(each, baseline=Measure(values[name]))
+            if name in values and each.baseline and each.baseline.value is not None
+            else each
+            for name, each in measures.items()
+        }
+
+    return replace(found, measures=trained(found.measures), expected=trained(found.expected))
 
 
 def trained_thresholds(
-    fitter: Fitter, scheme: Scheme, figures: Figures
+    fitter: Fitter, scheme: Scheme, model: Model, objective: Objective
 ) -> list[float | None] | None:
-    """Each fold's cut, chosen on scores held out within its training rows; None if there are none.
+    """Each fold's threshold, chosen on scores held out within its training rows, if it can be.
 
-    A flexible model's scores for its own training rows are far too good to choose a cut on.
+    A flexible model's scores for its own training rows are far too good to choose one on.
     """
-    study, job = fitter.study, figures.job
-    assert figures.cut is not None
-    assert figures.cut.objective is not None
+    study = fitter.study
     inner = []
     for train, _ in scheme.splits:
         deck = part_of(study.deck, train)
@@ -132,31 +142,35 @@ def trained_thresholds(
     fits = iter(fitter.run([split for each in inner for split in each], "choosing the cut"))
     thresholds = []
     for splits in inner:
-        data = dataset_of(study, job.model, pooled([next(fits).test for _ in splits]))
-        thresholds.append(best_threshold(rank(data, job), figures.cut.objective).threshold)
+        data = dataset_of(study, model, pooled([next(fits).test for _ in splits]))
+        thresholds.append(
+            best_threshold(rank(data, model.score or "", objective.settings), objective).threshold
+        )
     return thresholds
 
 
-def use_thresholds(
-    figures: Figures, tested: Sequence[Outputs], cuts: Sequence[float | None]
-) -> None:
-    """Let the expected figures be those of each fold's own cut on its held-out rows."""
-    job, data = figures.job, figures.data
-    assert isinstance(data, LocalDataset)
-    assert figures.cut is not None
-    parts = []
-    for outputs, cut in zip(tested, cuts, strict=True):
-        assert outputs.scores is not None
-        flags = outputs.scores[:, 1] >= (np.nan if cut is None else cut)
-        parts.append(Outputs(outputs.rows, flags))
-    model = Model(name=job.model.name, prediction="flagged in its fold")
-    rows = LocalDataset(data.rows | {"flagged in its fold": pooled(parts).prediction}, data.groups)
-    names = tuple(metric.name for metric in job.needing("labels"))
-    cut_as_given = OperatingPoint("given", limit=figures.cut.limit)
-    setup = replace(job.setup, models=(model,))
-    found = measure(rows, Job(setup, model, job.settings, names, cut=cut_as_given))
-    figures.expected_counts = found.counts
-    figures.expected = {
-        name: replace(each, method=each.method and f"cut from training rows; {each.method}")
-        for name, each in found.measures.items()
+def with_thresholds(
+    found: Assessment[Any], held: Predictions, tested: Sequence[Outputs], at: Sequence[float | None]
+) -> Assessment[Any]:
+    """Let the expected figures be those of each fold's own threshold on its held-out rows."""
+    parts = [
+        Outputs(outputs.rows, outputs.scores[:, 1] >= (np.nan if threshold is None else threshold))
+        for outputs, threshold in zip(tested, at, strict=True)
+        if outputs.scores is not None
+    ]
+    model = Model(name=found.task.model.name, prediction="flagged in its fold")
+    rows = LocalDataset(held.rows | {"flagged in its fold": pooled(parts).prediction}, held.groups)
+    flagged = found.summary.flagged
+    given = OperatingPoint("given", limit=flagged.point.limit)
+    task = Binary(setup=held.setup, model=model, settings=found.task.settings, point=given)
+    own = task.asking(name for name in found.measures if name in FORMULAS).evaluate(rows)
+    counts = own.summary.table()[0].counts
+    # Paired tests go by the flags of the threshold that is shown.
+    expected = {
+        name: replace(own.measures[name], influence=shown.influence, test=shown.test).by(
+            "cut from training rows"
+        )
+        for name, shown in found.summary.measures_at(counts).items()
     }
+    summary = replace(found.summary, flagged=flagged._replace(held_out=counts))
+    return replace(found, summary=summary, expected=expected)

@@ -1,17 +1,17 @@
 """What a fitted model says about some rows, and the metrics of that."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from howgood.analysis.cuts import DEFAULT_THRESHOLD
-from howgood.analysis.figures import Figures, Job
-from howgood.analysis.measuring import measure
-from howgood.analysis.settings import Settings
 from howgood.data.blocks import Array, take
 from howgood.data.local import LocalDataset
 from howgood.data.rows import Block, Model, Setup
+from howgood.engine.catalog import TASKS
+from howgood.engine.settings import Settings
+from howgood.stats.measure import Measure
+from howgood.tasks.binary.thresholds import DEFAULT_THRESHOLD
 from howgood.validation.study import Study
 
 _MEASURED = ("truth", "weight", "cost_fp", "cost_fn", "benefit")
@@ -64,7 +64,7 @@ def model_for(name: str, outputs: Outputs, setup: Setup) -> Model:
     model = Model(name=name, prediction=prediction, probabilities=outputs.probabilities)
     if outputs.scores is None:
         return model
-    if setup.task == "binary":
+    if setup.target.has_positive:
         return replace(model, score=f"score of {name}")
     return replace(model, class_scores=tuple(f"score {k} of {name}" for k in setup.classes))
 
@@ -72,8 +72,7 @@ def model_for(name: str, outputs: Outputs, setup: Setup) -> Model:
 def columns_of(model: Model, outputs: Outputs, setup: Setup) -> Block:
     columns: Block = {}
     if model.prediction:
-        kind = {"binary": bool, "multiclass": np.int32, "regression": np.float64}[setup.task]
-        columns[model.prediction] = outputs.prediction.astype(kind)
+        columns[model.prediction] = outputs.prediction.astype(setup.target.dtype)
     keys = ["", model.score] if model.score else model.class_scores
     for k, key in enumerate(keys):
         if key and outputs.scores is not None:
@@ -87,25 +86,25 @@ def dataset_of(study: Study, model: Model, outputs: Outputs) -> LocalDataset:
     return LocalDataset(rows | columns_of(model, outputs, study.setup))
 
 
-def figures_of(study: Study, outputs: Outputs, metrics: Sequence[str]) -> Figures:
-    """Some metrics of the outputs, at the default cut."""
+def measures_of(study: Study, outputs: Outputs, metrics: Sequence[str]) -> Mapping[str, Measure]:
+    """Some metrics of the outputs, at the default threshold."""
     model = model_for("model", outputs, study.setup)
-    job = Job(replace(study.setup, models=(model,)), model, Settings(), tuple(metrics))
-    return measure(dataset_of(study, model, outputs), job)
+    task = TASKS[study.setup.task](setup=study.setup, model=model, settings=Settings())
+    return task.asking(metrics).evaluate(dataset_of(study, model, outputs)).measures
 
 
 def gauge_for(study: Study, outputs: Outputs) -> str:
-    """The metric that the checks go by. It needs no cut, so options cannot sway them."""
+    """The metric that the checks go by. It needs no threshold, so options cannot sway them."""
     if not study.of_classes:
         return "r2"
     if outputs.scores is None:
         return "balanced_accuracy"
-    return "roc_auc" if study.setup.task == "binary" else "roc_auc_macro"
+    return "roc_auc" if study.setup.target.has_positive else "roc_auc_macro"
 
 
 def gauged(study: Study, outputs: Outputs) -> float | None:
     gauge = gauge_for(study, outputs)
-    return figures_of(study, outputs, [gauge]).measures[gauge].value
+    return measures_of(study, outputs, [gauge])[gauge].value
 
 
 def skill(study: Study, gauge: str, value: float) -> float:

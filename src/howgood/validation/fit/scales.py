@@ -2,13 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from howgood.analysis.findings import Findings
-from howgood.analysis.measuring import measure
 from howgood.data.blocks import Array
 from howgood.data.local import LocalDataset
+from howgood.engine.assessment import Assessment
+from howgood.engine.settings import Settings
+from howgood.records import WITHIN_FOLDS
+from howgood.tasks.classification.area_intervals import OfRanks
 from howgood.validation.fit.outputs import Outputs, columns_of, gauged, model_for, pooled
 from howgood.validation.study import Study
 from howgood.wording import quoted
@@ -44,48 +47,37 @@ def _within_folds(study: Study, tested: Sequence[Outputs]) -> tuple[float, float
 
 
 def align_scales(
-    study: Study, findings: Sequence[Findings], tested: Sequence[Sequence[Outputs]]
-) -> list[str]:
+    study: Study, models: list[Assessment[Any]], tested: Sequence[list[Outputs]]
+) -> tuple[list[Assessment[Any]], list[str]]:
     """Where pooling distorts any model's ROC-AUC, rank every model's rows within their folds.
 
     A model with no skill but a different base rate in each fold can otherwise score far from 0.5.
     """
     areas = [_within_folds(study, each) for each in tested]
-    off = [
-        (f, a) for f, a in zip(findings, areas, strict=True) if a and abs(a[0] - a[1]) > TOLERANCE
-    ]
+    off = [(m, a) for m, a in zip(models, areas, strict=True) if a and abs(a[0] - a[1]) > TOLERANCE]
     if not off:
-        return []
-    last = findings[-1].figures
-    setup = last.job.setup
-    for each, folds in zip(findings, tested, strict=True):
+        return models, []
+    data, aligned = models[-1].data, []
+    for each, folds in zip(models, tested, strict=True):
         ranked = [
             replace(fold, scores=np.apply_along_axis(_percentiles, 0, scores, weights))
             for fold in folds
             if (scores := fold.scores) is not None and (weights := study.weight[fold.rows]).any()
         ]
-        if not ranked:
-            continue
-        job, data = each.figures.job, last.data
-        assert isinstance(data, LocalDataset)
-        outputs = replace(pooled(ranked), probabilities=False)
-        model = model_for(f"{job.model.name}, ranked within folds", outputs, setup)
-        setup = replace(setup, models=(*setup.models, model))
-        names = tuple(metric.name for metric in job.needing("ranks"))
-        job = replace(
-            job, setup=setup, model=model, metrics=names, unshown=(), cut=each.figures.cut
-        )
-        rows = LocalDataset(data.rows | columns_of(model, outputs, setup), data.groups)
-        found = measure(rows, replace(job, cut=job.cut and replace(job.cut, rule="given")))
-        # Paired tests read every model's working columns from the last one's rows.
-        last.data = found.data
-        for name in names:
-            now = found.measures[name]
-            method = now.method and f"ranks within folds; {now.method}"
-            each.figures.measures[name] = replace(now, method=method)
-    worst, (whole, within) = off[0]
-    return [
-        f"Pooling scores mixes their scales: for {quoted(worst.figures.job.model.name)}, "
-        f"ROC-AUC is {whole:.2f} pooled and {within:.2f} within folds. Ranking metrics "
+        if ranked and isinstance(data, LocalDataset):
+            task, outputs = each.task, replace(pooled(ranked), probabilities=False)
+            model = model_for(f"{task.model.name}, ranked within folds", outputs, task.setup)
+            names = [m.name for m in task.measured if isinstance(m.estimator, OfRanks)]
+            rows = LocalDataset(data.rows | columns_of(model, outputs, task.setup), data.groups)
+            found = replace(task, model=model, settings=Settings()).asking(names).evaluate(rows)
+            within = {name: found.measures[name].by(WITHIN_FOLDS) for name in names}
+            data, each = found.data, replace(each, measures={**each.measures, **within})
+        aligned.append(each)
+    # Paired tests read every model's working columns from the last one's rows.
+    aligned[-1] = replace(aligned[-1], data=data)
+    worst, (whole, in_folds) = off[0]
+    return aligned, [
+        f"Pooling scores mixes their scales: for {quoted(worst.task.model.name)}, "
+        f"ROC-AUC is {whole:.2f} pooled and {in_folds:.2f} within folds. Ranking metrics "
         "therefore use ranks within folds. Curves, cuts and segments use the scores."
     ]

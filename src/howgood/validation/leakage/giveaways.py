@@ -7,10 +7,10 @@ import numpy as np
 from scipy.stats import rankdata
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-from howgood.checks.of_training import GIVEAWAY_ACCURACY, GIVEAWAY_ID, GIVEAWAY_R2, Giveaway
 from howgood.data.blocks import Array
 from howgood.inputs import is_id_name
 from howgood.validation.features import Feature
+from howgood.validation.leakage.checks import GIVEAWAY_ACCURACY, GIVEAWAY_ID, GIVEAWAY_R2, Giveaway
 from howgood.validation.splits.dealing import deal_units
 from howgood.validation.splits.folds import even
 from howgood.validation.study import Study

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from howgood.checks.of_training import Refit
 from howgood.data.blocks import Array
 from howgood.errors import InputError
 from howgood.validation.fit.fits import Fitter
 from howgood.validation.fit.outputs import Outputs, gauge_for, gauged, pooled
+from howgood.validation.leakage.checks import Refit
 from howgood.validation.splits.folds import Split, can_teach
 from howgood.validation.study import Study
 

@@ -6,12 +6,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from howgood.checks import not_checked, of_training, passed
-from howgood.checks.of_training import Suspect
 from howgood.data.blocks import Array
+from howgood.engine.check import not_checked, passed
 from howgood.inputs import is_id_name
 from howgood.records import Check
 from howgood.validation.features import Feature
+from howgood.validation.leakage import checks as of_training
+from howgood.validation.leakage.checks import Suspect
 from howgood.validation.leakage.inflation import Trial
 from howgood.validation.splits.copies import linked
 from howgood.validation.splits.folds import FOLDS, Split, even, splits_of

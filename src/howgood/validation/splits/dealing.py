@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from howgood.analysis.settings import as_number
 from howgood.data.blocks import Array
+from howgood.engine.settings import as_number
 from howgood.errors import InputError
 from howgood.validation.splits.copies import Copies, combined, linked
 from howgood.validation.splits.day_numbers import FORMAT, are_day_numbers

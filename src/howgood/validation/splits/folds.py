@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from howgood.analysis.settings import as_number, number_option
 from howgood.data.blocks import Array
+from howgood.engine.settings import as_number, number_option
 from howgood.errors import InputError
 from howgood.validation.features import rows_of
 from howgood.validation.splits.copies import Copies

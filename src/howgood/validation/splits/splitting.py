@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from howgood.analysis.settings import flag, number_option, whole_option
 from howgood.data.blocks import Array
+from howgood.engine.settings import flag, number_option, whole_option
 from howgood.errors import InputError
 from howgood.inputs import Table
 from howgood.inputs.arrow import as_text

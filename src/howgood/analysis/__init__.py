@@ -1,1 +1,0 @@
-"""From summaries to findings: figures, cuts, comparisons, segments, calibration and gates."""

@@ -1,0 +1,128 @@
+"""The page's charts on Matplotlib axes.
+
+Each method draws on `ax`, or on a new pyplot figure, and returns the axes. One that does not
+apply to the report raises InputError, and draws nothing.
+"""
+
+from dataclasses import dataclass
+
+from matplotlib.axes import Axes
+
+from howgood.records import ComparisonRecord, ReportRecord
+from howgood.render.charts import breakdowns, comparison
+from howgood.render.drawing import draw
+from howgood.tasks.binary import overlays, ranking_charts, score_charts
+from howgood.tasks.classification import charts as classes
+from howgood.tasks.regression import charts as amounts
+
+_MOST = 50
+
+
+@dataclass(frozen=True, repr=False)
+class ReportPlots:
+    """Charts of one model, such as `report.plot.roc()`."""
+
+    _report: ReportRecord
+
+    def confusion(self, ax: Axes | None = None) -> Axes:
+        """The confusion matrix; past 50 classes, those with the most mistakes."""
+        return draw(classes.confusion(self._report, _MOST), ax)
+
+    def classes(self, ax: Axes | None = None, *, metric: str = "recall") -> Axes:
+        """Each class's recall, precision or f1."""
+        return draw(classes.classes(self._report, metric, _MOST), ax)
+
+    def roc(self, ax: Axes | None = None) -> Axes:
+        """Recall against the false positive rate."""
+        return draw(ranking_charts.roc(self._report), ax)
+
+    def precision_recall(self, ax: Axes | None = None) -> Axes:
+        """Precision against recall."""
+        return draw(ranking_charts.precision_recall(self._report), ax)
+
+    def gain(self, ax: Axes | None = None) -> Axes:
+        """Recall against the share of the rows flagged."""
+        return draw(ranking_charts.gain(self._report), ax)
+
+    def thresholds(self, ax: Axes | None = None) -> Axes:
+        """Precision and recall at each threshold."""
+        return draw(score_charts.thresholds(self._report), ax)
+
+    def cost(self, ax: Axes | None = None) -> Axes:
+        """The total cost at each threshold."""
+        return draw(score_charts.cost(self._report), ax)
+
+    def scores(self, ax: Axes | None = None) -> Axes:
+        """Where each class's scores fall."""
+        return draw(score_charts.scores(self._report), ax)
+
+    def calibration(self, ax: Axes | None = None) -> Axes:
+        """What happened against the probability given."""
+        return draw(classes.calibration(self._report), ax)
+
+    def predicted_actual(self, ax: Axes | None = None) -> Axes:
+        """A regression's truths against its predictions."""
+        return draw(amounts.predicted_actual(self._report), ax)
+
+    def errors(self, ax: Axes | None = None) -> Axes:
+        """A histogram of a regression's errors."""
+        return draw(amounts.errors(self._report), ax)
+
+    def bias(self, ax: Axes | None = None) -> Axes:
+        """A regression's mean error by the size of the prediction."""
+        return draw(amounts.bias(self._report), ax)
+
+    def misses(self, ax: Axes | None = None) -> Axes:
+        """A regression's largest misses."""
+        return draw(amounts.misses(self._report, _MOST), ax)
+
+    def segments(
+        self, ax: Axes | None = None, *, by: str | None = None, metric: str | None = None
+    ) -> Axes:
+        """A metric (the lead, unless named) by a column (the first, unless named)."""
+        return draw(breakdowns.segments(self._report, by, metric, _MOST), ax)
+
+    def trend(self, ax: Axes | None = None) -> Axes:
+        """The lead metric in each period."""
+        return draw(breakdowns.trend(self._report), ax)
+
+    def folds(self, ax: Axes | None = None, *, metric: str | None = None) -> Axes:
+        """A metric on each fold's held-out and training rows."""
+        return draw(breakdowns.folds(self._report, metric, _MOST), ax)
+
+
+@dataclass(frozen=True, repr=False)
+class ComparisonPlots:
+    """Charts of several models. Past six models, they show the best on the lead metric."""
+
+    _comparison: ComparisonRecord
+
+    def models(self, ax: Axes | None = None, *, metric: str | None = None) -> Axes:
+        """Each model's value of a metric (the lead, unless named)."""
+        return draw(comparison.models(self._comparison, metric), ax)
+
+    def differences(self, ax: Axes | None = None, *, metric: str | None = None) -> Axes:
+        """Each pair's difference in a metric (the lead, unless named), with its interval."""
+        return draw(comparison.differences(self._comparison, metric, _MOST), ax)
+
+    def roc(self, ax: Axes | None = None) -> Axes:
+        """The ROC curves, overlaid."""
+        return draw(overlays.roc(self._comparison), ax)
+
+    def precision_recall(self, ax: Axes | None = None) -> Axes:
+        """The precision-recall curves, overlaid."""
+        return draw(overlays.precision_recall(self._comparison), ax)
+
+    def gain(self, ax: Axes | None = None) -> Axes:
+        """The gain curves, overlaid."""
+        return draw(overlays.gain(self._comparison), ax)
+
+    def segments(
+        self, ax: Axes | None = None, *, by: str | None = None, metric: str | None = None
+    ) -> Axes:
+        """Each model's metric in each segment."""
+        return draw(comparison.segments(self._comparison, by, metric, _MOST), ax)
+
+    def trend(self, ax: Axes | None = None) -> Axes:
+        """Each model's lead metric in each period."""
+        return draw(comparison.trend(self._comparison), ax)

@@ -1,0 +1,163 @@
+"""The checks that apply to every task."""
+
+import math
+from typing import Any
+
+from howgood.engine.assessment import Assessment
+from howgood.engine.check import CheckInfo, failed, not_checked, passed
+from howgood.engine.metric import Metric
+from howgood.records import Check
+from howgood.wording import figures, listed, number, percent, plural, quoted, whole
+
+ENOUGH_ROWS = 30
+ENOUGH_IN_EACH_OF_MANY = 10
+ENOUGH_GROUPS = 20
+NEEDS_SCORES = "It needs ranked scores."
+
+
+def _shown(metric: Metric, value: float) -> str:
+    return percent(value) if metric.share else number(value)
+
+
+def worth(rows: float, effective: float) -> str:
+    fewer = f", worth about {whole(effective)} once weighted" * (round(effective) < round(rows))
+    return f"{'only ' * bool(rows)}{plural(rows, 'row')}{fewer}"
+
+
+@CheckInfo(
+    code="constant-score",
+    question="Does the model give every row the same answer?",
+    rule="Fails when all scores, or all of a regression's predictions, are equal.",
+    example="A join failed, the features were all empty, and every row got 0.3.",
+    misleads="Scores that differ only by noise pass; the baselines catch those.",
+)
+def constant_score(found: Assessment[Any]) -> Check:
+    if found.data.size.rows < 2:
+        return not_checked("It needs two rows.")
+    if (sameness := found.summary.sameness()) is None:
+        return not_checked(NEEDS_SCORES)
+    constant, saw = sameness
+    if not constant:
+        return passed("The model's outputs vary from row to row.")
+    return failed(
+        saw,
+        "Such a model cannot tell any row from another.",
+        "Check that this is the right column, and that the model was fitted and fed its features.",
+    )
+
+
+@CheckInfo(
+    code="few-cases",
+    question="Are there enough rows for the figures to mean much?",
+    rule=f"Fails under {ENOUGH_ROWS} rows in either of two classes, {ENOUGH_IN_EACH_OF_MANY} in "
+    f"any of many, {ENOUGH_ROWS} in all, or {ENOUGH_GROUPS} groups. Uneven weights count as fewer.",
+    example="With 8 real cases, one more catch moves recall by 12 points.",
+    misleads="Enough rows for a rough figure may be far too few to compare two good models.",
+)
+def few_cases(found: Assessment[Any]) -> Check:
+    size, saw = found.data.size, found.summary.scarcity()
+    if saw is None and round(size.weight**2 / size.square) < ENOUGH_ROWS:
+        saw = f"The data has {worth(size.rows, size.weight**2 / size.square)}."
+    if saw is None and size.groups is not None and size.groups < ENOUGH_GROUPS:
+        saw = f"The rows come from only {plural(size.groups, 'group')}."
+    if saw is None:
+        return passed("There are enough rows for the intervals to be relied on.")
+    return failed(
+        saw,
+        "With so few, the figures can swing widely and their intervals are rough.",
+        "Read the intervals and not the values, and gather more if you can.",
+    )
+
+
+@CheckInfo(
+    code="missing-rows",
+    question="Could the rows that got no prediction change the result?",
+    rule="Fails when counting them as mistakes moves the lead metric outside its interval. In a "
+    "regression, a mistake is the largest miss seen.",
+    example="150 of 200 real cases got no score: recall is 80% on the rest, but 20% on all.",
+    misleads="Rows that never reached the file cannot be counted.",
+    urgency=3,
+)
+def missing_rows(found: Assessment[Any]) -> Check:
+    unscored, name = found.unscored, found.lead.metric
+    if unscored is None:
+        return passed("Every row with a truth has a prediction.")
+    metric = found.task.metrics[name]
+    seen = found.judged[name].estimate(found.task.settings.confidence)
+    rows, worst = plural(unscored.rows, "row"), unscored.worst[name].value
+    if seen.low is None or seen.high is None:
+        return not_checked(f"{rows} had no prediction, but {metric.spoken} has no interval.")
+    if worst is not None and seen.low <= worst <= seen.high:
+        return passed(f"{rows} had no prediction, too few to move {metric.spoken} much.")
+    value = figures(seen, share=metric.share)[0]
+    moved = "without bound" if worst is None else f"from {value} to {_shown(metric, worst)}"
+    return failed(
+        f"{rows} had a truth but no prediction, and counted as mistakes would move "
+        f"{metric.spoken} {moved}.",
+        "If those are the hard ones, the figures flatter the model.",
+        "Score them, or give them the answer that they would get in use.",
+    )
+
+
+@CheckInfo(
+    code="too-good",
+    question="Is the result so near perfect that the answer may have leaked into the model?",
+    rule="Fails at a ROC-AUC or R-squared of 0.9999, or without scores an accuracy and balanced "
+    "accuracy of 99.9%, on at least 50 rows of which 20 are outside the largest class (in a "
+    "regression, on 20 rows).",
+    example="'Date of cancellation' was a feature in a model of who will cancel.",
+    misleads="Some tasks are truly this easy, and most leaks are smaller than this.",
+    urgency=4,
+)
+def too_good(found: Assessment[Any]) -> Check:
+    judged = [
+        (metric.too_good, value, metric)
+        for metric in found.task.measured
+        if metric.too_good and (value := found.measures[metric.name].value) is not None
+    ]
+    if not (judged and found.summary.could_show_a_leak()):
+        return not_checked(
+            "There are too few rows, or classes, for a perfect result to be suspect."
+        )
+    perfect = [(limit, value, metric) for limit, value, metric in judged if value >= limit]
+    if not perfect:
+        return passed("The result is not suspiciously close to perfect.")
+    _, value, metric = max(perfect, key=lambda each: each[0])
+    shown = percent(value) if metric.share else f"{math.floor(value * 1e5) / 1e5:g}"
+    rows = found.data.size.rows
+    return failed(
+        f"{metric.title} is {shown} on {whole(rows)} rows, which is suspiciously good.",
+        "Usually the model was tested on its training rows, or a feature gives the answer away.",
+        "Run 'howgood validate' on the data to look for a leak.",
+    )
+
+
+@CheckInfo(
+    code="weak-segment",
+    question="Does the model do clearly worse on some segment than on the others?",
+    rule="Sets each segment of --by against the others on ROC-AUC (or specificity) and recall, on "
+    "accuracy for many classes, or on MAE, with Bonferroni's correction at 5%. The gap must be 3 "
+    "points of ROC-AUC or accuracy, 5 of recall or specificity, or 15% of MAE. With scores, a "
+    "lower recall where cases are also rarer is expected, and passes.",
+    example="ROC-AUC is 0.55 for customers in their first month, and 0.85 for the rest.",
+    misleads="A small segment can be weak and pass. Errors are larger where the target is larger.",
+    urgency=2,
+)
+def weak_segment(assessment: Assessment[Any]) -> Check:
+    found = assessment.segments
+    if not found.slices:
+        return not_checked("No segments were asked for; see --by.")
+    if not found.compared:
+        return not_checked("No two segments have enough rows to be compared.")
+    if not found.weaknesses:
+        return passed(f"None of the {found.compared:,} segments is clearly worse than the rest.")
+    worst = found.weaknesses[0]
+    others = {f"{quoted(each.column)} = {quoted(each.label)}": 0 for each in found.weaknesses}
+    also = f" Also weak: {listed(list(others)[1:], 3)}." if len(others) > 1 else ""
+    return failed(
+        f"Where {quoted(worst.column)} is {quoted(worst.label)} ({plural(worst.rows, 'row')}), "
+        f"{worst.metric.spoken} is {_shown(worst.metric, worst.value)}, against "
+        f"{_shown(worst.metric, worst.others)} in the other segments.",
+        f"The overall figures overstate how well it serves those rows.{also}",
+        "Look at what sets them apart before relying on it there.",
+    )

@@ -1,0 +1,161 @@
+"""Put several models' reports, and the differences between them, into a comparison."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from msgspec.structs import replace
+
+from howgood.engine.assessment import Assessment
+from howgood.engine.catalog import METRICS, TASKS
+from howgood.engine.gates import (
+    check_comparison,
+    difference_between,
+    extreme_differences,
+    judged,
+    parse_rule,
+)
+from howgood.engine.pairs import pairs_of
+from howgood.records import ComparisonRecord, Difference, Estimate, Level, ReportRecord
+from howgood.wording import figures, listed, plural, quoted, whole
+
+
+@np.errstate(all="ignore")
+def comparison_of(
+    models: Sequence[Assessment[Any]], reports: Sequence[ReportRecord]
+) -> ComparisonRecord:
+    first, settings = reports[0], models[0].task.settings
+    comparison = ComparisonRecord(
+        version=first.version,
+        task=first.task,
+        positive=first.positive,
+        confidence=first.confidence,
+        rows=first.rows,
+        verdict=first.verdict,
+        models={report.name: report for report in reports},
+        pairs=pairs_of(models),
+        source=first.source,
+        options=first.options,
+        notes=first.notes,
+    )
+    rules = [parse_rule(rule, first.task, list(comparison.models)) for rule in settings.require]
+    found = [
+        each for rule in rules for each in check_comparison(comparison, rule, settings.on_value)
+    ]
+    level, sentences, winner = _judgement(comparison, {x.task.model.name: x for x in models})
+    verdict = replace(first.verdict, level=level, text=" ".join(sentences), winner=winner)
+    return replace(comparison, verdict=verdict, requirements=tuple(found))
+
+
+def _between(comparison: ComparisonRecord, first: str, second: str) -> Difference:
+    pair = next(p for p in comparison.pairs if {p.first, p.second} == {first, second})
+    return pair.metrics[comparison.verdict.lead_metric]
+
+
+def _judgement(
+    comparison: ComparisonRecord, found: dict[str, Assessment[Any]]
+) -> tuple[Level, list[str], str | None]:
+    name, models = comparison.verdict.lead_metric, comparison.models
+    metric = METRICS[name]
+    voided = [
+        (model, check.finding)
+        for model, report in models.items()
+        for check in report.checks.values()
+        if check.status == "failed" and check.voids
+    ]
+    if voided:
+        names = listed([quoted(model) for model in dict(voided)])
+        sentences = [f"Do not trust this comparison: a check failed for {names}.", voided[0][1]]
+        return "untrustworthy", sentences, None
+
+    estimates = {model: judged(report, name) for model, report in models.items()}
+    if lacking := [model for model, estimate in estimates.items() if estimate.value is None]:
+        why = f"For {quoted(lacking[0])} it has no value, because {estimates[lacking[0]].reason}."
+        return "inconclusive", [f"The models cannot be compared on {metric.spoken}.", why], None
+
+    def loss(model: str) -> float:
+        signed = metric.loss(estimates[model].value or 0.0)
+        return float(f"{signed:.12g}")  # rounding error must not set the order
+
+    best, *others = sorted(models, key=loss)
+    level_with = [model for model in others if _between(comparison, best, model).winner != best]
+    rival = (level_with or others)[0]
+    facts, standing = _facts(comparison, best, rival), _standing(models[best], models)
+    if level_with:
+        names = listed([quoted(model) for model in (best, *level_with)])
+        sentences = [f"These rows cannot tell {names} apart on {metric.spoken}.", facts]
+        if needed := _between(comparison, best, rival).rows_needed:
+            sentences.append(
+                f"If that gap is real, about {whole(needed)} rows would show it; there are "
+                f"{whole(comparison.rows.used)}."
+            )
+        beaten = listed([quoted(model) for model in others if model not in level_with])
+        sentences.append(f"{quoted(best)} does beat {beaten}." if beaten else standing)
+        hopeless = all(report.verdict.level == "no_better" for report in models.values())
+        return "no_better" if hopeless else "inconclusive", sentences, None
+    sound = [model for model in others if models[model].verdict.level == "beats_baseline"]
+    if sound and models[best].verdict.level != "beats_baseline":
+        # Recall can be bought by flagging more rows, which raises the model's own baseline too.
+        lead = f"{quoted(best)} has the best {metric.spoken}, but that does not make it the winner."
+        better = f"{quoted(sound[0])} does beat its own baseline."
+        return "inconclusive", [lead, facts, standing.replace("Even ", ""), better], None
+    if doubt := next(filter(None, (_doubt(comparison, best, other) for other in others)), None):
+        lead = f"{quoted(best)} leads on {metric.spoken}, but {doubt} could overturn that."
+        return "inconclusive", [lead, facts], None
+    beaten = listed([quoted(model) for model in others])
+    sentences = [f"{quoted(best)} is better than {beaten} on {metric.spoken}.", facts, standing]
+    sentences += found[best].task.caveats(found[best], found[rival], name)
+    return models[best].verdict.level, sentences, best
+
+
+def _facts(comparison: ComparisonRecord, best: str, rival: str) -> str:
+    name = comparison.verdict.lead_metric
+    metric, gap = METRICS[name], difference_between(comparison, name, best, rival)
+    ours, theirs = (
+        figures(judged(comparison.models[model], name), share=metric.share)[0]
+        for model in (best, rival)
+    )
+    value, interval, _ = figures(gap, share=metric.share)
+    value = value.replace("%", " point" if value.lstrip("-") == "1%" else " points")
+    likely = f" (likely {interval.replace('%', '')})" if interval else ""
+    return (
+        f"{metric.title} is {ours} for {quoted(best)} and {theirs} for {quoted(rival)}, a "
+        f"difference of {value}{likely}."
+    )
+
+
+def _doubt(comparison: ComparisonRecord, best: str, other: str) -> str | None:
+    """What, beyond chance, could close a difference that the test finds real."""
+    name, models = comparison.verdict.lead_metric, comparison.models
+    gap = difference_between(comparison, name, best, other)
+
+    def keeps_lead(moved: Estimate) -> bool:
+        ends = moved.low, moved.high
+        return all(end is not None and end * (gap.value or 0) > 0 for end in ends)
+
+    unscored = models[best].unscored
+    if unscored and not all(map(keeps_lead, extreme_differences(comparison, name, best, other))):
+        return f"the {plural(unscored.rows, 'row')} without a prediction"
+    shift = _gain_from_filling(models[best], name) - _gain_from_filling(models[other], name)
+    low, high = (None if end is None else end + shift for end in (gap.low, gap.high))
+    if shift and not keeps_lead(Estimate(None, low, high)):
+        return "filling the spare places from the rows tied at the cut"
+    return None
+
+
+def _gain_from_filling(report: ReportRecord, name: str) -> float:
+    fill = report.decision.tie_fill if report.decision else None
+    filled = fill.metrics.get(name, Estimate()).value if fill else None
+    return 0.0 if filled is None else filled - (report.metrics[name].value or 0.0)
+
+
+def _standing(best: ReportRecord, models: dict[str, ReportRecord]) -> str:
+    """Being the better model is not the same as being any good."""
+    against = TASKS[best.task].metrics[best.verdict.lead_metric].estimator.against
+    levels = {report.verdict.level for report in models.values()}
+    if levels == {"beats_baseline"}:
+        return f"{'Both' if len(models) == 2 else 'All of them'} beat {against}."
+    return {
+        "beats_baseline": f"{quoted(best.name)} beats {against}.",
+        "no_better": f"Even {quoted(best.name)} is no better than {against}.",
+    }.get(best.verdict.level, f"{quoted(best.name)} does not clearly beat {against}.")

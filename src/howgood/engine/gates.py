@@ -1,0 +1,234 @@
+"""Requirements such as 'recall>=0.8'. They are parsed, never run as code."""
+
+import math
+import operator
+import re
+from collections.abc import Iterable, Sequence
+from typing import Literal, NamedTuple, TypeAlias
+
+from msgspec.structs import replace
+
+from howgood.engine.catalog import find_metric
+from howgood.engine.metric import Metric
+from howgood.engine.settings import as_number, flag
+from howgood.errors import InputError, suggest
+from howgood.records import ComparisonRecord, Estimate, ReportRecord, Requirement
+from howgood.stats.contrast import rows_to_settle
+from howgood.wording import figures, listed, plural, printable, quoted, whole
+
+Status: TypeAlias = Literal["passed", "failed", "inconclusive"]
+
+_TESTS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
+_RULE = re.compile(r"(?:(?P<model>.+):)?(?P<metric>[^<>=:]+)(?P<test>[<>]=?)(?P<bound>[^<>=]+)")
+_FORMS = "Write it like 'recall>=0.8', 'mae<baseline' or, in compare, 'new:roc_auc>=old-0.01'."
+BASELINE = "baseline"
+
+
+class Rule(NamedTuple):
+    """`metric` of `model` (None: of each) against `margin` plus any `reference`."""
+
+    text: str
+    model: str | None
+    metric: Metric
+    test: str
+    reference: str | None
+    margin: float
+    against_model: bool
+    """A model that is named "baseline" takes that word's place."""
+
+
+def parse_rule(text: str, task: str, models: Sequence[str] = ()) -> Rule:
+    found = _RULE.fullmatch(text.replace("≥", ">=").replace("≤", "<=").strip())
+    if found is None or len(text) > 500:
+        raise InputError(f"The requirement {quoted(text)} cannot be read.", fix=_FORMS)
+    metric, bound = find_metric(found["metric"], task), found["bound"].strip()
+    model = found["model"] and found["model"].strip()
+    if model and model not in models:
+        raise InputError(
+            f"The requirement {quoted(text)} names no model that is being compared.",
+            fix=suggest(model, models) + _FORMS,
+        )
+    reference, amount = None, bound
+    if as_number(bound) is None:
+        for name in sorted([BASELINE, *models], key=len, reverse=True):
+            rest = bound.removeprefix(name).replace(" ", "")
+            if bound.startswith(name) and rest[:1] in ("", "+", "-"):
+                reference, amount = name, rest or "0"
+                break
+    margin = as_number(amount)
+    if margin is None or not math.isfinite(margin) or (model and model == reference):
+        raise InputError(
+            f"In the requirement {quoted(text)}, {quoted(bound)} is not a number, the baseline "
+            "or another model.",
+            fix=suggest(bound, [BASELINE, *models]) + _FORMS,
+        )
+    bare = not amount.endswith("%")
+    if not bare and not (metric.share or metric.bounds[1] == 1):
+        raise InputError(
+            f"{metric.name} is not a share, so {quoted(text)} cannot use a percentage.",
+            fix="Give the amount in the metric's own units.",
+        )
+    if reference is None and not metric.bounds[0] <= margin <= metric.bounds[1]:
+        raise InputError(
+            f"{metric.name} lies between {metric.bounds[0]:g} and {metric.bounds[1]:g}, so "
+            f"{quoted(text)} tests nothing.",
+            fix="Write a share as 0.8 or as 80%.",
+        )
+    width = metric.bounds[1] - metric.bounds[0]
+    # MAPE and R-squared have an open end, but 5 is as likely to be a slip for 5% there.
+    in_hundredths = metric.share or (reference and metric.bounds[1] == 1)
+    if (reference and abs(margin) >= width) or (in_hundredths and bare and abs(margin) > 1):
+        size = f"{abs(margin):g}"
+        why = f"spans the whole range of {metric.name}"
+        raise InputError(
+            f"In {quoted(text)}, {amount.lstrip('+-')} "
+            f"{why if abs(margin) >= width else f'means {abs(margin):,.0%}'}.",
+            fix=f"For {size} in a hundred, write {size}% or {abs(margin) / 100:g}."
+            + f" If {abs(margin):.0%} is meant, write that." * (abs(margin) < width),
+        )
+    if reference and metric.better == "zero":
+        raise InputError(
+            f"{metric.name} is best at 0, so {quoted(text)} could pass a worse model.",
+            fix=f"Bound it on both sides: '{metric.name}>=-1' and '{metric.name}<=1'.",
+        )
+    return Rule(text, model, metric, found["test"], reference, margin, reference in models)
+
+
+def _meets(value: float, rule: Rule, bound: float) -> bool:
+    # 0.3 - 0.1 is not 0.2 in floating point, and that must not decide a release.
+    value = bound if math.isclose(value, bound, rel_tol=1e-12) else value
+    return bool(_TESTS[rule.test](value, bound))
+
+
+def _bound(rule: Rule, estimate: Estimate) -> float | None:
+    if rule.reference is None or rule.against_model:
+        return rule.margin
+    return None if estimate.baseline is None else estimate.baseline + rule.margin
+
+
+def _status(rule: Rule, estimate: Estimate, on_value: bool) -> Status:
+    bound = _bound(rule, estimate)
+    if estimate.value is None or bound is None:
+        return "failed"
+    if on_value:
+        return "passed" if _meets(estimate.value, rule, bound) else "failed"
+    if estimate.low is None or estimate.high is None:
+        return "inconclusive"
+    met = _meets(estimate.low, rule, bound) + _meets(estimate.high, rule, bound)
+    return ("failed", "inconclusive", "passed")[met]
+
+
+def _judge(
+    rule: Rule,
+    report: ReportRecord,
+    subject: str,
+    estimate: Estimate,
+    extremes: Iterable[Estimate],
+    on_value: bool,
+) -> Requirement:
+    status, needed = _status(rule, estimate, on_value), None
+    bound, share = _bound(rule, estimate), rule.metric.share
+    # With the bound as the baseline, the digits show which side of it each end is on.
+    value, interval, _ = figures(replace(estimate, baseline=bound), share=share)
+    baseline = figures(estimate, share=share)[2]
+    if estimate.value is None:
+        message = f"{subject} has no value: {estimate.reason}."
+    else:
+        likely = f" (likely {interval})" if interval else ""
+        on_baseline = rule.reference is not None and not rule.against_model
+        against = f", and its baseline is {baseline or 'undefined'}" * on_baseline
+        message = f"{subject} is {value}{likely}{against}."
+    target = f"min_{rule.metric.name}"
+    if status == "inconclusive" and report.decision and report.decision.rule == target:
+        message += f" The cut aims at {flag(target)}, so set that further from the requirement."
+    elif status == "inconclusive" and estimate.value is not None and bound is not None:
+        end = estimate.low if bound < estimate.value else estimate.high
+        if end is not None:
+            distance, reach = abs(bound - estimate.value), abs(end - estimate.value)
+            needed = rows_to_settle(report.rows.used, distance, reach, report.confidence)
+        if needed:
+            message += f" If that holds, about {whole(needed)} rows would settle it."
+    overturned = any(_status(rule, extreme, on_value) != status for extreme in extremes)
+    if report.unscored and overturned and estimate.value is not None and status != "inconclusive":
+        status, rows = "inconclusive", plural(report.unscored.rows, "row")
+        message += f" The {rows} with no prediction could overturn that."
+    return Requirement(
+        rule=rule.text, status=status, message=printable(message), rows_needed=needed
+    )
+
+
+def judged(report: ReportRecord, name: str) -> Estimate:
+    """The estimate that gates and verdicts use: the cross-fitted one, where there is one."""
+    if name not in report.metrics:
+        needs = find_metric(name, report.task).lacking
+        raise InputError(f"{name} was not measured: it needs {needs}.", fix="Add that.")
+    expected = report.decision.expected if report.decision else None
+    return (expected or {}).get(name, report.metrics[name])
+
+
+def _extremes(report: ReportRecord, name: str) -> list[Estimate]:
+    return [report.unscored.worst[name], report.unscored.best[name]] if report.unscored else []
+
+
+def _unless_void(found: Requirement, reports: Iterable[ReportRecord]) -> Requirement:
+    """Figures that cannot be trusted meet no requirement, whatever they are."""
+    codes = {code: 0 for each in reports for code, check in each.checks.items() if check.voids}
+    if not codes:
+        return found
+    options = " ".join(f"--accept {code}" for code in codes)
+    message = (
+        f"The figures cannot be trusted, because {listed([*codes])} failed. If you have looked "
+        f"and they are sound, pass {options}."
+    )
+    return replace(found, status="failed", message=printable(message), rows_needed=None)
+
+
+def check_report(report: ReportRecord, rule: Rule, on_value: bool) -> Requirement:
+    name = rule.metric.name
+    estimate = judged(report, name)
+    found = _judge(rule, report, rule.metric.title, estimate, _extremes(report, name), on_value)
+    return _unless_void(found, [report])
+
+
+def difference_between(comparison: ComparisonRecord, name: str, ours: str, theirs: str) -> Estimate:
+    pair = next(p for p in comparison.pairs if {p.first, p.second} == {ours, theirs})
+    found = pair.metrics[name]
+    if pair.first == ours:
+        return Estimate(found.value, found.low, found.high, reason=found.reason)
+    value, low, high = (
+        None if v is None else 0.0 - v for v in (found.value, found.high, found.low)
+    )
+    return Estimate(value, low, high, reason=found.reason)
+
+
+def extreme_differences(
+    comparison: ComparisonRecord, name: str, ours: str, theirs: str
+) -> list[Estimate]:
+    """The difference, had one model been right on every unscored row and the other wrong."""
+    seen, moved = difference_between(comparison, name, ours, theirs), []
+    first, second = (_extremes(comparison.models[each], name) for each in (ours, theirs))
+    for a, b in zip(first, reversed(second), strict=True):
+        if a.value is None or b.value is None or seen.value is None:
+            moved.append(Estimate())
+            continue
+        shift = a.value - b.value - seen.value
+        low, high = (None if end is None else end + shift for end in (seen.low, seen.high))
+        moved.append(Estimate(seen.value + shift, low, high))
+    return moved
+
+
+def check_comparison(comparison: ComparisonRecord, rule: Rule, on_value: bool) -> list[Requirement]:
+    """A rule that names no model applies to each, except the one that it is measured against."""
+    name, found = rule.metric.name, []
+    for model, report in comparison.models.items():
+        if rule.model not in (None, model) or (rule.against_model and model == rule.reference):
+            continue
+        subject = f"The {rule.metric.spoken} of {quoted(model)}"
+        estimate, extremes = judged(report, name), _extremes(report, name)
+        if rule.against_model and rule.reference:
+            subject += f" minus that of {quoted(rule.reference)}"
+            estimate = difference_between(comparison, name, model, rule.reference)
+            extremes = extreme_differences(comparison, name, model, rule.reference)
+        result = _judge(rule, report, subject, estimate, extremes, on_value)
+        found.append(_unless_void(replace(result, model=model), comparison.models.values()))
+    return found

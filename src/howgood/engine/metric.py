@@ -1,0 +1,85 @@
+"""What a metric is: its prose, and the estimator that measures it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+from howgood.stats.estimators import Estimator
+from howgood.stats.measure import Bounds
+
+
+class Needs(NamedTuple):
+    """The options without which a metric is not reported, and whether some settings have them."""
+
+    options: str
+    keywords: str
+    """The same for a scorer."""
+    given: Callable[[Any], bool]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Metric:
+    """One definition serves the reports, `explain`, the reference page and the shared tests."""
+
+    name: str
+    title: str
+    better: Literal["higher", "lower", "zero"]
+    bounds: Bounds
+    share: bool = False
+    """Shown as a percentage."""
+    question: str
+    formula: str
+    example: str
+    misleads: str
+    estimator: Estimator[Any]
+    needs: Needs | None = None
+    on_request: bool = False
+    """Reported only where an option names it."""
+    too_good: float | None = None
+    """From this value on, a leak is likelier than skill."""
+    eponym: bool = False
+    """The title starts with a person's name."""
+
+    @property
+    def spoken(self) -> str:
+        """The title as it stands inside a sentence."""
+        is_name = self.eponym or not self.title[1].islower()
+        return self.title if is_name else self.title[0].lower() + self.title[1:]
+
+    @property
+    def lacking(self) -> str:
+        """What it needs, where it was not measured."""
+        return self.needs.options if self.needs else "to be among --metrics"
+
+    def loss(self, value: float) -> float:
+        """A value on a scale where less is better."""
+        return {"higher": -value, "lower": value, "zero": abs(value)}[self.better]
+
+    def beats(self, value: float, other: float) -> bool:
+        """Whether `value` is better than `other` by more than rounding."""
+        scale = 1.0 if self.bounds[1] == 1 else max(abs(value), abs(other))
+        return self.loss(other) - self.loss(value) > 1e-12 * scale
+
+
+def by_name(*metrics: Metric) -> dict[str, Metric]:
+    return {metric.name: metric for metric in metrics}
+
+
+ALIASES = {
+    "auc": "roc_auc",
+    "auroc": "roc_auc",
+    "ap": "average_precision",
+    "sensitivity": "recall",
+    "ppv": "precision",
+    "logloss": "log_loss",
+    "f_beta": "fbeta",
+    "r²": "r2",
+    "r_squared": "r2",
+    "f1_score": "f1",
+    "brier_score": "brier",
+}
+
+
+def canonical(typed: str) -> str:
+    name = typed.strip().casefold().replace("-", "_").replace(" ", "_")
+    return ALIASES.get(name, name)

@@ -1,0 +1,56 @@
+"""Pose the task for each model, or refuse what was asked."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from howgood.data.rows import Setup
+from howgood.engine.catalog import TASKS, find_metric
+from howgood.engine.gates import parse_rule
+from howgood.engine.problems import find_problem
+from howgood.engine.settings import Settings, flag
+from howgood.engine.task import Task
+from howgood.errors import InputError
+
+
+def pose(setup: Setup, settings: Settings) -> list[Task[Any]]:
+    kind, paired = TASKS[setup.task], len(setup.models) > 1
+    names = [model.name for model in setup.models] * paired
+    required = [parse_rule(rule, kind.name, names).metric.name for rule in settings.require]
+    settings = kind.prepare(setup, settings)
+    _refuse_misfits(kind, settings)
+    if settings.problem:
+        find_problem(settings.problem, kind)
+    shown = _wanted(kind, settings, required)
+    return [
+        kind(setup=setup, model=model, settings=settings, paired=paired).asking(shown, kind.grounds)
+        for model in setup.models
+    ]
+
+
+def _refuse_misfits(kind: type[Task[Any]], settings: Settings) -> None:
+    """An option that this task cannot honour is an error, never ignored."""
+    for other in TASKS.values():
+        if misfits := [
+            x for x in settings.given(other.options.names) if x not in kind.options.names
+        ]:
+            offers = [kind.options.instead[name] for name in settings.given(kind.options.instead)]
+            raise InputError(
+                f"{flag(misfits[0])} is for {other.options.purpose}, but this is a "
+                f"{kind.name} task.",
+                fix=offers[0] if offers else other.options.fix,
+            )
+
+
+def _wanted(kind: type[Task[Any]], settings: Settings, required: Iterable[str]) -> list[str]:
+    """Those of `--metrics`, or else the task's usual ones; and any that another option names."""
+    usual = [
+        name
+        for name, metric in kind.metrics.items()
+        if (metric.needs.given(settings) if metric.needs else not metric.on_request)
+    ]
+    named = [*(settings.metrics or usual), *required, *filter(None, [settings.lead])]
+    asked = [find_metric(name, kind.name) for name in named]
+    for metric in asked:
+        if metric.needs and not metric.needs.given(settings):
+            raise InputError(f"{metric.name} needs {metric.needs.options}.", fix="Add that.")
+    return [metric.name for metric in asked]

@@ -1,0 +1,51 @@
+"""Put one model's assessment and checks into a report."""
+
+from typing import Any
+
+import numpy as np
+from msgspec.structs import replace
+
+from howgood.engine.assessment import Assessment
+from howgood.engine.check import run_checks, with_accepted
+from howgood.engine.gates import check_report, parse_rule
+from howgood.engine.verdict import verdict_on
+from howgood.records import Check, ReportRecord, Rows
+from howgood.version import VERSION
+
+
+@np.errstate(all="ignore")
+def report_on(
+    found: Assessment[Any],
+    options: dict[str, Any],
+    checks: dict[str, Check] | None = None,
+) -> ReportRecord:
+    """`options` are the user's, as JSON values. A comparison judges the requirements itself."""
+    task, setup, settings = found.task, found.task.setup, found.task.settings
+    checks = with_accepted(checks or run_checks(found), settings.accept)
+    own: dict[str, Any] = {"positive": None, **task.details(found)}
+    report = ReportRecord(
+        version=VERSION,
+        name=task.model.name,
+        task=task.name,
+        confidence=settings.confidence,
+        rows=Rows(
+            read=setup.rows_read,
+            used=setup.rows_used,
+            left_out=setup.rows_read - setup.rows_used,
+            left_out_by_cause={cause: rows for cause, rows in setup.left_out.items() if rows},
+            groups=found.data.size.groups,
+            weighted=found.data.weighted,
+        ),
+        verdict=verdict_on(found, checks),
+        metrics=task.estimates(found.measures),
+        checks=checks,
+        slices=found.segments.slices,
+        periods=found.periods,
+        unscored=found.unscored.record(settings.confidence) if found.unscored else None,
+        source=setup.source,
+        options=options,
+        **own,
+    )
+    rules = [] if task.paired else [parse_rule(rule, task.name) for rule in settings.require]
+    gates = tuple(check_report(report, rule, settings.on_value) for rule in rules)
+    return replace(report, requirements=gates)

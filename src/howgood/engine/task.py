@@ -1,0 +1,224 @@
+"""What a task supplies to the shared machinery, and the evaluation that it gives."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
+
+from howgood.data.dataset import Dataset
+from howgood.data.rows import Block, Model, Setup
+from howgood.data.targets import Target
+from howgood.engine.metric import Metric
+from howgood.engine.settings import Settings
+from howgood.records import Estimate, TaskName
+from howgood.stats.estimators import Estimator
+from howgood.stats.measure import Measure, Undefined
+
+
+@dataclass(frozen=True, kw_only=True)
+class Summary(ABC):
+    """What a task's estimators, checks and sentences read. Its methods serve the shared checks."""
+
+    task: "Task[Any]"
+    data: Dataset
+    """The rows, with any columns that the measures' influences read."""
+
+    @abstractmethod
+    def sameness(self) -> tuple[bool, str] | None:
+        """Whether every row has the same output, and a sentence that says so; None if unknown."""
+
+    def scarcity(self) -> str | None:
+        """A sentence on any kind of row that there are too few of."""
+        return None
+
+    def could_show_a_leak(self) -> bool:
+        """Whether there are too many rows for a perfect result to be luck."""
+        return self.data.size.rows >= 20
+
+
+S = TypeVar("S", bound=Summary, covariant=True)
+
+
+@dataclass(frozen=True)
+class Evaluation(Generic[S]):
+    """One model's measures on some rows."""
+
+    task: "Task[S]"
+    data: Dataset
+    summary: S
+    measures: Mapping[str, Measure]
+    expected: Mapping[str, Measure] = field(default_factory=dict)
+    """Where the truth had a say in a decision: the measures on rows that had none."""
+
+    @property
+    def judged(self) -> dict[str, Measure]:
+        """The measures that verdicts, gates and comparisons use."""
+        return {**self.measures, **self.expected}
+
+
+class Options(NamedTuple):
+    """The settings that only this task honours. Other tasks refuse them, in these words."""
+
+    names: tuple[str, ...] = ()
+    purpose: str = ""
+    fix: str = "Leave it out, or set --task."
+    instead: Mapping[str, str] = {}
+    """What this task offers in place of another's option."""
+
+
+class Probe(NamedTuple):
+    """A metric on which each segment is set against the rest."""
+
+    metric: Metric
+    least_difference: float = 0.0
+    least_ratio: float = 1.0
+    least_units: float = 0.0
+    share: Callable[[Any], float] = lambda _: 1.0
+    """The part of a summary's weight that the metric rests on."""
+    follows_share: bool = False
+    """An honest model does worse on it where that part is smaller."""
+
+
+class Claim(NamedTuple):
+    """The measure that a verdict rests on, and how the task qualifies it."""
+
+    measure: Measure
+    condition: str = ""
+    doubt: str = ""
+    """Why beating the baseline would be no proof."""
+    comes_first: bool = True
+
+
+class Sentence(NamedTuple):
+    text: str
+    states: str | None = None
+    """A metric whose value and baseline it gives, which the verdict then need not repeat."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Task(ABC, Generic[S]):
+    """The class is a kind of prediction; an instance poses it for one model.
+
+    An instance holds no rows, so it can be sent to a worker to evaluate a segment.
+    """
+
+    name: ClassVar[TaskName]
+    target: ClassVar[Target]
+    """What the truth holds."""
+    metrics: ClassVar[dict[str, Metric]]
+    """In the order that reports list them."""
+    headline: ClassVar[tuple[str, ...]]
+    """The metrics to show beside the lead."""
+    grounds: ClassVar[tuple[str, ...]]
+    """What checks and verdicts rest on, so that `--metrics` cannot change what they say."""
+    problems: ClassVar[Mapping[str, tuple[str, ...]]] = {}
+    """For each `--problem` that fits, the lead metric and those to show beside it."""
+    options: ClassVar[Options] = Options()
+    witnesses: ClassVar[Mapping[str, str]] = {}
+    """For a lead that barely sees unscored rows, a metric that must survive them too."""
+
+    setup: Setup
+    model: Model
+    settings: Settings
+    shown: tuple[str, ...] = ()
+    measured: tuple[Metric, ...] = ()
+    paired: bool = False
+    """The model is to be compared with another, so every measure needs its influence."""
+
+    @abstractmethod
+    def summarize(self, data: Dataset) -> S: ...
+
+    @abstractmethod
+    def lead(self, models: Sequence[Evaluation[S]], offered: list[str]) -> tuple[str, str]:
+        """The metric that leads unless the user says otherwise, and the reason."""
+
+    @abstractmethod
+    def sentences(self, evaluation: Evaluation[S], lead: str, room: int) -> list[Sentence]:
+        """What the verdict says besides the level, the most telling first."""
+
+    @abstractmethod
+    def details(self, evaluation: Evaluation[S]) -> dict[str, Any]:
+        """The fields of the report that are this task's own."""
+
+    @abstractmethod
+    def probes(self, evaluation: Evaluation[S]) -> list[Probe]: ...
+
+    @abstractmethod
+    def assuming(self, evaluation: Evaluation[S], unscored: Dataset, right: bool) -> Evaluation[S]:
+        """The evaluation had every unscored row been right, or wrong. See `extended`."""
+
+    @classmethod
+    def prepare(cls, setup: Setup, settings: Settings) -> Settings:
+        """Read any settings whose meaning depends on the rows."""
+        return settings
+
+    def decided(self, evaluation: Evaluation[S]) -> Self:
+        """The task for other rows, which keeps any decision that was made on these."""
+        return replace(self, paired=False)
+
+    def in_place_of(self, evaluation: Evaluation[S], lead: str) -> tuple[str, str] | None:
+        """Another metric and the reason, where a problem's lead would mislead on these rows."""
+        return None
+
+    def claim(self, evaluation: Evaluation[S], lead: str) -> Claim:
+        return Claim(evaluation.judged[lead])
+
+    def caveats(self, winner: Evaluation[S], rival: Evaluation[S], lead: str) -> list[str]:
+        """What a comparison's verdict should add."""
+        return []
+
+    def asking(self, names: Iterable[str], besides: Iterable[str] = ()) -> Self:
+        """The task for these metrics, with others `besides` that are measured but not shown."""
+        shown = tuple(dict.fromkeys(names))
+        measured = tuple(self.metrics[name] for name in dict.fromkeys([*shown, *besides]))
+        return replace(self, shown=shown, measured=measured)
+
+    def evaluate(self, data: Dataset) -> Evaluation[S]:
+        summary = self.summarize(data)
+        return Evaluation(self, summary.data, summary, measure(summary, self.measured))
+
+    def extended(
+        self, data: Dataset, unscored: Dataset, outputs: Callable[[Block], Block]
+    ) -> Evaluation[S]:
+        """Evaluate the rows together with the unscored ones, which are given these outputs."""
+        made_up = unscored.derive(outputs).only(self.inputs)
+        return self.evaluate(data.only(self.inputs).extended(made_up))
+
+    def estimates(self, measures: Mapping[str, Measure]) -> dict[str, Estimate]:
+        level = self.settings.confidence
+        return {name: measures[name].estimate(level) for name in self.shown if name in measures}
+
+    def key(self, column: str) -> str:
+        """The key of a working column of this model."""
+        return f"{column} for model {self.model.name}"
+
+    @property
+    def estimators(self) -> list[Estimator[S]]:
+        return [metric.estimator for metric in self.measured]
+
+    @property
+    def in_full(self) -> bool:
+        """Whether the report has its curves and tables, which `--metrics` leaves out."""
+        return self.settings.metrics is None
+
+    @property
+    def inputs(self) -> set[str]:
+        """The columns that measuring reads."""
+        model = self.model
+        outputs = {model.prediction or "", model.score or "", *model.class_scores} - {""}
+        return outputs | {"truth", "weight", "count", "group", "cost_fp", "cost_fn", "benefit"}
+
+
+def measure(summary: Summary, metrics: Iterable[Metric]) -> dict[str, Measure]:
+    """Metrics that share an estimator share its measure."""
+    found: dict[int, Measure] = {}
+
+    def once(metric: Metric) -> Measure:
+        if (key := id(metric.estimator)) not in found:
+            try:
+                found[key] = metric.estimator.measure(summary, metric.bounds)
+            except Undefined as why:
+                found[key] = Measure(undefined=why.with_traceback(None))
+        return found[key]
+
+    return {metric.name: once(metric) for metric in metrics}

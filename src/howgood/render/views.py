@@ -1,0 +1,39 @@
+"""What a task adds to every form of a report."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, TypeAlias
+
+from howgood.records import ComparisonRecord, ReportRecord
+from howgood.render.charts.shapes import Chart
+from howgood.render.room import Room
+from howgood.render.sections.base import Section
+
+Charts: TypeAlias = list[Callable[[], Chart]]
+"""One that raises InputError does not apply, and is left out."""
+
+
+class Views:
+    """They read only the record, so a saved report shows as it did. The default adds nothing."""
+
+    def sections(self, report: ReportRecord, everything: bool) -> Iterable[Section]:
+        """Those that follow the metrics."""
+        return ()
+
+    def details(self, report: ReportRecord) -> Iterable[Section]:
+        """Those that only the full report shows."""
+        return ()
+
+    def charts(self, report: ReportRecord, room: Room) -> Charts:
+        return []
+
+    def overlays(self, comparison: ComparisonRecord) -> Charts:
+        """Charts with a line for each model."""
+        return []
+
+    def explorer(self, report: ReportRecord) -> dict[str, Any] | None:
+        """The data for the page's threshold explorer."""
+        return None
+
+
+VIEWS: dict[str, Views] = {}
+"""By task. `howgood.tasks` fills it in."""

@@ -1,1 +1,0 @@
-"""Turn findings into frozen reports, with a verdict, and keep them as versioned JSON."""

@@ -1,0 +1,1 @@
+"""Measures, their estimators and confidence intervals, and the contrast of any two."""

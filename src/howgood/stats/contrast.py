@@ -1,0 +1,102 @@
+"""The difference between any two measures: of models, of segments, or of a model and baseline."""
+
+import math
+from collections.abc import Sequence
+from statistics import NormalDist
+
+from howgood.data.dataset import Dataset
+from howgood.records import Difference
+from howgood.stats.intervals import critical
+from howgood.stats.measure import NO_INTERVAL, TOO_LARGE, Measure
+from howgood.stats.moments import spread_of
+from howgood.stats.units import bessel, has_spread, named
+
+POWER = 0.8
+
+
+def contrast(a: Measure, b: Measure, level: float, data: Dataset | None = None) -> Difference:
+    """`a` minus `b`, paired on `data`. Without it they are independent, and there is no p-value."""
+    if a.value is None or b.value is None:
+        return Difference(reason=(a if a.value is None else b).reason)
+    value, found = a.value - b.value, None
+    if data is None:
+        # Newcombe's square-and-add. With no interval, as a baseline has none, `b` is exact.
+        ours, theirs = a.bounds(level), b.bounds(level) if b.interval else (b.value, b.value)
+        if ours and theirs:
+            down = math.hypot(a.value - ours[0], theirs[1] - b.value)
+            up = math.hypot(ours[1] - a.value, b.value - theirs[0])
+            found = Difference(value=value, low=value - down, high=value + up)
+    elif has_spread(data.size):
+        found = (a.test or paired_t)(a, b, value, data, level)
+    return found or Difference(value=value, reason=NO_INTERVAL)
+
+
+def paired_variance(a: Measure, b: Measure, data: Dataset) -> float | None:
+    """The sum of the squares of each unit's influence on the difference."""
+    ours, theirs = a.influence, b.influence
+    if ours is None or theirs is None:
+        return None
+    return spread_of(data, lambda block: ours(block) - theirs(block)).second
+
+
+def paired_t(
+    a: Measure, b: Measure, value: float, data: Dataset, level: float, *, of_ranks: bool = False
+) -> Difference | None:
+    """With ranks, to see no variation does not make a difference certain."""
+    variance, size = paired_variance(a, b, data), data.size
+    if variance is None or (of_ranks and value and not variance):
+        return None
+    degrees = max(size.units - 1, 1)
+    return t_test(value, variance * bessel(size), degrees, level, named("paired t", data))
+
+
+def rows_to_settle(rows: int, difference: float, reach: float, level: float) -> int | None:
+    """About how many rows would show a difference this large four times in five.
+
+    `reach` is the present interval's half-width on the side that matters.
+    """
+    if not difference or not math.isfinite(reach / difference):
+        return None
+    z = critical(level)
+    ratio = reach / difference * (z + NormalDist().inv_cdf(POWER)) / z
+    needed = rows * max(ratio * ratio, 1.0)
+    if needed > 1e15:
+        return None
+    unit = 10 ** max(math.floor(math.log10(needed)) - 1, 0)
+    return int(math.ceil(needed / unit) * unit)
+
+
+def t_test(value: float, variance: float, degrees: float, level: float, method: str) -> Difference:
+    if not math.isfinite(variance):
+        return Difference(value=value, reason=TOO_LARGE)
+    error = math.sqrt(variance)
+    if abs(value) <= 1e-13 * error or not value:
+        p_value = 1.0
+    elif not error:
+        p_value = 0.0
+    elif degrees == math.inf:
+        p_value = math.erfc(abs(value) / error / math.sqrt(2))
+    else:
+        from scipy.special import stdtr
+
+        p_value = float(2 * stdtr(degrees, -abs(value) / error))
+    reach = critical(level, degrees) * error
+    return Difference(
+        value=value, low=value - reach, high=value + reach, p_uncorrected=p_value, method=method
+    )
+
+
+def mcnemar(only_first: float, only_second: float) -> float:
+    """The exact two-sided p-value, from the rows that just one of the models got right."""
+    from scipy.special import betainc
+
+    fewer, more = sorted([round(only_first), round(only_second)])
+    return min(float(2 * betainc(more, fewer + 1, 0.5)), 1.0) if more else 1.0
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    adjusted, running = [0.0] * len(p_values), 0.0
+    for done, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
+        running = max(running, min((len(p_values) - done) * p_values[index], 1.0))
+        adjusted[index] = running
+    return adjusted

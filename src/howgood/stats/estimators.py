@@ -1,0 +1,178 @@
+"""How a metric is measured, and the stock estimators that need only a per-row loss."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar
+
+from howgood.data.blocks import Array
+from howgood.data.rows import Block
+from howgood.stats.intervals import critical
+from howgood.stats.losses import Loss, Losses, of_mean
+from howgood.stats.measure import Bounds, Measure, Undefined, constant, point
+from howgood.stats.moments import spread_of
+from howgood.stats.units import bessel, freedom, has_spread, named
+
+R = TypeVar("R")
+S = TypeVar("S", contravariant=True)
+
+
+class Estimator(Protocol[S]):
+    """Measures one metric from a task's summary of the rows."""
+
+    @property
+    def against(self) -> str:
+        """The baseline in words, fit to follow "better than"."""
+
+    def measure(self, summary: S, bounds: Bounds, /) -> Measure:
+        """`bounds` are the metric's range. It may raise `Undefined`."""
+
+
+class HasLosses(Protocol[R]):
+    def losses(self) -> Losses[R]: ...
+
+
+class Baseline(NamedTuple):
+    """A rule without a model: in words, and its losses on the rows of a summary."""
+
+    against: str
+    losses: Callable[[Any], Losses[Any]]
+
+
+@dataclass(frozen=True)
+class OfLosses(ABC, Generic[R]):
+    """A statistic of a per-row loss. The same statistic of the baseline's loss is its baseline."""
+
+    loss: Loss[R]
+    baseline: Baseline
+    by_construction: float | None = field(default=None, kw_only=True)
+    """What the baseline scores on any rows, if that is known."""
+
+    @property
+    def against(self) -> str:
+        return self.baseline.against
+
+    @abstractmethod
+    def of(self, losses: Losses[R], summary: HasLosses[R], bounds: Bounds) -> Measure: ...
+
+    def measure(self, summary: HasLosses[R], bounds: Bounds) -> Measure:
+        found = self.of(summary.losses(), summary, bounds)
+        if self.by_construction is not None:
+            return replace(found, baseline=constant(self.by_construction))
+        naive = self.of(self.baseline.losses(summary), summary, bounds)
+        return replace(found, baseline=Measure(naive.value, influence=naive.influence))
+
+
+@dataclass(frozen=True)
+class MeanOf(OfLosses[R]):
+    amend: Callable[[Measure, Any], Measure] = lambda measure, _: measure
+    """Changes the model's measure, given the summary, as in saying why it has no value."""
+
+    def of(self, losses: Losses[R], summary: HasLosses[R], bounds: Bounds) -> Measure:
+        return losses.measure(self.loss, positive=bounds[0] >= 0)
+
+    def measure(self, summary: HasLosses[R], bounds: Bounds) -> Measure:
+        return self.amend(super().measure(summary, bounds), summary)
+
+
+@dataclass(frozen=True)
+class RatioOf(OfLosses[R]):
+    """The mean loss as a multiple of the baseline's."""
+
+    when_zero: str
+    """Why the baseline may have no loss at all."""
+
+    def of(self, losses: Losses[R], summary: HasLosses[R], bounds: Bounds) -> Measure:
+        top, bottom = losses.mean(self.loss), self.baseline.losses(summary).mean(self.loss)
+        if not bottom.value:
+            return Measure(undefined=Undefined(self.when_zero))
+        share, scale = top.value / bottom.value, 1 / (bottom.value * top.weight)
+
+        def influence(block: Block) -> Array:
+            found: Array = bottom.values(block) * -share
+            found += top.values(block)
+            found *= scale
+            return found
+
+        return of_mean(share, influence, losses.data, positive=True)
+
+
+@dataclass(frozen=True)
+class MedianOf(OfLosses[R]):
+    def of(self, losses: Losses[R], summary: HasLosses[R], bounds: Bounds) -> Measure:
+        """Woodruff's interval: the quantiles at the ends of an interval for the share below."""
+        data, size, loss = losses.data, losses.data.size, self.loss
+        quantiles = losses.quantiles(loss)
+        measure = point(median := quantiles.median())
+        if measure.value is None:
+            return measure
+
+        def is_above(rows: R) -> Array:
+            return (loss(rows) > median) * 1.0
+
+        variance = 0.25 * size.square / size.weight**2
+        if data.grouped:
+            variance = max(variance, spread_of(data, losses.mean(is_above)).second * bessel(size))
+
+        def interval(level: float) -> Bounds | None:
+            reach = critical(level, freedom(size)) * math.sqrt(variance)
+            if reach >= 0.5 or not has_spread(size):
+                return None
+            half_row = 2 * variance
+            low, high = quantiles.at([0.5 - reach + half_row, min(0.5 + reach + half_row, 1.0)])
+            return low, high
+
+        measure = replace(measure, interval=interval)
+        ends = measure.bounds(0.95)
+        if ends is None:
+            return measure
+        # The interval's width shows how thinly the losses lie about their median.
+        sparsity = (ends[1] - ends[0]) / (2 * critical(0.95, freedom(size)) * math.sqrt(variance))
+        above, scale = losses.column(is_above), sparsity / size.weight
+        return replace(
+            measure,
+            method=named("order statistics", data),
+            influence=lambda block: (above(block) - 0.5) * scale,
+        )
+
+
+@dataclass(frozen=True)
+class Transformed(Generic[S]):
+    """A monotone function of an estimator that is never negative. `slope` is its derivative."""
+
+    of: Estimator[S]
+    convert: Callable[[float], float]
+    slope: Callable[[float], float]
+
+    @property
+    def against(self) -> str:
+        return self.of.against
+
+    def measure(self, summary: S, bounds: Bounds) -> Measure:
+        return self._converted(self.of.measure(summary, (0, math.inf)))
+
+    def _converted(self, inner: Measure) -> Measure:
+        baseline, influence = inner.baseline and self._converted(inner.baseline), inner.influence
+        if inner.value is None:
+            return replace(inner, baseline=baseline)
+        slope = self.slope(inner.value)
+        return replace(
+            point(self.convert(inner.value), baseline),
+            method=inner.method,
+            interval=inner.interval and inner.interval_of(self.convert),
+            influence=influence and (lambda block: influence(block) * slope),
+        )
+
+
+def mean_losses(
+    estimators: Iterable[Estimator[Any]], of: Baseline | None = None
+) -> list[Loss[Any]]:
+    """The losses whose means these will ask for: the model's, or those `of` one baseline."""
+    inner = [each.of if isinstance(each, Transformed) else each for each in estimators]
+    means = [each for each in inner if isinstance(each, MeanOf | RatioOf)]
+    return [
+        each.loss
+        for each in means
+        if of is None or (each.against == of.against and each.by_construction is None)
+    ]

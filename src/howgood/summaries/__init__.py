@@ -1,1 +1,0 @@
-"""Mergeable tallies of the rows: counts, score tables, moments and order statistics."""

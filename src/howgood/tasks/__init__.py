@@ -1,0 +1,35 @@
+"""One folder for each kind of prediction. Importing this makes them known to the machinery."""
+
+from howgood.engine import checks
+from howgood.engine.catalog import add_task
+from howgood.engine.check import add_checks
+from howgood.render.views import VIEWS
+from howgood.tasks.binary.checks import default_threshold, score_is_confidence
+from howgood.tasks.binary.task import Binary
+from howgood.tasks.binary.views import BinaryViews
+from howgood.tasks.classification import checks as of_classes
+from howgood.tasks.multiclass.task import Multiclass
+from howgood.tasks.multiclass.views import MulticlassViews
+from howgood.tasks.regression.checks import big_misses
+from howgood.tasks.regression.task import Regression
+from howgood.tasks.regression.views import RegressionViews
+
+VIEWS[add_task(Binary)] = BinaryViews()
+VIEWS[add_task(Multiclass)] = MulticlassViews()
+VIEWS[add_task(Regression)] = RegressionViews()
+
+# In the order that reports list them.
+add_checks(
+    score_is_confidence,
+    of_classes.reversed_score,
+    of_classes.labels_as_scores,
+    checks.constant_score,
+    default_threshold,
+    of_classes.accuracy_trap,
+    checks.few_cases,
+    checks.missing_rows,
+    checks.too_good,
+    big_misses,
+    of_classes.miscalibrated,
+    checks.weak_segment,
+)

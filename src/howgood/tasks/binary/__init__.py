@@ -1,0 +1,1 @@
+"""Two classes, one of them positive."""

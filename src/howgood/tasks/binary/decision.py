@@ -1,0 +1,80 @@
+"""The record of where the threshold is, why, and what it costs."""
+
+from msgspec.structs import replace
+
+from howgood.engine.settings import CostColumn, Price, Settings
+from howgood.engine.task import Evaluation
+from howgood.records import Costs, Decision, as_threshold
+from howgood.tasks.binary.flags import Flagged
+from howgood.tasks.binary.summary import TwoClasses
+from howgood.wording import percent, plural, threshold_text, whole
+
+
+def _price(price: Price | None) -> float | str:
+    return price.name if isinstance(price, CostColumn) else price or 0.0
+
+
+def decision_of(evaluation: Evaluation[TwoClasses], flagged: Flagged) -> Decision | None:
+    task, summary, expected = evaluation.task, evaluation.summary, evaluation.expected
+    point, outcome, settings, tradeoffs = (
+        flagged.point,
+        flagged.outcome,
+        task.settings,
+        summary.tradeoffs,
+    )
+    if point.rule == "given" and not settings.priced:
+        return None
+    costs = cost = expected_cost = None
+    if settings.priced:
+        unit = task.setup.weight_unit
+        cost = float(outcome.cost) * unit
+        costs = Costs(
+            nobody=outcome.cost_of_nobody * unit,
+            everybody=outcome.cost_of_everybody * unit,
+            default_cut=tradeoffs.cost_at_default if tradeoffs else None,
+            false_alarm=_price(settings.cost_fp),
+            miss=_price(settings.cost_fn),
+            benefit=_price(settings.benefit),
+        )
+        if "cost" in expected and (per_row := expected["cost"].value) is not None:
+            expected_cost = per_row * (summary.data.size.weight * unit)
+    filled = task.estimates(summary.measures_at(flagged.filled)) if flagged.filled else {}
+    return Decision(
+        threshold=None if point.threshold is None else as_threshold(point.threshold),
+        flagged=round(outcome.rows_flagged),
+        tied_at_cut=point.tied_at_cut,
+        cost=cost,
+        expected=task.estimates(expected) if expected else None,
+        rule=point.rule,
+        description=_description(flagged, settings),
+        capacity=point.capacity,
+        tie_fill=point.tie_fill and replace(point.tie_fill, metrics=filled),
+        costs=costs,
+        expected_cost=expected_cost,
+        near_best=tradeoffs.near_best(point, evaluation.measures) if tradeoffs else None,
+    )
+
+
+def _description(found: Flagged, settings: Settings) -> str:
+    point, outcome = found.point, found.outcome
+    flagged = plural(outcome.rows_flagged, "row")
+    if point.rule == "given":
+        return f"The given predictions flag {flagged}."
+    capacity = (
+        f"a capacity of {whole(point.capacity) if point.capacity else percent(point.affordable)}"
+    )
+    target = settings.min_recall or settings.min_precision or 0
+    why = {
+        "default": "the default cut",
+        "threshold": "the cut that you set",
+        "capacity": f"the most that fit {capacity}",
+        "cost": "the cheapest cut" + f" within {capacity}" * bool(point.limit),
+        "min_recall": f"the most precise cut with a recall of {target:g} or more",
+        "min_precision": f"the best recall at a precision of {target:g} or more",
+        "maximize": f"the cut with the best {settings.maximize}",
+    }[point.rule]
+    if point.threshold is None or (
+        not outcome.rows_flagged and point.rule not in ("default", "threshold")
+    ):
+        return f"Flag nobody: {why}."
+    return f"Flag scores of {threshold_text(point.threshold)} and above ({flagged}): {why}."

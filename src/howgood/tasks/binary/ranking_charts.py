@@ -1,0 +1,128 @@
+"""How well scores put the real cases first: the ROC, precision-recall and gain curves."""
+
+from collections.abc import Sequence
+
+from howgood.engine.catalog import METRICS
+from howgood.records import WITHIN_FOLDS, Curves, Estimate, ReportRecord
+from howgood.render.charts.axes import shares
+from howgood.render.charts.shapes import GUIDE, Dot, Dots, Graph, Line, Mark, lacking
+from howgood.render.charts.words import by_weight, joined
+from howgood.wording import figures, likely, percent
+
+CUT = "The report's cut"
+_CHANCE = Line("Random order", [(0, 0), (1, 1)], GUIDE)
+
+
+def curves_of(report: ReportRecord, chart: str) -> Curves:
+    if report.task != "binary":
+        raise lacking(chart, f"it needs two classes, and this is a {report.task} task")
+    if report.curves is None and report.options.get("metrics"):
+        raise lacking(chart, "only some metrics were asked for", "Leave out --metrics.")
+    if report.curves is None:
+        raise lacking(chart, "the report holds no scores", "Name a column of them with --score.")
+    return report.curves
+
+
+def recall_of(report: ReportRecord, chart: str) -> tuple[Curves, Sequence[float]]:
+    curves = curves_of(report, chart)
+    if curves.recall is None:
+        raise lacking(chart, "the truth has no positive rows")
+    return curves, curves.recall
+
+
+def stop_of(report: ReportRecord) -> int | None:
+    """Where on the curves the report's cut lies; -1 where it flags nobody."""
+    decision, curves = report.decision, report.curves
+    if decision is None or curves is None or decision.rule == "given":
+        return None
+    if decision.flagged == 0:
+        return -1
+    return curves.flagged.index(decision.flagged) if decision.flagged in curves.flagged else None
+
+
+def note_on(report: ReportRecord) -> str:
+    """`validate` may rank rows within their folds, and then the areas are not the curves'."""
+    method = report.metrics.get("roc_auc", Estimate()).method or ""
+    apart = "The curve pools all folds' scores; ROC-AUC and average precision rank within folds."
+    return joined(apart * method.startswith(WITHIN_FOLDS), by_weight(report))
+
+
+def _marks(
+    report: ReportRecord, guide: Line, line: Line, x: Sequence[float], y: Sequence[float]
+) -> list[Mark]:
+    at = stop_of(report)
+    cut = [] if at is None or at < 0 else [Dots(CUT, [Dot(x[at], y[at])])]
+    return [guide, line, *cut]
+
+
+def roc(report: ReportRecord) -> Graph:
+    curves, recall = recall_of(report, "ROC curve")
+    alarms = curves.false_positive_rate
+    if alarms is None:
+        raise lacking("ROC curve", "the truth has no negative rows")
+    area, at = report.metrics.get("roc_auc"), stop_of(report)
+    clauses = []
+    if area and area.value is not None:
+        baseline = figures(area, share=False)[2]
+        title = METRICS["roc_auc"].title
+        clauses.append(f"{title} is {likely(area, share=False)}, against {baseline} by chance")
+    if at is not None and at >= 0:
+        clauses.append(
+            f"on these rows the cut catches {percent(recall[at])} of the real cases and flags "
+            f"{percent(alarms[at])} of the rest"
+        )
+    sentence = "; ".join(clauses) or "each point is one cut"
+    line = Line(report.name, [(0, 0), *zip(alarms, recall, strict=True)])
+    return Graph(
+        "ROC curve",
+        f"{sentence[0].upper()}{sentence[1:]}.",
+        shares("Other rows flagged (false positive rate)"),
+        shares("Real cases caught (recall)"),
+        _marks(report, _CHANCE, line, alarms, recall),
+        note_on(report),
+    )
+
+
+def precision_recall(report: ReportRecord) -> Graph:
+    curves, recall = recall_of(report, "precision-recall curve")
+    precision, base_rate = curves.precision, curves.precision[-1]
+    # Steps, as average precision counts them: a straight line between two cuts would flatter.
+    points = [
+        point
+        for before, after, level in zip([0.0, *recall], recall, precision, strict=False)
+        for point in ((before, level), (after, level))
+    ]
+    at = next(i for i, caught in enumerate(recall) if caught >= 0.5)
+    guide = Line("Random order", [(0, base_rate), (1, base_rate)], GUIDE)
+    return Graph(
+        "Precision and recall",
+        f"At one cut that catches {percent(recall[at])} of the real cases, "
+        f"{percent(precision[at])} of the flags are right; of random flags, "
+        f"{percent(base_rate)} would be.",
+        shares("Real cases caught (recall)"),
+        shares("Flags that are right (precision)"),
+        _marks(report, guide, Line(report.name, points), recall, precision),
+        note_on(report),
+    )
+
+
+def gain(report: ReportRecord) -> Graph:
+    curves, recall = recall_of(report, "gain curve")
+    flagged = curves.share_flagged
+    if len(flagged) == 1:
+        sentence = "Every row has the same score, so the scores put no row ahead of another."
+    else:
+        at = min(range(len(flagged) - 1), key=lambda i: abs(flagged[i] - 0.2))
+        sentence = (
+            f"The highest-scoring {percent(flagged[at])} of the rows hold {percent(recall[at])} "
+            f"of the real cases, where as many picked at random would hold {percent(flagged[at])}."
+        )
+    line = Line(report.name, [(0, 0), *zip(flagged, recall, strict=True)])
+    return Graph(
+        "Gain",
+        sentence,
+        shares("Rows flagged, highest scores first"),
+        shares("Real cases caught (recall)"),
+        _marks(report, _CHANCE, line, flagged, recall),
+        note_on(report),
+    )

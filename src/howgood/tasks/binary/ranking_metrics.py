@@ -1,0 +1,84 @@
+"""The metrics of how well scores put the positives first."""
+
+from dataclasses import replace
+from functools import partial
+
+from howgood.data.blocks import column_of
+from howgood.data.dataset import Dataset
+from howgood.engine.metric import Metric
+from howgood.records import Difference
+from howgood.stats.contrast import paired_t, paired_variance, t_test
+from howgood.stats.measure import Measure, Undefined, constant
+from howgood.stats.moments import Mean
+from howgood.stats.units import bessel, freedom, has_spread, named
+from howgood.tasks.binary.summary import TwoClasses
+from howgood.tasks.classification.area_intervals import (
+    OfRanks,
+    design_effect,
+    precision_measure,
+    roc_measure,
+)
+from howgood.tasks.classification.metrics import NO_POSITIVES, ONE_CLASS
+
+_SAMPLE = "Cases score 0.9 and 0.4, and other rows 0.6 and 0.2"
+
+
+def _delong(a: Measure, b: Measure, value: float, data: Dataset, level: float) -> Difference | None:
+    variance = paired_variance(a, b, data)
+    if variance is None or (value and not variance):
+        return None
+    # For independent rows, DeLong's n - 1 is in the influences already.
+    variance *= bessel(data.size) if data.grouped else 1.0
+    return t_test(value, variance, freedom(data.size), level, named("paired DeLong", data))
+
+
+def _roc_auc(summary: TwoClasses) -> Measure:
+    (areas, influence, _), data, chance = summary.areas(), summary.data, constant(0.5)
+    if not areas.defined:
+        return Measure(None, chance, Undefined(ONE_CLASS))
+    if not has_spread(data.size):
+        return Measure(areas.roc, chance)
+    growth = design_effect(data, influence, areas.roc_variance)
+    sizes = areas.effective_positives / growth, areas.effective_negatives / growth
+    found = roc_measure(areas.roc, areas.roc_variance * growth, [sizes], data)
+    return replace(found, baseline=chance, influence=influence, test=_delong)
+
+
+ROC_AUC = Metric(
+    name="roc_auc", title="ROC-AUC", better="higher", bounds=(0, 1),
+    question="How often does a real case score higher than a row that is not one?",
+    formula="pairs of a case and a non-case in the right order / all such pairs; ties count half",
+    example=f"{_SAMPLE}: 3 of the 4 pairs are in order, so 0.75.",
+    misleads="It says nothing about any one cut. With rare cases it can be high while most "
+    "flags are false.",
+    too_good=0.9999,
+    estimator=OfRanks(_roc_auc),
+)  # fmt: skip
+
+
+def _average_precision(summary: TwoClasses) -> Measure:
+    (areas, _, influence), data = summary.areas(), summary.data
+    rate = areas.positives / (areas.positives + areas.negatives)
+    chance = Measure(rate, influence=Mean(column_of("truth"), rate, data.size.weight))
+    if not areas.positives:
+        return Measure(None, chance, Undefined(NO_POSITIVES))
+    if not (areas.negatives and has_spread(data.size)):
+        return Measure(areas.precision if areas.negatives else 1.0, chance)
+    growth = design_effect(data, influence, areas.precision_variance)
+    positives, negatives = areas.effective_positives / growth, areas.effective_negatives / growth
+    # Where negatives weigh more, each one near the top costs that much more.
+    heavier = (areas.negatives / negatives) / (areas.positives / positives)
+    positives /= 1 + max(heavier - 1, 0) * areas.precision / 3
+    found = precision_measure(areas.precision, areas.precision_variance * growth, positives, data)
+    test = partial(paired_t, of_ranks=True)
+    return replace(found, baseline=chance, influence=influence, test=test)
+
+
+AVERAGE_PRECISION = Metric(
+    name="average_precision", title="Average precision", better="higher", bounds=(0, 1),
+    question="Going down the list by score, how precise are the flags as each case is found?",
+    formula="the mean, over the real cases, of the precision at that case's score",
+    example=f"{_SAMPLE}: the cases come 1st and 3rd, so (1/1 + 2/3) / 2 = 0.83.",
+    misleads="Its baseline is the share of cases, so it does not compare across data sets.",
+    estimator=OfRanks(_average_precision),
+)  # fmt: skip

@@ -1,0 +1,118 @@
+"""Charts along the score: what each cut gives and costs, where scores fall, and calibration."""
+
+from collections.abc import Sequence
+
+from howgood.records import Curves, ReportRecord
+from howgood.render.charts.axes import FARTHEST, Axis, shares, spanning
+from howgood.render.charts.shapes import GUIDE, Box, Boxes, Dot, Dots, Graph, Line, Mark, lacking
+from howgood.render.charts.words import by_weight, joined
+from howgood.tasks.binary.ranking_charts import CUT, curves_of, recall_of, stop_of
+from howgood.wording import number, percent, plural, quoted, threshold_text
+
+
+def _along(curves: Curves, values: Sequence[float], chart: str) -> list[tuple[float, float]]:
+    """A value holds from its cut down to the next, where every cut is known."""
+    points: list[tuple[float, float]] = []
+    for threshold, value in zip(map(float, curves.threshold), values, strict=True):
+        if abs(threshold) <= FARTHEST:
+            if points and curves.complete:
+                points.append((threshold, points[-1][1]))
+            points.append((threshold, value))
+    if not points:
+        raise lacking(chart, "no score is small enough to draw")
+    return points
+
+
+def _cut_marks(report: ReportRecord, curves: Curves, *series: Sequence[float]) -> list[Mark]:
+    at = stop_of(report)
+    if at is None or at < 0 or abs(threshold := float(curves.threshold[at])) > FARTHEST:
+        return []
+    return [Dots(CUT, [Dot(threshold, values[at]) for values in series])]
+
+
+def _thresholds(points: Sequence[tuple[float, float]]) -> Axis:
+    return spanning("Threshold", [points[0][0], points[-1][0]])
+
+
+def thresholds(report: ReportRecord) -> Graph:
+    chart = "chart of thresholds"
+    curves, recall = recall_of(report, chart)
+    precision = curves.precision
+    right, caught = _along(curves, precision, chart), _along(curves, recall, chart)
+    sentence = f"Flagging every row catches every real case at {percent(precision[-1])} precision"
+    if len(recall) > 1:
+        sentence += (
+            f"; flagging only the top {plural(curves.flagged[0], 'row')} catches "
+            f"{percent(recall[0])} at {percent(precision[0])} precision"
+        )
+    marks = [Line("Precision", right), Line("Recall", caught, 1)]
+    return Graph(
+        "Precision and recall by threshold",
+        f"{sentence}.",
+        _thresholds(right),
+        shares("Precision, recall"),
+        [*marks, *_cut_marks(report, curves, precision, recall)],
+        by_weight(report),
+    )
+
+
+def cost(report: ReportRecord) -> Graph:
+    curves, decision = curves_of(report, "cost curve"), report.decision
+    if curves.cost is None or not decision or not decision.costs or decision.cost is None:
+        raise lacking("cost curve", "no costs were given", "Give --cost-fp and --cost-fn.")
+    points, costs = _along(curves, curves.cost, "cost curve"), decision.costs
+    x = _thresholds(points)
+    subject = "the given predictions cost" if decision.rule == "given" else "the report's cut costs"
+    note = ""
+    if decision.expected_cost is not None:
+        note = f"Cross-fitted, the expected cost is {number(decision.expected_cost)}."
+    nobody = Line("Flagging nobody", [(x.low, costs.nobody), (x.high, costs.nobody)], GUIDE)
+    return Graph(
+        "Cost by threshold",
+        f"On these rows {subject} {number(decision.cost)}, against {number(costs.nobody)} for "
+        f"flagging nobody and {number(costs.everybody)} for flagging everybody.",
+        x,
+        spanning("Total cost", [0, costs.nobody, *curves.cost]),
+        [nobody, Line(report.name, points), *_cut_marks(report, curves, curves.cost)],
+        joined(note, "Costs are weighted." * report.rows.weighted),
+    )
+
+
+def scores(report: ReportRecord) -> Graph:
+    curves = curves_of(report, "chart of scores")
+    if report.scores is None:
+        raise lacking("chart of scores", "the report holds no histogram of them")
+    edges = report.scores.edges
+    totals = {label: sum(counts) for label, counts in report.scores.counts.items()}
+    counts = {label: each for label, each in report.scores.counts.items() if totals[label]}
+    heights = {label: [count / totals[label] for count in counts[label]] for label in counts}
+
+    marks: list[Mark] = []
+    for label, tops in heights.items():
+        bins = list(zip(edges, edges[1:], tops, strict=False))
+        if label == report.positive:
+            outline = [point for a, b, top in bins for point in ((a, top), (b, top))]
+            marks.append(Line(f"Truly {label}", [(edges[0], 0), *outline, (edges[-1], 0)]))
+        else:
+            boxes = [Box(a, b, 0, top, 0.45) for a, b, top in bins if top]
+            marks.append(Boxes(f"Truly {label}", boxes, GUIDE))
+
+    def above(at: int) -> dict[str, float]:
+        return {label: sum(counts[label][at:]) / totals[label] for label in reversed(counts)}
+
+    def telling(at: int) -> tuple[float, float]:
+        found = above(at).values()
+        return round(max(found) - min(found), 9), -abs(at - len(edges) / 2)
+
+    at = max(range(1, len(edges) - 1), key=telling)
+    parts = [f"{percent(share)} of class {quoted(label)}" for label, share in above(at).items()]
+    ends = [float(each) for each in curves.threshold]
+    beyond = ends[0] > edges[-1] or ends[-1] < edges[0]
+    return Graph(
+        "Scores of each class",
+        f"A score of {threshold_text(edges[at])} or more goes to {' and '.join(parts)}.",
+        spanning("Score", [edges[0], edges[-1]]),
+        spanning("Share of the class", [0, *map(max, heights.values())], share=True),
+        marks,
+        joined("The end bins also hold the scores beyond them." * beyond, by_weight(report)),
+    )

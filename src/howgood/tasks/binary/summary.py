@@ -1,0 +1,116 @@
+"""A model of two classes on some rows: its ranking, and its flags at a threshold."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from howgood.data.blocks import Array, Column, column_of, row_weight, times
+from howgood.data.rows import Block
+from howgood.engine.checks import ENOUGH_ROWS
+from howgood.engine.task import measure
+from howgood.stats.measure import Measure, Undefined
+from howgood.tasks.binary.curves import Tradeoffs, tradeoffs
+from howgood.tasks.binary.flags import Flagged
+from howgood.tasks.binary.thresholds import Ranked
+from howgood.tasks.classification.areas import Areas
+from howgood.tasks.classification.calibration import Calibrated, calibrate
+from howgood.tasks.classification.counts import Counts, Table
+from howgood.tasks.classification.joint import Flags
+from howgood.tasks.classification.of_counts import OfCounts
+from howgood.tasks.classification.summary import NO_SCORES, Classified
+from howgood.wording import threshold_text
+
+_NO_THRESHOLD = "the scores are not probabilities, so there is no default cut: give --threshold"
+
+
+class UnderCurves(NamedTuple):
+    """The influences are there where rows are grouped or models are to be compared."""
+
+    areas: Areas
+    on_roc: Column | None = None
+    on_precision: Column | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class TwoClasses(Classified):
+    enough_in_each = ENOUGH_ROWS
+    not_probabilities = "are not all between 0 and 1"
+
+    ranked: Ranked | None
+    under_curves: UnderCurves | None
+    flagged: Flagged | None
+
+    def table(self) -> tuple[Table, Flags]:
+        if self.flagged is None:
+            raise Undefined(_NO_THRESHOLD, "input")
+        return self.flagged.table, self.flagged.flags
+
+    def areas(self) -> UnderCurves:
+        if self.under_curves is None:
+            raise Undefined(NO_SCORES, "input")
+        return self.under_curves
+
+    def measures_at(self, counts: Counts) -> dict[str, Measure]:
+        """The metrics of labels on other counts, as uncertain as on these rows."""
+        flagged = self.flagged and self.flagged._replace(
+            table=replace(self.flagged.table, assumed=counts)
+        )
+        metrics = [each for each in self.task.measured if isinstance(each.estimator, OfCounts)]
+        return measure(replace(self, flagged=flagged), metrics)
+
+    @cached_property
+    def tradeoffs(self) -> Tradeoffs | None:
+        if not (self.ranked and self.task.in_full):
+            return None
+        return tradeoffs(self.task, self.data, self.ranked, self.flagged)
+
+    @cached_property
+    def calibrated(self) -> Calibrated | None:
+        if not (self.ranked and self.tradeoffs and self.task.model.probabilities):
+            return None
+        key, ranking = self.ranked
+        return calibrate(self.data, ranking, self.tradeoffs.drawn, key, column_of("truth"))
+
+    def expected_classes(self) -> Array:
+        return np.ones(2, bool)
+
+    def sameness(self) -> tuple[bool, str] | None:
+        if self.ranked is None:
+            return None
+        ranking = self.ranked.ranking
+        return ranking.distinct == 1, f"Every score is {threshold_text(ranking.highest)}."
+
+    def only_labels(self) -> bool | None:
+        if self.ranked is None:
+            return None
+        ranking, usual = self.ranked.ranking, ((0, 1), (-1, 1), (1, 2), (0, 100))
+        return ranking.distinct == 2 and (ranking.lowest, ranking.highest) in usual
+
+    def is_confidence(self, measures: Mapping[str, Measure]) -> bool:
+        prediction, area = self.task.model.prediction, measures["roc_auc"]
+        if not (self.ranked and self.task.model.probabilities):
+            return False
+        score, ranking = self.ranked
+        if ranking.lowest < 0.5 or ranking.distinct < 2:
+            return False
+        if prediction is None:
+            ends = area.bounds(0.95)
+            enough = min(ranking.whole["rows"]) >= 10 and ranking.highest > 0.9
+            return bool(ends and ends[0] <= 0.5 and enough and self.shares[1] < 0.6)
+
+        def of_block(block: Block) -> list[float]:
+            flags, scores = block[prediction], block[score]
+            weighted = times(scores, row_weight(block))
+            sums = [weighted[~flags & (block["truth"] == side)].sum() for side in (False, True)]
+            return [scores[~flags].max(initial=0), scores[flags].min(initial=math.inf), *sums]
+
+        cleared, flagged, of_negatives, of_positives = np.array(self.data.collect(of_block)).T
+        counts, ranks_well = self.table()[0].counts, (area.value or 0) > 0.7
+        # Confidence is lower where the prediction is wrong; a false negative's chance is higher.
+        if ranks_well and of_positives.sum() * counts.tn > of_negatives.sum() * counts.fn:
+            return False
+        return bool(cleared.max() > flagged.min())

@@ -1,0 +1,209 @@
+"""The task of two classes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from howgood.data.blocks import column_of
+from howgood.data.dataset import Dataset
+from howgood.data.local import LocalDataset
+from howgood.data.targets import TWO_CLASSES
+from howgood.engine.metric import by_name
+from howgood.engine.settings import THRESHOLD_OPTIONS
+from howgood.engine.task import Claim, Evaluation, Options, Probe, Sentence
+from howgood.records import Miss
+from howgood.stats.cells import tally_cells
+from howgood.stats.estimators import mean_losses
+from howgood.stats.losses import Losses
+from howgood.stats.measure import Measure, Undefined
+from howgood.tasks.binary.decision import decision_of
+from howgood.tasks.binary.flags import Flagged, flag
+from howgood.tasks.binary.metrics import FORMULAS, OF_LABELS, RECALL, SPECIFICITY
+from howgood.tasks.binary.outcomes import flags_at
+from howgood.tasks.binary.ranking_metrics import AVERAGE_PRECISION, ROC_AUC
+from howgood.tasks.binary.sentences import claim_of, of_flags, unequal_flags
+from howgood.tasks.binary.summary import TwoClasses, UnderCurves
+from howgood.tasks.binary.thresholds import (
+    OperatingPoint,
+    Ranked,
+    choose_threshold,
+    needs_ranking,
+    rank,
+)
+from howgood.tasks.classification.area_intervals import OfRanks
+from howgood.tasks.classification.areas import areas_of, with_influences
+from howgood.tasks.classification.metrics import BRIER, LOG_LOSS
+from howgood.tasks.classification.per_class import class_table
+from howgood.tasks.classification.probabilities import Probabilities
+from howgood.tasks.classification.summary import Predicted, true_classes
+from howgood.tasks.classification.task import Classification, mistakes
+
+_RARE_AND_COSTLY = ("cost", "f1", "average_precision", "roc_auc")
+_NO_FOLDS = "the rows cannot be divided into folds to test the cut on"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Binary(Classification[TwoClasses]):
+    name = "binary"
+    target = TWO_CLASSES
+    metrics = by_name(*OF_LABELS, ROC_AUC, AVERAGE_PRECISION, LOG_LOSS, BRIER)
+    headline = ("recall", "precision", "roc_auc", "f1", "average_precision", "accuracy")
+    grounds = ("roc_auc", "mcc", "balanced_accuracy", "recall", "specificity")
+    problems = {
+        "screening": ("recall", "precision", "specificity"),
+        "spam": ("precision", "recall", "specificity"),
+        "fraud": _RARE_AND_COSTLY,
+        "loan-default": _RARE_AND_COSTLY,
+        "retention": ("recall", "precision", "roc_auc"),
+        "balanced": ("accuracy", "f1"),
+        "ranking": ("roc_auc", "average_precision"),
+    }
+    options = Options((*THRESHOLD_OPTIONS, "beta"), "two classes")
+    # Average precision barely sees the foot of the list, which is where unscored rows would be.
+    witnesses = {"average_precision": "roc_auc"}
+
+    point: OperatingPoint | None = None
+    """One that was settled on other rows, and is applied as it is."""
+
+    def summarize(self, data: Dataset) -> TwoClasses:
+        model, settings = self.model, self.settings
+        of_ranks = any(isinstance(each, OfRanks) for each in self.estimators)
+        traceable, choosing = of_ranks and (self.paired or data.grouped), self.point is None
+        ranked = flagged = predicted = under_curves = None
+        if model.score and (of_ranks or (choosing and needs_ranking(settings))):
+            ranking = rank(data, model.score, settings if choosing else None, traceable=traceable)
+            ranked = Ranked(model.score, ranking)
+        if point := self.point or choose_threshold(
+            model, settings, ranked.ranking if ranked else None
+        ):
+            given = model.prediction if point.rule == "given" else None
+            flags = column_of(given) if given else flags_at(model.score or "", point.threshold)
+            flagged = flag(data, flags, point, settings, ranked if choosing else None)
+            predicted = Predicted(flags, flagged.table.cells, point.rule)
+            by_class = true_classes(predicted.cells, 2)
+        else:
+            by_class = tally_cells(data, lambda block: block["truth"].view(np.uint8), 2)
+        probabilities = self._losses(data, ranked)
+        if ranked and of_ranks:
+            names = ["roc_auc", *(m.name for m in self.measured if m.name == "average_precision")]
+            areas = areas_of(ranked.ranking, with_precision=len(names) > 1)
+            keys = [self.key(name) for name in names if traceable and areas.defined]
+            data = with_influences(data, ranked.ranking, areas, keys) if keys else data
+            under_curves = UnderCurves(areas, *map(column_of, keys))
+        return TwoClasses(
+            task=self,
+            data=data,
+            by_class=by_class,
+            predicted=predicted,
+            probabilities=probabilities,
+            ranked=ranked,
+            under_curves=under_curves,
+            flagged=flagged,
+        )
+
+    def _losses(self, data: Dataset, ranked: Ranked | None) -> Losses[Probabilities] | None:
+        key, wanted = self.model.score, mean_losses(self.estimators)
+        if not (key and self.model.probabilities):
+            return None
+        plain = wanted and not (data.weighted or data.grouped)
+        if plain and ranked and ranked.ranking.distinct <= min(data.stored // 10, 100_000):
+            # Few scores are shared by many rows, so a table of counts stands for them.
+            stops, distinct = ranked.ranking.stops(every=True), ranked.ranking.distinct
+            count = np.diff(stops.sides["rows"]).ravel()
+            at = np.flatnonzero(count)
+            score = stops.score[1:].take(at % distinct)
+            data = LocalDataset({"truth": at >= distinct, key: score, "count": count[at]})
+        return Losses(data, lambda block: Probabilities(block["truth"], [block[key]]), wanted)
+
+    def evaluate(self, data: Dataset) -> Evaluation[TwoClasses]:
+        found = super().evaluate(data)
+        flagged = found.summary.flagged
+        if not (flagged and flagged.flags.chosen):
+            return found
+        if flagged.held_out is None:
+            lacking = Measure(undefined=Undefined(_NO_FOLDS))
+            return replace(found, expected={x: lacking for x in found.measures if x in FORMULAS})
+        expected = found.summary.measures_at(flagged.held_out)
+        return replace(found, expected={x: m.by("cross-fitted") for x, m in expected.items()})
+
+    def decided(self, evaluation: Evaluation[TwoClasses]) -> Self:
+        flagged = evaluation.summary.flagged
+        return replace(self, paired=False, point=flagged.point if flagged else None)
+
+    def as_given(self) -> Self:
+        """The task for predictions that the settled threshold has made already."""
+        return replace(self, point=self.point and OperatingPoint("given", limit=self.point.limit))
+
+    def assuming(
+        self, evaluation: Evaluation[TwoClasses], unscored: Dataset, right: bool
+    ) -> Evaluation[TwoClasses]:
+        return Classification.assuming(self.as_given(), evaluation, unscored, right)
+
+    def lead(self, models: Sequence[Evaluation[TwoClasses]], offered: list[str]) -> tuple[str, str]:
+        summary = models[0].summary
+        if "cost" in self.shown:
+            return super().lead(models, offered)
+        if summary.flagged and (objective := summary.flagged.point.objective):
+            return objective.metric, "the cut was chosen to make it as high as it can be"
+        if self.settings.capacity:
+            return "recall", "with a fixed capacity, what counts is how many cases are reached"
+        undecided = all(
+            x.predicted is None or (x.predicted.rule == "default" and not x.only_labels())
+            for x in (each.summary for each in models)
+        )
+        if "accuracy" in offered and not undecided:
+            return super().lead(models, offered)
+        if 0 < summary.shares[1] < 0.1:
+            why = "cases are rare and no cut was set, so the top of the list counts most"
+            return "average_precision", why
+        return "roc_auc", "no cut was set, so the order of the scores is what can be judged"
+
+    def probes(self, evaluation: Evaluation[TwoClasses]) -> list[Probe]:
+        """Metrics that do not move with a segment's class balance."""
+        recall = Probe(RECALL, 0.05, share=lambda summary: float(summary.shares[1]))
+        if evaluation.measures["roc_auc"].value is None:
+            return [
+                Probe(SPECIFICITY, 0.05, share=lambda summary: float(summary.shares[0])),
+                recall,
+            ]
+        # Where positives are rarer, honest scores are lower, so one threshold catches fewer.
+        return [Probe(ROC_AUC, 0.03, share=recall.share), recall._replace(follows_share=True)]
+
+    def claim(self, evaluation: Evaluation[TwoClasses], lead: str) -> Claim:
+        return claim_of(evaluation, lead)
+
+    def sentences(self, evaluation: Evaluation[TwoClasses], lead: str, room: int) -> list[Sentence]:
+        return of_flags(evaluation, room)
+
+    def caveats(
+        self, winner: Evaluation[TwoClasses], rival: Evaluation[TwoClasses], lead: str
+    ) -> list[str]:
+        return (
+            unequal_flags(winner.summary, rival.summary) if lead in ("recall", "precision") else []
+        )
+
+    def details(self, evaluation: Evaluation[TwoClasses]) -> dict[str, Any]:
+        summary = evaluation.summary
+        found = super().details(evaluation) | {"positive": self.setup.classes[True]}
+        if summary.tradeoffs:
+            tables = ("curves", "thresholds", "deciles", "net_benefit", "scores")
+            found |= {name: getattr(summary.tradeoffs, name) for name in tables}
+        if (flagged := summary.flagged) and summary.predicted:
+            # The negative class's table is the positive one's, turned around.
+            products = flagged.table.products
+            turned = summary.data, None if products is None else products[::-1, ::-1]
+            known = {1: evaluation.measures}
+            found["classes"] = class_table(summary, summary.predicted, lambda _: turned, known)
+            found["decision"] = decision_of(evaluation, flagged)
+            found["misses"] = self._mistakes(evaluation, flagged)
+        return found
+
+    def _mistakes(self, evaluation: Evaluation[TwoClasses], flagged: Flagged) -> tuple[Miss, ...]:
+        key, flags, threshold = self.model.score, flagged.flags.column, flagged.point.threshold
+        if key and self.model.probabilities:
+            return mistakes(evaluation, flags, lambda block: block[key] - block["truth"])
+        if key and threshold is not None and np.isfinite(threshold):
+            return mistakes(evaluation, flags, lambda block: block[key] - threshold)
+        return ()

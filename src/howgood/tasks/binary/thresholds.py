@@ -1,0 +1,158 @@
+"""Settle the threshold."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from howgood.data.blocks import column_of
+from howgood.data.dataset import Dataset
+from howgood.data.rows import Model
+from howgood.engine.settings import Settings
+from howgood.errors import InputError
+from howgood.records import TieFill
+from howgood.records.decisions import Rule
+from howgood.stats.ranking import Ranking, Totals, entries_of
+from howgood.tasks.binary.objectives import SLACK, Limit, Objective, best_threshold
+from howgood.tasks.binary.outcomes import cost_columns
+from howgood.wording import percent, quoted, threshold_text
+
+DEFAULT_THRESHOLD = 0.5
+
+
+class Ranked(NamedTuple):
+    """A column of scores, sorted."""
+
+    key: str
+    ranking: Ranking
+
+
+def rank(data: Dataset, key: str, settings: Settings | None, *, traceable: bool = False) -> Ranking:
+    """`settings` are those that a threshold is to be chosen by, whose costs go with the scores."""
+    costs = cost_columns(settings) if settings else {}
+    return Ranking(data, entries_of(key, column_of("truth"), costs), traceable=traceable)
+
+
+@dataclass(frozen=True)
+class OperatingPoint:
+    """A threshold of None flags nobody, or under the rule "given" stands for the predictions."""
+
+    rule: Rule
+    threshold: float | None = None
+    objective: Objective | None = None
+    """Set where the truth had a say."""
+    limit: Limit | None = None
+    capacity: int | None = None
+    tied_at_cut: int = 0
+    tied_score: float | None = None
+    tie_fill: TieFill | None = None
+
+    @property
+    def affordable(self) -> float:
+        return self.limit.share if self.limit else 1.0
+
+
+def needs_ranking(settings: Settings) -> bool:
+    return settings.rule not in ("default", "threshold")
+
+
+def choose_threshold(
+    model: Model, settings: Settings, ranking: Ranking | None
+) -> OperatingPoint | None:
+    rule = settings.rule
+    if rule == "default" or (model.score is None and settings.threshold_options == ["--cost-fp"]):
+        if model.prediction:
+            return OperatingPoint("given")
+        return OperatingPoint("default", DEFAULT_THRESHOLD) if model.probabilities else None
+    if model.score is None:
+        raise InputError(
+            f"{settings.threshold_options[0]} needs scores, but there are only predicted labels.",
+            fix="Name a column of scores or probabilities with --score.",
+        )
+    if ranking is None or rule == "threshold":
+        return OperatingPoint(rule, settings.threshold)
+    limit, capacity = _limit(settings, ranking.whole)
+    if limit and rule == "capacity":
+        return _fill(ranking, limit, capacity)
+    if not all(ranking.whole["weight"]):
+        raise InputError(
+            f"{settings.threshold_options[-1]} needs both classes in the truth, but there is "
+            "only one.",
+            fix="Set the cut with --threshold or --capacity.",
+        )
+    objective = Objective(settings, limit)
+    best = best_threshold(ranking, objective)
+    threshold = _above_all(ranking) if best.threshold is None else best.threshold
+    if settings.min_precision is not None and best.merit[0] < -1 and threshold is not None:
+        whose = "" if model.name == "model" else f" of {quoted(model.name)}"
+        raise InputError(
+            f"No cut{whose} reaches a precision of {settings.min_precision:g}. "
+            f"The best reachable is {math.floor((best.merit[0] + 3) * 1e4 + 1e-6) / 1e4:g}, at "
+            f"the threshold {threshold_text(threshold)}.",
+            fix="Lower --min-precision to that or less.",
+        )
+    return OperatingPoint(rule, threshold, objective, limit, capacity)
+
+
+def _above_all(ranking: Ranking) -> float | None:
+    return math.nextafter(ranking.highest, math.inf) if ranking.highest < math.inf else None
+
+
+def _limit(settings: Settings, whole: Totals) -> tuple[Limit | None, int | None]:
+    if settings.capacity is None:
+        return None, None
+    rows, share = round(sum(whole["rows"])), settings.capacity
+    if isinstance(share, int):
+        return Limit("rows", min(share / rows, 1.0)), share
+    weight, squares = sum(whole["weight"]), sum(whole["square"])
+    if weight**2 < squares * rows * (1 - SLACK):
+        # With uneven weights it is a share of whom the rows stand for.
+        return Limit("weight", float(share)), None
+    capacity = math.floor(share * rows)
+    if not capacity:
+        raise InputError(
+            f"--capacity {percent(float(share))} of {rows:,} rows is less than one row.",
+            fix="Give a larger share, or a number of rows.",
+        )
+    return Limit("rows", capacity / rows), capacity
+
+
+def _fill(ranking: Ranking, limit: Limit, capacity: int | None) -> OperatingPoint:
+    """As many rows as fit, never parting a tie."""
+    room = limit.share * sum(ranking.whole[limit.amount])
+    stops = ranking.stops(rows=[room]) if limit.amount == "rows" else ranking.stops(weight=[room])
+    used, rows = stops.both(limit.amount), stops.both("rows")
+    last = int(np.searchsorted(used, room * (1 + SLACK), side="right")) - 1
+    threshold = float(stops.score[last]) if last else _above_all(ranking)
+    spare = room - used[last]
+    if last == len(used) - 1 or spare <= room * SLACK or rows[last + 1] - rows[last] == 1:
+        return OperatingPoint("capacity", threshold, limit=limit, capacity=capacity)
+
+    tied, taken = rows[last + 1] - rows[last], spare / (used[last + 1] - used[last])
+    tp, fp = (side[last] + taken * (side[last + 1] - side[last]) for side in (stops.tp, stops.fp))
+    positives = ranking.whole["weight"][True]
+    fill = TieFill(
+        spare=round(taken * tied),
+        share_flagged=float((tp + fp) / sum(ranking.whole["weight"])),
+        precision=float(tp / (tp + fp)),
+        recall=float(tp / positives) if positives else None,
+    )
+    tied_score = float(stops.score[last + 1])
+    return OperatingPoint(
+        "capacity", threshold, None, limit, capacity, round(tied), tied_score, fill
+    )
+
+
+def rate_near(ranking: Ranking, flagged: float) -> float:
+    """The share of positives among the rows just either side of a threshold."""
+    rows = sum(ranking.whole["rows"])
+    reach = max(5.0, min(flagged, rows - flagged) ** (2 / 3))
+    ends = [max(flagged - reach, 0.0), min(flagged + reach, rows)]
+    stops = ranking.stops(rows=ends)
+    reached = stops.both("rows")
+    first = np.searchsorted(reached, ends[0], side="right") - 1
+    last = min(int(np.searchsorted(reached, ends[1])), len(reached) - 1)
+    tp, fp = stops.tp[last] - stops.tp[first], stops.fp[last] - stops.fp[first]
+    half_row = (tp + fp) / (reached[last] - reached[first]) / 2
+    return float((tp + half_row) / (tp + fp + 2 * half_row))

@@ -1,0 +1,97 @@
+"""The estimator of ranking metrics, with intervals for ROC areas and average precision."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from howgood.data.blocks import Column
+from howgood.data.dataset import Dataset
+from howgood.stats.intervals import critical, on_logit_scale, wilson
+from howgood.stats.measure import Bounds, Measure
+from howgood.stats.moments import spread_of
+from howgood.stats.units import bessel, freedom, named
+
+S = TypeVar("S")
+
+FEW_FOR_DELONG = 30
+FEW_FOR_INFLUENCE = 100
+_NO_VARIANCE = 1e-28
+
+
+@dataclass(frozen=True)
+class OfRanks(Generic[S]):
+    """A task sorts the scores only if some metric has this estimator."""
+
+    of: Callable[[S], Measure]
+    against: str = "a random order"
+
+    def measure(self, summary: S, bounds: Bounds) -> Measure:
+        return self.of(summary)
+
+
+def _newcombe_variance(area: float, positives: float, negatives: float) -> float:
+    shared = (positives + negatives) / 2 - 1
+    stretch = 1 + max(shared, 0) * ((1 - area) / (2 - area) + area / (1 + area))
+    return area * (1 - area) * stretch / (positives * negatives)
+
+
+def _newcombe(area: float, sizes: list[tuple[float, float]], z: float) -> Bounds:
+    """Newcombe's (2006) score interval, for the mean of areas with these class sizes."""
+
+    def end(outside: float) -> float:
+        inside = area
+        for _ in range(48):
+            tried = (inside + outside) / 2
+            variance = sum(_newcombe_variance(tried, *each) for each in sizes) / len(sizes) ** 2
+            if (tried - area) ** 2 <= z * z * variance:
+                inside = tried
+            else:
+                outside = tried
+        return inside
+
+    return end(0.0), end(1.0)
+
+
+def roc_measure(
+    area: float, variance: float, sizes: list[tuple[float, float]], data: Dataset
+) -> Measure:
+    degrees = freedom(data.size)
+    varies = variance > _NO_VARIANCE and 0 < area < 1
+    few = min(map(min, sizes)) < FEW_FOR_DELONG - 1e-6
+
+    def interval(level: float) -> Bounds:
+        z = critical(level, degrees)
+        ends = list(on_logit_scale(area, math.sqrt(variance), z)) if varies else []
+        if few or not varies:
+            ends += _newcombe(area, sizes, z)
+        return min(ends), max(ends)
+
+    method = "DeLong (logit)" + " joined with Newcombe" * few if varies else "Newcombe"
+    return Measure(area, method=named(method, data), interval=interval)
+
+
+def precision_measure(value: float, variance: float, positives: float, data: Dataset) -> Measure:
+    degrees = freedom(data.size)
+    if not 0 < value < 1:
+        method, error = "Wilson", 0.0
+    elif positives < FEW_FOR_INFLUENCE - 1e-6 or variance <= _NO_VARIANCE:
+        # Boyd's variance knows nothing of weights or groups, which can make the real one larger.
+        at_least = 0.0 if data.size.simple else variance
+        method, error = "Boyd (logit)", math.sqrt(max(value * (1 - value) / positives, at_least))
+    else:
+        method, error = "influence function (logit)", math.sqrt(variance)
+
+    def interval(level: float) -> Bounds:
+        z = critical(level, degrees)
+        return on_logit_scale(value, error, z) if error else wilson(value * positives, positives, z)
+
+    return Measure(value, method=named(method, data), interval=interval)
+
+
+def design_effect(data: Dataset, influence: Column | None, by_row: float) -> float:
+    if not data.grouped:
+        return 1.0
+    if influence is None or by_row <= _NO_VARIANCE:
+        return data.size.rows_per_unit
+    return max(spread_of(data, influence).second * bessel(data.size) / by_row, 1.0)

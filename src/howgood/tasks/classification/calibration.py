@@ -1,0 +1,279 @@
+"""Do the probabilities mean what they say?
+
+The logistic fits run on a few hundred narrow bins of the sorted scores, each standing in as two
+points with the bin's own mean and variance of the logit. That spares a pass over the rows for each
+Newton step, and agrees with a fit on the rows to about five digits.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from howgood.data.blocks import Array, Column, dot
+from howgood.data.dataset import Dataset
+from howgood.data.rows import Block
+from howgood.data.score_table import ScoreTable
+from howgood.records import Calibration, CalibrationBin
+from howgood.stats.grids import merged_evenly
+from howgood.stats.intervals import critical, wilson
+from howgood.stats.measure import Measure, Undefined, constant
+from howgood.stats.moments import spread_of
+from howgood.stats.ranking import Place, Ranking, count_at_or_above
+from howgood.stats.units import bessel, freedom, has_spread, named
+from howgood.wording import plural
+
+_LOGITS = 2 * np.sinh(np.arange(-420, 230) / 64)
+_GRID = np.concatenate([[5e-324, 1.0], 1 / (1 + np.exp(-_LOGITS))])
+_CURVE_BINS = 10
+
+
+class _Bins(NamedTuple):
+    """Totals by bin, highest first. The first bin holds just the 1s, and the last just the 0s."""
+
+    rows_of_negatives: Array
+    rows_of_positives: Array
+    negatives: Array
+    positives: Array
+    square_of_negatives: Array
+    square_of_positives: Array
+    predicted: Array
+    logit: Array
+    logit_squared: Array
+    logit_of_positives: Array
+
+
+@dataclass(frozen=True)
+class Calibrated:
+    intercept: Measure
+    slope: Measure
+    curve: list[tuple[int, float, Measure]]
+    """Rows, the mean probability and the observed rate, lowest probabilities first."""
+
+    def record(self, level: float) -> Calibration:
+        curve = tuple(
+            CalibrationBin(rows=rows, predicted=predicted, observed=observed.estimate(level))
+            for rows, predicted, observed in self.curve
+        )
+        intercept, slope = self.intercept.estimate(level), self.slope.estimate(level)
+        return Calibration(intercept=intercept, slope=slope, curve=curve)
+
+
+def _unfitted(ideal: float, why: str) -> Measure:
+    return Measure(None, constant(ideal), Undefined(why))
+
+
+def _logit(probability: Array) -> Array:
+    odds = 1 - probability
+    np.divide(probability, odds, out=odds)
+    logit: Array = np.log(odds, out=odds)
+    return logit
+
+
+def _expit(logit: Array) -> Array:
+    found: Array = np.negative(logit)
+    np.exp(found, out=found)
+    found += 1
+    return np.reciprocal(found, out=found)
+
+
+def _bin_totals(table: ScoreTable, edges: Array) -> Array:
+    bounds = np.concatenate([[0], count_at_or_above(table, edges), [len(table.score)]])
+    filled = np.flatnonzero(np.diff(bounds))
+    starts, ends = bounds[filled], bounds[filled + 1]
+
+    def sums(amount: str, side: bool) -> Array:
+        values = table.side(amount, side)
+        if values.dtype == bool:
+            return np.diff(table.down_to(amount, side, ends - 1), prepend=0)
+        return np.add.reduceat(values, starts)
+
+    names = [table.stored_as(amount) for amount in ("rows", "weight", "square")]
+    counted = {name: [sums(name, False), sums(name, True)] for name in set(names)}
+    logit = _logit(table.score)
+    logit[: bounds[1]] = logit[bounds[-2] :] = 0
+    predicted, weighted = table.score, logit
+    if table.side("weight", True).dtype != bool:
+        weight = table.side("weight", False) + table.side("weight", True)
+        predicted, weighted = predicted * weight, logit * weight
+    moments = [np.add.reduceat(each, starts) for each in (predicted, weighted, weighted * logit)]
+
+    totals = np.zeros((len(_Bins._fields), len(edges) + 1))
+    totals[:-1, filled] = [*(side for name in names for side in counted[name]), *moments]
+    totals[-1, 0] = dot(logit.take(table.steps), table.at_steps("weight", True))
+    return totals
+
+
+def calibrate(
+    data: Dataset, ranking: Ranking, marks: Array, key: str, positive: Column
+) -> Calibrated:
+    """`marks` are scores spread over the rows, so that bins are narrow where the rows are."""
+    edges = np.unique(np.concatenate([_GRID, marks[marks > 0]]))[::-1]
+
+    def of_range(table: ScoreTable, _: Place) -> Array:
+        return _bin_totals(table, edges)
+
+    totals = np.sum(ranking.collect(of_range), axis=0)
+    bins = _Bins(*totals)
+    inner = _Bins(*totals[:, 1:-1][:, (bins.positives + bins.negatives)[1:-1] > 0])
+    fit = _Fit(data, inner, float(bins.logit_of_positives[0]), key, positive)
+
+    if wrong := bins.rows_of_negatives[0] + bins.rows_of_positives[-1]:
+        why = f"{plural(wrong, 'row')} gave probability 0 to what happened"
+        intercept, slope, growth = _unfitted(0.0, why), _unfitted(1.0, why), None
+    elif not (inner.positives.any() and inner.negatives.any()):
+        why = "it needs both outcomes among probabilities between 0 and 1"
+        intercept, slope, growth = _unfitted(0.0, why), _unfitted(1.0, why), None
+    else:
+        (intercept, growth), slope = fit.intercept(), fit.slope()
+    return Calibrated(intercept, slope, _curve(bins, data, growth or data.size.rows_per_unit))
+
+
+class _Fit:
+    def __init__(
+        self, data: Dataset, bins: _Bins, logit_of_positives: float, key: str, positive: Column
+    ) -> None:
+        self.data, self.bins, self.key, self.positive = data, bins, key, positive
+        weight = bins.positives + bins.negatives
+        self.means = bins.logit / weight
+        spread = np.sqrt(np.maximum(bins.logit_squared / weight - self.means**2, 0))
+        self.points = np.concatenate([self.means - spread, self.means + spread])
+        self.weights = np.concatenate([weight, weight]) / 2
+        self.positives, self.logit_of_positives = float(bins.positives.sum()), logit_of_positives
+
+    def intercept(self) -> tuple[Measure, float | None]:
+        ones = np.ones((1, len(self.points)))
+        found = self._newton(ones, np.array([self.positives]), self.points, np.zeros(1))
+        if found is None:
+            return _unfitted(0.0, "the fit did not converge"), None
+        (shift,), inverse = found
+        return self._measure(shift, 0.0, (shift, 1.0), (float(inverse[0, 0]), 0.0))
+
+    def slope(self) -> Measure:
+        positives, negatives = (
+            np.flatnonzero(self.bins.positives),
+            np.flatnonzero(self.bins.negatives),
+        )
+        if len(self.means) == 1:
+            return _unfitted(1.0, "the probabilities do not vary")
+        if positives[-1] <= negatives[0] or negatives[-1] <= positives[0]:
+            return _unfitted(1.0, "one cut separates the two outcomes, ties apart")
+        weight = float(self.weights.sum())
+        centre = dot(self.points, self.weights) / weight
+        scale = math.sqrt(dot((self.points - centre) ** 2, self.weights) / weight)
+        design = np.array([np.ones(len(self.points)), (self.points - centre) / scale])
+        observed = np.array(
+            [self.positives, (self.logit_of_positives - centre * self.positives) / scale]
+        )
+        start = np.array([math.log(self.positives / float(self.bins.negatives.sum())), 0.0])
+        found = self._newton(design, observed, 0 * self.points, start)
+        if found is None:
+            return _unfitted(1.0, "the fit did not converge")
+        (level, tilt), inverse = found
+        slope = tilt / scale
+        on_logit = float(inverse[1, 1]) / scale**2
+        pull = float(inverse[1, 0]) / scale - centre * on_logit, on_logit
+        return self._measure(slope, 1.0, (level - slope * centre, slope), pull)[0]
+
+    def _newton(
+        self, design: Array, observed: Array, offset: Array, start: Array
+    ) -> tuple[list[float], Array] | None:
+        """The maximum-likelihood coefficients, and the inverse of the information there."""
+        weighted = design * self.weights
+        coefficients, reach = start, 2.0
+        last = np.zeros(len(start))
+        for _ in range(200):
+            fitted = _expit(offset + np.einsum("i,ij->j", coefficients, design))
+            information = np.einsum("ij,kj->ik", weighted * (fitted * (1 - fitted)), design)
+            if not np.linalg.det(information) > 0:
+                return None
+            inverse = np.linalg.inv(information)
+            step = inverse @ (observed - np.einsum("ij,j->i", weighted, fitted))
+            size = float(np.abs(step).max())
+            if size < 1e-9:
+                return (coefficients + step).tolist(), inverse
+            # Far from the answer a full step overshoots: lengthen it only while the course holds.
+            reach *= 1.5 if step @ last >= 0 else 0.4
+            coefficients, last = coefficients + step * min(1.0, reach / size), step
+        return None
+
+    def _measure(
+        self, value: float, ideal: float, line: tuple[float, float], pull: tuple[float, float]
+    ) -> tuple[Measure, float]:
+        """A row's influence is its residual from `line` times `pull`, both linear in its logit."""
+        data, bins, size = self.data, self.bins, self.data.size
+        fitted = _expit(line[0] + line[1] * self.means)
+        pulls = (pull[0] + pull[1] * self.means) ** 2
+        seen = bins.square_of_positives * (1 - fitted) ** 2 + bins.square_of_negatives * fitted**2
+        typical = min(
+            float(bins.square_of_positives.sum() / bins.positives.sum()),
+            float(bins.square_of_negatives.sum() / bins.negatives.sum()),
+        )
+        modelled = typical * (bins.positives + bins.negatives) * fitted * (1 - fitted)
+        # The sandwich runs low on few rows, and the model's own variance is wrong if it misfits.
+        by_row = dot(pulls, seen)
+        variance, growth = max(by_row, dot(pulls, modelled)), 1.0
+        if data.grouped and by_row:
+            influence = _influence(self.key, self.positive, line, pull)
+            growth = max(spread_of(data, influence).second * bessel(size) / by_row, 1.0)
+        error, degrees = math.sqrt(variance * growth), freedom(size)
+
+        def interval(level: float) -> tuple[float, float] | None:
+            reach = critical(level, degrees) * error
+            return (value - reach, value + reach) if has_spread(size) else None
+
+        return Measure(
+            value, constant(ideal), method=named("Wald", data), interval=interval
+        ), growth
+
+
+def _influence(
+    key: str, positive: Column, line: tuple[float, float], pull: tuple[float, float]
+) -> Column:
+    def on_intercept(block: Block) -> Array:
+        # Shifting a logit multiplies the odds, which needs no logarithm.
+        fitted: Array = block[key] * np.exp(line[0])
+        fitted /= fitted + (1 - block[key])
+        fitted -= positive(block)
+        fitted *= -pull[0]
+        return fitted
+
+    def on_slope(block: Block) -> Array:
+        logit = _logit(block[key])
+        certain = np.isinf(logit)
+        residual: Array = positive(block) - _expit(logit * line[1] + line[0])
+        logit *= pull[1]
+        logit += pull[0]
+        residual *= logit
+        residual[certain] = 0
+        return residual
+
+    return on_slope if pull[1] else on_intercept
+
+
+def _curve(bins: _Bins, data: Dataset, growth: float) -> list[tuple[int, float, Measure]]:
+    starts = merged_evenly(bins.rows_of_positives + bins.rows_of_negatives, _CURVE_BINS)
+    merged = _Bins(*np.add.reduceat(np.array(bins), starts, axis=1))
+    size, method = data.size, named("Wilson", data)
+
+    def rate(positives: float, weight: float, square: float) -> Measure:
+        per_row = growth * square / weight
+
+        def interval(level: float) -> tuple[float, float] | None:
+            z = critical(level, freedom(size))
+            return wilson(positives / per_row, weight / per_row, z) if has_spread(size) else None
+
+        return Measure(positives / weight, method=method, interval=interval)
+
+    columns = (
+        merged.rows_of_positives + merged.rows_of_negatives,
+        merged.positives,
+        merged.positives + merged.negatives,
+        merged.square_of_positives + merged.square_of_negatives,
+        merged.predicted,
+    )
+    return [
+        (round(rows), min(predicted / weight, 1.0), rate(positives, weight, square))
+        for rows, positives, weight, square, predicted in np.array(columns).T[::-1].tolist()
+    ]

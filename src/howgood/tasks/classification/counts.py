@@ -1,0 +1,167 @@
+"""A confusion table of two classes, and how the rows behind it were sampled.
+
+Intervals are worked out as if for independent rows, on a table shrunk to its effective size.
+Weights, groups and a fixed capacity change only that size.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from howgood.data.blocks import Array, Column
+from howgood.data.dataset import Dataset, Size
+from howgood.data.rows import Block
+from howgood.stats.cells import Cells
+
+_IS_RIGHT = np.array([True, False, False, True])
+
+
+class Stakes(NamedTuple):
+    """What mistakes are worth: beta, the mean cost of each outcome, and the cost to beat."""
+
+    beta: float = 1.0
+    false_positive: float = 0.0
+    false_negative: float = 0.0
+    benefit: float = 0.0
+    cost_to_beat: float = 0.0
+
+
+class Counts(NamedTuple):
+    """A binary confusion table. The cells may be arrays, one value for each threshold."""
+
+    tn: float
+    fp: float
+    fn: float
+    tp: float
+    stakes: Stakes = Stakes()
+
+    def with_cells(self, cells: Iterable[Any]) -> "Counts":
+        tn, fp, fn, tp = cells
+        return Counts(tn, fp, fn, tp, self.stakes)
+
+    @property
+    def positives(self) -> float:
+        return self.tp + self.fn
+
+    @property
+    def negatives(self) -> float:
+        return self.tn + self.fp
+
+    @property
+    def flagged(self) -> float:
+        return self.tp + self.fp
+
+    @property
+    def cleared(self) -> float:
+        return self.tn + self.fn
+
+    @property
+    def total(self) -> float:
+        return self.positives + self.negatives
+
+
+Formula: TypeAlias = Callable[[Counts], Any]
+"""It must also take complex cells, which is how its derivatives are found."""
+
+
+def cell_of(flags: Column) -> Column:
+    def cell(block: Block) -> Array:
+        truth = block["truth"].view(np.uint8)
+        found: Array = truth + truth
+        found += flags(block).view(np.uint8)
+        return found
+
+    return cell
+
+
+def gradient(value: Formula, counts: Counts) -> Array:
+    """Derivatives by cell, exact to rounding, by the complex-step method."""
+    step = 1e-30 * counts.total
+    slopes = []
+    for cell in range(4):
+        moved: list[complex] = [*counts[:4]]
+        moved[cell] += step * 1j
+        slopes.append(complex(value(counts.with_cells(moved))).imag / step)
+    return np.array(slopes)
+
+
+@dataclass(frozen=True)
+class Pinned:
+    """The threshold holds `quantity` fixed, and `rate` of the rows near it are positive."""
+
+    quantity: Formula
+    rate: float
+
+    def adjust(self, slopes: Array, counts: Counts) -> Array:
+        """Add the effect of the threshold moving with each row, to keep the quantity fixed."""
+        lowering = np.array([self.rate - 1, 1 - self.rate, -self.rate, self.rate])
+        held = gradient(self.quantity, counts)
+        pull = float(held @ lowering)
+        return slopes - held * float(slopes @ lowering) / pull if pull else slopes
+
+
+def typical_weights(cells: Cells) -> Array:
+    """The weight of a typical row of each cell's true class."""
+    weight, square = (each.reshape(2, -1).sum(axis=1) for each in (cells.weight, cells.square))
+    overall = np.full(2, square.sum() / weight.sum())
+    return np.repeat(
+        np.divide(square, weight, out=overall, where=weight > 0), len(cells.weight) // 2
+    )
+
+
+@dataclass(frozen=True)
+class Table:
+    counts: Counts
+    cells: Cells
+    data: Dataset
+    products: Array | None = None
+    """Of the groups' totals in each two cells."""
+    pinned: Pinned | None = None
+    assumed: Counts | None = None
+    """Counts to measure in place of the rows' own, such as those expected of new rows."""
+
+    def weight_per_row(self, formula: Formula) -> float:
+        """How much weight carries as much information on this metric as one independent row."""
+        if not self.data.weighted and self.products is None and self.pinned is None:
+            return 1.0
+        # Half a row in each cell keeps this defined when a cell is empty.
+        typical = typical_weights(self.cells)
+        weight, square = self.cells.weight + typical / 2, self.cells.square + typical**2 / 2
+        smoothed = self.counts.with_cells(weight.tolist())
+        slopes = gradient(formula, smoothed)
+        independent = float(slopes**2 @ weight)
+        if not independent:
+            return float(square.sum() / weight.sum())
+        if self.pinned:
+            slopes = self.pinned.adjust(slopes, smoothed)
+        return float(slopes**2 @ square) / independent * self._clustering(slopes)
+
+    def _clustering(self, slopes: Array) -> float:
+        """How many times the variance grows because rows come in groups."""
+        if self.products is None:
+            return 1.0
+        used = np.abs(slopes) > 1e-9 * np.abs(slopes).max()
+        by_row = float(slopes**2 @ (self.cells.square * used))
+        if not by_row:
+            return 1.0
+        worst = float(used @ self.products @ used) / float(self.cells.square[used].sum())
+        rows = self.cells.rows
+        evidence = min(rows[used & _IS_RIGHT].sum(), rows[used & ~_IS_RIGHT].sum())
+        return clustering(
+            float(slopes @ self.products @ slopes) / by_row, worst, evidence, self.data.size
+        )
+
+
+def clustering(seen: float, worst: float, evidence: float, size: Size) -> float:
+    """The design effect of groups, drawn towards the worst case where few rows show it.
+
+    With no mistakes at all, nothing shows that mistakes would not come a whole group at a time.
+    """
+    units = max(size.units, 2.0)
+    seen = max(seen * units / (units - 1), 1.0)
+    evidence /= seen
+    return (
+        (evidence * seen + max(worst, seen) / 2) / (evidence + 0.5) if evidence else max(worst, 1.0)
+    )

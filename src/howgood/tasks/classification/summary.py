@@ -1,0 +1,108 @@
+"""What the summaries of two classes and of many have in common."""
+
+from abc import abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from howgood.data.blocks import Array, Column
+from howgood.data.local import LocalDataset
+from howgood.engine.checks import worth
+from howgood.engine.task import Summary
+from howgood.records.decisions import Rule
+from howgood.stats.cells import Cells
+from howgood.stats.losses import Losses
+from howgood.stats.measure import Measure, Undefined
+from howgood.tasks.classification.calibration import Calibrated
+from howgood.tasks.classification.probabilities import Probabilities
+from howgood.wording import plural, quoted
+
+NO_SCORES = "it needs scores, and only predicted labels were given"
+
+
+class Predicted(NamedTuple):
+    """Each row's predicted class, the cells of the confusion table, and what decided them."""
+
+    column: Column
+    cells: Cells
+    rule: Rule = "given"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Classified(Summary):
+    enough_in_each: ClassVar[int]
+    not_probabilities: ClassVar[str]
+    """What is wrong with scores that are not probabilities."""
+
+    by_class: Cells
+    predicted: Predicted | None
+    probabilities: Losses[Probabilities] | None
+
+    @abstractmethod
+    def only_labels(self) -> bool | None:
+        """Whether the scores are decisions in disguise; None where they were not ranked."""
+
+    @cached_property
+    @abstractmethod
+    def calibrated(self) -> Calibrated | None: ...
+
+    def is_confidence(self, measures: Mapping[str, Measure]) -> bool:
+        """Whether the scores seem to be confidence in the predicted label."""
+        return False
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return self.task.setup.classes
+
+    @property
+    def shares(self) -> Array:
+        shares: Array = self.by_class.weight / self.by_class.weight.sum()
+        return shares
+
+    @property
+    def imbalanced(self) -> bool:
+        shares = self.shares[self.shares > 0]
+        return len(shares) < 2 or bool(shares.max() > 2 * shares.min() * (1 + 1e-9))
+
+    def losses(self) -> Losses[Probabilities]:
+        if self.probabilities:
+            return self.probabilities
+        if self.task.model.score or self.task.model.class_scores:
+            why = f"it needs probabilities, and these scores {self.not_probabilities}"
+            raise Undefined(why, "input")
+        raise Undefined(NO_SCORES, "input")
+
+    def of_base_rate(self) -> Losses[Probabilities]:
+        """A row's loss then depends only on its class, so one row stands for each."""
+        shares, kind = self.shares.tolist(), self.task.setup.target.dtype
+        columns, present = shares[1:] if kind == np.bool_ else shares, np.flatnonzero(shares)
+        rows = {"truth": present.astype(kind), "weight": self.by_class.weight[present]}
+        return Losses(LocalDataset(rows), lambda block: Probabilities(block["truth"], columns))
+
+    def could_show_a_leak(self) -> bool:
+        rows = self.data.size.rows
+        return bool(rows >= 50 and rows - self.by_class.rows.max() >= 20)
+
+    def scarcity(self) -> str | None:
+        rows, weight, square = self.by_class
+        least = self.enough_in_each
+        effective = np.divide(weight**2, square, out=0 * weight, where=weight > 0)
+        short = np.flatnonzero((effective.round() < least) & self.expected_classes())
+        if not len(short):
+            return None
+        k = short[effective[short].round(6).argmin()]
+        more = f", and {plural(len(short) - 1, 'other class', 'other classes')} fewer than {least}"
+        more *= len(short) > 1
+        return f"The class {quoted(self.labels[k])} has {worth(rows[k], effective[k])}{more}."
+
+    def expected_classes(self) -> Array:
+        """Which classes ought to have rows in the truth."""
+        return self.by_class.rows > 0
+
+
+def true_classes(cells: Cells, classes: int) -> Cells:
+    """A confusion table's totals for each true class."""
+    return Cells(*(each.reshape(classes, classes).sum(axis=1) for each in cells))

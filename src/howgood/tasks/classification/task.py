@@ -1,0 +1,104 @@
+"""What the tasks of two classes and of many do alike."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
+
+import numpy as np
+
+from howgood.data.blocks import Array, Column
+from howgood.data.dataset import Dataset
+from howgood.data.rows import Block
+from howgood.engine.task import Evaluation, Task
+from howgood.engine.worst_rows import finite, worst_rows
+from howgood.records import ConfusedPair, Confusion, Miss
+from howgood.tasks.classification.summary import Classified
+from howgood.wording import percent
+
+C = TypeVar("C", bound=Classified, covariant=True)
+
+_ASSUMED = "assumed prediction"
+_PAIRS = 10
+
+
+@dataclass(frozen=True, kw_only=True)
+class Classification(Task[C]):
+    def lead(self, models: Sequence[Evaluation[C]], offered: list[str]) -> tuple[str, str]:
+        if "cost" in self.shown:
+            return "cost", "you gave the costs of the mistakes"
+        even = "accuracy", "the classes are of similar size"
+        return self.in_place_of(models[0], "accuracy") or even
+
+    def in_place_of(self, evaluation: Evaluation[C], lead: str) -> tuple[str, str] | None:
+        if lead != "accuracy" or not evaluation.summary.imbalanced:
+            return None
+        largest = percent(float(evaluation.summary.shares.max()))
+        why = f"the classes are uneven (the largest has {largest} of the rows)"
+        return "balanced_accuracy", f"{why}, so accuracy would flatter"
+
+    def assuming(self, evaluation: Evaluation[C], unscored: Dataset, right: bool) -> Evaluation[C]:
+        data, model, classes = evaluation.data, self.model, len(self.setup.classes)
+        if predicted := evaluation.summary.predicted:
+            data = data.derive(lambda block: {_ASSUMED: predicted.column(block)})
+            model = replace(model, prediction=_ASSUMED)
+        low, high = (0.0, 1.0) if model.probabilities else (-np.inf, np.inf)
+        keys = ("", model.score) if model.score else model.class_scores
+
+        def outputs(block: Block) -> Block:
+            truth = block["truth"]
+            answer = truth if right else ((truth + 1) % classes).astype(truth.dtype)
+            scores = {key: np.where(answer == k, high, low) for k, key in enumerate(keys) if key}
+            return scores | {_ASSUMED: answer}
+
+        return replace(self, model=model).extended(data, unscored, outputs)
+
+    def details(self, evaluation: Evaluation[C]) -> dict[str, Any]:
+        summary, labels = evaluation.summary, self.setup.classes
+        found: dict[str, Any] = {}
+        if summary.calibrated:
+            found["calibration"] = summary.calibrated.record(self.settings.confidence)
+        if summary.predicted:
+            table = summary.predicted.cells.weight.reshape(len(labels), -1) * self.setup.weight_unit
+            counts = (table if summary.data.weighted else table.round().astype(int)).tolist()
+            found["confusion"] = Confusion(labels=labels, counts=tuple(map(tuple, counts)))
+            found["confused"] = _confused_pairs(labels, table)
+        return found
+
+
+def mistakes(
+    evaluation: Evaluation[Classified], predicted: Column, error: Column, *, signed: bool = False
+) -> tuple[Miss, ...]:
+    """The most confident mistakes: by the size of `error` or, if it is `signed`, by its value."""
+    labels, probabilities = evaluation.summary.labels, evaluation.task.model.probabilities
+
+    def badness(block: Block) -> Array:
+        size: Array = error(block)
+        size = np.asarray(np.arctan(size) + 2) if signed else np.abs(size, out=size)
+        if not probabilities:
+            # A mistake at the threshold is still a mistake, and an infinite score times 0 is NaN.
+            np.clip(size, 1e-300, 1e300, out=size)
+        size *= predicted(block) != block["truth"]
+        return size
+
+    def describe(row: Block, name: str) -> Miss:
+        truth, guess = labels[int(row["truth"][0])], labels[int(predicted(row)[0])]
+        return Miss(id=name, truth=truth, prediction=guess, error=finite(error(row)[0]))
+
+    return worst_rows(evaluation, badness, describe)
+
+
+def _confused_pairs(labels: tuple[str, ...], table: Array) -> tuple[ConfusedPair, ...]:
+    wrong = table * ~np.eye(len(labels), dtype=bool)
+    filled = np.flatnonzero(wrong)
+    sizes = (wrong.ravel()[filled] / table.sum()).round(13)
+    return tuple(
+        ConfusedPair(
+            truth=labels[row],
+            prediction=labels[column],
+            count=float(table[row, column]),
+            share=float(table[row, column] / table[row].sum()),
+        )
+        for row, column in (
+            divmod(at, len(labels)) for at in filled[np.argsort(-sizes, kind="stable")[:_PAIRS]]
+        )
+    )

@@ -1,0 +1,1 @@
+"""Any number of classes, one to a row."""

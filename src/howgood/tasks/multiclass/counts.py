@@ -1,0 +1,186 @@
+"""A confusion table of many classes, and the estimator for any formula of it."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from msgspec import structs
+
+from howgood.data.blocks import Array, Column
+from howgood.data.dataset import Dataset
+from howgood.data.rows import Block
+from howgood.records import Difference
+from howgood.stats.cells import tally_cells
+from howgood.stats.contrast import mcnemar, paired_t, t_test
+from howgood.stats.intervals import critical, wilson
+from howgood.stats.measure import Bounds, Measure, attempt
+from howgood.stats.moments import spread_of
+from howgood.stats.units import freedom, has_spread, named
+from howgood.tasks.classification.counts import clustering
+from howgood.tasks.classification.summary import Predicted
+
+
+@dataclass(frozen=True)
+class ClassCounts:
+    """Rows are the truth."""
+
+    labels: tuple[str, ...]
+    table: Array
+
+    @cached_property
+    def hits(self) -> Array:
+        return self.table.diagonal()
+
+    @cached_property
+    def actual(self) -> Array:
+        found: Array = self.table.sum(axis=1)
+        return found
+
+    @cached_property
+    def predicted(self) -> Array:
+        found: Array = self.table.sum(axis=0)
+        return found
+
+    @cached_property
+    def total(self) -> float:
+        return float(self.actual.sum())
+
+
+class Slopes(NamedTuple):
+    """A metric's derivative with respect to each class's hits, true rows and predicted rows."""
+
+    hits: Array
+    actual: Array
+    predicted: Array
+
+    def by_cell(self) -> Array:
+        found: Array = self.actual[:, None] + self.predicted + np.diag(self.hits)
+        return found
+
+    def influence(self, predicted: Column) -> Column:
+        def influence(block: Block) -> Array:
+            truth, guess = block["truth"], predicted(block)
+            found: Array = self.actual.take(truth) + self.predicted.take(guess)
+            found += self.hits.take(truth) * (truth == guess)
+            return found
+
+        return influence
+
+
+@dataclass(frozen=True)
+class ClassTable:
+    counts: ClassCounts
+    predicted: Predicted
+    data: Dataset
+
+    @cached_property
+    def smoothed(self) -> tuple[ClassCounts, Array]:
+        """The table and its squared weights, with two right and two wrong rows shared out.
+
+        A small class with no mistakes is then not taken to be certain (Price and Bonett 2004).
+        """
+        counts, cells, size = self.counts, self.predicted.cells, len(self.counts.labels)
+        square = cells.square.reshape(size, size)
+        present, seen = counts.actual > 0, counts.actual + counts.predicted > 0
+        typical = np.divide(square.sum(axis=1), counts.actual, out=np.zeros(size), where=present)
+        added = np.outer(present, seen) / max(seen.sum() - 1, 1)
+        np.fill_diagonal(added, present)
+        added *= min(2 / present.sum(), 0.5)
+        table = counts.table + added * typical[:, None]
+        return ClassCounts(counts.labels, table), square + added * typical[:, None] ** 2
+
+
+class HasTable(Protocol):
+    @property
+    def table(self) -> ClassTable: ...
+
+
+@dataclass(frozen=True)
+class OfClassCounts:
+    value: Callable[[ClassCounts], float]
+    slopes: Callable[[ClassCounts], Slopes]
+    baseline: Callable[[ClassCounts], float]
+    against: str
+    is_accuracy: bool = False
+    """The share of rows that are right has Wilson's own interval, and McNemar's test."""
+    remark: Callable[[ClassCounts], str | None] = lambda _: None
+
+    def measure(self, summary: HasTable, bounds: Bounds) -> Measure:
+        counts, predicted, data = summary.table.counts, summary.table.predicted, summary.table.data
+        found = attempt(self.value, counts, attempt(self.baseline, counts))
+        if (value := found.value) is None:
+            return found
+        found = replace(found, remark=self.remark(counts))
+        if not has_spread(data.size):
+            return found
+        (table, square), cells, slopes = (
+            summary.table.smoothed,
+            predicted.cells,
+            self.slopes(counts),
+        )
+        influence = slopes.influence(predicted.column)
+        test = _McNemar(predicted.column) if self.is_accuracy else None
+        found = replace(found, influence=influence, test=test)
+        squared_slopes = self.slopes(table).by_cell() ** 2
+        by_class = (squared_slopes * square).sum(axis=1)
+        variance, growth = float(by_class.sum()), 1.0
+
+        # Wilson's interval, for the number of rows that would give a proportion this variance.
+        least = bounds[0] if value < 0.1 else 0.0
+        span = 1 - least
+        if self.is_accuracy:
+            trials = counts.total * float((squared_slopes * table.table).sum()) / (variance or 1.0)
+        else:
+            share = (self.value(table) - least) / span
+            trials = share * (1 - share) * span**2 / variance if variance else 0.0
+        if trials <= 0:
+            return found
+        if data.grouped:
+            by_row = float(slopes.by_cell().ravel() ** 2 @ cells.square)
+            seen = spread_of(data, influence).second / by_row if by_row > 1e-12 * variance else 1.0
+            right = float(cells.rows.reshape(counts.table.shape).trace())
+            evidence = min(right, data.size.rows - right)
+            growth = clustering(seen, data.size.rows_per_unit, evidence, data.size)
+        trials /= growth
+        hits, degrees = trials * max(value - least, 0.0) / span, freedom(data.size)
+        if not self.is_accuracy:
+            # Welch: a variance that comes mostly from small classes is itself uncertain.
+            rows = np.divide(
+                table.actual**2, square.sum(axis=1), where=by_class > 0, out=0 * by_class
+            )
+            shares = by_class / variance
+            degrees = min(degrees, 1 / float((shares**2 / np.maximum(rows / growth / 2, 2)).sum()))
+
+        def interval(level: float) -> Bounds:
+            low, high = wilson(hits, trials, critical(level, degrees))
+            return least + span * low, least + span * high
+
+        method = "Wilson" if self.is_accuracy else "Wilson on the delta-method size"
+        return replace(found, method=named(method, data), interval=interval)
+
+
+@dataclass(frozen=True)
+class _McNemar:
+    predicted: Column
+
+    def __call__(
+        self, a: Measure, b: Measure, value: float, data: Dataset, level: float
+    ) -> Difference | None:
+        if not (isinstance(b.test, _McNemar) and data.size.simple):
+            return paired_t(a, b, value, data, level)
+        first, second = self.predicted, b.test.predicted
+
+        def cell(block: Block) -> Array:
+            ours, theirs, truth = first(block), second(block), block["truth"]
+            right = (ours == truth) * np.uint8(2) + (theirs == truth)
+            found: Array = (ours != theirs) * (1 + right)
+            return found
+
+        _, both_wrong, only_second, only_first = tally_cells(data, cell, 4).rows.tolist()
+        rows, added = data.size.rows, bool(both_wrong + only_first + only_second)
+        variance = (only_first + only_second + added - rows * value**2) / rows**2
+        found = t_test(value, variance, math.inf, level, "exact McNemar")
+        return structs.replace(found, p_uncorrected=mcnemar(only_first, only_second))

@@ -1,0 +1,51 @@
+"""The sentences that say how a model of many classes goes wrong."""
+
+import numpy as np
+
+from howgood.engine.task import Evaluation
+from howgood.tasks.classification.phrases import bracketed, share_like
+from howgood.tasks.multiclass.summary import ManyClasses
+from howgood.wording import percent, plural, quoted, whole
+
+
+def of_classes(evaluation: Evaluation[ManyClasses], lead: str) -> list[str]:
+    found, level = evaluation.summary, evaluation.task.settings.confidence
+    labels, table, measure = found.labels, found.table.counts.table, evaluation.measures["accuracy"]
+    if lead == "accuracy":
+        return [_weakest(found)]
+    right, rows = float(table.trace()), float(table.sum())
+    accuracy, likely = share_like(measure, level, min(right / rows, 1.0))
+    if found.data.weighted:
+        overall = f"{accuracy} by weight{bracketed(likely)}"
+    else:
+        overall = f"{whole(right)} of {plural(rows, 'row')}{bracketed(accuracy, likely)}"
+    common = int(found.shares.round(12).argmax())
+    by_default = share_like(measure, level, float(found.shares[common]))[0]
+    return [
+        _weakest(found),
+        f"Overall it is right for {overall}, where always answering {quoted(labels[common])} "
+        f"would be right for {by_default}.",
+    ]
+
+
+def _weakest(found: ManyClasses) -> str:
+    labels, table, actual = found.labels, found.table.counts.table, found.table.counts.actual
+    wrong = table * ~np.eye(len(labels), dtype=bool)
+    if not wrong.any():
+        return "It makes no mistake on any class."
+    erring = np.flatnonzero(wrong.any(axis=1))
+    recalls = (table.diagonal()[erring] / actual[erring]).round(12)
+    k = erring[recalls.argmin()]
+    shares = (wrong[k] / wrong[k].sum()).round(12)
+    most = np.flatnonzero(shares == shares.max())
+    mistaken = " or ".join(quoted(labels[j]) for j in most[:2])
+    mistaken += ", among others" * (len(most) > 2)
+    recall = percent(float(table[k, k] / actual[k]))
+    finds = f"{whole(table[k, k])} of {plural(actual[k], 'row')} ({recall})"
+    equals = int((recalls == recalls.min()).sum()) - 1
+    level_with = f" (level with {plural(equals, 'other')})" if equals else ""
+    return (
+        f"It is weakest on {quoted(labels[k])}{level_with}, where it finds "
+        f"{f'{recall} by weight' if found.data.weighted else finds}; its misses there are most "
+        f"often taken for {mistaken}."
+    )

@@ -1,0 +1,55 @@
+"""A model of many classes on some rows: its confusion table, and each class's ranking."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from howgood.data.blocks import Array
+from howgood.data.rows import Block
+from howgood.engine.checks import ENOUGH_IN_EACH_OF_MANY
+from howgood.stats.measure import Undefined
+from howgood.stats.ranking import Ranking, entries_of
+from howgood.tasks.classification.calibration import Calibrated, calibrate
+from howgood.tasks.classification.outline import outline
+from howgood.tasks.classification.summary import NO_SCORES, Classified, Predicted
+from howgood.tasks.multiclass.areas import ClassAreas
+from howgood.tasks.multiclass.counts import ClassTable
+
+
+@dataclass(frozen=True, kw_only=True)
+class ManyClasses(Classified):
+    enough_in_each = ENOUGH_IN_EACH_OF_MANY
+    not_probabilities = "are outside 0 to 1 or do not sum to 1"
+
+    predicted: Predicted
+    table: ClassTable
+    ranked: ClassAreas | None
+
+    def areas(self) -> ClassAreas:
+        if self.ranked is None:
+            raise Undefined(NO_SCORES, "input")
+        return self.ranked
+
+    def sameness(self) -> tuple[bool, str] | None:
+        return (
+            (self.ranked.distinct == 1, "Every row has the same scores.") if self.ranked else None
+        )
+
+    def only_labels(self) -> bool | None:
+        return self.ranked.only_0_and_1 if self.ranked else None
+
+    @cached_property
+    def calibrated(self) -> Calibrated | None:
+        """Of the probability of the top class."""
+        if not (self.probabilities and self.task.in_full):
+            return None
+        top, choice = self.task.key("top"), self.task.key("choice")
+
+        def is_right(block: Block) -> Array:
+            found: Array = block[choice] == block["truth"]
+            return found
+
+        ranking = Ranking(self.data, entries_of(top, is_right), traceable=False)
+        stops, drawn = outline(ranking, np.zeros(0), [])
+        return calibrate(self.data, ranking, stops.score[drawn], top, is_right)

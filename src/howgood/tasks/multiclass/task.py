@@ -1,0 +1,141 @@
+"""The task of many classes."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from howgood.data.blocks import Array, column_of, length
+from howgood.data.dataset import Dataset
+from howgood.data.rows import Block, Setup
+from howgood.data.targets import MANY_CLASSES
+from howgood.engine.settings import Settings
+from howgood.engine.task import Evaluation, Options, Probe, Sentence
+from howgood.records import Decision
+from howgood.stats.cells import tally_cells
+from howgood.stats.estimators import mean_losses
+from howgood.stats.losses import Losses
+from howgood.tasks.classification.area_intervals import OfRanks
+from howgood.tasks.classification.per_class import class_table, of_groups
+from howgood.tasks.classification.probabilities import Probabilities
+from howgood.tasks.classification.summary import Predicted, true_classes
+from howgood.tasks.classification.task import Classification, mistakes
+from howgood.tasks.multiclass.areas import class_areas_of
+from howgood.tasks.multiclass.cost_matrix import read_cost_matrix
+from howgood.tasks.multiclass.counts import ClassCounts, ClassTable
+from howgood.tasks.multiclass.metrics import METRICS
+from howgood.tasks.multiclass.sentences import of_classes
+from howgood.tasks.multiclass.summary import ManyClasses
+
+_RARE_AND_COSTLY = ("cost", "f1_macro", "roc_auc_macro")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Multiclass(Classification[ManyClasses]):
+    name = "multiclass"
+    target = MANY_CLASSES
+    metrics = METRICS
+    headline = ("accuracy", "f1_macro", "balanced_accuracy", "roc_auc_macro", "mcc")
+    grounds = ("roc_auc_macro", "mcc", "balanced_accuracy", "accuracy")
+    problems = {
+        "screening": ("recall_macro",),
+        "spam": ("precision_macro",),
+        "fraud": _RARE_AND_COSTLY,
+        "loan-default": _RARE_AND_COSTLY,
+        "balanced": ("accuracy", "f1_macro"),
+        "ranking": ("roc_auc_macro",),
+    }
+    options = Options(
+        ("cost_matrix",),
+        "many classes",
+        fix="For two classes, give --cost-fp and --cost-fn.",
+        instead={"cost_fp": "For many classes, give --cost-matrix."},
+    )
+
+    @classmethod
+    def prepare(cls, setup: Setup, settings: Settings) -> Settings:
+        if settings.cost_matrix is None:
+            return settings
+        costs = read_cost_matrix(settings.cost_matrix, setup)
+        prices = [[costs[truth, guess] for guess in setup.classes] for truth in setup.classes]
+        return replace(settings, cost_matrix=np.array(prices))
+
+    def summarize(self, data: Dataset) -> ManyClasses:
+        keys, labels, size = self.model.class_scores, self.setup.classes, len(self.setup.classes)
+        key, probabilities, ranked = self.model.prediction or self.key("choice"), None, None
+        if keys:
+            data = data.derive(partial(_top_class, keys, self.key("choice"), self.key("top")))
+        cells = tally_cells(
+            data, lambda block: block["truth"] * np.int64(size) + block[key], size**2
+        )
+        predicted = Predicted(column_of(key), cells)
+        counts = ClassCounts(labels, cells.weight.reshape(size, size))
+        if keys and self.model.probabilities:
+            probabilities = Losses(
+                data,
+                lambda block: Probabilities(block["truth"], [block.get(k, 0.0) for k in keys]),
+                mean_losses(self.estimators),
+            )
+        if keys and any(isinstance(each, OfRanks) for each in self.estimators):
+            ranked, data = class_areas_of(data, keys, labels, counts.actual, self.key("area"))
+        return ManyClasses(
+            task=self,
+            data=data,
+            by_class=true_classes(cells, size),
+            predicted=predicted,
+            probabilities=probabilities,
+            table=ClassTable(counts, predicted, data),
+            ranked=ranked,
+        )
+
+    def probes(self, evaluation: Evaluation[ManyClasses]) -> list[Probe]:
+        return [Probe(self.metrics["accuracy"], 0.03)]
+
+    def sentences(
+        self, evaluation: Evaluation[ManyClasses], lead: str, room: int
+    ) -> list[Sentence]:
+        return [*map(Sentence, of_classes(evaluation, lead))]
+
+    def details(self, evaluation: Evaluation[ManyClasses]) -> dict[str, Any]:
+        summary, keys, found = (
+            evaluation.summary,
+            self.model.class_scores,
+            super().details(evaluation),
+        )
+        predicted = summary.predicted.column
+        by_group = partial(of_groups, summary.data, predicted)
+        found["classes"] = class_table(summary, summary.predicted, by_group, {})
+
+        def its_score(block: Block) -> Array:
+            guesses, scores = predicted(block), np.full(length(block), -np.inf)
+            for k, key in enumerate(keys):
+                if key:
+                    at = np.flatnonzero(guesses == k)
+                    scores[at] = block[key][at]
+            return scores
+
+        if keys:
+            signed = not self.model.probabilities
+            found["misses"] = mistakes(evaluation, predicted, its_score, signed=signed)
+        if cost := evaluation.measures.get("cost"):
+            found["decision"] = Decision(
+                threshold=None,
+                flagged=None,
+                cost=(cost.value or 0.0) * (summary.data.size.weight * self.setup.weight_unit),
+                rule="given",
+                description="The predicted classes, priced by the cost matrix.",
+            )
+        return found
+
+
+def _top_class(keys: tuple[str, ...], choice_key: str, top_key: str, block: Block) -> Block:
+    """Each row's class with the highest score, and that score."""
+    first = next(k for k, key in enumerate(keys) if key)
+    top, choice = np.full(length(block), -np.inf), np.full(length(block), first, np.int32)
+    for k, key in enumerate(keys):
+        if key:
+            # Classes come in order, so a maximum moves `choice` on; the first of equals keeps it.
+            np.maximum(choice, (block[key] > top) * np.int32(k), out=choice)
+            np.maximum(top, block[key], out=top)
+    return {choice_key: choice, top_key: top}

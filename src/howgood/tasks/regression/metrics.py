@@ -1,0 +1,101 @@
+"""The metrics of predicted amounts."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from howgood.data.blocks import Array, row_count, total
+from howgood.engine.metric import Metric, by_name
+from howgood.stats.estimators import MeanOf, MedianOf, RatioOf, Transformed
+from howgood.stats.measure import Measure, Undefined
+from howgood.tasks.regression.residuals import Residuals, absolute, signed, squared
+from howgood.tasks.regression.summary import MEAN, MEDIAN, Amounts
+from howgood.wording import plural
+
+_SAMPLE = "Truths of 10, 20 and 30 are predicted as 11, 18 and 36"
+_POSITIVE = (0, math.inf)
+
+MAE = Metric(
+    name="mae", title="Mean absolute error", better="lower", bounds=_POSITIVE,
+    question="How far off is a prediction, on average, in the target's units?",
+    formula="the mean of |prediction - truth|",
+    example=f"{_SAMPLE}: (1 + 2 + 6) / 3 = 3.",
+    misleads="It hides rare, very large misses, and treats too high and too low alike.",
+    estimator=MeanOf(absolute, MEDIAN),
+)  # fmt: skip
+
+MSE = Metric(
+    name="mse", title="Mean squared error", better="lower", bounds=_POSITIVE,
+    question="How large are the squared misses, on average?",
+    formula="the mean of (prediction - truth)^2",
+    example=f"{_SAMPLE}: (1 + 4 + 36) / 3 = 13.7.",
+    misleads="It is in squared units, and a few rows can make up most of it.",
+    estimator=MeanOf(squared, MEAN),
+)  # fmt: skip
+
+RMSE = Metric(
+    name="rmse", title="Root mean squared error", better="lower", bounds=_POSITIVE,
+    question="How far off is a prediction, when large misses count for much more?",
+    formula="sqrt(the mean of (prediction - truth)^2)",
+    example=f"{_SAMPLE}: sqrt(41 / 3) = 3.7.",
+    misleads="A few rows can make up most of it, so it is not the typical miss.",
+    estimator=Transformed(MSE.estimator, math.sqrt, lambda mse: mse and 0.5 / math.sqrt(mse)),
+)  # fmt: skip
+
+R2 = Metric(
+    name="r2", title="R-squared", better="higher", bounds=(-math.inf, 1),
+    question="How much of the variation in the truth does the model account for?",
+    formula="1 - mean squared error / variance of the truth",
+    example=f"{_SAMPLE}: 1 - 41 / 200 = 0.795.",
+    misleads="It rises with the spread of the truth, so it does not compare across data sets. "
+    "Below 0 means worse than the mean.",
+    too_good=0.9999,
+    estimator=Transformed(
+        RatioOf(squared, MEAN, "the truth is the same in every row", by_construction=1.0),
+        lambda unexplained: 1 - unexplained, lambda _: -1.0,
+    ),
+)  # fmt: skip
+
+
+def _relative(rows: Residuals) -> Array:
+    shares: Array = rows.residual / rows.truth
+    return np.abs(shares, out=shares)
+
+
+def _naming_zeros(measure: Measure, summary: Amounts) -> Measure:
+    if measure.value is not None:
+        return measure
+    zeros = sum(summary.data.collect(lambda block: total(block["truth"] == 0, row_count(block))))
+    why = Undefined(f"the truth is 0 in {plural(zeros, 'row')}")
+    return replace(measure, undefined=why) if zeros else measure
+
+
+MAPE = Metric(
+    name="mape", title="Mean absolute % error", better="lower", bounds=_POSITIVE, share=True,
+    question="How far off is a prediction, as a share of the true value?",
+    formula="the mean of |prediction - truth| / |truth|",
+    example=f"{_SAMPLE}: (0.1 + 0.1 + 0.2) / 3 = 0.133.",
+    misleads="Truths near 0 blow it up, and it favours predicting too low.",
+    estimator=MeanOf(_relative, MEDIAN, _naming_zeros),
+)  # fmt: skip
+
+MEDIAN_ABSOLUTE_ERROR = Metric(
+    name="median_absolute_error", title="Median absolute error", better="lower", bounds=_POSITIVE,
+    question="Within what distance do half of the predictions fall?",
+    formula="the median of |prediction - truth|",
+    example=f"{_SAMPLE}: the middle of 1, 2 and 6 is 2.",
+    misleads="The worse half of the predictions can be as bad as they like.",
+    estimator=MedianOf(absolute, MEDIAN),
+)  # fmt: skip
+
+BIAS = Metric(
+    name="bias", title="Bias", better="zero", bounds=(-math.inf, math.inf),
+    question="Do the predictions run too high or too low?",
+    formula="the mean of (prediction - truth)",
+    example=f"{_SAMPLE}: (1 - 2 + 6) / 3 = 1.7 too high.",
+    misleads="Misses in opposite directions cancel, so a useless model can have none.",
+    estimator=MeanOf(signed, MEAN, by_construction=0.0),
+)  # fmt: skip
+
+METRICS = by_name(MAE, MSE, RMSE, R2, MAPE, MEDIAN_ABSOLUTE_ERROR, BIAS)

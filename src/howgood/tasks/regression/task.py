@@ -1,0 +1,58 @@
+"""The task of predicting amounts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from howgood.data.dataset import Dataset
+from howgood.data.rows import Block
+from howgood.data.targets import AMOUNTS
+from howgood.engine.task import Evaluation, Probe, Sentence, Task
+from howgood.engine.worst_rows import finite, worst_rows
+from howgood.records import Miss
+from howgood.stats.moments import extremes
+from howgood.tasks.regression.metrics import MAE, METRICS
+from howgood.tasks.regression.residuals import absolute, signed
+from howgood.tasks.regression.sentences import of_amounts
+from howgood.tasks.regression.summary import Amounts, summarize
+
+
+@dataclass(frozen=True, kw_only=True)
+class Regression(Task[Amounts]):
+    name = "regression"
+    target = AMOUNTS
+    metrics = METRICS
+    headline = ("mae", "rmse", "r2", "median_absolute_error", "bias")
+    grounds = ("r2", "mae")
+    problems = {"delivery-time": ("rmse", "mae", "bias"), "price": ("mae", "mape", "bias")}
+
+    def summarize(self, data: Dataset) -> Amounts:
+        assert self.model.prediction is not None
+        return summarize(self, data, self.model.prediction)
+
+    def lead(self, models: Sequence[Evaluation[Amounts]], offered: list[str]) -> tuple[str, str]:
+        return "mae", "it is the average miss, in the target's own units"
+
+    def probes(self, evaluation: Evaluation[Amounts]) -> list[Probe]:
+        return [Probe(MAE, least_ratio=1.15, least_units=9.5)]
+
+    def assuming(
+        self, evaluation: Evaluation[Amounts], unscored: Dataset, right: bool
+    ) -> Evaluation[Amounts]:
+        """A residual has no worst case, so the largest that was seen stands in."""
+        key, residual = evaluation.summary.key, evaluation.summary.of_model.column(signed)
+        off = 0.0 if right else max(extremes(evaluation.data, residual), key=abs)
+        return self.extended(evaluation.data, unscored, lambda block: {key: block["truth"] + off})
+
+    def sentences(self, evaluation: Evaluation[Amounts], lead: str, room: int) -> list[Sentence]:
+        return [*map(Sentence, of_amounts(evaluation, lead))]
+
+    def details(self, evaluation: Evaluation[Amounts]) -> dict[str, Any]:
+        summary, key = evaluation.summary, evaluation.summary.key
+
+        def describe(row: Block, name: str) -> Miss:
+            truth, guess = float(row["truth"][0]), float(row[key][0])
+            return Miss(id=name, truth=truth, prediction=guess, error=finite(guess - truth))
+
+        largest = worst_rows(evaluation, summary.of_model.column(absolute), describe)
+        return {"misses": largest, "errors": summary.profile}

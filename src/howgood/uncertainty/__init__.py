@@ -1,1 +1,0 @@
-"""Intervals and paired tests, chosen by how the rows were sampled."""
