@@ -15,7 +15,7 @@ from howgood.render.page import svg
 from howgood.render.page.summary import cards_of
 from howgood.tasks.binary import ranking_charts as ranking
 from howgood.tasks.binary import score_charts as scores
-from howgood.tasks.classification import charts as class_charts
+from howgood.tasks.classification import views as class_charts
 from howgood.wording import percent
 
 

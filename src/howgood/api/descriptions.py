@@ -7,7 +7,7 @@ another option. --help leaves out the end of a text, from "In Python".
 from typing import get_args
 
 from howgood.api.types import TaskName
-from howgood.engine.problems import PROBLEMS
+from howgood.engine.lead import PROBLEMS
 from howgood.engine.settings import MAXIMIZABLE
 
 _TASKS = ", ".join(get_args(TaskName))

@@ -11,9 +11,9 @@ from matplotlib.axes import Axes
 from howgood.records import ComparisonRecord, ReportRecord
 from howgood.render.charts import breakdowns, comparison
 from howgood.render.drawing import draw
-from howgood.tasks.binary import overlays, ranking_charts, score_charts
-from howgood.tasks.classification import charts as classes
-from howgood.tasks.regression import charts as amounts
+from howgood.tasks.binary import ranking_charts, score_charts
+from howgood.tasks.classification import views as classes
+from howgood.tasks.regression import views as amounts
 
 _MOST = 50
 
@@ -107,15 +107,15 @@ class ComparisonPlots:
 
     def roc(self, ax: Axes | None = None) -> Axes:
         """The ROC curves, overlaid."""
-        return draw(overlays.roc(self._comparison), ax)
+        return draw(ranking_charts.rocs(self._comparison), ax)
 
     def precision_recall(self, ax: Axes | None = None) -> Axes:
         """The precision-recall curves, overlaid."""
-        return draw(overlays.precision_recall(self._comparison), ax)
+        return draw(ranking_charts.precision_recalls(self._comparison), ax)
 
     def gain(self, ax: Axes | None = None) -> Axes:
         """The gain curves, overlaid."""
-        return draw(overlays.gain(self._comparison), ax)
+        return draw(ranking_charts.gains(self._comparison), ax)
 
     def segments(
         self, ax: Axes | None = None, *, by: str | None = None, metric: str | None = None

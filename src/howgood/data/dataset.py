@@ -3,6 +3,7 @@
 All statistics are written against `Dataset`, so threads and a cluster give the same answers.
 """
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
@@ -37,6 +38,20 @@ class Size(NamedTuple):
     @property
     def rows_per_unit(self) -> float:
         return self.weight**2 / self.square / self.units
+
+    @property
+    def varies(self) -> bool:
+        """Whether there are two units, the least from which variation can be seen."""
+        return (self.rows if self.groups is None else self.groups) > 1
+
+    @property
+    def degrees(self) -> float:
+        """Degrees of freedom for an interval built on groups; without groups, no limit."""
+        return math.inf if self.groups is None else max(self.units - 1, 1.0)
+
+    @property
+    def bessel(self) -> float:
+        return max(self.units, 2.0) / (max(self.units, 2.0) - 1)
 
 
 class Ranges(ABC):
@@ -102,6 +117,10 @@ class Dataset(ABC):
     @property
     def weighted(self) -> bool:
         return "weight" in self.keys
+
+    def method(self, name: str) -> str:
+        """A method's name, with what it allows for in these rows."""
+        return name + ", weighted" * self.weighted + ", by group" * self.grouped
 
     @cached_property
     def size(self) -> Size:

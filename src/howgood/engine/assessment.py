@@ -1,18 +1,58 @@
 """Everything that is worked out about each model, before any judgement."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from howgood.data.dataset import Dataset
 from howgood.data.loaded import Loaded
 from howgood.engine.lead import Lead, choose_lead
 from howgood.engine.posing import pose
 from howgood.engine.segments import Segments, periods, segments
 from howgood.engine.settings import Settings
 from howgood.engine.task import Evaluation, S
-from howgood.engine.unscored import Extremes, with_unscored
-from howgood.records import Period
+from howgood.records import Period, Unscored
+from howgood.stats.measure import Measure
+
+
+class Extremes(NamedTuple):
+    """The measures had the rows without a prediction all been wrong, or all right."""
+
+    rows: int
+    worst: dict[str, Measure]
+    best: dict[str, Measure]
+
+    def record(self, level: float) -> Unscored:
+        worst, best = (
+            {name: measure.estimate(level) for name, measure in each.items()}
+            for each in (self.worst, self.best)
+        )
+        return Unscored(rows=self.rows, worst=worst, best=best)
+
+
+def _with_unscored(evaluation: Evaluation[Any], unscored: Dataset) -> Extremes:
+    task = evaluation.task
+    task = task.decided(evaluation).asking([*task.shown, *task.witnesses.values()])
+
+    def assuming(right: bool) -> dict[str, Measure]:
+        found = task.assuming(evaluation, unscored, right).measures
+        return {name: _as_expected(name, measure, evaluation) for name, measure in found.items()}
+
+    return Extremes(unscored.size.rows, assuming(False), assuming(True))
+
+
+def _as_expected(name: str, measure: Measure, evaluation: Evaluation[Any]) -> Measure:
+    """Take off what making a decision on these same rows added."""
+    honest, flattered = evaluation.judged[name].value, evaluation.measures[name].value
+    if honest is None or flattered is None or honest == flattered or measure.value is None:
+        return measure
+    least, most = evaluation.task.metrics[name].bounds
+
+    def shifted(value: float) -> float:
+        return float(min(max(value + honest - flattered, least), most))
+
+    return replace(measure, value=shifted(measure.value), interval=measure.interval_of(shifted))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,7 +79,7 @@ def assess(loaded: Loaded, settings: Settings) -> list[Assessment[Any]]:
             lead=lead,
             segments=segments(each),
             periods=periods(each, lead.metric),
-            unscored=with_unscored(each, loaded.unscored) if loaded.unscored else None,
+            unscored=_with_unscored(each, loaded.unscored) if loaded.unscored else None,
         )
         for each in models
     ]

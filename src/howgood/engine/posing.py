@@ -6,7 +6,7 @@ from typing import Any
 from howgood.data.rows import Setup
 from howgood.engine.catalog import TASKS, find_metric
 from howgood.engine.gates import parse_rule
-from howgood.engine.problems import find_problem
+from howgood.engine.lead import find_problem
 from howgood.engine.settings import Settings, flag
 from howgood.engine.task import Task
 from howgood.errors import InputError

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from howgood.engine.catalog import METRICS, TASKS
 from howgood.engine.check import CHECKS
+from howgood.engine.lead import PROBLEMS
 from howgood.engine.metric import canonical
-from howgood.engine.problems import PROBLEMS
 from howgood.errors import InputError, suggest
 from howgood.wording import listed
 

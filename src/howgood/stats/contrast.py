@@ -9,7 +9,6 @@ from howgood.records import Difference
 from howgood.stats.intervals import critical
 from howgood.stats.measure import NO_INTERVAL, TOO_LARGE, Measure
 from howgood.stats.moments import spread_of
-from howgood.stats.units import bessel, has_spread, named
 
 POWER = 0.8
 
@@ -26,7 +25,7 @@ def contrast(a: Measure, b: Measure, level: float, data: Dataset | None = None) 
             down = math.hypot(a.value - ours[0], theirs[1] - b.value)
             up = math.hypot(ours[1] - a.value, b.value - theirs[0])
             found = Difference(value=value, low=value - down, high=value + up)
-    elif has_spread(data.size):
+    elif data.size.varies:
         found = (a.test or paired_t)(a, b, value, data, level)
     return found or Difference(value=value, reason=NO_INTERVAL)
 
@@ -47,7 +46,7 @@ def paired_t(
     if variance is None or (of_ranks and value and not variance):
         return None
     degrees = max(size.units - 1, 1)
-    return t_test(value, variance * bessel(size), degrees, level, named("paired t", data))
+    return t_test(value, variance * size.bessel, degrees, level, data.method("paired t"))
 
 
 def rows_to_settle(rows: int, difference: float, reach: float, level: float) -> int | None:

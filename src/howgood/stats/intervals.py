@@ -7,7 +7,6 @@ from statistics import NormalDist
 from howgood.data.dataset import Size
 from howgood.stats.measure import Interval
 from howgood.stats.moments import Spread
-from howgood.stats.units import bessel, has_spread
 
 
 @lru_cache(maxsize=256)
@@ -44,7 +43,7 @@ def on_logit_scale(value: float, error: float, z: float) -> tuple[float, float]:
 
 def hall(value: float, spread: Spread, size: Size, *, positive: bool) -> Interval:
     """Hall's (1992) interval for a mean, with degrees of freedom cut down by heavy tails."""
-    error = math.sqrt(spread.second * bessel(size))
+    error = math.sqrt(spread.second * size.bessel)
     skew, degrees = 0.0, max(size.units - 1, 1.0)
     if 1e-140 < spread.second < 1e140:
         skew = spread.third / spread.second**1.5
@@ -59,7 +58,7 @@ def hall(value: float, spread: Spread, size: Size, *, positive: bool) -> Interva
         return 3 / skew * (math.cbrt(1 + skew * (t - skew / 6)) - 1)
 
     def interval(level: float) -> tuple[float, float] | None:
-        if not has_spread(size):
+        if not size.varies:
             return None
         low = value - error * untransformed(critical(level, max(size.units - 1, 1.0)))
         high = value - error * untransformed(-critical(level, degrees))

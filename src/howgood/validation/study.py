@@ -22,13 +22,7 @@ from howgood.inputs.loading import Description
 from howgood.inputs.local import load_columns
 from howgood.inputs.parse.groups import id_texts
 from howgood.inputs.parse.labels import value_of
-from howgood.validation.features import (
-    Feature,
-    feature_names,
-    names_in,
-    ranks_of,
-    read_feature,
-)
+from howgood.validation.features import Feature, feature_names, names_in, ranks_of, read_feature
 from howgood.validation.native import frame_of, is_matrix, native_features
 from howgood.validation.splits.copies import find_copies
 from howgood.validation.splits.day_numbers import for_reader

@@ -8,8 +8,8 @@ from sklearn import metrics as sk
 from support import binary_rows
 
 import howgood
+from howgood.stats import ranking
 from howgood.tasks.binary import crossfit, curves
-from howgood.tasks.classification import outline
 
 SEEDS = range(16)
 
@@ -189,7 +189,7 @@ def test_with_time_the_cut_is_chosen_on_the_past():
 
 def test_thinned_curves_keep_exact_counts_and_the_chosen_cut(monkeypatch, use_small_pieces):
     monkeypatch.setattr(curves, "EVERY_THRESHOLD_UP_TO", 50)
-    monkeypatch.setattr(outline, "EVERY_THRESHOLD_UP_TO", 50)
+    monkeypatch.setattr(ranking, "EVERY_THRESHOLD_UP_TO", 50)
     use_small_pieces(500)
     truth, score, _ = binary_rows(5000).values()
     report = howgood.evaluate(truth=truth, score=score, cost_fp=1, cost_fn=4)

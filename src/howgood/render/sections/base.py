@@ -5,13 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from howgood.engine.catalog import METRICS
-from howgood.records import (
-    ComparisonRecord,
-    Estimate,
-    Level,
-    ReportRecord,
-    Requirement,
-)
+from howgood.records import ComparisonRecord, Estimate, Level, ReportRecord, Requirement
 from howgood.wording import figures, listed, number, plural, quoted, whole
 
 LEVELS: dict[Level, str] = {
@@ -71,7 +65,7 @@ def cells(name: str, estimate: Estimate) -> list[str]:
     return [value or "none", interval, baseline]
 
 
-def ranged(name: str, estimate: Estimate) -> str:
+def with_interval(name: str, estimate: Estimate) -> str:
     value, interval, _ = cells(name, estimate)
     return f"{value} ({interval})" if interval else value
 

@@ -4,15 +4,13 @@ from collections.abc import Iterator
 
 from howgood.engine.catalog import METRICS
 from howgood.engine.gates import judged
-from howgood.records import (
-    ReportRecord,
-)
+from howgood.records import ReportRecord
 from howgood.render.sections.base import (
     Section,
     cells,
     interval_heading,
-    ranged,
     requirements,
+    with_interval,
 )
 from howgood.render.views import VIEWS
 from howgood.wording import listed, number, percent, plural, quoted, whole
@@ -119,7 +117,7 @@ def segments_of(report: ReportRecord, everything: bool) -> Iterator[Section]:
             [
                 label + " (weak)" * parts[label].weak,
                 whole(parts[label].rows),
-                *(ranged(name, parts[label].metrics[name]) for name in names),
+                *(with_interval(name, parts[label].metrics[name]) for name in names),
             ]
             for label in labels
         ]

@@ -5,17 +5,13 @@ from dataclasses import replace
 
 from howgood.engine.catalog import METRICS
 from howgood.engine.gates import judged
-from howgood.records import (
-    ComparisonRecord,
-    Estimate,
-    ReportRecord,
-)
+from howgood.records import ComparisonRecord, Estimate, ReportRecord
 from howgood.render.sections.base import (
     Section,
     cells,
     interval_heading,
-    ranged,
     requirements,
+    with_interval,
 )
 from howgood.render.sections.of_report import report_sections, segments_of
 
@@ -54,7 +50,10 @@ def _of_comparison(comparison: ComparisonRecord, everything: bool) -> Iterator[S
     yield Section(
         caption="Each model",
         header=["Model", *(METRICS[name].title for name in shown)],
-        rows=[[m, *(ranged(name, judged(r, name)) for name in shown)] for m, r in models.items()],
+        rows=[
+            [m, *(with_interval(name, judged(r, name)) for name in shown)]
+            for m, r in models.items()
+        ],
         footnotes=["Values at the cut are cross-fitted."]
         * bool(first.decision and first.decision.expected),
     )

@@ -12,16 +12,17 @@ from howgood.data.rows import Block
 from howgood.data.score_table import ScoreTable
 from howgood.stats.quantiles import NUDGE, quantiles
 from howgood.stats.ranking import Place, Ranking, Totals
-from howgood.tasks.binary.objectives import (
+from howgood.tasks.binary.outcomes import Outcome, flags_at, outcome_of, pooled
+from howgood.tasks.binary.thresholds import (
     Choice,
     Objective,
+    Ranked,
     amounts_of,
     best_threshold,
     first_best,
     flagged_at,
+    rank,
 )
-from howgood.tasks.binary.outcomes import Outcome, flags_at, outcome_of, pooled
-from howgood.tasks.binary.thresholds import Ranked, rank
 
 FOLDS = 5
 _PERIOD = 10_000

@@ -15,11 +15,10 @@ from howgood.stats.grids import round_edges
 from howgood.stats.intervals import critical
 from howgood.stats.measure import Measure
 from howgood.stats.moments import extremes
-from howgood.stats.ranking import Stops
+from howgood.stats.ranking import EVERY_THRESHOLD_UP_TO, TENTHS, Stops, outline
 from howgood.tasks.binary.flags import Flagged
 from howgood.tasks.binary.outcomes import Outcome
 from howgood.tasks.binary.thresholds import DEFAULT_THRESHOLD, OperatingPoint, Ranked
-from howgood.tasks.classification.outline import EVERY_THRESHOLD_UP_TO, TENTHS, outline
 
 _NET_BENEFIT_AT = np.array([1, 2, 3, 4, *range(5, 100, 5)]) / 100
 

@@ -14,7 +14,7 @@ from howgood.tasks.binary.metrics import FORMULAS
 from howgood.tasks.binary.outcomes import Outcome, outcome_of
 from howgood.tasks.binary.thresholds import OperatingPoint, Ranked, rate_near
 from howgood.tasks.classification.counts import Counts, Pinned, Table, cell_of
-from howgood.tasks.classification.joint import Flags
+from howgood.tasks.classification.of_counts import Flags
 
 
 class Flagged(NamedTuple):

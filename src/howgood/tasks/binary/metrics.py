@@ -6,7 +6,6 @@ from typing import Any
 from howgood.engine.metric import Metric, Needs
 from howgood.stats.measure import Bounds, Measure, ratio
 from howgood.stats.moments import Mean, spread_of
-from howgood.stats.units import bessel
 from howgood.tasks.binary.outcomes import cost_columns, cost_of_rows
 from howgood.tasks.classification import metrics as shared
 from howgood.tasks.classification.counts import Counts, gradient
@@ -120,7 +119,7 @@ class _OfCosts(OfCounts):
             return super().measure(summary, bounds)
         size = table.data.size
         costs = Mean(cost_of_rows(flags.column, settings), self.value(flags.counts), size.weight)
-        by_rows = spread_of(table.data, costs).second * bessel(size)
+        by_rows = spread_of(table.data, costs).second * size.bessel
         by_cells = float(gradient(self.value, flags.counts) ** 2 @ table.cells.weight)
         return replace(self.on(table, bounds, by_cells and by_rows / by_cells), influence=costs)
 

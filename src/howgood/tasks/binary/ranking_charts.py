@@ -1,12 +1,14 @@
 """How well scores put the real cases first: the ROC, precision-recall and gain curves."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from howgood.engine.catalog import METRICS
-from howgood.records import WITHIN_FOLDS, Curves, Estimate, ReportRecord
+from howgood.records import WITHIN_FOLDS, ComparisonRecord, Curves, Estimate, ReportRecord
 from howgood.render.charts.axes import shares
+from howgood.render.charts.comparison import leading
 from howgood.render.charts.shapes import GUIDE, Dot, Dots, Graph, Line, Mark, lacking
-from howgood.render.charts.words import by_weight, joined
+from howgood.render.charts.words import by_weight, joined, spread
 from howgood.wording import figures, likely, percent
 
 CUT = "The report's cut"
@@ -126,3 +128,41 @@ def gain(report: ReportRecord) -> Graph:
         _marks(report, _CHANCE, line, flagged, recall),
         note_on(report),
     )
+
+
+def _overlaid(
+    comparison: ComparisonRecord, chart: Callable[[ReportRecord], Graph], name: str
+) -> Graph:
+    shown, note = leading(comparison)
+    graphs = [chart(report) for report in shown.values()]
+    lines = [[mark for mark in graph.marks if isinstance(mark, Line)] for graph in graphs]
+    marks: list[Mark] = [line for line in lines[0] if line.series == GUIDE]
+    marks += [replace(each[-1], series=i) for i, each in enumerate(lines)]
+    estimates = {model: r.metrics.get(name, Estimate()) for model, r in comparison.models.items()}
+    return replace(
+        graphs[0],
+        sentence=spread(METRICS[name], estimates, "model"),
+        marks=marks,
+        note=joined(note, graphs[0].note),
+    )
+
+
+def rocs(comparison: ComparisonRecord) -> Graph:
+    return _overlaid(comparison, roc, "roc_auc")
+
+
+def precision_recalls(comparison: ComparisonRecord) -> Graph:
+    return _overlaid(comparison, precision_recall, "average_precision")
+
+
+def gains(comparison: ComparisonRecord) -> Graph:
+    graph = _overlaid(comparison, gain, "roc_auc")
+    reached = {
+        name: Estimate(report.deciles[1].gain)
+        for name, report in comparison.models.items()
+        if report.deciles
+    }
+    if not reached:
+        return replace(graph, sentence="A higher curve finds more real cases with as many flags.")
+    metric = replace(METRICS["recall"], title="Recall in the highest-scoring 20% of the rows")
+    return replace(graph, sentence=spread(metric, reached, "model"))

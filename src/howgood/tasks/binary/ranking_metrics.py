@@ -10,7 +10,6 @@ from howgood.records import Difference
 from howgood.stats.contrast import paired_t, paired_variance, t_test
 from howgood.stats.measure import Measure, Undefined, constant
 from howgood.stats.moments import Mean
-from howgood.stats.units import bessel, freedom, has_spread, named
 from howgood.tasks.binary.summary import TwoClasses
 from howgood.tasks.classification.area_intervals import (
     OfRanks,
@@ -28,15 +27,15 @@ def _delong(a: Measure, b: Measure, value: float, data: Dataset, level: float) -
     if variance is None or (value and not variance):
         return None
     # For independent rows, DeLong's n - 1 is in the influences already.
-    variance *= bessel(data.size) if data.grouped else 1.0
-    return t_test(value, variance, freedom(data.size), level, named("paired DeLong", data))
+    variance *= data.size.bessel if data.grouped else 1.0
+    return t_test(value, variance, data.size.degrees, level, data.method("paired DeLong"))
 
 
 def _roc_auc(summary: TwoClasses) -> Measure:
     (areas, influence, _), data, chance = summary.areas(), summary.data, constant(0.5)
     if not areas.defined:
         return Measure(None, chance, Undefined(ONE_CLASS))
-    if not has_spread(data.size):
+    if not data.size.varies:
         return Measure(areas.roc, chance)
     growth = design_effect(data, influence, areas.roc_variance)
     sizes = areas.effective_positives / growth, areas.effective_negatives / growth
@@ -62,7 +61,7 @@ def _average_precision(summary: TwoClasses) -> Measure:
     chance = Measure(rate, influence=Mean(column_of("truth"), rate, data.size.weight))
     if not areas.positives:
         return Measure(None, chance, Undefined(NO_POSITIVES))
-    if not (areas.negatives and has_spread(data.size)):
+    if not (areas.negatives and data.size.varies):
         return Measure(areas.precision if areas.negatives else 1.0, chance)
     growth = design_effect(data, influence, areas.precision_variance)
     positives, negatives = areas.effective_positives / growth, areas.effective_negatives / growth

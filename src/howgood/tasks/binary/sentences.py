@@ -8,8 +8,16 @@ from howgood.tasks.binary.decision import decision_of
 from howgood.tasks.binary.flags import Flagged
 from howgood.tasks.binary.summary import TwoClasses
 from howgood.tasks.classification.counts import Counts
-from howgood.tasks.classification.phrases import bracketed, in_plain_odds, share_like
-from howgood.wording import listed, number, percent, plural, whole
+from howgood.wording import (
+    bracketed,
+    in_plain_odds,
+    listed,
+    number,
+    percent,
+    plural,
+    share_like,
+    whole,
+)
 
 _HANDFUL = 5
 
@@ -79,9 +87,9 @@ def _catches(found: Evaluation[TwoClasses], at: Flagged, room: int) -> list[Sent
         highest = f" (the top score is {ranked.ranking.highest:.3g})" if ranked else ""
         where = f" at this cut{highest}" * (at.point.rule != "given")
         return [Sentence(f"It flags nothing{where}, so it catches none of the {cases}.")]
-    measure, level = found.judged.get("recall"), settings.confidence
-    recall, likely = share_like(measure, level, counts.tp / counts.positives)
-    chance = share_like(measure, level, counts.flagged / counts.total)[0]
+    estimate = found.judged["recall"].estimate(settings.confidence)
+    recall, likely = share_like(estimate, counts.tp / counts.positives)
+    chance = share_like(estimate, counts.flagged / counts.total)[0]
     at_random = f"where as many {settings.action} at random would catch {chance}."
     precision = map(Sentence, _precision(counts, f"its {settings.action}", sure=not at.held_out))
     if at.held_out:
@@ -132,7 +140,7 @@ def _at_capacity(found: Evaluation[TwoClasses], at: Flagged, decision: Decision)
     measures = found.summary.measures_at(at.filled) if at.filled else found.measures
 
     def share(value: float) -> str:
-        return share_like(measures.get("recall"), found.task.settings.confidence, value)[0]
+        return share_like(measures["recall"].estimate(found.task.settings.confidence), value)[0]
 
     def budget(rows: int) -> str:
         return "a capacity of 1" if rows == 1 else f"{whole(rows)} {action}"

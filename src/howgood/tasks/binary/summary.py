@@ -19,8 +19,7 @@ from howgood.tasks.binary.thresholds import Ranked
 from howgood.tasks.classification.areas import Areas
 from howgood.tasks.classification.calibration import Calibrated, calibrate
 from howgood.tasks.classification.counts import Counts, Table
-from howgood.tasks.classification.joint import Flags
-from howgood.tasks.classification.of_counts import OfCounts
+from howgood.tasks.classification.of_counts import Flags, OfCounts
 from howgood.tasks.classification.summary import NO_SCORES, Classified
 from howgood.wording import threshold_text
 

@@ -15,8 +15,7 @@ from howgood.engine.settings import THRESHOLD_OPTIONS
 from howgood.engine.task import Claim, Evaluation, Options, Probe, Sentence
 from howgood.records import Miss
 from howgood.stats.cells import tally_cells
-from howgood.stats.estimators import mean_losses
-from howgood.stats.losses import Losses
+from howgood.stats.estimators import Losses, mean_losses
 from howgood.stats.measure import Measure, Undefined
 from howgood.tasks.binary.decision import decision_of
 from howgood.tasks.binary.flags import Flagged, flag
@@ -35,10 +34,8 @@ from howgood.tasks.binary.thresholds import (
 from howgood.tasks.classification.area_intervals import OfRanks
 from howgood.tasks.classification.areas import areas_of, with_influences
 from howgood.tasks.classification.metrics import BRIER, LOG_LOSS
-from howgood.tasks.classification.per_class import class_table
-from howgood.tasks.classification.probabilities import Probabilities
-from howgood.tasks.classification.summary import Predicted, true_classes
-from howgood.tasks.classification.task import Classification, mistakes
+from howgood.tasks.classification.summary import Predicted, Probabilities, true_classes
+from howgood.tasks.classification.task import Classification, class_table, mistakes
 
 _RARE_AND_COSTLY = ("cost", "f1", "average_precision", "roc_auc")
 _NO_FOLDS = "the rows cannot be divided into folds to test the cut on"

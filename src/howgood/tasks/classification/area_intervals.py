@@ -10,7 +10,6 @@ from howgood.data.dataset import Dataset
 from howgood.stats.intervals import critical, on_logit_scale, wilson
 from howgood.stats.measure import Bounds, Measure
 from howgood.stats.moments import spread_of
-from howgood.stats.units import bessel, freedom, named
 
 S = TypeVar("S")
 
@@ -56,7 +55,7 @@ def _newcombe(area: float, sizes: list[tuple[float, float]], z: float) -> Bounds
 def roc_measure(
     area: float, variance: float, sizes: list[tuple[float, float]], data: Dataset
 ) -> Measure:
-    degrees = freedom(data.size)
+    degrees = data.size.degrees
     varies = variance > _NO_VARIANCE and 0 < area < 1
     few = min(map(min, sizes)) < FEW_FOR_DELONG - 1e-6
 
@@ -68,11 +67,11 @@ def roc_measure(
         return min(ends), max(ends)
 
     method = "DeLong (logit)" + " joined with Newcombe" * few if varies else "Newcombe"
-    return Measure(area, method=named(method, data), interval=interval)
+    return Measure(area, method=data.method(method), interval=interval)
 
 
 def precision_measure(value: float, variance: float, positives: float, data: Dataset) -> Measure:
-    degrees = freedom(data.size)
+    degrees = data.size.degrees
     if not 0 < value < 1:
         method, error = "Wilson", 0.0
     elif positives < FEW_FOR_INFLUENCE - 1e-6 or variance <= _NO_VARIANCE:
@@ -86,7 +85,7 @@ def precision_measure(value: float, variance: float, positives: float, data: Dat
         z = critical(level, degrees)
         return on_logit_scale(value, error, z) if error else wilson(value * positives, positives, z)
 
-    return Measure(value, method=named(method, data), interval=interval)
+    return Measure(value, method=data.method(method), interval=interval)
 
 
 def design_effect(data: Dataset, influence: Column | None, by_row: float) -> float:
@@ -94,4 +93,4 @@ def design_effect(data: Dataset, influence: Column | None, by_row: float) -> flo
         return 1.0
     if influence is None or by_row <= _NO_VARIANCE:
         return data.size.rows_per_unit
-    return max(spread_of(data, influence).second * bessel(data.size) / by_row, 1.0)
+    return max(spread_of(data, influence).second * data.size.bessel / by_row, 1.0)

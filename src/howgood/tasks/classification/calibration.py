@@ -21,7 +21,6 @@ from howgood.stats.intervals import critical, wilson
 from howgood.stats.measure import Measure, Undefined, constant
 from howgood.stats.moments import spread_of
 from howgood.stats.ranking import Place, Ranking, count_at_or_above
-from howgood.stats.units import bessel, freedom, has_spread, named
 from howgood.wording import plural
 
 _LOGITS = 2 * np.sinh(np.arange(-420, 230) / 64)
@@ -216,15 +215,15 @@ class _Fit:
         variance, growth = max(by_row, dot(pulls, modelled)), 1.0
         if data.grouped and by_row:
             influence = _influence(self.key, self.positive, line, pull)
-            growth = max(spread_of(data, influence).second * bessel(size) / by_row, 1.0)
-        error, degrees = math.sqrt(variance * growth), freedom(size)
+            growth = max(spread_of(data, influence).second * size.bessel / by_row, 1.0)
+        error, degrees = math.sqrt(variance * growth), size.degrees
 
         def interval(level: float) -> tuple[float, float] | None:
             reach = critical(level, degrees) * error
-            return (value - reach, value + reach) if has_spread(size) else None
+            return (value - reach, value + reach) if size.varies else None
 
         return Measure(
-            value, constant(ideal), method=named("Wald", data), interval=interval
+            value, constant(ideal), method=data.method("Wald"), interval=interval
         ), growth
 
 
@@ -255,14 +254,14 @@ def _influence(
 def _curve(bins: _Bins, data: Dataset, growth: float) -> list[tuple[int, float, Measure]]:
     starts = merged_evenly(bins.rows_of_positives + bins.rows_of_negatives, _CURVE_BINS)
     merged = _Bins(*np.add.reduceat(np.array(bins), starts, axis=1))
-    size, method = data.size, named("Wilson", data)
+    size, method = data.size, data.method("Wilson")
 
     def rate(positives: float, weight: float, square: float) -> Measure:
         per_row = growth * square / weight
 
         def interval(level: float) -> tuple[float, float] | None:
-            z = critical(level, freedom(size))
-            return wilson(positives / per_row, weight / per_row, z) if has_spread(size) else None
+            z = critical(level, size.degrees)
+            return wilson(positives / per_row, weight / per_row, z) if size.varies else None
 
         return Measure(positives / weight, method=method, interval=interval)
 

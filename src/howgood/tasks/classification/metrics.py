@@ -19,8 +19,7 @@ from howgood.stats.intervals import critical, wilson
 from howgood.stats.measure import Bounds, Cause, Measure, Undefined, ratio
 from howgood.tasks.classification.counts import Counts, Formula
 from howgood.tasks.classification.of_counts import OfCounts
-from howgood.tasks.classification.probabilities import Probabilities
-from howgood.tasks.classification.summary import Classified
+from howgood.tasks.classification.summary import Classified, Probabilities
 from howgood.wording import plural
 
 MAJORITY = "always answering the most common class"

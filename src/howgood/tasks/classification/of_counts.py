@@ -1,16 +1,112 @@
-"""The estimator for any formula of a two-class confusion table."""
+"""The estimator for any formula of a two-class confusion table, and its paired test."""
 
 import math
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Protocol
 
+import numpy as np
+from msgspec import structs
+
+from howgood.data.blocks import Array, Column
+from howgood.data.dataset import Dataset
+from howgood.data.rows import Block
+from howgood.records import Difference
+from howgood.stats.cells import Cells, group_products, tally_cells
+from howgood.stats.contrast import mcnemar, paired_t, t_test
 from howgood.stats.intervals import critical, wilson
 from howgood.stats.measure import Bounds, Measure, Undefined, attempt
-from howgood.stats.units import freedom, has_spread, named
-from howgood.tasks.classification.counts import Counts, Formula, Table
-from howgood.tasks.classification.joint import Flags, JointTest
+from howgood.tasks.classification.counts import (
+    Counts,
+    Formula,
+    Pinned,
+    Table,
+    cell_of,
+    gradient,
+    typical_weights,
+)
+
+# The joint table's cells are 4 * truth + 2 * first's flag + second's flag.
+_OF_FIRST = np.array([0, 0, 1, 1, 2, 2, 3, 3])
+_OF_SECOND = np.array([0, 1, 0, 1, 2, 3, 2, 3])
+_DISAGREE = _OF_FIRST != _OF_SECOND
+_RIGHT_ALONE = {False: (1, 2), True: (6, 5)}
+"""For each true class, the cells where only the first model is right, and only the second."""
+
+
+@dataclass(frozen=True)
+class Flags:
+    """Which rows a model flags, and how its threshold came to be."""
+
+    column: Column
+    counts: Counts
+    pinned: Pinned | None = None
+    """A threshold that is set to meet a target moves with the rows, which changes the variance."""
+    chosen: bool = False
+    """The truth of these rows had a say."""
+    _joint: dict[Column, tuple[Cells, Array | None]] = field(default_factory=dict)
+
+    def slopes(self, formula: Formula) -> Array:
+        slopes = gradient(formula, self.counts)
+        return self.pinned.adjust(slopes, self.counts) if self.pinned else slopes
+
+    def influence(self, formula: Formula) -> Column:
+        return lambda block: self.slopes(formula).take(cell_of(self.column)(block))
+
+    def joint(self, other: "Flags", data: Dataset) -> tuple[Cells, Array | None]:
+        """The joint table, and the products of the groups' totals in it."""
+        a, b = self.column, other.column
+
+        def cell(block: Block) -> Array:
+            found: Array = block["truth"] * np.uint8(4) + a(block) * np.uint8(2) + b(block)
+            return found
+
+        if b not in self._joint:
+            products = group_products(data, cell, 8) * data.size.bessel if data.grouped else None
+            self._joint[b] = tally_cells(data, cell, 8), products
+        return self._joint[b]
+
+
+@dataclass(frozen=True)
+class JointTest:
+    """The delta method, or McNemar's exact test where that applies."""
+
+    flags: Flags
+    formula: Formula
+    counts: Counts
+    """Those that were measured, which may be cross-fitted."""
+    mcnemar_on: tuple[bool, ...]
+
+    def __call__(
+        self, a: Measure, b: Measure, value: float, data: Dataset, level: float
+    ) -> Difference | None:
+        with suppress(Undefined):  # a cross-fitted value may have no slope on these rows
+            if isinstance(b.test, JointTest):
+                return self._against(b.test, value, data, level)
+            return paired_t(a, b, value, data, level)
+        return None
+
+    def _against(self, other: "JointTest", value: float, data: Dataset, level: float) -> Difference:
+        ours, theirs, size = self.flags, other.flags, data.size
+        cells, products = ours.joint(theirs, data)
+        # With no disagreement the models are one and the same here, as for any other metric.
+        differ = cells.rows[_DISAGREE].any() or self.counts[:4] != other.counts[:4]
+        slopes = ours.slopes(self.formula)[_OF_FIRST] - theirs.slopes(other.formula)[_OF_SECOND]
+        slopes *= differ
+        variance = float(slopes**2 @ cells.square)
+        if products is not None:
+            variance = max(variance, float(slopes @ products @ slopes))
+        # Half a row in each cell of disagreement, so that a handful is not taken as certain.
+        variance += float(slopes**2 @ (_DISAGREE * typical_weights(cells) ** 2 / 2))
+        found = t_test(value, variance, size.degrees, level, data.method("paired delta method"))
+        # McNemar's test needs equal, independent rows, and thresholds that they did not choose.
+        if not (self.mcnemar_on and size.simple) or ours.chosen or ours.pinned or theirs.pinned:
+            return found
+        alone = cells.rows.take([_RIGHT_ALONE[truth] for truth in self.mcnemar_on]).sum(axis=0)
+        return structs.replace(
+            found, p_uncorrected=mcnemar(*alone.tolist()), method="exact McNemar"
+        )
 
 
 class HasTable(Protocol):
@@ -47,12 +143,12 @@ class OfCounts:
         """The value, baseline and interval."""
         counts, size = table.assumed or table.counts, table.data.size
         found = attempt(self.value, counts, attempt(self.baseline, counts))
-        if found.value is None or (table.products is not None and not has_spread(size)):
+        if found.value is None or (table.products is not None and not size.varies):
             return replace(found, remark=self.remark(counts))
         per_row = max(table.weight_per_row(self.value), least_per_row)
 
         def interval(level: float) -> Bounds:
-            z = critical(level, freedom(size))
+            z = critical(level, size.degrees)
             if self.proportion is None:
                 low, high = _combined(self.value, counts, per_row, z)
                 return max(low, bounds[0]), min(high, bounds[1])
@@ -61,7 +157,7 @@ class OfCounts:
             return self.from_proportion(low), self.from_proportion(high)
 
         method = "Wilson" if self.proportion else "combined Wilson"
-        method = named(method + ", at a fixed capacity" * bool(table.pinned), table.data)
+        method = table.data.method(method + ", at a fixed capacity" * bool(table.pinned))
         return replace(found, remark=self.remark(counts), method=method, interval=interval)
 
 

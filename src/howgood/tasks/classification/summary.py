@@ -1,7 +1,7 @@
 """What the summaries of two classes and of many have in common."""
 
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar, NamedTuple
@@ -14,11 +14,34 @@ from howgood.engine.checks import worth
 from howgood.engine.task import Summary
 from howgood.records.decisions import Rule
 from howgood.stats.cells import Cells
-from howgood.stats.losses import Losses
+from howgood.stats.estimators import Losses
 from howgood.stats.measure import Measure, Undefined
 from howgood.tasks.classification.calibration import Calibrated
-from howgood.tasks.classification.probabilities import Probabilities
 from howgood.wording import plural, quoted
+
+
+class Probabilities(NamedTuple):
+    """With a truth of booleans, the one column is the positive class's. Else each class has one."""
+
+    truth: Array
+    columns: Sequence[Array | float]
+
+    def of_truth(self) -> Array:
+        """The probability that each row gave to its true class."""
+        if self.truth.dtype == bool:
+            # |p - 0| for a positive and |p - 1| for a negative, without a branch.
+            given: Array = self.columns[0] - ~self.truth
+            return np.abs(given, out=given)
+        given = np.zeros(len(self.truth))
+        for k, column in enumerate(self.columns):
+            given += column * (self.truth == k)
+        return given
+
+    def residuals(self) -> Iterator[Array]:
+        """For each column, the probability minus the outcome."""
+        for k, column in enumerate(self.columns):
+            yield column - (self.truth if self.truth.dtype == bool else self.truth == k)
+
 
 NO_SCORES = "it needs scores, and only predicted labels were given"
 

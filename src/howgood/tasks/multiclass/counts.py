@@ -18,7 +18,6 @@ from howgood.stats.contrast import mcnemar, paired_t, t_test
 from howgood.stats.intervals import critical, wilson
 from howgood.stats.measure import Bounds, Measure, attempt
 from howgood.stats.moments import spread_of
-from howgood.stats.units import freedom, has_spread, named
 from howgood.tasks.classification.counts import clustering
 from howgood.tasks.classification.summary import Predicted
 
@@ -114,7 +113,7 @@ class OfClassCounts:
         if (value := found.value) is None:
             return found
         found = replace(found, remark=self.remark(counts))
-        if not has_spread(data.size):
+        if not data.size.varies:
             return found
         (table, square), cells, slopes = (
             summary.table.smoothed,
@@ -145,7 +144,7 @@ class OfClassCounts:
             evidence = min(right, data.size.rows - right)
             growth = clustering(seen, data.size.rows_per_unit, evidence, data.size)
         trials /= growth
-        hits, degrees = trials * max(value - least, 0.0) / span, freedom(data.size)
+        hits, degrees = trials * max(value - least, 0.0) / span, data.size.degrees
         if not self.is_accuracy:
             # Welch: a variance that comes mostly from small classes is itself uncertain.
             rows = np.divide(
@@ -159,7 +158,7 @@ class OfClassCounts:
             return least + span * low, least + span * high
 
         method = "Wilson" if self.is_accuracy else "Wilson on the delta-method size"
-        return replace(found, method=named(method, data), interval=interval)
+        return replace(found, method=data.method(method), interval=interval)
 
 
 @dataclass(frozen=True)

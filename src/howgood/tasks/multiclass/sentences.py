@@ -3,24 +3,27 @@
 import numpy as np
 
 from howgood.engine.task import Evaluation
-from howgood.tasks.classification.phrases import bracketed, share_like
 from howgood.tasks.multiclass.summary import ManyClasses
-from howgood.wording import percent, plural, quoted, whole
+from howgood.wording import bracketed, percent, plural, quoted, share_like, whole
 
 
 def of_classes(evaluation: Evaluation[ManyClasses], lead: str) -> list[str]:
     found, level = evaluation.summary, evaluation.task.settings.confidence
-    labels, table, measure = found.labels, found.table.counts.table, evaluation.measures["accuracy"]
+    labels, table, estimate = (
+        found.labels,
+        found.table.counts.table,
+        evaluation.measures["accuracy"].estimate(level),
+    )
     if lead == "accuracy":
         return [_weakest(found)]
     right, rows = float(table.trace()), float(table.sum())
-    accuracy, likely = share_like(measure, level, min(right / rows, 1.0))
+    accuracy, likely = share_like(estimate, min(right / rows, 1.0))
     if found.data.weighted:
         overall = f"{accuracy} by weight{bracketed(likely)}"
     else:
         overall = f"{whole(right)} of {plural(rows, 'row')}{bracketed(accuracy, likely)}"
     common = int(found.shares.round(12).argmax())
-    by_default = share_like(measure, level, float(found.shares[common]))[0]
+    by_default = share_like(estimate, float(found.shares[common]))[0]
     return [
         _weakest(found),
         f"Overall it is right for {overall}, where always answering {quoted(labels[common])} "

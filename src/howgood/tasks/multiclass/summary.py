@@ -9,9 +9,8 @@ from howgood.data.blocks import Array
 from howgood.data.rows import Block
 from howgood.engine.checks import ENOUGH_IN_EACH_OF_MANY
 from howgood.stats.measure import Undefined
-from howgood.stats.ranking import Ranking, entries_of
+from howgood.stats.ranking import Ranking, entries_of, outline
 from howgood.tasks.classification.calibration import Calibrated, calibrate
-from howgood.tasks.classification.outline import outline
 from howgood.tasks.classification.summary import NO_SCORES, Classified, Predicted
 from howgood.tasks.multiclass.areas import ClassAreas
 from howgood.tasks.multiclass.counts import ClassTable

@@ -14,13 +14,10 @@ from howgood.engine.settings import Settings
 from howgood.engine.task import Evaluation, Options, Probe, Sentence
 from howgood.records import Decision
 from howgood.stats.cells import tally_cells
-from howgood.stats.estimators import mean_losses
-from howgood.stats.losses import Losses
+from howgood.stats.estimators import Losses, mean_losses
 from howgood.tasks.classification.area_intervals import OfRanks
-from howgood.tasks.classification.per_class import class_table, of_groups
-from howgood.tasks.classification.probabilities import Probabilities
-from howgood.tasks.classification.summary import Predicted, true_classes
-from howgood.tasks.classification.task import Classification, mistakes
+from howgood.tasks.classification.summary import Predicted, Probabilities, true_classes
+from howgood.tasks.classification.task import Classification, class_table, mistakes, of_groups
 from howgood.tasks.multiclass.areas import class_areas_of
 from howgood.tasks.multiclass.cost_matrix import read_cost_matrix
 from howgood.tasks.multiclass.counts import ClassCounts, ClassTable

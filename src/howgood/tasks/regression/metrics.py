@@ -9,8 +9,15 @@ from howgood.data.blocks import Array, row_count, total
 from howgood.engine.metric import Metric, by_name
 from howgood.stats.estimators import MeanOf, MedianOf, RatioOf, Transformed
 from howgood.stats.measure import Measure, Undefined
-from howgood.tasks.regression.residuals import Residuals, absolute, signed, squared
-from howgood.tasks.regression.summary import MEAN, MEDIAN, Amounts
+from howgood.tasks.regression.summary import (
+    MEAN,
+    MEDIAN,
+    Amounts,
+    Residuals,
+    absolute,
+    signed,
+    squared,
+)
 from howgood.wording import plural
 
 _SAMPLE = "Truths of 10, 20 and 30 are predicted as 11, 18 and 36"

@@ -12,9 +12,8 @@ from howgood.engine.worst_rows import finite, worst_rows
 from howgood.records import Miss
 from howgood.stats.moments import extremes
 from howgood.tasks.regression.metrics import MAE, METRICS
-from howgood.tasks.regression.residuals import absolute, signed
 from howgood.tasks.regression.sentences import of_amounts
-from howgood.tasks.regression.summary import Amounts, summarize
+from howgood.tasks.regression.summary import Amounts, absolute, signed, summarize
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -13,11 +13,10 @@ from howgood.engine.assessment import Assessment
 from howgood.stats.measure import Measure
 from howgood.tasks.binary.flags import Flagged
 from howgood.tasks.binary.metrics import FORMULAS
-from howgood.tasks.binary.objectives import Objective, best_threshold
 from howgood.tasks.binary.outcomes import cost_of_rows
 from howgood.tasks.binary.summary import TwoClasses
 from howgood.tasks.binary.task import Binary
-from howgood.tasks.binary.thresholds import OperatingPoint, rank
+from howgood.tasks.binary.thresholds import Objective, OperatingPoint, best_threshold, rank
 from howgood.validation.fit.fits import Fitter
 from howgood.validation.fit.outputs import Outputs, dataset_of, measures_of, pooled
 from howgood.validation.splits.folds import Scheme, Split, can_teach, even, part_of, splits_of

@@ -23,11 +23,7 @@ from howgood.inputs.read.formats.printouts import (
     stated_count,
     wrong_count,
 )
-from howgood.inputs.read.formats.rows import (
-    find_totals,
-    leading_totals,
-    totals_error,
-)
+from howgood.inputs.read.formats.rows import find_totals, leading_totals, totals_error
 from howgood.inputs.read.formats.separators import find_separator, header_line
 from howgood.wording import plural, quoted
 
