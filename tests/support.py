@@ -1,6 +1,7 @@
 """Seeded sample data, and a comparison of whole reports."""
 
 import math
+from contextlib import contextmanager
 
 import numpy as np
 
@@ -50,6 +51,24 @@ def amount_rows(rows, seed=0, *, decimals=None):
 
 
 SAMPLES = {"binary": binary_rows, "multiclass": class_rows, "regression": amount_rows}
+
+
+@contextmanager
+def loopback_cluster():
+    """A client of two worker processes."""
+    from distributed import Client, LocalCluster
+
+    with (
+        LocalCluster(
+            n_workers=2,
+            threads_per_worker=1,
+            host="127.0.0.1",
+            dashboard_address=None,
+            scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
+        ) as cluster,
+        Client(cluster, set_as_default=False) as client,
+    ):
+        yield client
 
 
 def differences(first, second, tolerance, path=""):

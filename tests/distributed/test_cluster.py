@@ -9,8 +9,7 @@ import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import pytest
-from distributed import Client, LocalCluster
-from support import amount_rows, assert_same, binary_rows, class_rows
+from support import amount_rows, assert_same, binary_rows, class_rows, loopback_cluster
 
 import howgood
 from howgood.data.local import LocalDataset
@@ -25,16 +24,7 @@ ROWS = 3000
 
 @pytest.fixture(scope="module")
 def client():
-    with (
-        LocalCluster(
-            n_workers=2,
-            threads_per_worker=1,
-            host="127.0.0.1",
-            dashboard_address=None,
-            scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
-        ) as cluster,
-        Client(cluster, set_as_default=False) as connected,
-    ):
+    with loopback_cluster() as connected:
         yield connected
 
 
