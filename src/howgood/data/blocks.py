@@ -1,6 +1,7 @@
 """Small operations on one block of rows."""
 
 from collections.abc import Callable
+from operator import itemgetter
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -22,17 +23,13 @@ def length(block: Block) -> int:
 def row_weight(block: Block) -> Array | None:
     """What each row counts for in a metric; None where every row counts once."""
     weight, count = block.get("weight"), block.get("count")
-    found: Array | None = count if weight is None else weight if count is None else weight * count
-    return found
+    return count if weight is None else times(weight, count)
 
 
 def square(block: Block) -> Array | None:
     """The sum of squared weights of the rows that each row stands for."""
     weight, count = block.get("weight"), block.get("count")
-    if weight is None:
-        return count
-    found: Array = weight * weight if count is None else weight * weight * count
-    return found
+    return count if weight is None else times(weight * weight, count)
 
 
 def row_count(block: Block) -> Array | None:
@@ -88,11 +85,7 @@ def joined(blocks: list[Block]) -> Block:
 
 
 def column_of(key: str) -> Column:
-    def read(block: Block) -> Array:
-        values: Array = block[key]
-        return values
-
-    return read
+    return itemgetter(key)
 
 
 def mix(keys: Array) -> Array:

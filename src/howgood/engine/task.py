@@ -89,10 +89,8 @@ class Claim(NamedTuple):
     comes_first: bool = True
 
 
-class Sentence(NamedTuple):
-    text: str
-    states: str | None = None
-    """A metric whose value and baseline it gives, which the verdict then need not repeat."""
+class Stated(str):
+    """A sentence that gives the lead's value and baseline, so the verdict need not repeat them."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -133,7 +131,7 @@ class Task(ABC, Generic[S]):
         """The metric that leads unless the user says otherwise, and the reason."""
 
     @abstractmethod
-    def sentences(self, evaluation: Evaluation[S], lead: str, room: int) -> list[Sentence]:
+    def sentences(self, evaluation: Evaluation[S], lead: str, room: int, /) -> list[str]:
         """What the verdict says besides the level, the most telling first."""
 
     @abstractmethod
@@ -160,7 +158,7 @@ class Task(ABC, Generic[S]):
         """Another metric and the reason, where a problem's lead would mislead on these rows."""
         return None
 
-    def claim(self, evaluation: Evaluation[S], lead: str) -> Claim:
+    def claim(self, evaluation: Evaluation[S], lead: str, /) -> Claim:
         return Claim(evaluation.judged[lead])
 
     def caveats(self, winner: Evaluation[S], rival: Evaluation[S], lead: str) -> list[str]:

@@ -5,6 +5,7 @@ from typing import Any
 from howgood.engine.assessment import Assessment
 from howgood.engine.check import CHECKS
 from howgood.engine.metric import Metric
+from howgood.engine.task import Stated
 from howgood.records import Check, Level, Verdict
 from howgood.stats.contrast import contrast
 from howgood.stats.measure import Measure
@@ -80,9 +81,8 @@ def _judged(found: Assessment[Any], checks: dict[str, Check]) -> tuple[Level, li
     urgent = sorted((c for c in failed if CHECKS[c].urgency), key=lambda c: -CHECKS[c].urgency)
     warnings = [failed[code].finding for code in urgent[:1]]
     room = MOST_SENTENCES - 1 - len(warnings)
-    sentences = task.sentences(found, name, room)[:room]
-    if any(each.states == name for each in sentences) and not qualified:
+    details = task.sentences(found, name, room)[:room]
+    if any(isinstance(each, Stated) for each in details) and not qualified:
         judgement = f"{_OPENINGS[level]} {against}."
-    details = [each.text for each in sentences]
     details = details or [f"That is measured on {plural(found.data.size.rows, 'row')}."]
     return level, [judgement, *details, *warnings] if first else [*details, judgement, *warnings]

@@ -27,6 +27,10 @@ def critical(level: float, degrees: float = math.inf) -> float:
     return float(stdtrit(degrees, 0.5 + level / 2))
 
 
+def symmetric(value: float, error: float, degrees: float) -> Interval:
+    return lambda level: (value - (reach := critical(level, degrees) * error), value + reach)
+
+
 def wilson(hits: float, trials: float, z: float) -> tuple[float, float]:
     """Wilson's score interval, with no continuity correction."""
     misses = max(trials - hits, 0.0)

@@ -1,7 +1,7 @@
 """Rows ranked by score, and the counts at any threshold."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
 
@@ -19,20 +19,6 @@ _STRETCH = 1 << 11
 
 Totals = dict[str, tuple[float, float]]
 """Each amount's (negative, positive) total."""
-
-
-def entries_of(
-    key: str, positive: Column, extra: dict[str, Column] | None = None
-) -> Callable[[Block], Entries]:
-    def entries(block: Block) -> Entries:
-        amounts = {"rows": row_count(block)}
-        if "weight" in block:
-            amounts |= {"weight": row_weight(block), "square": square(block)}
-        amounts |= {name: column(block) for name, column in (extra or {}).items()}
-        carried = {name: amount for name, amount in amounts.items() if amount is not None}
-        return Entries(block[key], positive(block), carried)
-
-    return entries
 
 
 class Extent(NamedTuple):
@@ -60,8 +46,7 @@ class Stops:
     sides: dict[str, tuple[Array, Array]]
 
     def both(self, amount: str) -> Array:
-        found: Array = self.sides[amount][False] + self.sides[amount][True]
-        return found
+        return np.add(*self.sides[amount])
 
     @property
     def tp(self) -> Array:
@@ -85,8 +70,25 @@ class Ranking:
     """One sort of the rows, from which every ranking metric, curve and threshold follows."""
 
     def __init__(
-        self, data: Dataset, entries: Callable[[Block], Entries], *, traceable: bool
+        self,
+        data: Dataset,
+        key: str,
+        positive: Column,
+        extra: Mapping[str, Column] = {},
+        *,
+        traceable: bool = False,
     ) -> None:
+        """`extra` are amounts that go with the scores, besides the rows and their weights."""
+
+        def entries(block: Block) -> Entries:
+            amounts = {"rows": row_count(block)}
+            if "weight" in block:
+                amounts |= {"weight": row_weight(block), "square": square(block)}
+            amounts |= {name: column(block) for name, column in extra.items()}
+            carried = {name: amount for name, amount in amounts.items() if amount is not None}
+            return Entries(block[key], positive(block), carried)
+
+        self.key, self.positive = key, positive
         self.ranges = data.rank(entries, traceable=traceable)
         self.extents = self.ranges.collect(_extent, None)
         running = dict.fromkeys(self.extents[0].totals, (0.0, 0.0))

@@ -21,7 +21,7 @@ from howgood.wording import percent, quoted
     otherwise="It needs two classes and probabilities.",
 )
 def score_is_confidence(found: Evaluation[TwoClasses]) -> Check | None:
-    if not (found.summary.ranked and found.task.model.probabilities):
+    if not (found.summary.ranking and found.task.model.probabilities):
         return None
     if not found.summary.is_confidence(found.measures):
         return passed("The scores do not look like confidence in the predicted label.")

@@ -12,16 +12,14 @@ from howgood.data.rows import Block
 from howgood.data.score_table import ScoreTable
 from howgood.stats.quantiles import NUDGE, quantiles
 from howgood.stats.ranking import Place, Ranking, Totals
-from howgood.tasks.binary.outcomes import Outcome, flags_at, outcome_of, pooled
+from howgood.tasks.binary.outcomes import Outcome, cost_columns, flags_at, outcome_of, pooled
 from howgood.tasks.binary.thresholds import (
     Choice,
     Objective,
-    Ranked,
     amounts_of,
     best_threshold,
     first_best,
     flagged_at,
-    rank,
 )
 
 FOLDS = 5
@@ -30,11 +28,10 @@ _REPEATS = 10
 _REPEATED_UP_TO = 20_000
 
 
-def cross_fitted(data: Dataset, ranked: Ranked, objective: Objective) -> Outcome | None:
+def cross_fitted(data: Dataset, ranking: Ranking, objective: Objective) -> Outcome | None:
     """The pooled outcome on held-out folds; None where the rows cannot be divided."""
-    key, ranking = ranked
     if data.keys & {"group", "time"}:
-        return _by_blocks(data, key, objective)
+        return _by_blocks(data, ranking.key, objective)
     if min(ranking.whole["rows"]) < 2:
         return None
     return _by_rank(ranking, objective)
@@ -42,7 +39,7 @@ def cross_fitted(data: Dataset, ranked: Ranked, objective: Objective) -> Outcome
 
 @dataclass(frozen=True)
 class _Dealer:
-    """Deals one class's rows into folds by their rank, in a shuffled pattern that repeats.
+    """Deals one class's rows into folds by their in a shuffled pattern that repeats.
 
     Ranks do not depend on the order of the input, and a row with a count is dealt as that many.
     """
@@ -179,7 +176,7 @@ def _by_blocks(data: Dataset, key: str, objective: Objective) -> Outcome | None:
     ):
         train, test = rows_of(period, fold, held=False), rows_of(period, fold, held=True)
         if train.stored and test.stored:
-            ranking = rank(train, key, settings)
+            ranking = Ranking(train, key, column_of("truth"), cost_columns(settings))
             threshold = (
                 best_threshold(ranking, objective).threshold
                 if ranking.whole["weight"][True]

@@ -15,10 +15,10 @@ from howgood.stats.grids import round_edges
 from howgood.stats.intervals import critical
 from howgood.stats.measure import Measure
 from howgood.stats.moments import extremes
-from howgood.stats.ranking import EVERY_THRESHOLD_UP_TO, TENTHS, Stops, outline
+from howgood.stats.ranking import EVERY_THRESHOLD_UP_TO, TENTHS, Ranking, Stops, outline
 from howgood.tasks.binary.flags import Flagged
 from howgood.tasks.binary.outcomes import Outcome
-from howgood.tasks.binary.thresholds import DEFAULT_THRESHOLD, OperatingPoint, Ranked
+from howgood.tasks.binary.thresholds import DEFAULT_THRESHOLD, OperatingPoint
 
 _NET_BENEFIT_AT = np.array([1, 2, 3, 4, *range(5, 100, 5)]) / 100
 
@@ -64,9 +64,11 @@ class Tradeoffs:
         return as_threshold(thresholds[last]), as_threshold(thresholds[first])
 
 
-def tradeoffs(task: Task[Any], data: Dataset, ranked: Ranked, flagged: Flagged | None) -> Tradeoffs:
-    ranking, probabilities = ranked.ranking, task.model.probabilities
-    edges = _histogram_edges(data, ranked, probabilities)
+def tradeoffs(
+    task: Task[Any], data: Dataset, ranking: Ranking, flagged: Flagged | None
+) -> Tradeoffs:
+    probabilities = task.model.probabilities
+    edges = _histogram_edges(data, ranking, probabilities)
     marked = [DEFAULT_THRESHOLD] * probabilities
     if flagged and flagged.point.threshold is not None:
         marked.append(flagged.point.threshold)
@@ -149,9 +151,8 @@ def _net_benefit(stops: Stops) -> tuple[NetBenefit, ...]:
     return tuple(NetBenefit(threshold=t, model=m, everybody=e) for t, m, e in rows)
 
 
-def _histogram_edges(data: Dataset, ranked: Ranked, probabilities: bool) -> Array:
-    key, ranking = ranked
-    low, high = ranking.lowest, ranking.highest
+def _histogram_edges(data: Dataset, ranking: Ranking, probabilities: bool) -> Array:
+    key, low, high = ranking.key, ranking.lowest, ranking.highest
     if probabilities:
         return round_edges(0.0, 1.0 if high > 0.4 or not high else high, 20)
     if not math.isfinite(high - low):

@@ -16,15 +16,11 @@ def _price(price: Price | None) -> float | str:
 
 def decision_of(evaluation: Evaluation[TwoClasses], flagged: Flagged) -> Decision | None:
     task, summary, expected = evaluation.task, evaluation.summary, evaluation.expected
-    point, outcome, settings, tradeoffs = (
-        flagged.point,
-        flagged.outcome,
-        task.settings,
-        summary.tradeoffs,
-    )
+    point, outcome, settings = flagged.point, flagged.outcome, task.settings
     if point.rule == "given" and not settings.priced:
         return None
     costs = cost = expected_cost = None
+    tradeoffs = summary.tradeoffs
     if settings.priced:
         unit = task.setup.weight_unit
         cost = float(outcome.cost) * unit
@@ -60,21 +56,18 @@ def _description(found: Flagged, settings: Settings) -> str:
     flagged = plural(outcome.rows_flagged, "row")
     if point.rule == "given":
         return f"The given predictions flag {flagged}."
-    capacity = (
-        f"a capacity of {whole(point.capacity) if point.capacity else percent(point.affordable)}"
-    )
+    capacity = whole(point.capacity) if point.capacity else percent(point.affordable)
     target = settings.min_recall or settings.min_precision or 0
     why = {
         "default": "the default cut",
         "threshold": "the cut that you set",
-        "capacity": f"the most that fit {capacity}",
-        "cost": "the cheapest cut" + f" within {capacity}" * bool(point.limit),
+        "capacity": f"the most that fit a capacity of {capacity}",
+        "cost": "the cheapest cut" + f" within a capacity of {capacity}" * bool(point.limit),
         "min_recall": f"the most precise cut with a recall of {target:g} or more",
         "min_precision": f"the best recall at a precision of {target:g} or more",
         "maximize": f"the cut with the best {settings.maximize}",
     }[point.rule]
-    if point.threshold is None or (
-        not outcome.rows_flagged and point.rule not in ("default", "threshold")
-    ):
+    chosen = point.rule not in ("default", "threshold")
+    if point.threshold is None or (chosen and not outcome.rows_flagged):
         return f"Flag nobody: {why}."
     return f"Flag scores of {threshold_text(point.threshold)} and above ({flagged}): {why}."

@@ -12,7 +12,7 @@ from howgood.stats.ranking import Ranking
 from howgood.tasks.binary.crossfit import cross_fitted
 from howgood.tasks.binary.metrics import FORMULAS
 from howgood.tasks.binary.outcomes import Outcome, outcome_of
-from howgood.tasks.binary.thresholds import OperatingPoint, Ranked, rate_near
+from howgood.tasks.binary.thresholds import OperatingPoint, rate_near
 from howgood.tasks.classification.counts import Counts, Pinned, Table, cell_of
 from howgood.tasks.classification.of_counts import Flags
 
@@ -38,17 +38,17 @@ class Flagged(NamedTuple):
 
 
 def flag(
-    data: Dataset, column: Column, point: OperatingPoint, settings: Settings, on: Ranked | None
+    data: Dataset, column: Column, point: OperatingPoint, settings: Settings, on: Ranking | None
 ) -> Flagged:
     """The point was found `on` this ranking of the same rows, or else given."""
     outcome, cells = outcome_of(data, column, settings)
     counts = outcome.counts(point.affordable).with_cells(cells.weight.tolist())
     at_capacity = at_target = held_out = None
-    if on and point.rule == "capacity" and _moves_freely(on.ranking, outcome.rows_flagged):
-        rate = rate_near(on.ranking, outcome.rows_flagged)
+    if on and point.rule == "capacity" and _moves_freely(on, outcome.rows_flagged):
+        rate = rate_near(on, outcome.rows_flagged)
         at_capacity = Pinned(lambda c: c.flagged / c.total, rate)
     if on and point.rule in ("min_recall", "min_precision"):
-        rate = rate_near(on.ranking, outcome.rows_flagged)
+        rate = rate_near(on, outcome.rows_flagged)
         at_target = Pinned(FORMULAS[point.rule.removeprefix("min_")], rate)
     if on and point.objective and (pooled := cross_fitted(data, on, point.objective)):
         held_out = pooled.counts(point.affordable)

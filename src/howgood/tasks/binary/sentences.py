@@ -2,8 +2,9 @@
 
 import math
 
-from howgood.engine.task import Claim, Evaluation, Sentence
+from howgood.engine.task import Claim, Evaluation, Stated
 from howgood.records import Costs, Decision
+from howgood.stats.measure import Measure
 from howgood.tasks.binary.decision import decision_of
 from howgood.tasks.binary.flags import Flagged
 from howgood.tasks.binary.summary import TwoClasses
@@ -24,97 +25,92 @@ _HANDFUL = 5
 
 def claim_of(found: Evaluation[TwoClasses], lead: str) -> Claim:
     flagged, claim = found.summary.flagged, Claim(found.judged[lead])
+    level = found.task.settings.confidence
     if flagged is None:
         return claim
     if flagged.filled:
         if filled := found.summary.measures_at(flagged.filled).get(lead):
             claim = Claim(filled, "with the spare places filled, ")
-    elif lead in ("recall", "precision") and _could_be_luck(
-        flagged, found.task.settings.confidence
-    ):
+    elif lead in ("recall", "precision") and _could_be_luck(flagged, level):
         claim = claim._replace(doubt="so few right flags could be luck")
     return claim._replace(comes_first=flagged.point.rule != "capacity")
 
 
-def _could_be_luck(flagged: Flagged, confidence: float) -> bool:
+def _log_choose(n: int, k: int) -> float:
+    return math.lgamma(n + 1) - math.lgamma(k + 1) - math.lgamma(n - k + 1)
+
+
+def _could_be_luck(flagged: Flagged, level: float) -> bool:
     """With a handful of hits Wilson's lower end is too high, so an exact test has the last word."""
     tn, fp, fn, tp = (round(rows) for rows in flagged.table.cells.rows.tolist())
     if not 0 < tp <= _HANDFUL:
         return False
     positives, negatives, flags = tp + fn, tn + fp, tp + fp
-
-    def log_choose(n: int, k: int) -> float:
-        return math.lgamma(n + 1) - math.lgamma(k + 1) - math.lgamma(n - k + 1)
-
+    hits = range(max(flags - negatives, 0), tp)
+    ways = (_log_choose(positives, k) + _log_choose(negatives, flags - k) for k in hits)
     fewer_hits = math.fsum(
-        math.exp(
-            log_choose(positives, k)
-            + log_choose(negatives, flags - k)
-            - log_choose(positives + negatives, flags)
-        )
-        for k in range(max(flags - negatives, 0), tp)
+        math.exp(each - _log_choose(positives + negatives, flags)) for each in ways
     )
-    return 1 - fewer_hits > (1 - confidence) / 2
+    return 1 - fewer_hits > (1 - level) / 2
 
 
-def of_flags(found: Evaluation[TwoClasses], room: int) -> list[Sentence]:
-    flagged, ranked = found.summary.flagged, found.summary.ranked
+def of_flags(found: Evaluation[TwoClasses], lead: str, room: int) -> list[str]:
+    flagged, ranking = found.summary.flagged, found.summary.ranking
     if flagged is None:
-        ends = (ranked.ranking.lowest, ranked.ranking.highest) if ranked else ()
+        ends = (ranking.lowest, ranking.highest) if ranking else ()
         reach = "run from {:.10g} to {:.10g}, so they ".format(*ends) if ends else ""
-        said = f"The scores {reach}are not probabilities; no rows are flagged until you set a cut."
-        return [Sentence(said)]
+        return [
+            f"The scores {reach}are not probabilities; no rows are flagged until you set a cut."
+        ]
     if found.expected and flagged.held_out is None:
-        said = "The cut was chosen on these same rows, so the figures at that cut flatter it."
-        return [Sentence(said)]
+        return ["The cut was chosen on these same rows, so the figures at that cut flatter it."]
     decision = decision_of(found, flagged)
     if decision and decision.rule == "capacity":
-        return [*map(Sentence, _at_capacity(found, flagged, decision))]
-    costs = []
+        return _at_capacity(found, flagged, decision)
     if decision and decision.costs:
-        costs = [Sentence(_of_costs(decision, decision.costs, flagged.point.affordable))]
-    return [*costs, *_catches(found, flagged, room - len(costs))]
+        costs = _of_costs(decision, decision.costs, flagged.point.affordable)
+        return [costs, *_catches(found, flagged, lead, room - 1)]
+    return _catches(found, flagged, lead, room)
 
 
-def _catches(found: Evaluation[TwoClasses], at: Flagged, room: int) -> list[Sentence]:
-    settings, ranked, flagged = found.task.settings, found.summary.ranked, at.outcome.rows_flagged
+def _catches(found: Evaluation[TwoClasses], at: Flagged, lead: str, room: int) -> list[str]:
+    settings, ranking, flagged = found.task.settings, found.summary.ranking, at.outcome.rows_flagged
     counts = at.held_out or at.table.counts
     cases = "real cases" if settings.case == "cases" else settings.case
     if not counts.positives:
-        said = f"There are no {cases} in these rows, and it flags {plural(flagged, 'row')}."
-        return [Sentence(said)]
+        return [f"There are no {cases} in these rows, and it flags {plural(flagged, 'row')}."]
     if not flagged:
-        highest = f" (the top score is {ranked.ranking.highest:.3g})" if ranked else ""
+        highest = f" (the top score is {ranking.highest:.3g})" if ranking else ""
         where = f" at this cut{highest}" * (at.point.rule != "given")
-        return [Sentence(f"It flags nothing{where}, so it catches none of the {cases}.")]
+        return [f"It flags nothing{where}, so it catches none of the {cases}."]
     estimate = found.judged["recall"].estimate(settings.confidence)
     recall, likely = share_like(estimate, counts.tp / counts.positives)
     chance = share_like(estimate, counts.flagged / counts.total)[0]
     at_random = f"where as many {settings.action} at random would catch {chance}."
-    precision = map(Sentence, _precision(counts, f"its {settings.action}", sure=not at.held_out))
+    precision = _precision(counts, f"its {settings.action}", sure=not at.held_out)
     if at.held_out:
         caught = f"On new rows, expect this cut to catch {recall} of the {cases}{bracketed(likely)}"
-        return [Sentence(f"{caught}, {at_random}"), *precision, *map(Sentence, _shortfall(found))]
+        return [f"{caught}, {at_random}", *precision, *_shortfall(found)]
     if found.data.weighted:
         caught = f"By weight it catches {recall} of the {cases}{bracketed(likely)}"
-        return [Sentence(f"{caught}, {at_random}"), *precision]
+        return [f"{caught}, {at_random}", *precision]
     if counts.positives == 1:
         caught = f"It {'catches' if counts.tp else 'misses'} the one real case"
     else:
         caught = f"It catches {whole(counts.tp)} of the {whole(counts.positives)} {cases}"
         caught += bracketed(recall, likely)
-    states = "recall" if counts.tp or counts.positives > 1 else None
+    kind = Stated if lead == "recall" and (counts.tp or counts.positives > 1) else str
     if room < 3:
-        return [Sentence(f"{caught}, {at_random}", states), *precision]
+        return [kind(f"{caught}, {at_random}"), *precision]
     at_random = f"Flagging {plural(flagged, 'row')} at random would catch {chance}."
-    return [Sentence(f"{caught}.", states), Sentence(at_random), *precision]
+    return [kind(f"{caught}."), at_random, *precision]
 
 
 def _shortfall(found: Evaluation[TwoClasses]) -> list[str]:
     """A threshold that just meets a target on these rows often misses it on new ones."""
     settings = found.task.settings
     for name, target in (("recall", settings.min_recall), ("precision", settings.min_precision)):
-        value = found.judged[name].value if name in found.judged else None
+        value = found.judged.get(name, Measure()).value
         if target and value is not None and value < target - 0.01:
             return [f"So expect its {name} to fall short of the {target:g} that it meets here."]
     return []
@@ -179,8 +175,11 @@ def _of_costs(decision: Decision, costs: Costs, affordable: float) -> str:
     return f"On as many new rows, expect a total cost of about {rough}, against {listed(others)}."
 
 
-def unequal_flags(winner: TwoClasses, rival: TwoClasses) -> list[str]:
-    tables = [each.table()[0].counts for each in (winner, rival)]
+def caveats(winner: Evaluation[TwoClasses], rival: Evaluation[TwoClasses], lead: str) -> list[str]:
+    """Recall can be bought by flagging more rows, and precision by flagging fewer."""
+    if lead not in ("recall", "precision"):
+        return []
+    tables = [each.summary.table()[0].counts for each in (winner, rival)]
     ours, theirs = (counts.flagged / counts.total for counts in tables)
     if not (ours and theirs) or 0.9 < ours / theirs < 1.1:
         return []

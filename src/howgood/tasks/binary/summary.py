@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from howgood.data.blocks import Array, Column, column_of, row_weight, times
+from howgood.data.blocks import Array, Column, row_weight, times
 from howgood.data.rows import Block
 from howgood.engine.checks import ENOUGH_ROWS
 from howgood.engine.task import measure
 from howgood.stats.measure import Measure, Undefined
+from howgood.stats.ranking import Ranking
 from howgood.tasks.binary.curves import Tradeoffs, tradeoffs
 from howgood.tasks.binary.flags import Flagged
-from howgood.tasks.binary.thresholds import Ranked
 from howgood.tasks.classification.areas import Areas
 from howgood.tasks.classification.calibration import Calibrated, calibrate
 from howgood.tasks.classification.counts import Counts, Table
@@ -39,7 +39,7 @@ class TwoClasses(Classified):
     enough_in_each = ENOUGH_ROWS
     not_probabilities = "are not all between 0 and 1"
 
-    ranked: Ranked | None
+    ranking: Ranking | None
     under_curves: UnderCurves | None
     flagged: Flagged | None
 
@@ -63,37 +63,35 @@ class TwoClasses(Classified):
 
     @cached_property
     def tradeoffs(self) -> Tradeoffs | None:
-        if not (self.ranked and self.task.in_full):
+        if not (self.ranking and self.task.in_full):
             return None
-        return tradeoffs(self.task, self.data, self.ranked, self.flagged)
+        return tradeoffs(self.task, self.data, self.ranking, self.flagged)
 
     @cached_property
     def calibrated(self) -> Calibrated | None:
-        if not (self.ranked and self.tradeoffs and self.task.model.probabilities):
+        if not (self.ranking and self.tradeoffs and self.task.model.probabilities):
             return None
-        key, ranking = self.ranked
-        return calibrate(self.data, ranking, self.tradeoffs.drawn, key, column_of("truth"))
+        return calibrate(self.data, self.ranking, self.tradeoffs.drawn)
 
     def expected_classes(self) -> Array:
         return np.ones(2, bool)
 
     def sameness(self) -> tuple[bool, str] | None:
-        if self.ranked is None:
+        if (ranking := self.ranking) is None:
             return None
-        ranking = self.ranked.ranking
         return ranking.distinct == 1, f"Every score is {threshold_text(ranking.highest)}."
 
     def only_labels(self) -> bool | None:
-        if self.ranked is None:
+        if (ranking := self.ranking) is None:
             return None
-        ranking, usual = self.ranked.ranking, ((0, 1), (-1, 1), (1, 2), (0, 100))
+        usual = (0, 1), (-1, 1), (1, 2), (0, 100)
         return ranking.distinct == 2 and (ranking.lowest, ranking.highest) in usual
 
     def is_confidence(self, measures: Mapping[str, Measure]) -> bool:
-        prediction, area = self.task.model.prediction, measures["roc_auc"]
-        if not (self.ranked and self.task.model.probabilities):
+        ranking, prediction, area = self.ranking, self.task.model.prediction, measures["roc_auc"]
+        if not (ranking and self.task.model.probabilities):
             return False
-        score, ranking = self.ranked
+        score = ranking.key
         if ranking.lowest < 0.5 or ranking.distinct < 2:
             return False
         if prediction is None:

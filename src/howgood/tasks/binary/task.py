@@ -12,25 +12,20 @@ from howgood.data.local import LocalDataset
 from howgood.data.targets import TWO_CLASSES
 from howgood.engine.metric import by_name
 from howgood.engine.settings import THRESHOLD_OPTIONS
-from howgood.engine.task import Claim, Evaluation, Options, Probe, Sentence
+from howgood.engine.task import Evaluation, Options, Probe
 from howgood.records import Miss
 from howgood.stats.cells import tally_cells
 from howgood.stats.estimators import Losses, mean_losses
 from howgood.stats.measure import Measure, Undefined
+from howgood.stats.ranking import Ranking
 from howgood.tasks.binary.decision import decision_of
 from howgood.tasks.binary.flags import Flagged, flag
 from howgood.tasks.binary.metrics import FORMULAS, OF_LABELS, RECALL, SPECIFICITY
-from howgood.tasks.binary.outcomes import flags_at
+from howgood.tasks.binary.outcomes import cost_columns, flags_at
 from howgood.tasks.binary.ranking_metrics import AVERAGE_PRECISION, ROC_AUC
-from howgood.tasks.binary.sentences import claim_of, of_flags, unequal_flags
+from howgood.tasks.binary.sentences import caveats, claim_of, of_flags
 from howgood.tasks.binary.summary import TwoClasses, UnderCurves
-from howgood.tasks.binary.thresholds import (
-    OperatingPoint,
-    Ranked,
-    choose_threshold,
-    needs_ranking,
-    rank,
-)
+from howgood.tasks.binary.thresholds import OperatingPoint, choose_threshold
 from howgood.tasks.classification.area_intervals import OfRanks
 from howgood.tasks.classification.areas import areas_of, with_influences
 from howgood.tasks.classification.metrics import BRIER, LOG_LOSS
@@ -60,6 +55,11 @@ class Binary(Classification[TwoClasses]):
     options = Options((*THRESHOLD_OPTIONS, "beta"), "two classes")
     # Average precision barely sees the foot of the list, which is where unscored rows would be.
     witnesses = {"average_precision": "roc_auc"}
+    claim, sentences, caveats = (
+        staticmethod(claim_of),
+        staticmethod(of_flags),
+        staticmethod(caveats),
+    )
 
     point: OperatingPoint | None = None
     """One that was settled on other rows, and is applied as it is."""
@@ -68,26 +68,26 @@ class Binary(Classification[TwoClasses]):
         model, settings = self.model, self.settings
         of_ranks = any(isinstance(each, OfRanks) for each in self.estimators)
         traceable, choosing = of_ranks and (self.paired or data.grouped), self.point is None
-        ranked = flagged = predicted = under_curves = None
-        if model.score and (of_ranks or (choosing and needs_ranking(settings))):
-            ranking = rank(data, model.score, settings if choosing else None, traceable=traceable)
-            ranked = Ranked(model.score, ranking)
-        if point := self.point or choose_threshold(
-            model, settings, ranked.ranking if ranked else None
+        ranking = flagged = predicted = under_curves = None
+        if model.score and (
+            of_ranks or (choosing and settings.rule not in ("default", "threshold"))
         ):
+            costs = cost_columns(settings) if choosing else {}
+            ranking = Ranking(data, model.score, column_of("truth"), costs, traceable=traceable)
+        if point := self.point or choose_threshold(model, settings, ranking):
             given = model.prediction if point.rule == "given" else None
             flags = column_of(given) if given else flags_at(model.score or "", point.threshold)
-            flagged = flag(data, flags, point, settings, ranked if choosing else None)
+            flagged = flag(data, flags, point, settings, ranking if choosing else None)
             predicted = Predicted(flags, flagged.table.cells, point.rule)
             by_class = true_classes(predicted.cells, 2)
         else:
             by_class = tally_cells(data, lambda block: block["truth"].view(np.uint8), 2)
-        probabilities = self._losses(data, ranked)
-        if ranked and of_ranks:
+        probabilities = self._losses(data, ranking)
+        if ranking and of_ranks:
             names = ["roc_auc", *(m.name for m in self.measured if m.name == "average_precision")]
-            areas = areas_of(ranked.ranking, with_precision=len(names) > 1)
+            areas = areas_of(ranking, with_precision=len(names) > 1)
             keys = [self.key(name) for name in names if traceable and areas.defined]
-            data = with_influences(data, ranked.ranking, areas, keys) if keys else data
+            data = with_influences(data, ranking, areas, keys) if keys else data
             under_curves = UnderCurves(areas, *map(column_of, keys))
         return TwoClasses(
             task=self,
@@ -95,19 +95,19 @@ class Binary(Classification[TwoClasses]):
             by_class=by_class,
             predicted=predicted,
             probabilities=probabilities,
-            ranked=ranked,
+            ranking=ranking,
             under_curves=under_curves,
             flagged=flagged,
         )
 
-    def _losses(self, data: Dataset, ranked: Ranked | None) -> Losses[Probabilities] | None:
+    def _losses(self, data: Dataset, ranking: Ranking | None) -> Losses[Probabilities] | None:
         key, wanted = self.model.score, mean_losses(self.estimators)
         if not (key and self.model.probabilities):
             return None
         plain = wanted and not (data.weighted or data.grouped)
-        if plain and ranked and ranked.ranking.distinct <= min(data.stored // 10, 100_000):
+        if plain and ranking and ranking.distinct <= min(data.stored // 10, 100_000):
             # Few scores are shared by many rows, so a table of counts stands for them.
-            stops, distinct = ranked.ranking.stops(every=True), ranked.ranking.distinct
+            stops, distinct = ranking.stops(every=True), ranking.distinct
             count = np.diff(stops.sides["rows"]).ravel()
             at = np.flatnonzero(count)
             score = stops.score[1:].take(at % distinct)
@@ -129,14 +129,11 @@ class Binary(Classification[TwoClasses]):
         flagged = evaluation.summary.flagged
         return replace(self, paired=False, point=flagged.point if flagged else None)
 
-    def as_given(self) -> Self:
-        """The task for predictions that the settled threshold has made already."""
-        return replace(self, point=self.point and OperatingPoint("given", limit=self.point.limit))
-
     def assuming(
         self, evaluation: Evaluation[TwoClasses], unscored: Dataset, right: bool
     ) -> Evaluation[TwoClasses]:
-        return Classification.assuming(self.as_given(), evaluation, unscored, right)
+        given = self.point and OperatingPoint("given", limit=self.point.limit)
+        return Classification.assuming(replace(self, point=given), evaluation, unscored, right)
 
     def lead(self, models: Sequence[Evaluation[TwoClasses]], offered: list[str]) -> tuple[str, str]:
         summary = models[0].summary
@@ -159,27 +156,11 @@ class Binary(Classification[TwoClasses]):
 
     def probes(self, evaluation: Evaluation[TwoClasses]) -> list[Probe]:
         """Metrics that do not move with a segment's class balance."""
-        recall = Probe(RECALL, 0.05, share=lambda summary: float(summary.shares[1]))
+        recall = Probe(RECALL, 0.05, share=lambda summary: summary.shares[1])
         if evaluation.measures["roc_auc"].value is None:
-            return [
-                Probe(SPECIFICITY, 0.05, share=lambda summary: float(summary.shares[0])),
-                recall,
-            ]
+            return [Probe(SPECIFICITY, 0.05, share=lambda summary: summary.shares[0]), recall]
         # Where positives are rarer, honest scores are lower, so one threshold catches fewer.
         return [Probe(ROC_AUC, 0.03, share=recall.share), recall._replace(follows_share=True)]
-
-    def claim(self, evaluation: Evaluation[TwoClasses], lead: str) -> Claim:
-        return claim_of(evaluation, lead)
-
-    def sentences(self, evaluation: Evaluation[TwoClasses], lead: str, room: int) -> list[Sentence]:
-        return of_flags(evaluation, room)
-
-    def caveats(
-        self, winner: Evaluation[TwoClasses], rival: Evaluation[TwoClasses], lead: str
-    ) -> list[str]:
-        return (
-            unequal_flags(winner.summary, rival.summary) if lead in ("recall", "precision") else []
-        )
 
     def details(self, evaluation: Evaluation[TwoClasses]) -> dict[str, Any]:
         summary = evaluation.summary

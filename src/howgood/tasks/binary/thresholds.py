@@ -6,17 +6,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from howgood.data.blocks import Array, column_of
-from howgood.data.dataset import Dataset
+from howgood.data.blocks import Array
 from howgood.data.rows import Model
 from howgood.data.score_table import ScoreTable
 from howgood.engine.settings import MAXIMIZABLE, Settings
 from howgood.errors import InputError
 from howgood.records import TieFill
 from howgood.records.decisions import Rule
-from howgood.stats.ranking import Place, Ranking, Totals, entries_of
+from howgood.stats.ranking import Place, Ranking, Totals
 from howgood.tasks.binary.metrics import FORMULAS
-from howgood.tasks.binary.outcomes import Outcome, cost_columns
+from howgood.tasks.binary.outcomes import Outcome
 from howgood.wording import percent, quoted, threshold_text
 
 _DIGITS = 12
@@ -130,19 +129,6 @@ def best_threshold(ranking: Ranking, objective: Objective) -> Choice:
 DEFAULT_THRESHOLD = 0.5
 
 
-class Ranked(NamedTuple):
-    """A column of scores, sorted."""
-
-    key: str
-    ranking: Ranking
-
-
-def rank(data: Dataset, key: str, settings: Settings | None, *, traceable: bool = False) -> Ranking:
-    """`settings` are those that a threshold is to be chosen by, whose costs go with the scores."""
-    costs = cost_columns(settings) if settings else {}
-    return Ranking(data, entries_of(key, column_of("truth"), costs), traceable=traceable)
-
-
 @dataclass(frozen=True)
 class OperatingPoint:
     """A threshold of None flags nobody, or under the rule "given" stands for the predictions."""
@@ -160,10 +146,6 @@ class OperatingPoint:
     @property
     def affordable(self) -> float:
         return self.limit.share if self.limit else 1.0
-
-
-def needs_ranking(settings: Settings) -> bool:
-    return settings.rule not in ("default", "threshold")
 
 
 def choose_threshold(

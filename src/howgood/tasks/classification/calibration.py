@@ -17,10 +17,10 @@ from howgood.data.rows import Block
 from howgood.data.score_table import ScoreTable
 from howgood.records import Calibration, CalibrationBin
 from howgood.stats.grids import merged_evenly
-from howgood.stats.intervals import critical, wilson
+from howgood.stats.intervals import critical, symmetric, wilson
 from howgood.stats.measure import Measure, Undefined, constant
 from howgood.stats.moments import spread_of
-from howgood.stats.ranking import Place, Ranking, count_at_or_above
+from howgood.stats.ranking import Ranking, count_at_or_above
 from howgood.wording import plural
 
 _LOGITS = 2 * np.sinh(np.arange(-420, 230) / 64)
@@ -104,36 +104,27 @@ def _bin_totals(table: ScoreTable, edges: Array) -> Array:
     return totals
 
 
-def calibrate(
-    data: Dataset, ranking: Ranking, marks: Array, key: str, positive: Column
-) -> Calibrated:
+def calibrate(data: Dataset, ranking: Ranking, marks: Array) -> Calibrated:
     """`marks` are scores spread over the rows, so that bins are narrow where the rows are."""
     edges = np.unique(np.concatenate([_GRID, marks[marks > 0]]))[::-1]
-
-    def of_range(table: ScoreTable, _: Place) -> Array:
-        return _bin_totals(table, edges)
-
-    totals = np.sum(ranking.collect(of_range), axis=0)
+    totals = np.sum(ranking.collect(lambda table, _: _bin_totals(table, edges)), axis=0)
     bins = _Bins(*totals)
     inner = _Bins(*totals[:, 1:-1][:, (bins.positives + bins.negatives)[1:-1] > 0])
-    fit = _Fit(data, inner, float(bins.logit_of_positives[0]), key, positive)
+    fit = _Fit(data, inner, float(bins.logit_of_positives[0]), ranking)
 
+    why, growth = "it needs both outcomes among probabilities between 0 and 1", None
     if wrong := bins.rows_of_negatives[0] + bins.rows_of_positives[-1]:
         why = f"{plural(wrong, 'row')} gave probability 0 to what happened"
-        intercept, slope, growth = _unfitted(0.0, why), _unfitted(1.0, why), None
-    elif not (inner.positives.any() and inner.negatives.any()):
-        why = "it needs both outcomes among probabilities between 0 and 1"
-        intercept, slope, growth = _unfitted(0.0, why), _unfitted(1.0, why), None
+    if wrong or not (inner.positives.any() and inner.negatives.any()):
+        intercept, slope = _unfitted(0.0, why), _unfitted(1.0, why)
     else:
         (intercept, growth), slope = fit.intercept(), fit.slope()
     return Calibrated(intercept, slope, _curve(bins, data, growth or data.size.rows_per_unit))
 
 
 class _Fit:
-    def __init__(
-        self, data: Dataset, bins: _Bins, logit_of_positives: float, key: str, positive: Column
-    ) -> None:
-        self.data, self.bins, self.key, self.positive = data, bins, key, positive
+    def __init__(self, data: Dataset, bins: _Bins, logit_of_positives: float, of: Ranking) -> None:
+        self.data, self.bins, self.key, self.positive = data, bins, of.key, of.positive
         weight = bins.positives + bins.negatives
         self.means = bins.logit / weight
         spread = np.sqrt(np.maximum(bins.logit_squared / weight - self.means**2, 0))
@@ -216,12 +207,9 @@ class _Fit:
         if data.grouped and by_row:
             influence = _influence(self.key, self.positive, line, pull)
             growth = max(spread_of(data, influence).second * size.bessel / by_row, 1.0)
-        error, degrees = math.sqrt(variance * growth), size.degrees
-
-        def interval(level: float) -> tuple[float, float] | None:
-            reach = critical(level, degrees) * error
-            return (value - reach, value + reach) if size.varies else None
-
+        interval = (
+            symmetric(value, math.sqrt(variance * growth), size.degrees) if size.varies else None
+        )
         return Measure(
             value, constant(ideal), method=data.method("Wald"), interval=interval
         ), growth

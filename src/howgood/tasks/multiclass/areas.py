@@ -6,9 +6,8 @@ import numpy as np
 
 from howgood.data.blocks import Array, Column, column_of, row_weight, times
 from howgood.data.dataset import Dataset
-from howgood.data.rows import Block
 from howgood.data.score_table import Marks, ScoreTable
-from howgood.stats.ranking import Place, Ranking, entries_of
+from howgood.stats.ranking import Place, Ranking
 from howgood.tasks.classification.areas import Areas, Levels, Steps, areas_of
 
 
@@ -36,15 +35,11 @@ def class_areas_of(
     share[ranked] = 1 / actual[ranked]
     macro_key, pairs_key, evened_key = (prefix + name for name in ("macro", "pairs", "evened"))
     by_class, distinct, only_0_and_1 = {}, 0, True
-
-    def evened(block: Block) -> Array:
-        """Weights under which every class weighs the same."""
-        return times(share[block["truth"]], row_weight(block))
-
-    marked = weighed = data.derive(lambda block: {evened_key: evened(block)})
+    # Weights under which every class weighs the same.
+    marked = weighed = data.derive(lambda b: {evened_key: times(share[b["truth"]], row_weight(b))})
     for k in ranked:
-        entries = entries_of(keys[k], _is_class(k), {"evened": column_of(evened_key)})
-        ranking = Ranking(weighed, entries, traceable=True)
+        extra = {"evened": column_of(evened_key)}
+        ranking = Ranking(weighed, keys[k], _is_class(k), extra, traceable=True)
         areas = by_class[k] = areas_of(ranking, with_precision=False)
         distinct = max(distinct, ranking.distinct)
         only_0_and_1 &= ranking.distinct <= 2 and {ranking.highest, ranking.lowest} <= {0, 1}
@@ -69,16 +64,7 @@ def class_areas_of(
             )
         )
         means = np.sum(sums, axis=0)
-
-    def macro_influence(block: Block) -> Array:
-        found: Array = block[macro_key] / len(ranked)
-        return found
-
-    def hand_till_influence(block: Block) -> Array:
-        truth = block["truth"]
-        found: Array = (block[pairs_key] - means.take(truth)) * (share / pairs).take(truth)
-        return found
-
+    parts = share / max(pairs, 1)
     left_out = [labels[k] for k in range(len(labels)) if k not in by_class and actual[k]]
     left_out += [labels[k] for k, key in enumerate(keys) if key and not actual[k]]
     # Each ordered pair is counted once from either of its rows.
@@ -88,8 +74,8 @@ def class_areas_of(
         by_class,
         tuple(left_out),
         hand_till,
-        macro_influence,
-        hand_till_influence,
+        lambda block: block[macro_key] / len(ranked),
+        lambda block: (block[pairs_key] - means.take(block["truth"])) * parts.take(block["truth"]),
         distinct,
         only_0_and_1 and bool(ranked),
     )

@@ -7,7 +7,7 @@ from howgood.tasks.multiclass.summary import ManyClasses
 from howgood.wording import bracketed, percent, plural, quoted, share_like, whole
 
 
-def of_classes(evaluation: Evaluation[ManyClasses], lead: str) -> list[str]:
+def of_classes(evaluation: Evaluation[ManyClasses], lead: str, room: int) -> list[str]:
     found, level = evaluation.summary, evaluation.task.settings.confidence
     labels, table, estimate = (
         found.labels,

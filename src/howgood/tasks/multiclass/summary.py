@@ -5,11 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from howgood.data.blocks import Array
-from howgood.data.rows import Block
 from howgood.engine.checks import ENOUGH_IN_EACH_OF_MANY
 from howgood.stats.measure import Undefined
-from howgood.stats.ranking import Ranking, entries_of, outline
+from howgood.stats.ranking import Ranking, outline
 from howgood.tasks.classification.calibration import Calibrated, calibrate
 from howgood.tasks.classification.summary import NO_SCORES, Classified, Predicted
 from howgood.tasks.multiclass.areas import ClassAreas
@@ -44,11 +42,6 @@ class ManyClasses(Classified):
         if not (self.probabilities and self.task.in_full):
             return None
         top, choice = self.task.key("top"), self.task.key("choice")
-
-        def is_right(block: Block) -> Array:
-            found: Array = block[choice] == block["truth"]
-            return found
-
-        ranking = Ranking(self.data, entries_of(top, is_right), traceable=False)
+        ranking = Ranking(self.data, top, lambda block: block[choice] == block["truth"])
         stops, drawn = outline(ranking, np.zeros(0), [])
-        return calibrate(self.data, ranking, stops.score[drawn], top, is_right)
+        return calibrate(self.data, ranking, stops.score[drawn])

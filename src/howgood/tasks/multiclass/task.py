@@ -11,7 +11,7 @@ from howgood.data.dataset import Dataset
 from howgood.data.rows import Block, Setup
 from howgood.data.targets import MANY_CLASSES
 from howgood.engine.settings import Settings
-from howgood.engine.task import Evaluation, Options, Probe, Sentence
+from howgood.engine.task import Evaluation, Options, Probe
 from howgood.records import Decision
 from howgood.stats.cells import tally_cells
 from howgood.stats.estimators import Losses, mean_losses
@@ -49,6 +49,7 @@ class Multiclass(Classification[ManyClasses]):
         fix="For two classes, give --cost-fp and --cost-fn.",
         instead={"cost_fp": "For many classes, give --cost-matrix."},
     )
+    sentences = staticmethod(of_classes)
 
     @classmethod
     def prepare(cls, setup: Setup, settings: Settings) -> Settings:
@@ -88,11 +89,6 @@ class Multiclass(Classification[ManyClasses]):
 
     def probes(self, evaluation: Evaluation[ManyClasses]) -> list[Probe]:
         return [Probe(self.metrics["accuracy"], 0.03)]
-
-    def sentences(
-        self, evaluation: Evaluation[ManyClasses], lead: str, room: int
-    ) -> list[Sentence]:
-        return [*map(Sentence, of_classes(evaluation, lead))]
 
     def details(self, evaluation: Evaluation[ManyClasses]) -> dict[str, Any]:
         summary, keys, found = (

@@ -7,7 +7,7 @@ from howgood.records import Estimate
 from howgood.wording import figures, likely, quoted
 
 
-def of_amounts(found: Evaluation[Any], lead: str) -> list[str]:
+def of_amounts(found: Evaluation[Any], lead: str, room: int) -> list[str]:
     measured = {name: each for name, each in found.measures.items() if each.value is not None}
     shown, sentences = found.task.estimates(measured), []
     if "median_absolute_error" in shown:

@@ -23,7 +23,7 @@ from howgood.engine.task import Summary, Task
 from howgood.records import Density, ErrorProfile, Histogram, SizeBin
 from howgood.stats.estimators import Baseline, Losses, mean_losses
 from howgood.stats.grids import bin_of, merged_evenly, round_edges
-from howgood.stats.intervals import critical
+from howgood.stats.intervals import symmetric
 from howgood.stats.measure import Bounds, Measure, constant
 from howgood.stats.quantiles import NUDGE, Quantiles, quantiles
 from howgood.wording import number
@@ -169,11 +169,8 @@ def _profile(summary: Amounts) -> ErrorProfile | None:
 
 def _by_size(summary: Amounts, fine: Array, size_bin: Column) -> tuple[SizeBin, ...]:
     """Residuals in `fine` are measured from the overall bias, to keep their variance accurate."""
-    data, level, error = (
-        summary.data,
-        summary.task.settings.confidence,
-        summary.of_model.column(signed),
-    )
+    data, level = summary.data, summary.task.settings.confidence
+    residual = summary.of_model.column(signed)
     starts = merged_evenly(fine[0], _SIZE_BINS)
     rows, predicted, first, second, *of_weights = np.add.reduceat(fine, starts, axis=1)
     weight, squares, first_squared = of_weights or (rows, rows, first)
@@ -185,7 +182,7 @@ def _by_size(summary: Amounts, fine: Array, size_bin: Column) -> tuple[SizeBin, 
 
         def deviation(block: Block) -> tuple[Array, Array]:
             bins = merged.take(size_bin(block))
-            return bins, times(error(block) - bias.take(bins), row_weight(block))
+            return bins, times(residual(block) - bias.take(bins), row_weight(block))
 
         parts = data.group_totals(deviation, len(starts), lambda t: np.square(t).sum(axis=0))
         variance = np.maximum(variance, np.sum(parts, axis=0))
@@ -195,11 +192,10 @@ def _by_size(summary: Amounts, fine: Array, size_bin: Column) -> tuple[SizeBin, 
         value, mean, degrees = float(bias[i]), float(predicted[i] / weight[i]), float(units[i]) - 1
         measure = Measure(value, constant(0.0))
         if degrees > 0.5:
-            reach = (
-                critical(level, degrees) * math.sqrt(variance[i] * units[i] / degrees) / weight[i]
+            error = math.sqrt(variance[i] * units[i] / degrees) / weight[i]
+            measure = replace(
+                measure, method=data.method("t"), interval=symmetric(value, error, degrees)
             )
-            ends = value - reach, value + reach
-            measure = replace(measure, method=data.method("t"), interval=lambda _: ends)
         return SizeBin(
             rows=round(rows[i]), predicted=mean, actual=mean - value, bias=measure.estimate(level)
         )

@@ -7,7 +7,7 @@ from typing import Any
 from howgood.data.dataset import Dataset
 from howgood.data.rows import Block
 from howgood.data.targets import AMOUNTS
-from howgood.engine.task import Evaluation, Probe, Sentence, Task
+from howgood.engine.task import Evaluation, Probe, Task
 from howgood.engine.worst_rows import finite, worst_rows
 from howgood.records import Miss
 from howgood.stats.moments import extremes
@@ -24,6 +24,7 @@ class Regression(Task[Amounts]):
     headline = ("mae", "rmse", "r2", "median_absolute_error", "bias")
     grounds = ("r2", "mae")
     problems = {"delivery-time": ("rmse", "mae", "bias"), "price": ("mae", "mape", "bias")}
+    sentences = staticmethod(of_amounts)
 
     def summarize(self, data: Dataset) -> Amounts:
         assert self.model.prediction is not None
@@ -42,9 +43,6 @@ class Regression(Task[Amounts]):
         key, residual = evaluation.summary.key, evaluation.summary.of_model.column(signed)
         off = 0.0 if right else max(extremes(evaluation.data, residual), key=abs)
         return self.extended(evaluation.data, unscored, lambda block: {key: block["truth"] + off})
-
-    def sentences(self, evaluation: Evaluation[Amounts], lead: str, room: int) -> list[Sentence]:
-        return [*map(Sentence, of_amounts(evaluation, lead))]
 
     def details(self, evaluation: Evaluation[Amounts]) -> dict[str, Any]:
         summary, key = evaluation.summary, evaluation.summary.key

@@ -6,17 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from howgood.data.blocks import Array
+from howgood.data.blocks import Array, column_of
 from howgood.data.local import LocalDataset
 from howgood.data.rows import Model, Predictions
 from howgood.engine.assessment import Assessment
 from howgood.stats.measure import Measure
+from howgood.stats.ranking import Ranking
 from howgood.tasks.binary.flags import Flagged
 from howgood.tasks.binary.metrics import FORMULAS
-from howgood.tasks.binary.outcomes import cost_of_rows
+from howgood.tasks.binary.outcomes import cost_columns, cost_of_rows
 from howgood.tasks.binary.summary import TwoClasses
 from howgood.tasks.binary.task import Binary
-from howgood.tasks.binary.thresholds import Objective, OperatingPoint, best_threshold, rank
+from howgood.tasks.binary.thresholds import Objective, OperatingPoint, best_threshold
 from howgood.validation.fit.fits import Fitter
 from howgood.validation.fit.outputs import Outputs, dataset_of, measures_of, pooled
 from howgood.validation.splits.folds import Scheme, Split, can_teach, even, part_of, splits_of
@@ -142,9 +143,10 @@ def trained_thresholds(
     thresholds = []
     for splits in inner:
         data = dataset_of(study, model, pooled([next(fits).test for _ in splits]))
-        thresholds.append(
-            best_threshold(rank(data, model.score or "", objective.settings), objective).threshold
+        ranking = Ranking(
+            data, model.score or "", column_of("truth"), cost_columns(objective.settings)
         )
+        thresholds.append(best_threshold(ranking, objective).threshold)
     return thresholds
 
 
