@@ -129,13 +129,3 @@ def share_like(estimate: Estimate, value: float) -> tuple[str, str]:
 
 def bracketed(*parts: str) -> str:
     return f" ({', '.join(filter(None, parts))})" if any(parts) else ""
-
-
-def in_plain_odds(share: float) -> str:
-    """'About 3 in 4', or a percentage where no small fraction is close."""
-    for out_of in (2, 3, 4, 5, 10, 20, 50, 100):
-        part = round(share * out_of)
-        close = abs(part / out_of - share) <= min(0.02, 0.1 * share, 0.1 * (1 - share))
-        if close and (out_of <= 10 or part in (1, out_of - 1)):
-            return f"About {part} in {out_of}"
-    return f"About {percent(share)}"

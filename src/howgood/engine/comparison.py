@@ -8,15 +8,10 @@ import numpy as np
 from msgspec.structs import replace
 
 from howgood.data.dataset import Dataset
+from howgood.engine import gates
 from howgood.engine.assessment import Assessment
 from howgood.engine.catalog import METRICS, TASKS
-from howgood.engine.gates import (
-    check_comparison,
-    difference_between,
-    extreme_differences,
-    judged,
-    parse_rule,
-)
+from howgood.engine.gates import difference_between, judged
 from howgood.engine.task import Evaluation
 from howgood.records import ComparisonRecord, Difference, Estimate, Level, Pair, ReportRecord
 from howgood.stats.contrast import contrast, holm, rows_to_settle
@@ -84,18 +79,17 @@ def comparison_of(
         options=first.options,
         notes=first.notes,
     )
-    rules = [parse_rule(rule, first.task, list(comparison.models)) for rule in settings.require]
+    rules = [
+        gates.parse_rule(rule, first.task, list(comparison.models)) for rule in settings.require
+    ]
     found = [
-        each for rule in rules for each in check_comparison(comparison, rule, settings.on_value)
+        each
+        for rule in rules
+        for each in gates.check_comparison(comparison, rule, settings.on_value)
     ]
     level, sentences, winner = _judgement(comparison, {x.task.model.name: x for x in models})
     verdict = replace(first.verdict, level=level, text=" ".join(sentences), winner=winner)
     return replace(comparison, verdict=verdict, requirements=tuple(found))
-
-
-def _between(comparison: ComparisonRecord, first: str, second: str) -> Difference:
-    pair = next(p for p in comparison.pairs if {p.first, p.second} == {first, second})
-    return pair.metrics[comparison.verdict.lead_metric]
 
 
 def _judgement(
@@ -124,13 +118,14 @@ def _judgement(
         return float(f"{signed:.12g}")  # rounding error must not set the order
 
     best, *others = sorted(models, key=loss)
-    level_with = [model for model in others if _between(comparison, best, model).winner != best]
+    against = {model: difference_between(comparison, name, best, model) for model in others}
+    level_with = [model for model in others if against[model].winner != best]
     rival = (level_with or others)[0]
     facts, standing = _facts(comparison, best, rival), _standing(models[best], models)
     if level_with:
         names = listed([quoted(model) for model in (best, *level_with)])
         sentences = [f"These rows cannot tell {names} apart on {metric.spoken}.", facts]
-        if needed := _between(comparison, best, rival).rows_needed:
+        if needed := against[rival].rows_needed:
             sentences.append(
                 f"If that gap is real, about {whole(needed)} rows would show it; there are "
                 f"{whole(comparison.rows.used)}."
@@ -156,12 +151,12 @@ def _judgement(
 
 def _facts(comparison: ComparisonRecord, best: str, rival: str) -> str:
     name = comparison.verdict.lead_metric
-    metric, gap = METRICS[name], difference_between(comparison, name, best, rival)
+    metric, difference = METRICS[name], difference_between(comparison, name, best, rival)
     ours, theirs = (
         figures(judged(comparison.models[model], name), share=metric.share)[0]
         for model in (best, rival)
     )
-    value, interval, _ = figures(gap, share=metric.share)
+    value, interval, _ = figures(gates.shifted(difference), share=metric.share)
     value = value.replace("%", " point" if value.lstrip("-") == "1%" else " points")
     likely = f" (likely {interval.replace('%', '')})" if interval else ""
     return (
@@ -173,18 +168,19 @@ def _facts(comparison: ComparisonRecord, best: str, rival: str) -> str:
 def _doubt(comparison: ComparisonRecord, best: str, other: str) -> str | None:
     """What, beyond chance, could close a difference that the test finds real."""
     name, models = comparison.verdict.lead_metric, comparison.models
-    gap = difference_between(comparison, name, best, other)
+    seen = difference_between(comparison, name, best, other)
 
     def keeps_lead(moved: Estimate) -> bool:
         ends = moved.low, moved.high
-        return all(end is not None and end * (gap.value or 0) > 0 for end in ends)
+        return all(end is not None and end * (seen.value or 0) > 0 for end in ends)
 
     unscored = models[best].unscored
-    if unscored and not all(map(keeps_lead, extreme_differences(comparison, name, best, other))):
+    if unscored and not all(
+        map(keeps_lead, gates.extreme_differences(comparison, name, best, other))
+    ):
         return f"the {plural(unscored.rows, 'row')} without a prediction"
     shift = _gain_from_filling(models[best], name) - _gain_from_filling(models[other], name)
-    low, high = (None if end is None else end + shift for end in (gap.low, gap.high))
-    if shift and not keeps_lead(Estimate(None, low, high)):
+    if shift and not keeps_lead(gates.shifted(seen, shift)):
         return "filling the spare places from the rows tied at the cut"
     return None
 

@@ -12,7 +12,7 @@ from howgood.engine.catalog import find_metric
 from howgood.engine.metric import Metric
 from howgood.engine.settings import as_number, flag
 from howgood.errors import InputError, suggest
-from howgood.records import ComparisonRecord, Estimate, ReportRecord, Requirement
+from howgood.records import ComparisonRecord, Difference, Estimate, ReportRecord, Requirement
 from howgood.stats.contrast import rows_to_settle
 from howgood.wording import figures, listed, plural, printable, quoted, whole
 
@@ -190,14 +190,19 @@ def check_report(report: ReportRecord, rule: Rule, on_value: bool) -> Requiremen
     return _unless_void(found, [report])
 
 
-def difference_between(comparison: ComparisonRecord, name: str, ours: str, theirs: str) -> Estimate:
+def difference_between(
+    comparison: ComparisonRecord, name: str, ours: str, theirs: str
+) -> Difference:
     pair = next(p for p in comparison.pairs if {p.first, p.second} == {ours, theirs})
     found = pair.metrics[name]
-    if pair.first == ours:
-        return Estimate(found.value, found.low, found.high, reason=found.reason)
     value, low, high = (
         None if v is None else 0.0 - v for v in (found.value, found.high, found.low)
     )
+    return found if pair.first == ours else replace(found, value=value, low=low, high=high)
+
+
+def shifted(found: Difference, by: float = 0.0) -> Estimate:
+    value, low, high = (None if v is None else v + by for v in (found.value, found.low, found.high))
     return Estimate(value, low, high, reason=found.reason)
 
 
@@ -205,16 +210,14 @@ def extreme_differences(
     comparison: ComparisonRecord, name: str, ours: str, theirs: str
 ) -> list[Estimate]:
     """The difference, had one model been right on every unscored row and the other wrong."""
-    seen, moved = difference_between(comparison, name, ours, theirs), []
+    seen = difference_between(comparison, name, ours, theirs)
     first, second = (_extremes(comparison.models[each], name) for each in (ours, theirs))
-    for a, b in zip(first, reversed(second), strict=True):
-        if a.value is None or b.value is None or seen.value is None:
-            moved.append(Estimate())
-            continue
-        shift = a.value - b.value - seen.value
-        low, high = (None if end is None else end + shift for end in (seen.low, seen.high))
-        moved.append(Estimate(seen.value + shift, low, high))
-    return moved
+    return [
+        Estimate()
+        if a.value is None or b.value is None or seen.value is None
+        else shifted(seen, a.value - b.value - seen.value)
+        for a, b in zip(first, reversed(second), strict=True)
+    ]
 
 
 def check_comparison(comparison: ComparisonRecord, rule: Rule, on_value: bool) -> list[Requirement]:
@@ -227,7 +230,7 @@ def check_comparison(comparison: ComparisonRecord, rule: Rule, on_value: bool) -
         estimate, extremes = judged(report, name), _extremes(report, name)
         if rule.against_model and rule.reference:
             subject += f" minus that of {quoted(rule.reference)}"
-            estimate = difference_between(comparison, name, model, rule.reference)
+            estimate = shifted(difference_between(comparison, name, model, rule.reference))
             extremes = extreme_differences(comparison, name, model, rule.reference)
         result = _judge(rule, report, subject, estimate, extremes, on_value)
         found.append(_unless_void(replace(result, model=model), comparison.models.values()))

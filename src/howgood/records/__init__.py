@@ -34,6 +34,7 @@ from howgood.records.reports import (
     Pair,
     ReportRecord,
     Requirement,
+    Result,
     Rows,
     Unscored,
     Validation,

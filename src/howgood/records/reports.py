@@ -174,3 +174,6 @@ class ComparisonRecord(Record, frozen=True, kw_only=True):
     source: Source = Source()
     options: dict[str, Any] = {}
     notes: tuple[str, ...] = ()
+
+
+Result: TypeAlias = ReportRecord | ComparisonRecord

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from howgood.records import ComparisonRecord, ReportRecord
+from howgood.records import Result
 from howgood.render.room import Room, clipped, first_sections, within
 from howgood.render.sections.base import Section, assumptions, level_text
 from howgood.render.sections.columns import columns_used
@@ -48,7 +48,7 @@ def _blocks(section: Section) -> Iterator[str]:
     yield from map(_paragraph, section.footnotes)
 
 
-def as_markdown(result: ReportRecord | ComparisonRecord) -> str:
+def as_markdown(result: Result) -> str:
     """What the terminal prints, then what `--all` adds, folded away."""
     brief = list(sections(result, everything=False))
     rest = [section for section in sections(result, everything=True) if section not in brief]

@@ -6,18 +6,8 @@ from typing import Any, TypeAlias
 
 from msgspec.structs import astuple
 
-from howgood.records import (
-    ComparisonRecord,
-    ConfusedPair,
-    Curves,
-    Decile,
-    Difference,
-    Estimate,
-    Miss,
-    NetBenefit,
-    ReportRecord,
-    Requirement,
-)
+from howgood import records
+from howgood.records import ComparisonRecord, Curves, Estimate, ReportRecord
 
 Table: TypeAlias = dict[str, list[Any]]
 
@@ -29,8 +19,8 @@ def _table(names: Sequence[str], rows: Iterable[Sequence[Any]]) -> Table:
     return {name: [row[i] for row in listed] for i, name in enumerate(names)}
 
 
-def _of_records(kind: Any, records: Iterable[Any]) -> Table:
-    return _table(kind.__struct_fields__, map(astuple, records))
+def _of_records(kind: Any, rows: Iterable[Any]) -> Table:
+    return _table(kind.__struct_fields__, map(astuple, rows))
 
 
 def _of_curves(curves: Curves | None) -> Table:
@@ -80,11 +70,11 @@ class ReportTables:
 
     @property
     def deciles(self) -> Table:
-        return _of_records(Decile, self._report.deciles)
+        return _of_records(records.Decile, self._report.deciles)
 
     @property
     def net_benefit(self) -> Table:
-        return _of_records(NetBenefit, self._report.net_benefit)
+        return _of_records(records.NetBenefit, self._report.net_benefit)
 
     @property
     def calibration(self) -> Table:
@@ -109,11 +99,11 @@ class ReportTables:
 
     @property
     def misses(self) -> Table:
-        return _of_records(Miss, self._report.misses)
+        return _of_records(records.Miss, self._report.misses)
 
     @property
     def confused(self) -> Table:
-        return _of_records(ConfusedPair, self._report.confused)
+        return _of_records(records.ConfusedPair, self._report.confused)
 
     @property
     def checks(self) -> Table:
@@ -122,7 +112,7 @@ class ReportTables:
 
     @property
     def requirements(self) -> Table:
-        return _of_records(Requirement, self._report.requirements)
+        return _of_records(records.Requirement, self._report.requirements)
 
     @property
     def folds(self) -> Table:
@@ -161,8 +151,8 @@ class ComparisonTables:
             for pair in self._comparison.pairs
             for name, each in pair.metrics.items()
         )
-        return _table(("first", "second", "metric", *Difference.__struct_fields__), rows)
+        return _table(("first", "second", "metric", *records.Difference.__struct_fields__), rows)
 
     @property
     def requirements(self) -> Table:
-        return _of_records(Requirement, self._comparison.requirements)
+        return _of_records(records.Requirement, self._comparison.requirements)

@@ -7,7 +7,7 @@ from rich.console import Console, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from howgood.records import ComparisonRecord, ReportRecord
+from howgood.records import Result
 from howgood.render.sections.base import Section, assumptions, level_text
 from howgood.render.sections.columns import columns_used
 from howgood.render.sections.of_result import sections
@@ -35,7 +35,7 @@ def _table(section: Section) -> Table:
     return table
 
 
-def _parts(result: ReportRecord | ComparisonRecord, everything: bool) -> Iterator[RenderableType]:
+def _parts(result: Result, everything: bool) -> Iterator[RenderableType]:
     yield _text(level_text(result), f"bold {_COLOURS[result.verdict.level]}")
     yield _text(result.verdict.text)
     for section in sections(result, everything):
@@ -60,9 +60,7 @@ def _parts(result: ReportRecord | ComparisonRecord, everything: bool) -> Iterato
         yield _text(columns, "dim")
 
 
-def as_text(
-    result: ReportRecord | ComparisonRecord, *, everything: bool, width: int, colour: bool = False
-) -> str:
+def as_text(result: Result, *, everything: bool, width: int, colour: bool = False) -> str:
     console = Console(
         file=io.StringIO(),
         width=width,

@@ -19,6 +19,14 @@ class Cells(NamedTuple):
     weight: Array
     square: Array
 
+    def typical_weights(self) -> Array:
+        """The weight of a typical row of each cell's true class, among two."""
+        weight, square = (each.reshape(2, -1).sum(axis=1) for each in (self.weight, self.square))
+        overall = np.full(2, square.sum() / weight.sum())
+        return np.repeat(
+            np.divide(square, weight, out=overall, where=weight > 0), len(self.weight) // 2
+        )
+
 
 def tally_cells(data: Dataset, cell: Column, cells: int) -> Cells:
     amounts = (row_count, row_weight, square) if data.weighted else (row_count,)

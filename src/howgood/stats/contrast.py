@@ -4,6 +4,8 @@ import math
 from collections.abc import Sequence
 from statistics import NormalDist
 
+from msgspec.structs import replace
+
 from howgood.data.dataset import Dataset
 from howgood.records import Difference
 from howgood.stats.intervals import critical
@@ -85,12 +87,13 @@ def t_test(value: float, variance: float, degrees: float, level: float, method: 
     )
 
 
-def mcnemar(only_first: float, only_second: float) -> float:
-    """The exact two-sided p-value, from the rows that just one of the models got right."""
+def mcnemar(found: Difference, only_first: float, only_second: float) -> Difference:
+    """With the exact two-sided p-value, from the rows that just one of the models got right."""
     from scipy.special import betainc
 
     fewer, more = sorted([round(only_first), round(only_second)])
-    return min(float(2 * betainc(more, fewer + 1, 0.5)), 1.0) if more else 1.0
+    p_value = min(float(2 * betainc(more, fewer + 1, 0.5)), 1.0) if more else 1.0
+    return replace(found, p_uncorrected=p_value, method="exact McNemar")
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

@@ -7,7 +7,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from howgood.records import ComparisonRecord, ReportRecord
+from howgood.records import Result
 from howgood.render.charts.shapes import Boxes, Dots, Graph, Line, Matrix, Ranges
 from howgood.render.page import svg
 from howgood.render.page.contents import contents_of
@@ -40,7 +40,7 @@ def _is_a(kind: type) -> Any:
     return lambda value: isinstance(value, kind)
 
 
-def _page(result: ReportRecord | ComparisonRecord, *, framed: bool) -> str:
+def _page(result: Result, *, framed: bool) -> str:
     template = _environment().get_template("page.html")
 
     def write(room: Room) -> str:
@@ -55,11 +55,11 @@ def _page(result: ReportRecord | ComparisonRecord, *, framed: bool) -> str:
     return within(LIMIT, write) + "\n"
 
 
-def as_page(result: ReportRecord | ComparisonRecord) -> str:
+def as_page(result: Result) -> str:
     return _page(result, framed=False)
 
 
-def for_notebook(result: ReportRecord | ComparisonRecord) -> str:
+def for_notebook(result: Result) -> str:
     """The page in a sandboxed frame, so that no style, id or script crosses either way."""
     template = _environment().get_template("notebook.html")
     return template.render(level=level_text(result), document=_page(result, framed=True))

@@ -2,16 +2,17 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
-from typing import Any, Generic, TypeVar
+from types import SimpleNamespace
+from typing import Generic, NamedTuple, TypeVar
 
 from howgood.errors import InputError
-from howgood.records import ComparisonRecord, ReportRecord, Requirement
+from howgood.records import ComparisonRecord, ReportRecord, Result
 from howgood.render.charts import breakdowns, comparison
 from howgood.render.charts.shapes import Chart
 from howgood.render.page.provenance import file_names, provenance
-from howgood.render.page.summary import Card, Finding, cards_of, findings_of
+from howgood.render.page.summary import cards_of, findings_of, reports_in
 from howgood.render.room import Room, first_lines, first_sections, left_out
 from howgood.render.sections.base import Section, assumptions, level_text
 from howgood.render.sections.of_result import sections
@@ -23,36 +24,15 @@ T = TypeVar("T")
 _SEGMENTS = 20
 
 
-@dataclass(frozen=True)
-class Some(Generic[T]):
+class Some(NamedTuple, Generic[T]):
     """The first of a list, and a line about the rest if there are more."""
 
     shown: Sequence[T]
     rest: list[str]
-    count: int
-
-
-@dataclass(frozen=True, kw_only=True)
-class Contents:
-    result: ReportRecord | ComparisonRecord
-    subject: str
-    level: str
-    assumptions: str
-    alerts: Some[Finding]
-    requirements: Some[Requirement]
-    cards: list[Card]
-    cards_note: str
-    decision: list[str]
-    stops: dict[str, Any] | None
-    labels: list[str]
-    charts: dict[str, Some[Chart]]
-    checks: dict[str, Some[Finding]]
-    tables: list[Section]
-    provenance: dict[str, list[str]]
 
 
 def _some(found: Sequence[T], most: int, noun: str) -> Some[T]:
-    return Some(found[:most], left_out(len(found) - most, noun), len(found))
+    return Some(found[:most], left_out(len(found) - most, noun))
 
 
 def _applicable(makers: Iterable[Callable[[], Chart]], skipped: int = 0) -> Some[Chart]:
@@ -60,7 +40,7 @@ def _applicable(makers: Iterable[Callable[[], Chart]], skipped: int = 0) -> Some
     for make in makers:
         with suppress(InputError):
             charts.append(make())
-    return Some(charts, left_out(skipped, "column"), len(charts))
+    return Some(charts, left_out(skipped, "column"))
 
 
 def _columns(reports: Sequence[ReportRecord], room: Room) -> tuple[list[str], int]:
@@ -119,12 +99,6 @@ def _decision(report: ReportRecord, found: list[Section]) -> list[str]:
     return lines
 
 
-def _assumptions(result: ReportRecord | ComparisonRecord) -> str:
-    report = result if isinstance(result, ReportRecord) else comparison.first_of(result)
-    held_out = f" Validation: {report.validation.scheme}." if report.validation else ""
-    return assumptions(result) + held_out
-
-
 def _tables(found: list[Section], room: Room) -> list[Section]:
     """The page has its own place for sentences, and draws the confusion matrix."""
     tables = (each for each in found if each.rows and each.kind != "confusion")
@@ -133,7 +107,8 @@ def _tables(found: list[Section], room: Room) -> list[Section]:
     )
 
 
-def contents_of(result: ReportRecord | ComparisonRecord, room: Room) -> Contents:
+def contents_of(result: Result, room: Room) -> SimpleNamespace:
+    """What the templates know as `page`."""
     found = list(sections(result, everything=True))
     stops, labels, note = None, [], ""
     if isinstance(result, ReportRecord):
@@ -148,12 +123,14 @@ def contents_of(result: ReportRecord | ComparisonRecord, room: Room) -> Contents
         charts, note = _comparison_charts(result, room), comparison.leading(result)[1]
         made = {name: report.decision for name, report in result.models.items()}
         decision = [f"{quoted(name)}: {each.description}" for name, each in made.items() if each]
+    validation = next(iter(reports_in(result).values())).validation
+    held_out = f" Validation: {validation.scheme}." if validation else ""
     rules = sorted(result.requirements, key=lambda r: (r.status == "passed", r.status != "failed"))
-    return Contents(
+    return SimpleNamespace(
         result=result,
         subject=f"{subject} on {file_names(result, 2) or plural(result.rows.used, 'row')}",
         level=level_text(result),
-        assumptions=_assumptions(result),
+        assumptions=assumptions(result) + held_out,
         alerts=_some(findings_of(result, "failed", brief=True), min(room.rows, 8), "failure"),
         requirements=_some(rules, room.rows, "requirement"),
         cards=cards_of(result),

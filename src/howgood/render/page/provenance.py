@@ -4,13 +4,13 @@ from typing import Any
 
 from howgood.engine.catalog import METRICS
 from howgood.engine.gates import judged
-from howgood.records import ComparisonRecord, ReportRecord
+from howgood.records import ReportRecord, Result
 from howgood.render.sections.base import assumptions, interval_heading
 from howgood.render.sections.columns import homes, short_names
 from howgood.wording import listed, plural
 
 
-def file_names(result: ReportRecord | ComparisonRecord, most: int) -> str:
+def file_names(result: Result, most: int) -> str:
     return listed([*short_names(result.source).values()], most)
 
 
@@ -26,7 +26,7 @@ def _by_method(methods: list[tuple[str, str | None]]) -> list[str]:
     return [f"{', '.join(names)}: {method}." for method, names in titles.items()]
 
 
-def provenance(result: ReportRecord | ComparisonRecord) -> dict[str, list[str]]:
+def provenance(result: Result) -> dict[str, list[str]]:
     """Lines of text under each heading that has any."""
     reports = [result] if isinstance(result, ReportRecord) else list(result.models.values())
     pairs = () if isinstance(result, ReportRecord) else result.pairs

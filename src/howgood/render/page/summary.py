@@ -5,11 +5,10 @@ from typing import NamedTuple
 from howgood.engine.catalog import TASKS
 from howgood.engine.gates import judged
 from howgood.engine.metric import Metric
-from howgood.records import ComparisonRecord, ReportRecord
+from howgood.records import ReportRecord, Result
 from howgood.render.charts import comparison
 from howgood.render.charts.axes import Axis, of_metric
-from howgood.render.charts.shapes import Range
-from howgood.render.charts.words import ranged
+from howgood.render.charts.shapes import Range, ranged
 from howgood.wording import figures, listed
 
 
@@ -31,15 +30,17 @@ class Finding(NamedTuple):
     text: str
 
 
-def cards_of(result: ReportRecord | ComparisonRecord) -> list[Card]:
+def reports_in(result: Result) -> dict[str, ReportRecord]:
+    return {"": result} if isinstance(result, ReportRecord) else result.models
+
+
+def cards_of(result: Result) -> list[Card]:
     reports = {"": result} if isinstance(result, ReportRecord) else comparison.leading(result)[0]
     names = result.verdict.headline[:4] or (result.verdict.lead_metric,)
     return [_card(TASKS[result.task].metrics[name], result, reports) for name in names]
 
 
-def _card(
-    metric: Metric, result: ReportRecord | ComparisonRecord, reports: dict[str, ReportRecord]
-) -> Card:
+def _card(metric: Metric, result: Result, reports: dict[str, ReportRecord]) -> Card:
     estimates = {model: judged(report, metric.name) for model, report in reports.items()}
     first, against = next(iter(estimates.values())), metric.estimator.against
     baselines = {estimate.baseline for estimate in estimates.values()}
@@ -62,13 +63,10 @@ def _card(
     )
 
 
-def findings_of(
-    result: ReportRecord | ComparisonRecord, status: str, *, brief: bool = False
-) -> list[Finding]:
+def findings_of(result: Result, status: str, *, brief: bool = False) -> list[Finding]:
     """Checks of one status, those that void the figures first. Models that agree share a line."""
-    reports = {"": result} if isinstance(result, ReportRecord) else result.models
     found: dict[tuple[bool, str, str], list[str]] = {}
-    for model, report in reports.items():
+    for model, report in reports_in(result).items():
         for code, check in report.checks.items():
             if check.status == status:
                 text = (brief and check.finding) or check.message

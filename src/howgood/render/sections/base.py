@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from howgood.engine.catalog import METRICS
-from howgood.records import ComparisonRecord, Estimate, Level, ReportRecord, Requirement
+from howgood.records import Estimate, Level, ReportRecord, Requirement, Result
 from howgood.wording import figures, listed, number, plural, quoted, whole
 
 LEVELS: dict[Level, str] = {
@@ -34,14 +34,14 @@ class Section:
     """The page has places of its own for the last two."""
 
 
-def level_text(result: ReportRecord | ComparisonRecord) -> str:
+def level_text(result: Result) -> str:
     verdict = result.verdict
     if isinstance(result, ReportRecord) or verdict.level == "untrustworthy":
         return LEVELS[verdict.level]
     return f"Winner: {quoted(verdict.winner)}" if verdict.winner else "No clear winner"
 
 
-def assumptions(result: ReportRecord | ComparisonRecord) -> str:
+def assumptions(result: Result) -> str:
     """The task, the positive class and the rows: always shown."""
     rows = result.rows
     task = result.task.capitalize()
@@ -56,7 +56,7 @@ def assumptions(result: ReportRecord | ComparisonRecord) -> str:
     return f"{task}. {used}."
 
 
-def interval_heading(result: ReportRecord | ComparisonRecord) -> str:
+def interval_heading(result: Result) -> str:
     return f"{100 * result.confidence:g}% interval"
 
 

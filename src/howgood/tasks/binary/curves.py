@@ -25,11 +25,8 @@ _NET_BENEFIT_AT = np.array([1, 2, 3, 4, *range(5, 100, 5)]) / 100
 
 @dataclass(frozen=True)
 class Tradeoffs:
-    curves: Curves
-    thresholds: Curves
-    deciles: tuple[Decile, ...]
-    net_benefit: tuple[NetBenefit, ...]
-    scores: Histogram
+    tables: dict[str, Any]
+    """As the report names them."""
     cost_at_default: float | None
     drawn: Array
     """The thresholds of the curves."""
@@ -85,20 +82,16 @@ def tradeoffs(
     listed = np.unique([*edges[:: 2 if len(edges) > 12 else 1].tolist(), *marked])[::-1]
     listed = listed[stops.at_threshold(listed) > 0]
     at_default = outcome(stops.at_threshold([DEFAULT_THRESHOLD]))
-    return Tradeoffs(
-        curves=_curves(
-            stops.score[drawn], outcome(drawn), ranking.distinct <= EVERY_THRESHOLD_UP_TO
-        ),
-        thresholds=_curves(listed, outcome(stops.at_threshold(listed)), False),
-        deciles=_deciles(stops),
-        net_benefit=_net_benefit(stops) if probabilities else (),
-        scores=_histogram(stops, edges, task.setup.classes),
-        cost_at_default=float(at_default.cost[0])
-        if probabilities and task.settings.priced
-        else None,
-        drawn=stops.score[drawn],
-        outcome=outcome(drawn),
-    )
+    complete = ranking.distinct <= EVERY_THRESHOLD_UP_TO
+    tables = {
+        "curves": _curves(stops.score[drawn], outcome(drawn), complete),
+        "thresholds": _curves(listed, outcome(stops.at_threshold(listed)), False),
+        "deciles": _deciles(stops),
+        "net_benefit": _net_benefit(stops) if probabilities else (),
+        "scores": _histogram(stops, edges, task.setup.classes),
+    }
+    cost = float(at_default.cost[0]) if probabilities and task.settings.priced else None
+    return Tradeoffs(tables, cost, stops.score[drawn], outcome(drawn))
 
 
 def _curves(thresholds: Array, outcome: Outcome, complete: bool) -> Curves:

@@ -9,16 +9,7 @@ from howgood.tasks.binary.decision import decision_of
 from howgood.tasks.binary.flags import Flagged
 from howgood.tasks.binary.summary import TwoClasses
 from howgood.tasks.classification.counts import Counts
-from howgood.wording import (
-    bracketed,
-    in_plain_odds,
-    listed,
-    number,
-    percent,
-    plural,
-    share_like,
-    whole,
-)
+from howgood.wording import bracketed, listed, number, percent, plural, share_like, whole
 
 _HANDFUL = 5
 
@@ -116,14 +107,24 @@ def _shortfall(found: Evaluation[TwoClasses]) -> list[str]:
     return []
 
 
+def _in_plain_odds(share: float) -> str:
+    """'About 3 in 4', or a percentage where no small fraction is close."""
+    for out_of in (2, 3, 4, 5, 10, 20, 50, 100):
+        part = round(share * out_of)
+        close = abs(part / out_of - share) <= min(0.02, 0.1 * share, 0.1 * (1 - share))
+        if close and (out_of <= 10 or part in (1, out_of - 1)):
+            return f"About {part} in {out_of}"
+    return f"About {percent(share)}"
+
+
 def _precision(counts: Counts, flags: str, *, sure: bool) -> list[str]:
     if not counts.flagged:
         return []
     share = counts.tp / counts.flagged
     if sure:
-        how_many = {0.0: "None", 1.0: "All"}.get(share) or in_plain_odds(share)
+        how_many = {0.0: "None", 1.0: "All"}.get(share) or _in_plain_odds(share)
         return [f"{how_many} of {flags} are right."]
-    how_many = {0.0: "Few", 1.0: "Most or all"}.get(share) or in_plain_odds(share)
+    how_many = {0.0: "Few", 1.0: "Most or all"}.get(share) or _in_plain_odds(share)
     return [f"{how_many} of {flags} should be right."]
 
 

@@ -165,9 +165,7 @@ class Binary(Classification[TwoClasses]):
     def details(self, evaluation: Evaluation[TwoClasses]) -> dict[str, Any]:
         summary = evaluation.summary
         found = super().details(evaluation) | {"positive": self.setup.classes[True]}
-        if summary.tradeoffs:
-            tables = ("curves", "thresholds", "deciles", "net_benefit", "scores")
-            found |= {name: getattr(summary.tradeoffs, name) for name in tables}
+        found |= summary.tradeoffs.tables if summary.tradeoffs else {}
         if (flagged := summary.flagged) and summary.predicted:
             # The negative class's table is the positive one's, turned around.
             products = flagged.table.products

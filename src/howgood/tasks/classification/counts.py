@@ -102,15 +102,6 @@ class Pinned:
         return slopes - held * float(slopes @ lowering) / pull if pull else slopes
 
 
-def typical_weights(cells: Cells) -> Array:
-    """The weight of a typical row of each cell's true class."""
-    weight, square = (each.reshape(2, -1).sum(axis=1) for each in (cells.weight, cells.square))
-    overall = np.full(2, square.sum() / weight.sum())
-    return np.repeat(
-        np.divide(square, weight, out=overall, where=weight > 0), len(cells.weight) // 2
-    )
-
-
 @dataclass(frozen=True)
 class Table:
     counts: Counts
@@ -127,7 +118,7 @@ class Table:
         if not self.data.weighted and self.products is None and self.pinned is None:
             return 1.0
         # Half a row in each cell keeps this defined when a cell is empty.
-        typical = typical_weights(self.cells)
+        typical = self.cells.typical_weights()
         weight, square = self.cells.weight + typical / 2, self.cells.square + typical**2 / 2
         smoothed = self.counts.with_cells(weight.tolist())
         slopes = gradient(formula, smoothed)

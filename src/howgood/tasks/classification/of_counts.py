@@ -4,10 +4,9 @@ import math
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import Protocol
+from typing import Any
 
 import numpy as np
-from msgspec import structs
 
 from howgood.data.blocks import Array, Column
 from howgood.data.dataset import Dataset
@@ -17,15 +16,7 @@ from howgood.stats.cells import Cells, group_products, tally_cells
 from howgood.stats.contrast import mcnemar, paired_t, t_test
 from howgood.stats.intervals import critical, wilson
 from howgood.stats.measure import Bounds, Measure, Undefined, attempt
-from howgood.tasks.classification.counts import (
-    Counts,
-    Formula,
-    Pinned,
-    Table,
-    cell_of,
-    gradient,
-    typical_weights,
-)
+from howgood.tasks.classification.counts import Counts, Formula, Pinned, Table, cell_of, gradient
 
 # The joint table's cells are 4 * truth + 2 * first's flag + second's flag.
 _OF_FIRST = np.array([0, 0, 1, 1, 2, 2, 3, 3])
@@ -98,19 +89,13 @@ class JointTest:
         if products is not None:
             variance = max(variance, float(slopes @ products @ slopes))
         # Half a row in each cell of disagreement, so that a handful is not taken as certain.
-        variance += float(slopes**2 @ (_DISAGREE * typical_weights(cells) ** 2 / 2))
+        variance += float(slopes**2 @ (_DISAGREE * cells.typical_weights() ** 2 / 2))
         found = t_test(value, variance, size.degrees, level, data.method("paired delta method"))
         # McNemar's test needs equal, independent rows, and thresholds that they did not choose.
         if not (self.mcnemar_on and size.simple) or ours.chosen or ours.pinned or theirs.pinned:
             return found
         alone = cells.rows.take([_RIGHT_ALONE[truth] for truth in self.mcnemar_on]).sum(axis=0)
-        return structs.replace(
-            found, p_uncorrected=mcnemar(*alone.tolist()), method="exact McNemar"
-        )
-
-
-class HasTable(Protocol):
-    def table(self) -> tuple[Table, Flags]: ...
+        return mcnemar(found, *alone.tolist())
 
 
 @dataclass(frozen=True)
@@ -127,7 +112,8 @@ class OfCounts:
     """The true classes whose rows it counts as right or wrong, if it does nothing else."""
     remark: Callable[[Counts], str | None] = lambda _: None
 
-    def measure(self, summary: HasTable, bounds: Bounds) -> Measure:
+    def measure(self, summary: Any, bounds: Bounds) -> Measure:
+        """`summary.table()` gives the `Table` and the `Flags`."""
         table, flags = summary.table()
         found = self.on(table, bounds)
         if found.value is None or found.baseline is None:

@@ -4,10 +4,9 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 import numpy as np
-from msgspec import structs
 
 from howgood.data.blocks import Array, Column
 from howgood.data.dataset import Dataset
@@ -22,30 +21,15 @@ from howgood.tasks.classification.counts import clustering
 from howgood.tasks.classification.summary import Predicted
 
 
-@dataclass(frozen=True)
 class ClassCounts:
     """Rows are the truth."""
 
-    labels: tuple[str, ...]
-    table: Array
-
-    @cached_property
-    def hits(self) -> Array:
-        return self.table.diagonal()
-
-    @cached_property
-    def actual(self) -> Array:
-        found: Array = self.table.sum(axis=1)
-        return found
-
-    @cached_property
-    def predicted(self) -> Array:
-        found: Array = self.table.sum(axis=0)
-        return found
-
-    @cached_property
-    def total(self) -> float:
-        return float(self.actual.sum())
+    def __init__(self, labels: tuple[str, ...], table: Array) -> None:
+        self.labels, self.table = labels, table
+        self.hits: Array = table.diagonal()
+        self.actual: Array = table.sum(axis=1)
+        self.predicted: Array = table.sum(axis=0)
+        self.total = float(self.actual.sum())
 
 
 class Slopes(NamedTuple):
@@ -92,11 +76,6 @@ class ClassTable:
         return ClassCounts(counts.labels, table), square + added * typical[:, None] ** 2
 
 
-class HasTable(Protocol):
-    @property
-    def table(self) -> ClassTable: ...
-
-
 @dataclass(frozen=True)
 class OfClassCounts:
     value: Callable[[ClassCounts], float]
@@ -107,8 +86,9 @@ class OfClassCounts:
     """The share of rows that are right has Wilson's own interval, and McNemar's test."""
     remark: Callable[[ClassCounts], str | None] = lambda _: None
 
-    def measure(self, summary: HasTable, bounds: Bounds) -> Measure:
-        counts, predicted, data = summary.table.counts, summary.table.predicted, summary.table.data
+    def measure(self, summary: Any, bounds: Bounds) -> Measure:
+        of: ClassTable = summary.table
+        counts, predicted, data = of.counts, of.predicted, of.data
         found = attempt(self.value, counts, attempt(self.baseline, counts))
         if (value := found.value) is None:
             return found
@@ -116,7 +96,7 @@ class OfClassCounts:
         if not data.size.varies:
             return found
         (table, square), cells, slopes = (
-            summary.table.smoothed,
+            of.smoothed,
             predicted.cells,
             self.slopes(counts),
         )
@@ -181,5 +161,4 @@ class _McNemar:
         _, both_wrong, only_second, only_first = tally_cells(data, cell, 4).rows.tolist()
         rows, added = data.size.rows, bool(both_wrong + only_first + only_second)
         variance = (only_first + only_second + added - rows * value**2) / rows**2
-        found = t_test(value, variance, math.inf, level, "exact McNemar")
-        return structs.replace(found, p_uncorrected=mcnemar(only_first, only_second))
+        return mcnemar(t_test(value, variance, math.inf, level, ""), only_first, only_second)
