@@ -28,18 +28,12 @@ def _guarded(work: Callable[..., Any], *arguments: Any) -> Any:
         return work(*arguments)
 
 
-class _Refusal:
-    """Bad input comes back as a value, so that workers do not log it as a crash."""
-
-    def __init__(self, error: InputError) -> None:
-        self.error = error
-
-
 def _refusing(work: Callable[..., Any], *arguments: Any) -> Any:
+    """Bad input comes back as a value, so that workers do not log it as a crash."""
     try:
         return work(*arguments)
     except InputError as error:
-        return _Refusal(error)
+        return error.with_traceback(None)
 
 
 class Cluster:
@@ -57,8 +51,8 @@ class Cluster:
     def gather(self, work: Callable[..., Any], *arguments: Sequence[Any]) -> list[Any]:
         results = list(self.client.gather(self.each(partial(_refusing, work), *arguments)))
         for result in results:
-            if isinstance(result, _Refusal):
-                raise result.error
+            if isinstance(result, InputError):
+                raise result
         return results
 
     def shuffle(

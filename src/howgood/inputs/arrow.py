@@ -4,14 +4,13 @@
 """
 
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
-Array: TypeAlias = NDArray[Any]
+from howgood.data.blocks import Array
 
 
 def strings(texts: Sequence[str]) -> pa.Array:

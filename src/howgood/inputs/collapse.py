@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from howgood.inputs.arrow import Array, strings, to_arrow
+from howgood.data.blocks import Array
+from howgood.inputs.arrow import strings, to_arrow
 from howgood.inputs.layout import ARRAY, Field, Layout
 from howgood.inputs.parse.chunks import Numeric, Text, too_varied
 from howgood.inputs.parse.labels import shown

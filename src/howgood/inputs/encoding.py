@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from howgood.data.blocks import Array
 from howgood.data.rows import Block, Predictions
-from howgood.inputs.arrow import Array, to_arrow
+from howgood.inputs.arrow import to_arrow
 from howgood.inputs.infer.planning import Plan
 from howgood.inputs.layout import Label
-from howgood.inputs.parse.chunks import Chunk, Numeric
+from howgood.inputs.parse.chunks import Chunk, Numeric, rows_in
 from howgood.inputs.parse.dates import parse_dates
 from howgood.inputs.parse.groups import gather_ids, number_groups
 from howgood.inputs.parse.parts import Faults, Part, find_faults, repeats, without
@@ -80,9 +81,9 @@ def _row_counts(parts: list[Part], faults: list[Faults], plan: Plan) -> dict[str
     for part, fault in zip(parts, faults, strict=True):
         counts = repeats(part, plan.layout)
         read += part.size if counts is None else int(counts.sum())
-        weightless += _rows_in(fault.weightless, counts)
-        no_truth += _rows_in(fault.no_truth, counts)
-        unused += _rows_in(fault.unused, counts)
+        weightless += rows_in(fault.weightless, counts)
+        no_truth += rows_in(fault.no_truth, counts)
+        unused += rows_in(fault.unused, counts)
     causes = {
         "no truth": no_truth - weightless,
         "no prediction": unused - no_truth,
@@ -90,12 +91,6 @@ def _row_counts(parts: list[Part], faults: list[Faults], plan: Plan) -> dict[str
     }
     left_out = {cause: rows for cause, rows in causes.items() if rows}
     return {"rows_read": read, "rows_used": read - unused, "left_out": left_out}
-
-
-def _rows_in(mask: Array | None, counts: Array | None) -> int:
-    if mask is None:
-        return 0
-    return int(np.count_nonzero(mask) if counts is None else counts[mask].sum())
 
 
 def _column(
@@ -124,7 +119,7 @@ def _column(
 
     if len(parts) == 1:
         return np.ascontiguousarray(encoded(0), dtype)
-    sizes = [part.size - _rows_in(rows, None) for part, rows in zip(parts, dropped, strict=True)]
+    sizes = [part.size - rows_in(rows) for part, rows in zip(parts, dropped, strict=True)]
     ends = np.cumsum(sizes)
     column = np.empty(ends[-1], dtype)
 

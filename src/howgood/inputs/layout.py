@@ -57,8 +57,12 @@ class Outputs:
     """The refusal, should no candidate prove to be named after a class."""
 
     @property
+    def scores(self) -> list[str]:
+        return [self.score] if self.score else list(self.class_scores.values())
+
+    @property
     def keys(self) -> list[str]:
-        return [k for k in (self.prediction, self.score, *self.class_scores.values()) if k]
+        return [self.prediction, *self.scores] if self.prediction else self.scores
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -90,6 +94,14 @@ class Layout:
     @property
     def may_have_positive(self) -> bool:
         return self.target is None or self.target.has_positive
+
+    @property
+    def predictions(self) -> list[str]:
+        return [model.prediction for model in self.models if model.prediction]
+
+    @property
+    def outputs(self) -> list[str]:
+        return [key for model in self.models for key in model.keys]
 
     @property
     def columns(self) -> list[str]:

@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import numpy as np
 import pyarrow as pa
 
+from howgood.data.blocks import Array
 from howgood.data.reading import ReadOptions
 from howgood.data.targets import MANY_CLASSES
-from howgood.inputs.arrow import Array, to_arrow
+from howgood.inputs.arrow import to_arrow
 from howgood.inputs.columns.frames import Frame, as_columns
 from howgood.inputs.columns.names import find_column, fitting
 from howgood.inputs.encoding import label_codes, quantities
@@ -99,7 +100,8 @@ class Table:
         ask, parts = self._inquire(name, "time")
         if not gaps:
             check_filled(ask, "time")
-        date_format, decimal = settle_time(ask).get("time"), ask.layout.fields["time"].decimal
+        settle_time(ask)
+        date_format, decimal = ask.date_formats.get("time"), ask.layout.fields["time"].decimal
         values = [quantities(part.chunks["time"], decimal, date_format) for part in parts]
         return np.concatenate(values), date_format is not None
 
@@ -113,10 +115,9 @@ class Table:
         classes = find_classes(ask, ["truth"])
         if len(classes.names) > 2 and not classes.by_value:
             refuse_doubtful_gap(ask, "truth")
-        index = {same: i for i, same in enumerate(in_order(classes.names))}
-        codes = {label: index[same] for label, same in classes.identity["truth"].items()}
-        rows = np.concatenate([label_codes(part.chunks["truth"], codes) for part in parts])
-        return rows, tuple(classes.names[same] for same in index)
+        ask.code_labels("truth", classes.identity["truth"], order := in_order(classes.names))
+        rows = [label_codes(part.chunks["truth"], ask.codes["truth"]) for part in parts]
+        return np.concatenate(rows), tuple(classes.names[same] for same in order)
 
     def groups(self, name: str) -> tuple[Array, pa.Array]:
         """Each row's index among the groups' labels, of which there may be any number."""
@@ -155,19 +156,17 @@ def read_table(data: Any, reading: ReadOptions | None = None, needed: Iterable[s
             reader.as_stored = True
     first, whole = files.readers[0], files.table(files.header)
     stored = first.schema or pa.schema([])
-    table = Table(
+    return Table(
         data=whole.replace_schema_metadata(stored.metadata),
         typed=frozenset(
             a.name for a, b in zip(stored, whole.schema, strict=False) if a.type == b.type
         ),
         format=first.format,
         separator=first.separator,
+        encoding=first.dialect.encoding if isinstance(first, Delimited) else None,
         source=Source(files.paths, {}, tuple(files.notes)),
         reading=reading,
         locate=files.locate,
-    )
-    return (
-        replace(table, encoding=first.dialect.encoding) if isinstance(first, Delimited) else table
     )
 
 

@@ -81,6 +81,8 @@ class Roles:
         """`files` are for the command that a refusal suggests, and `place` for its cause."""
         self.files = files
         self.place = place
+        self.suffix = ""
+        """Ends the keys of a model's fields, so that they differ between the tables of a join."""
         self.faults: dict[str, InputError] = {}
         self.request = request
         self.target = target_for(request.task)
@@ -242,7 +244,7 @@ class Roles:
         return self._model(name, predicted[0][1] if predicted else None, self.request.score)
 
     def _model(self, name: str, prediction: Any, score: Any) -> Outputs:
-        number = len(self.fields)
+        number = f"{len(self.fields)}{self.suffix}"
         whose = f"{name} " if self.request.several_models else ""
         model = Outputs(name)
         if prediction is not None:
@@ -304,7 +306,7 @@ class Roles:
 
     def found_model(self, name: str, truths: Sequence[str] | None = None) -> Outputs:
         """The outputs that have usual names. `truths` is a sample of a truth held elsewhere."""
-        header, taken, number = self.header or (), self._taken(), len(self.fields)
+        header, taken, number = self.header or (), self._taken(), f"{len(self.fields)}{self.suffix}"
         keys: dict[str, str | None] = {}
         vectors = None
         for role in ("prediction", "score"):

@@ -1,12 +1,12 @@
 """Match columns of scores to classes, by name and never by position."""
 
 from dataclasses import replace
+from typing import TypeAlias
 
 from howgood.errors import InputError, suggest
 from howgood.inputs.columns.names import (
     OUTPUT_WORD,
     TRUTH_WORD,
-    name_key,
     prefix_splits,
     says_scores,
     split_prefix,
@@ -18,14 +18,8 @@ from howgood.inputs.limits import MAX_CLASSES
 from howgood.inputs.parse.matches import TIED
 from howgood.wording import listed, quoted
 
-
-def _named(classes: Classes, text: str) -> Label | None:
-    """The class that a header names, where a space may have become an underscore."""
-    if (same := classes.identify(text)) in classes.names:
-        return same
-    key = name_key(text)
-    fits = [s for s in classes.names if isinstance(s, str) and " " in s and name_key(s) == key]
-    return fits[0] if len(fits) == 1 else None
+_Family: TypeAlias = dict[str, str]
+"""The keys of columns that share a prefix, by the rest of their names."""
 
 
 def find_class_scores(ask: Inquiry, model: Outputs) -> None:
@@ -36,58 +30,59 @@ def find_class_scores(ask: Inquiry, model: Outputs) -> None:
     if amounts or not 0 < len(truth.labels or ()) <= MAX_CLASSES:
         return ask.change_model(plain, survey=False)
     classes = find_classes(ask, ["truth"])
-    families: dict[str, dict[str, str]] = {}
+    families: dict[str, _Family] = {}
     for key in model.candidates:
         name = ask.layout.fields[key].name
         if not ask[key].spelling.keys() & {"number", "boolean"}:
             continue
-        prefix, text = ("", name) if _named(classes, name) is not None else split_prefix(name)
+        prefix, text = ("", name) if classes.named(name) is not None else split_prefix(name)
         if text in families.setdefault(prefix, {}):
             raise InputError(
                 f"More than one column is named {quoted(name)}.", "Rename or remove all but one."
             )
         families[prefix][text] = key
-    matched = {
-        prefix: {text: key for text, key in family.items() if _named(classes, text) is not None}
-        for prefix, family in families.items()
-    }
+    matched = {prefix: _of_classes(family, classes) for prefix, family in families.items()}
     most = max(map(len, matched.values()), default=0)
     two = len(classes.names) <= 2 and ask.layout.may_have_positive
     if two and model.score:
         return ask.change_model(plain, survey=False)
-    if most < (1 if two else 2):
-        found = _after_any_prefix(ask, model, classes, two)
-        adopted = replace(plain, score=None, class_scores=found) if found else plain
-        return ask.change_model(adopted, survey=bool(found))
-    best = [prefix for prefix in matched if len(matched[prefix]) == most]
-    _refuse_rivals(ask, [matched[prefix] for prefix in best])
-    _adopt(ask, replace(model, score=None), classes, best[0], matched[best[0]], families[best[0]])
-    return None
+    if most >= (1 if two else 2):
+        prefix = _only(ask, {p: family for p, family in matched.items() if len(family) == most})
+        return _adopt(ask, replace(model, score=None), classes, prefix, families[prefix])
+    found = _after_any_prefix(ask, model, classes, two)
+    adopted = replace(plain, score=None, class_scores=found) if found else plain
+    return ask.change_model(adopted, survey=bool(found))
 
 
-def _refuse_rivals(ask: Inquiry, families: list[dict[str, str]]) -> None:
+def _of_classes(family: _Family, classes: Classes) -> _Family:
+    return {text: key for text, key in family.items() if classes.named(text) is not None}
+
+
+def _only(ask: Inquiry, families: dict[str, _Family]) -> str:
+    """The prefix of the one family that fits."""
     if len(families) > 1:
-        rivals = listed([ask.name(next(iter(family.values()))) for family in families])
+        rivals = listed([ask.name(next(iter(family.values()))) for family in families.values()])
         raise InputError(
             f"Columns {rivals} could each hold a class's scores.",
             fix="Name the ones to use with --score LABEL=COLUMN.",
         )
+    return next(iter(families))
 
 
-def _after_any_prefix(ask: Inquiry, model: Outputs, classes: Classes, two: bool) -> dict[str, str]:
+def _after_any_prefix(ask: Inquiry, model: Outputs, classes: Classes, two: bool) -> _Family:
     """Features, folds and soft labels are numbered too, so the values must bear the names out."""
     if model.prediction and ask[model.prediction].fraction is not None:
         return {}
-    families: dict[str, dict[str, str]] = {}
+    families: dict[str, _Family] = {}
     for key in model.candidates:
         if ask[key].values and ask.is_numeric(key):
             for prefix, text in prefix_splits(ask.layout.fields[key].name):
                 families.setdefault(prefix, {})[text] = key
 
-    def scores_in(prefix: str, family: dict[str, str]) -> dict[str, str]:
-        named = {text: key for text, key in family.items() if _named(classes, text) is not None}
+    def scores_in(prefix: str, family: _Family) -> _Family:
+        named = _of_classes(family, classes)
         is_output = says_scores(prefix)
-        complete = len({_named(classes, text) for text in named}) == len(classes.names)
+        complete = len({classes.named(text) for text in named}) == len(classes.names)
         graded = any(ask[key].fraction is not None for key in named.values())
         # A submission may name its scores after the target, but then has no other output.
         submitted = prefix.rstrip("_ .-") in ("target", "label") and not model.keys
@@ -103,12 +98,9 @@ def _after_any_prefix(ask: Inquiry, model: Outputs, classes: Classes, two: bool)
         whole = alone or (complete and not (two and bounded))
         return named if is_output and family == named and whole else {}
 
-    found = {prefix: scores_in(prefix, family) for prefix, family in families.items()}
-    found = {prefix: family for prefix, family in found.items() if family}
-    best = [family for prefix, family in found.items() if OUTPUT_WORD.search(prefix)]
-    best = best or [*found.values()]
-    _refuse_rivals(ask, best)
-    return best[0] if best else {}
+    found = {p: scores for p, family in families.items() if (scores := scores_in(p, family))}
+    best = {prefix: family for prefix, family in found.items() if OUTPUT_WORD.search(prefix)}
+    return found[_only(ask, best or found)] if found else {}
 
 
 def _sum_to_one(ask: Inquiry, model: Outputs) -> bool:
@@ -120,7 +112,7 @@ def _bear_out(ask: Inquiry, model: Outputs, classes: Classes) -> bool:
     if model.prediction is None:
         return True
     asked = replace(ask.layout, models=(model,), decisions_by=model.prediction)
-    tops = [_named(classes, text) for text in model.class_scores]
+    tops = [classes.named(text) for text in model.class_scores]
     decisions = ask.surveyed(asked).decisions
     if len(tops) == 2:  # the cut need not be 0.5
         ends = [
@@ -137,15 +129,9 @@ def _bear_out(ask: Inquiry, model: Outputs, classes: Classes) -> bool:
     return wrong <= 0.02 * sum(span.rows for span in decisions.values())
 
 
-def _adopt(
-    ask: Inquiry,
-    model: Outputs,
-    classes: Classes,
-    prefix: str,
-    matched: dict[str, str],
-    family: dict[str, str],
-) -> None:
+def _adopt(ask: Inquiry, model: Outputs, classes: Classes, prefix: str, family: _Family) -> None:
     """The family's other columns may be classes that the truth happens to lack."""
+    chosen = matched = _of_classes(family, classes)
     extra = {
         text: key
         for text, key in family.items()
@@ -155,7 +141,6 @@ def _adopt(
         and not (classes.by_value and isinstance(classes.identify(text), str))
         and (prefix or 0 <= ask[key].low <= ask[key].high <= 1)
     }
-    chosen = matched
     ask.change_model(replace(model, class_scores=matched))
     if extra and model.name in ask.survey.off_one:
         ask.change_model(replace(model, class_scores=matched | extra))
@@ -173,15 +158,15 @@ def match_class_scores(ask: Inquiry, model: Outputs, classes: Classes) -> dict[L
     if model.positional:
         _require_positions(ask, model, classes)
     texts = list(model.class_scores)
-    if all(_named(classes, text) is None for text in texts):
+    if all(classes.named(text) is None for text in texts):
         splits = [dict(prefix_splits(text)) for text in texts]
         shared = [[each[p] for each in splits] for p in splits[0] if all(p in s for s in splits)]
-        fitting = [rest for rest in shared if any(_named(classes, t) is not None for t in rest)]
+        fitting = [rest for rest in shared if any(classes.named(t) is not None for t in rest)]
         texts = fitting[0] if fitting else texts
     keys: dict[Label, str] = {}
     unknown: dict[Label, str] = {}
     for text, key in zip(texts, model.class_scores.values(), strict=True):
-        if (same := _named(classes, text)) is None:
+        if (same := classes.named(text)) is None:
             same = classes.identify(text)
             unknown[same] = text.strip()
         if same in keys:

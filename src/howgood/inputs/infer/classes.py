@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from howgood.errors import InputError, suggest
+from howgood.inputs.columns.names import name_key
 from howgood.inputs.infer.inquiry import Inquiry
 from howgood.inputs.layout import Label
 from howgood.inputs.limits import MAX_CLASSES
@@ -32,6 +33,14 @@ class Classes:
     def identify(self, label: Label) -> Label:
         """The identity of a label that an option or a header gives."""
         return value_of(label) if self.by_value else fold(shown(label))
+
+    def named(self, text: str) -> Label | None:
+        """The class that a header names, where a space may have become an underscore."""
+        if (same := self.identify(text)) in self.names:
+            return same
+        key = name_key(text)
+        fits = [s for s in self.names if isinstance(s, str) and " " in s and name_key(s) == key]
+        return fits[0] if len(fits) == 1 else None
 
 
 def labels_in(ask: Inquiry, key: str) -> dict[Label, float]:

@@ -24,10 +24,10 @@ from howgood.inputs.parse.labels import in_order, pair_of
 from howgood.wording import quoted
 
 
-def settle_classes(ask: Inquiry, codes: dict[str, dict[Label, int]]) -> Setup:
-    """The setup of a truth that holds classes. Each label field's codes are added to `codes`."""
+def settle_classes(ask: Inquiry) -> Setup:
+    """The setup of a truth that holds classes."""
     layout = ask.layout
-    keys = ["truth", *tasks.predictions(ask)]
+    keys = ["truth", *layout.predictions]
     classes = find_classes(ask, keys)
     if len(keys) > 1 and layout.may_have_positive and not pair_of(classes.names):
         classes = match_pairs(ask, keys) or classes
@@ -50,12 +50,11 @@ def settle_classes(ask: Inquiry, codes: dict[str, dict[Label, int]]) -> Setup:
     if single and not target.has_positive:
         fix = "Give one for each class with --score LABEL=COLUMN, or only the --prediction."
         tasks.drop_score(ask, single[0], "one score cannot rank several classes", fix)
-        return settle_classes(ask, codes)
+        return settle_classes(ask)
 
     order = binary_order(ask, classes) if target.has_positive else in_order(classes.names)
-    index = {same: i for i, same in enumerate(order)}
     for key in keys:
-        codes[key] = {label: index[same] for label, same in classes.identity[key].items()}
+        ask.code_labels(key, classes.identity[key], order)
     names = tuple(classes.names[same] for same in order)
     note_lookalikes(ask, "truth", list(names))
     models = tuple(_model(ask, m, target, order, names, scored.get(m.name)) for m in layout.models)
@@ -97,7 +96,7 @@ def _model(
     names: tuple[str, ...],
     by_class: dict[Label, str] | None,
 ) -> Model:
-    keys = [model.score] if model.score else list(model.class_scores.values())
+    keys = model.scores
     for key in keys:
         ask.require_numbers(key, finite=False)
     bounded = bool(keys) and all(ask[key].low >= 0 and ask[key].high <= 1 for key in keys)

@@ -1,7 +1,7 @@
 """The layout and its survey while facts are being settled, and the checks on single columns."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -25,6 +25,8 @@ class Inquiry:
         self.surveyed = surveyed
         self.locate = locate
         self.notes: list[str] = []
+        self.codes: dict[str, dict[Label, int]] = {}
+        self.date_formats: dict[str, str] = {}
         self.survey = surveyed(layout)
 
     def __getitem__(self, key: str) -> Facts:
@@ -149,8 +151,8 @@ class Inquiry:
         strays = "number" in facts.spelling and not facts.stored_dates
         return bool(facts.text_dates.formats) and not strays
 
-    def require_dates(self, key: str) -> str:
-        """The one format that fits every date of a field."""
+    def settle_dates(self, key: str) -> None:
+        """Find the one format that fits every date of a field."""
         dates, name = self[key].text_dates, self.name(key)
         if not self.has_dates(key):
             misfit = (dates and dates.misfit) or self[key].spelling["number"]
@@ -160,9 +162,7 @@ class Inquiry:
                 fix="Write all its dates one way, and give an unusual one with --date-format, "
                 "such as '%d/%m/%Y'.",
             )
-        if dates is None:
-            return ISO
-        if dates.ambiguous:
+        if dates and dates.ambiguous:
             choices = " or ".join(f"--date-format '{f}'" for f in dates.formats)
             other = "year" if any(f.startswith("%y") for f in dates.formats) else "month"
             raise InputError(
@@ -170,6 +170,11 @@ class Inquiry:
                 f"which is the day and which the {other}.",
                 fix=f"Pass {choices}.",
             )
-        if dates.formats[0] != ISO:
-            self.notes.append(f"Dates in column {name} were read as {printable(dates.formats[0])}.")
-        return dates.formats[0]
+        found = self.date_formats[key] = dates.formats[0] if dates else ISO
+        if found != ISO:
+            self.notes.append(f"Dates in column {name} were read as {printable(found)}.")
+
+    def code_labels(self, key: str, identity: Mapping[Label, Label], order: list[Label]) -> None:
+        """Give each of a field's labels the position of its identity in `order`."""
+        index = {same: i for i, same in enumerate(order)}
+        self.codes[key] = {label: index[same] for label, same in identity.items()}

@@ -1,6 +1,6 @@
 """Settle, once for all rows, how they are read."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from howgood.data.rows import Model, Setup
 from howgood.data.targets import AMOUNTS
@@ -11,7 +11,7 @@ from howgood.inputs.infer.class_scores import find_class_scores
 from howgood.inputs.infer.classes import refuse_sheet_error
 from howgood.inputs.infer.classification import settle_classes
 from howgood.inputs.infer.inquiry import Inquiry
-from howgood.inputs.infer.segments import plan_segment
+from howgood.inputs.infer.segments import settle_segment
 from howgood.inputs.infer.side_columns import check_filled, check_weights, settle_time
 from howgood.inputs.layout import ARRAY, COSTS, Label, Layout
 from howgood.records import Source
@@ -24,9 +24,9 @@ class Plan:
 
     layout: Layout
     setup: Setup
-    codes: dict[str, dict[Label, int]] = field(default_factory=dict)
+    codes: dict[str, dict[Label, int]]
     """For each field of labels, the code of each label."""
-    date_formats: dict[str, str] = field(default_factory=dict)
+    date_formats: dict[str, str]
 
 
 def settle(ask: Inquiry) -> Plan:
@@ -38,43 +38,39 @@ def settle(ask: Inquiry) -> Plan:
     for model in ask.layout.models:
         if model.candidates:
             find_class_scores(ask, model)
-    _require_outputs(ask)
+    for model in ask.layout.models:
+        if model.lacking and not model.keys:
+            raise model.lacking
     _refuse_strays(ask)
     tasks.move_scores(ask)
     tasks.refuse_padding(ask)
-    codes: dict[str, dict[Label, int]] = {}
-    setup = _settle_amounts(ask) if tasks.holds_amounts(ask) else settle_classes(ask, codes)
+    setup = _settle_amounts(ask) if tasks.holds_amounts(ask) else settle_classes(ask)
     _require_rows(ask)
     _refuse_own_decisions(ask)
 
     for key in ("group", "time", *COSTS):
         check_filled(ask, key)
-    date_formats = settle_time(ask)
-    segments = []
-    for key in [key for key, use in ask.layout.fields.items() if use.role == "by"]:
-        scored = any(ask.layout.fields[k].name == ask.layout.fields[key].name for k in _keys(ask))
-        plan = None if scored and ask.layout.fields[key].optional else plan_segment(ask, key)
-        if plan:
-            segments.append(plan.segmenting)
-            codes |= {} if plan.codes is None else {key: plan.codes}
-            date_formats |= {key: plan.date_format} if plan.date_format else {}
+    settle_time(ask)
+    outputs = {ask.layout.fields[key].name for key in ask.layout.outputs}
+    by = [
+        key
+        for key, use in ask.layout.fields.items()
+        if use.role == "by" and not (use.optional and use.name in outputs)
+    ]
+    segments = [segment for key in by if (segment := settle_segment(ask, key))]
     kept = {segment.key for segment in segments}
     fields = {k: use for k, use in ask.layout.fields.items() if use.role != "by" or k in kept}
     layout = replace(ask.layout, fields=fields)
     setup = replace(
         setup,
         segments=tuple(segments),
-        time_is_dates="time" in date_formats,
+        time_is_dates="time" in ask.date_formats,
         weight_unit=weight_unit,
         source=_source(layout, ask.notes),
         arrays=frozenset(use.role for use in fields.values() if use.column.startswith(ARRAY)),
         reading=layout.reading,
     )
-    return Plan(layout, setup, codes, date_formats)
-
-
-def _keys(ask: Inquiry) -> list[str]:
-    return [key for model in ask.layout.models for key in model.keys]
+    return Plan(layout, setup, ask.codes, ask.date_formats)
 
 
 def _drop_empty_outputs(ask: Inquiry) -> None:
@@ -99,7 +95,7 @@ def _require_rows(ask: Inquiry) -> None:
         return
     if not survey.size:
         raise InputError("The table has no rows.", fix="Check that it was saved in full.")
-    empty = [ask.name(key) for key in ("truth", *_keys(ask)) if key not in survey.filled]
+    empty = [ask.name(key) for key in ("truth", *ask.layout.outputs) if key not in survey.filled]
     if empty:
         cause = f"there is no value in {listed(empty)}"
     elif survey.with_truth:
@@ -112,15 +108,9 @@ def _require_rows(ask: Inquiry) -> None:
     )
 
 
-def _require_outputs(ask: Inquiry) -> None:
-    for model in ask.layout.models:
-        if model.lacking and not model.keys:
-            raise model.lacking
-
-
 def _refuse_strays(ask: Inquiry) -> None:
     """Values that are neither classes nor quantities."""
-    keys = ["truth", *tasks.predictions(ask)]
+    keys = ["truth", *ask.layout.predictions]
     for key in keys:
         if ask[key].stored_dates:
             ask.require_numbers(key)
@@ -141,19 +131,18 @@ def _settle_amounts(ask: Inquiry) -> Setup:
     for model in ask.layout.models:
         if model.score and not model.prediction:
             ask.change_model(replace(model, prediction=model.score, score=None), survey=False)
-        elif model.score or model.class_scores:
+        elif model.scores:
             tasks.drop_score(ask, model, "this is a regression", "Name only the --prediction.")
-    for key in ("truth", *_keys(ask)):
+    for key in ("truth", *ask.layout.outputs):
         ask.require_numbers(key)
     models = tuple(Model(name=m.name, prediction=m.prediction) for m in ask.layout.models)
     return Setup(target=ask.layout.target or AMOUNTS, models=models, rows_read=0, rows_used=0)
 
 
 def _refuse_own_decisions(ask: Inquiry) -> None:
-    model, rivals = ask.layout.models[:1], ask.layout.rivals
-    if not (rivals and model and (model[0].score or model[0].class_scores)):
+    models, rivals = ask.layout.models, ask.layout.rivals
+    if not (rivals and models and (keys := models[0].scores)):
         return
-    keys = [model[0].score] if model[0].score else [*model[0].class_scores.values()]
     decisions = ask.surveyed(replace(ask.layout, decisions_by="truth")).decisions
     if how := likeness(decisions, ask.layout.fields["truth"].name, one_score=len(keys) == 1):
         raise InputError(

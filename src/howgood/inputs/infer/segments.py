@@ -2,12 +2,11 @@
 
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import replace
 
 from howgood.data.rows import Segmenting
 from howgood.errors import InputError
 from howgood.inputs.infer.inquiry import Inquiry
-from howgood.inputs.layout import Label
 from howgood.inputs.limits import MAX_SEGMENTS
 from howgood.inputs.parse.labels import identities, in_order, spellings
 
@@ -15,24 +14,15 @@ _FEW_NUMBERS = 12
 _MOST_SEARCHED = 100
 
 
-@dataclass(frozen=True)
-class SegmentPlan:
-    segmenting: Segmenting
-    codes: dict[Label, int] | None = None
-    date_format: str | None = None
-
-
-def plan_segment(ask: Inquiry, key: str) -> SegmentPlan | None:
+def settle_segment(ask: Inquiry, key: str) -> Segmenting | None:
     """None for a column that `--by auto` picked up but that is of no use."""
     use, facts = ask.layout.fields[key], ask[key]
-
-    def plan(labels: tuple[str, ...] | None = None, dates: bool = False) -> Segmenting:
-        return Segmenting(name=use.name, key=key, labels=labels, dates=dates, searched=use.optional)
-
+    binned = Segmenting(name=use.name, key=key, labels=None, searched=use.optional)
     if ask.has_dates(key):
         if use.optional and facts.text_dates and facts.text_dates.ambiguous:
             return None
-        return SegmentPlan(plan(dates=True), date_format=ask.require_dates(key))
+        ask.settle_dates(key)
+        return replace(binned, dates=True)
     rows = facts.labels
     # A leading zero marks a code, such as a postcode, and not an amount.
     padded = any(isinstance(t, str) and re.match(r"\s*0\d", t) for t in rows or ())
@@ -56,7 +46,7 @@ def plan_segment(ask: Inquiry, key: str) -> SegmentPlan | None:
             if use.optional:
                 return None
             raise
-        return SegmentPlan(plan())
+        return binned
     if use.optional and not 2 <= len(distinct) <= min(_MOST_SEARCHED, facts.values / 2):
         return None
     if rows is None or len(distinct) > MAX_SEGMENTS:
@@ -67,10 +57,10 @@ def plan_segment(ask: Inquiry, key: str) -> SegmentPlan | None:
             "the limit for --by.",
             fix="Report by a coarser column. For rows that belong together, use --group.",
         )
-    names, index = spellings(rows, identity), {same: i for i, same in enumerate(distinct)}
+    names = spellings(rows, identity)
     note_lookalikes(ask, key, list(names.values()))
-    codes = {label: index[same] for label, same in identity.items()}
-    return SegmentPlan(plan(tuple(names[same] for same in distinct)), codes)
+    ask.code_labels(key, identity, distinct)
+    return replace(binned, labels=tuple(names[same] for same in distinct))
 
 
 def note_lookalikes(ask: Inquiry, key: str, names: list[str]) -> None:

@@ -58,20 +58,20 @@ def check_weights(ask: Inquiry) -> float:
     return 1.0
 
 
-def settle_time(ask: Inquiry) -> dict[str, str]:
-    """The time field's date format, by its key; nothing if it holds plain numbers."""
+def settle_time(ask: Inquiry) -> None:
+    """The time field gets a date format, unless it holds plain numbers."""
     if "time" not in ask.layout.fields:
-        return {}
+        return
     facts = ask["time"]
     dates = facts.text_dates
     starts_with_number = dates is None or dates.example != facts.spelling.get("text")
     dated = bool(dates and (dates.formats or ask.layout.reading.date_format))
     if facts.stored_dates or dated or not starts_with_number:
-        return {"time": ask.require_dates("time")}
+        ask.settle_dates("time")
+        return
     ask.require_numbers("time")
     if facts.low >= 20_000 and facts.high <= 80_000:
         ask.notes.append(
             f"Column {ask.name('time')} was read as plain numbers, not dates. If they are a "
             "spreadsheet's serial dates, their order is the same."
         )
-    return {}

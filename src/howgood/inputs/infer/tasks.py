@@ -20,10 +20,6 @@ _FAR_BELOW = -9
 _USUAL_PADDING = (-99, -100, -999, -1000, -9999)
 
 
-def predictions(ask: Inquiry) -> list[str]:
-    return [model.prediction for model in ask.layout.models if model.prediction]
-
-
 def _unclear(ask: Inquiry, why: str, classes: Target = MANY_CLASSES) -> InputError:
     return InputError(
         f"It is unclear whether column {ask.name('truth')} holds classes or quantities: {why}.",
@@ -61,7 +57,7 @@ def move_scores(ask: Inquiry) -> None:
                 return
             if ask[key].low < 0 or ask[key].high > 1:
                 raise _unclear(ask, "it has one value throughout", TWO_CLASSES)
-        if model.score or model.class_scores:
+        if model.scores:
             raise InputError(
                 f"Column {ask.name(key)} holds scores such as "
                 f"{ask.cite(key, ask[key].fraction or 0)}, not labels, and there are other scores.",
@@ -77,7 +73,7 @@ def holds_amounts(ask: Inquiry) -> bool:
         return not layout.target.has_classes
     if any(model.class_scores for model in layout.models):
         return False
-    predicted = predictions(ask)
+    predicted = ask.layout.predictions
     keys = ["truth", *predicted]
     _refuse_text_among_numbers(ask, keys)
     if layout.positive is not None or any("text" in ask[key].spelling for key in keys):
@@ -139,7 +135,7 @@ def _mostly_known(ask: Inquiry, keys: list[str]) -> bool:
 def _are_quantities(ask: Inquiry) -> bool:
     """Whether whole numbers on both sides are amounts rather than the codes of classes."""
     truth = _values(ask, "truth")
-    columns = [_values(ask, key) for key in predictions(ask)]
+    columns = [_values(ask, key) for key in ask.layout.predictions]
     known = [column for column in columns if column is not None]
     if truth is None or len(known) < len(columns):
         if truth is not None and pair_of(truth):
@@ -192,7 +188,7 @@ def refuse_padding(ask: Inquiry) -> None:
         return
     values = _values(ask, "truth")
     of_two = values is not None and values.keys() - {truth.low} == {0, 1}
-    for key in predictions(ask):
+    for key in ask.layout.predictions:
         whole = ask[key].fraction is None and ask.is_numeric(key)
         if ask[key].low < 0 or not (whole or (of_two and ask[key].high <= 1)):
             return
@@ -202,7 +198,7 @@ def refuse_padding(ask: Inquiry) -> None:
         is_padding = truth.low in _USUAL_PADDING
     else:
         rest = [float(value) for value in values if float(value) > _FAR_BELOW]
-        lowest = min([*rest, *(ask[key].low for key in predictions(ask))], default=-1)
+        lowest = min([*rest, *(ask[key].low for key in ask.layout.predictions)], default=-1)
         is_padding = len(rest) >= max(len(values) - 2, 2) and 0 <= lowest <= 1
     if is_padding:
         raise InputError(
@@ -216,7 +212,7 @@ def refuse_padding(ask: Inquiry) -> None:
 def _strange_predictions(ask: Inquiry) -> InputError:
     return InputError(
         f"Column {ask.name('truth')} has two classes, but most predictions in "
-        f"{ask.name(predictions(ask)[0])} are other numbers.",
+        f"{ask.name(ask.layout.predictions[0])} are other numbers.",
         fix="Pass them as --score if they are scores, write them with the truth's labels, or "
         "pass --task regression.",
     )
@@ -224,7 +220,7 @@ def _strange_predictions(ask: Inquiry) -> InputError:
 
 def drop_score(ask: Inquiry, model: Outputs, why: str, fix: str) -> None:
     """One score is of no use to this task: refuse it if it was named, or is all there is."""
-    key = model.score or next(iter(model.class_scores.values()))
+    key = model.scores[0]
     if not (model.found and model.prediction):
         raise InputError(f"Column {ask.name(key)} holds scores, but {why}.", fix)
     ask.notes.append(f"Column {ask.name(key)} was not used: {why}.")

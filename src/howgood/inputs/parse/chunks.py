@@ -8,10 +8,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from howgood.data.blocks import Array
 from howgood.data.reading import ReadOptions
 from howgood.errors import InputError
 from howgood.inputs import arrow
-from howgood.inputs.arrow import Array, to_arrow, to_numpy
+from howgood.inputs.arrow import to_arrow, to_numpy
 from howgood.inputs.layout import Field, Label
 from howgood.inputs.limits import MAX_CLASSES
 from howgood.inputs.parse.dates import seconds
@@ -89,11 +90,9 @@ class Text:
                 self._totals = np.bincount(codes, minlength=size)
         return self._totals
 
-    def per_row(self, per_text: Array) -> Array:
-        return per_text if self.codes is None else per_text.take(self.codes)
-
     def numbers(self, decimal: str | None) -> Array:
-        values = self.per_row(parse_numbers(self.texts, decimal)[0])
+        values = parse_numbers(self.texts, decimal)[0]
+        values = values if self.codes is None else values.take(self.codes)
         return values if self.gaps is None else np.where(self.gaps, np.nan, values)
 
     def coded(self) -> tuple[list[Label], Array]:
@@ -120,6 +119,12 @@ def either(first: Array | None, second: Array | None) -> Array | None:
         return second if first is None else first
     union: Array = first | second
     return union
+
+
+def rows_in(mask: Array | None, counts: Array | None = None) -> int:
+    if mask is None:
+        return 0
+    return int(np.count_nonzero(mask) if counts is None else counts[mask].sum())
 
 
 def too_varied(values: Column) -> bool:

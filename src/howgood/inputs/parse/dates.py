@@ -7,8 +7,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from howgood.data.blocks import Array
 from howgood.errors import InputError
-from howgood.inputs.arrow import Array, first_text, nulls, to_numpy
+from howgood.inputs.arrow import first_text, nulls, to_numpy
 from howgood.wording import printable, quoted
 
 ISO = "ISO 8601"

@@ -7,8 +7,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from howgood.data.blocks import Array
 from howgood.inputs import arrow
-from howgood.inputs.arrow import Array, to_arrow, to_numpy
+from howgood.inputs.arrow import to_arrow, to_numpy
 from howgood.inputs.parse.chunks import Chunk, Numeric
 
 

@@ -2,12 +2,14 @@
 
 import math
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from howgood.inputs.arrow import Array
+from howgood.data.blocks import Array
 from howgood.inputs.layout import Label
+from howgood.inputs.parse.chunks import rows_in
 
 TIED = -1
 
@@ -26,9 +28,7 @@ class Hits:
 
     @staticmethod
     def of(truth: Array, prediction: Array, counts: Array | None) -> "Hits":
-        def rows(where: Array) -> float:
-            return float(np.count_nonzero(where) if counts is None else counts[where].sum())
-
+        rows = partial(rows_in, counts=counts)
         with np.errstate(over="ignore"):
             miss = np.abs(truth - prediction)
         exact = miss == 0

@@ -6,8 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from howgood.data.blocks import Array
 from howgood.inputs.arrow import (
-    Array,
     first_text,
     matches,
     nulls,

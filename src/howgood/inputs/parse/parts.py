@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 import pyarrow as pa
 
-from howgood.inputs.arrow import Array, one_array
+from howgood.data.blocks import Array
+from howgood.inputs.arrow import one_array
 from howgood.inputs.layout import Layout
 from howgood.inputs.parse.chunks import Chunk, Column, either, make_chunk
 from howgood.threads import parallel_map

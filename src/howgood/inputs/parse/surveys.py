@@ -7,10 +7,11 @@ from functools import lru_cache, reduce
 
 import numpy as np
 
-from howgood.inputs.arrow import Array, strings, to_arrow
+from howgood.data.blocks import Array
+from howgood.inputs.arrow import strings, to_arrow
 from howgood.inputs.layout import Field, Label, Layout
 from howgood.inputs.limits import MAX_CLASSES
-from howgood.inputs.parse.chunks import LABEL_ROLES, Chunk, Numeric, Text, too_varied
+from howgood.inputs.parse.chunks import LABEL_ROLES, Chunk, Numeric, Text, rows_in, too_varied
 from howgood.inputs.parse.dates import DateFacts, survey_dates
 from howgood.inputs.parse.matches import Decisions, Hits, decisions_of, merged_decisions
 from howgood.inputs.parse.numbers import Spelling, parse_numbers
@@ -106,18 +107,20 @@ def survey_part(part: Part, layout: Layout) -> Survey:
         return Survey(part.size, found=_seek(part, layout, faults, *layout.seek))
     counts = repeats(part, layout)
     keys = [key for key in layout.fields if key != "id"]
-    survey = Survey(part.size, part.size - _size(faults.no_truth), part.size - _size(faults.unused))
+    survey = Survey(
+        part.size, part.size - rows_in(faults.no_truth), part.size - rows_in(faults.unused)
+    )
     for key in keys:
         chunk, skip = part.chunks[key], _skipped(key, layout, faults)
-        kept = counts if counts is None or skip is None else counts[~skip]
+        kept = _kept(counts, skip)
         facts = survey.facts[key] = _facts(without(chunk, skip), layout.fields[key], layout, kept)
         if key in ("weight", "count") and facts.gaps:
-            facts.gaps = _size(without(chunk, faults.no_truth).gaps)
+            facts.gaps = rows_in(without(chunk, faults.no_truth).gaps)
         if layout.fields[key].role == "score" and isinstance(chunk, Text) and skip is not None:
             # Text among scores betrays a row that is no case, even where that row is left out.
             every = _facts(without(chunk, faults.weightless), layout.fields[key], layout, None)
             facts.spelling = every.spelling | facts.spelling
-    survey.filled = frozenset(k for k in keys if _size(part.chunks[k].gaps) < part.size)
+    survey.filled = frozenset(k for k in keys if rows_in(part.chunks[k].gaps) < part.size)
 
     def numbers(key: str) -> Array:
         return without(part.chunks[key], faults.unused).numbers(layout.fields[key].decimal)
@@ -128,19 +131,17 @@ def survey_part(part: Part, layout: Layout) -> Survey:
         if model.class_scores and not _sum_to_one([*map(numbers, model.class_scores.values())])
     )
     if layout.count_hits:
-        first = next(model.prediction for model in layout.models if model.prediction)
-        kept = counts if counts is None or faults.unused is None else counts[~faults.unused]
-        survey.hits = Hits.of(numbers("truth"), numbers(first), kept)
+        kept = _kept(counts, faults.unused)
+        survey.hits = Hits.of(numbers("truth"), numbers(layout.predictions[0]), kept)
     if layout.decisions_by:
-        model = layout.models[0]
-        scores = [*map(numbers, [model.score] if model.score else model.class_scores.values())]
+        scores = [*map(numbers, layout.models[0].scores)]
         labels, codes = without(part.chunks[layout.decisions_by], faults.unused).coded()
         survey.decisions = decisions_of(labels, codes, scores)
     return survey
 
 
-def _size(mask: Array | None) -> int:
-    return 0 if mask is None else int(np.count_nonzero(mask))
+def _kept(counts: Array | None, skipped: Array | None) -> Array | None:
+    return counts if counts is None or skipped is None else counts[~skipped]
 
 
 def _skipped(key: str, layout: Layout, faults: Faults) -> Array | None:
@@ -153,12 +154,12 @@ def _skipped(key: str, layout: Layout, faults: Faults) -> Array | None:
 
 
 def _facts(chunk: Chunk, use: Field, layout: Layout, counts: Array | None) -> Facts:
-    facts = Facts(gaps=_size(chunk.gaps))
+    facts = Facts(gaps=rows_in(chunk.gaps))
     if chunk.gaps is not None:
         if isinstance(chunk, Text):
             spelled = _tally(chunk.take(chunk.gaps), None) or {}
             facts.na = {str(t).strip(): n for t, n in spelled.items() if str(t).strip()}
-        counts = None if counts is None else counts[~chunk.gaps]
+        counts = _kept(counts, chunk.gaps)
         chunk = chunk.take(~chunk.gaps)
     if isinstance(chunk, Numeric):
         facts.values = len(chunk.values)
@@ -235,7 +236,7 @@ def _tally(
         if facts and pair and counts is None and abs(facts.low) < 2**52:
             low, high = int(facts.low), int(facts.high)
             is_bool = values.dtype.kind == "b"
-            highs = _size(values if is_bool and high else values == high)
+            highs = rows_in(values if is_bool and high else values == high)
             rows = {low: len(values) - highs, high: highs}
             return {str(bool(v)) if is_bool else v: n for v, n in rows.items()}
         if too_varied(values):

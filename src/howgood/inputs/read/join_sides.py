@@ -83,13 +83,9 @@ Homes = dict[str, list[tuple[Side, str]]]
 
 def _truth_in(side: Side, request: Request) -> str | None:
     header = side.source.header
-    if not isinstance(request.truth, str):
+    if not isinstance(name := request.truth, str):
         return find_usual(header, "truth", [request.id])
-    return (
-        find_column(header, request.truth, "truth", side.shown)
-        if fitting(header, request.truth)
-        else None
-    )
+    return find_column(header, name, "truth", side.shown) if fitting(header, name) else None
 
 
 def _truth_holders(sides: list[Side], request: Request) -> list[tuple[Side, str]]:
@@ -126,11 +122,10 @@ def joined_layout(
         with roles.noting("outputs"):
             models += _models_in(side, name, roles, homes, holders)
     if roles.faults:
-        of_truth, of_outputs = (
-            _suggestible(side, request) for side in (truths or sides[0], sides[0])
-        )
+        of_outputs = _own_roles(sides[0], request).free_samples()
+        of_truth = _own_roles(truths, request).free_samples() if truths else of_outputs
         files = [path for side in sides for path in side.paths]
-        raise refusal(roles.faults, request, files, of_truth if truths else of_outputs, of_outputs)
+        raise refusal(roles.faults, request, files, of_truth, of_outputs)
 
     truth_side, truth = holders[0]
     roles.request = replace(request, truth=request.truth if is_given(request.truth) else truth)
@@ -163,16 +158,13 @@ def _own_roles(side: Side, request: Request) -> Roles:
     return own
 
 
-def _suggestible(side: Side, request: Request) -> dict[str, list[str]]:
-    return _own_roles(side, request).free_samples()
-
-
 def _models_in(
     side: Side, name: str, roles: Roles, homes: Homes, holders: list[tuple[Side, str]]
 ) -> list[Outputs]:
     """Find one table's outputs, and add them to `roles` under keys and columns of their own."""
     request = replace(roles.request, several_models=False) if name else roles.request
     own = _own_roles(side, request)
+    own.suffix = f":{name}:"
     for holder, truth in holders:
         if holder.is_same(side):
             own.add("truth", "truth", truth)
@@ -192,20 +184,10 @@ def _models_in(
             raise
         raise type(error)(f"In {side.shown}: {error.cause}", error.fix) from None
     roles.arrays |= own.arrays
-    keys = {key: f"{key}:{m.name}" for m in models for key in (*m.keys, *m.candidates)}
-    for key, unique in keys.items():
+    for key in (key for model in models for key in (*model.keys, *model.candidates)):
         use = own.fields[key]
-        roles.fields[unique] = replace(use, column=unique)
+        roles.fields[key] = replace(use, column=key)
         if not use.optional:
             roles.claimed.add(use.column)
-        homes[unique] = [(side, use.column)]
-    return [
-        replace(
-            model,
-            prediction=keys.get(model.prediction or ""),
-            score=keys.get(model.score or ""),
-            class_scores={label: keys[key] for label, key in model.class_scores.items()},
-            candidates=tuple(keys[key] for key in model.candidates),
-        )
-        for model in models
-    ]
+        homes[key] = [(side, use.column)]
+    return models

@@ -10,9 +10,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from howgood.data.blocks import Array
 from howgood.errors import InputError
 from howgood.inputs import arrow
-from howgood.inputs.arrow import Array, to_arrow, to_numpy
+from howgood.inputs.arrow import to_arrow, to_numpy
 from howgood.inputs.columns.names import find_column
 from howgood.inputs.columns.roles import is_texts
 from howgood.inputs.layout import Field, Layout, Locate

@@ -12,8 +12,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from howgood.data.blocks import Array
 from howgood.errors import InputError
-from howgood.inputs.arrow import Array, matches, one_array, take_values, to_arrow, to_numpy
+from howgood.inputs.arrow import matches, one_array, take_values, to_arrow, to_numpy
 from howgood.inputs.columns.names import find_column
 from howgood.inputs.layout import ARRAY, Layout
 from howgood.inputs.parse.chunks import Numeric, make_chunk

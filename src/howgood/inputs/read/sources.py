@@ -4,7 +4,9 @@ import codecs
 import copy
 import os
 import re
+from bisect import bisect_right
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from itertools import accumulate
 from typing import Any
 
 import pyarrow as pa
@@ -187,16 +189,11 @@ class Files:
         return {name: table.column(name) for name in names}
 
     def locate(self, row: int, *, name_file: bool = False) -> str:
-        """Where the user finds the row at this position."""
-        for index, reader in enumerate(self.readers[:-1]):
-            size = self.sizes[index] if index < len(self.sizes) else sum(reader.batches([0], len))
-            if row < size:
-                break
-            row -= size
-        else:
-            reader = self.readers[-1]
-        several = name_file or len(self.readers) > 1
-        return reader.locate(row) + (f" of {reader.file.shown}" if several else "")
+        """Where the user finds the row at this position, once the files have been read."""
+        index = bisect_right(list(accumulate(self.sizes[:-1])), row)
+        reader, several = self.readers[index], name_file or len(self.readers) > 1
+        place = reader.locate(row - sum(self.sizes[:index]))
+        return f"{place} of {reader.file.shown}" if several else place
 
     def estimate_rows(self) -> int:
         """About how many rows there are, from the sizes and first lines of the largest files."""

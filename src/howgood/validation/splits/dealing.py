@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from howgood.data.blocks import Array
-from howgood.engine.settings import as_number
+from howgood.engine.settings import as_number, number_option
 from howgood.errors import InputError
 from howgood.validation.splits.copies import Copies, combined, linked
 from howgood.validation.splits.day_numbers import FORMAT, are_day_numbers
@@ -152,3 +152,7 @@ def read_gap(typed: Any, time: Array | None, *, dates: bool) -> float:
         example = "days, or a span such as 12h or 2w" if dates else "the time column's own units"
         raise InputError(f"--gap cannot be {typed!r}.", fix=f"Give a number of {example}.")
     return value * unit
+
+
+def share_option(keyword: str, typed: Any) -> float:
+    return number_option(keyword, typed, 1e-9, 1 - 1e-9, "a share such as 0.2 or 20%")

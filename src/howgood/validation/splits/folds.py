@@ -11,7 +11,15 @@ from howgood.engine.settings import as_number, number_option
 from howgood.errors import InputError
 from howgood.validation.features import rows_of
 from howgood.validation.splits.copies import Copies
-from howgood.validation.splits.dealing import LEFT_OUT, Deck, deal, periods, read_gap, separated
+from howgood.validation.splits.dealing import (
+    LEFT_OUT,
+    Deck,
+    deal,
+    periods,
+    read_gap,
+    separated,
+    share_option,
+)
 from howgood.validation.study import Study
 from howgood.wording import percent, plural, printable, quoted
 
@@ -130,10 +138,6 @@ def _dealt(study: Study, folds: Any, test_size: Any, seed: int, gap: float) -> S
     if deck.group is not None:
         what += f", with each {quoted(study.named('group'))} on one side"
     return Scheme(splits, what, gap)
-
-
-def share_option(keyword: str, typed: Any) -> float:
-    return number_option(keyword, typed, 1e-9, 1 - 1e-9, "a share such as 0.2 or 20%")
 
 
 def _refuse_too_few(study: Study, parts: int, what: str, fewer: str) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from howgood.data.blocks import Array
-from howgood.engine.settings import flag, number_option, whole_option
+from howgood.engine.settings import flag, whole_option
 from howgood.errors import InputError
 from howgood.inputs import Table
 from howgood.inputs.arrow import as_text
@@ -16,7 +16,15 @@ from howgood.records import Record
 from howgood.validation.features import feature_names, ranks_of, read_feature
 from howgood.validation.splits.copies import find_copies
 from howgood.validation.splits.day_numbers import for_reader
-from howgood.validation.splits.dealing import LEFT_OUT, Deck, deal, periods, read_gap, separated
+from howgood.validation.splits.dealing import (
+    LEFT_OUT,
+    Deck,
+    deal,
+    periods,
+    read_gap,
+    separated,
+    share_option,
+)
 from howgood.validation.targets import column_for, target_of, truth_column
 from howgood.wording import listed, plural, quoted, threshold_text, whole
 
@@ -55,10 +63,7 @@ def _shares(options: dict[str, Any]) -> dict[str, float]:
     wanted = {"test": options.get("test_size", TEST_SIZE)}
     if "validation" in options or "validation_size" in options:
         wanted = {"validation": options.get("validation_size", TEST_SIZE), **wanted}
-    held = {
-        side: number_option(f"{side}_size", size, 1e-9, 1 - 1e-9, "a share such as 0.2 or 20%")
-        for side, size in wanted.items()
-    }
+    held = {side: share_option(f"{side}_size", size) for side, size in wanted.items()}
     if sum(held.values()) > 1 - 1e-9:
         raise InputError(
             "--test-size and --validation-size leave no rows to train on.",

@@ -12,10 +12,11 @@ import pyarrow as pa
 import pyarrow.csv
 
 from howgood.inputs.arrow import matches, one_array, text_bytes
+from howgood.inputs.read.formats.rows import NUMBER_LIKE
 
 _QUOTED = rb'"[^"]*+(?:""[^"]*+)*+"'
 _ESCAPED = rb'"(?:[^"\\]++|\\[\s\S])*+"'
-_NUMBER = re.compile(r"\W{0,3}\d[\d\W]*(?:e[-+]?\d+)?", re.I)
+_WITH_EXPONENT = re.compile(NUMBER_LIKE.pattern + r"(?:e[-+]?\d+)?", re.I)
 _END = rb"(?:\r\n|\n|\r)"
 
 
@@ -154,7 +155,7 @@ class Dialect:
         @cache
         def values(index: int) -> tuple[set[str], bool]:
             texts = table.column(index).to_pylist()
-            return set(texts), all(_NUMBER.fullmatch(text) for text in texts[:20] if text)
+            return set(texts), all(_WITH_EXPONENT.fullmatch(text) for text in texts[:20] if text)
 
         def like_rows(lines: list[list[bytes]]) -> bool:
             """Whether lines of the right width also hold such values as the other rows do."""
@@ -162,7 +163,7 @@ class Dialect:
             for cells, (index, column) in product(lines[:-1], enumerate(columns)):
                 text, (known, numeric) = cells[column].decode(errors="replace"), values(index)
                 if text.strip() and '"' not in text:
-                    if numeric and text not in known and not _NUMBER.fullmatch(text):
+                    if numeric and text not in known and not _WITH_EXPONENT.fullmatch(text):
                         return False
                     found |= numeric or text in known
             return found

@@ -17,7 +17,7 @@ _TOTAL = re.compile(
     r"|totaa?le?|suma|somme|итого|合计|合計"
 )
 _AVERAGE = re.compile(r"average|avg|mean|median|overall|all|mittelwert|moyenne")
-_NUMBER = re.compile(r"\W{0,3}\d[\d\W]*")
+NUMBER_LIKE = re.compile(r"\W{0,3}\d[\d\W]*")
 
 
 def header_fit(cells: Sequence[str], wanted: Collection[str]) -> int:
@@ -36,7 +36,7 @@ def find_header(rows: Sequence[Sequence[str]], wanted: Collection[str]) -> int |
     ]
     words = 0
     for i, row in enumerate(rows if max(fits) == 1 else ()):
-        if not any(_NUMBER.fullmatch(cell.strip()) for cell in row):
+        if not any(NUMBER_LIKE.fullmatch(cell.strip()) for cell in row):
             words = max(words, widths[i])
         elif widths[i] <= words:
             fits[i] = 0  # among numbers, below as wide a row of words, "target" is just a value
@@ -64,7 +64,7 @@ def leading_totals(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str 
 
 
 def _totals_label(row: Sequence[str], rest: Sequence[Sequence[str]], *, first: bool) -> str | None:
-    if not any(_NUMBER.fullmatch(cell.strip()) for cell in row):
+    if not any(NUMBER_LIKE.fullmatch(cell.strip()) for cell in row):
         return None
     for i, cell in enumerate(row):
         word = fold(cell).rstrip(":. ")
@@ -77,7 +77,7 @@ def _totals_label(row: Sequence[str], rest: Sequence[Sequence[str]], *, first: b
         )
         # "Total" may be a class of damage and "average" a rating, so the word is not enough.
         others = [fold(other) for other in _column(rest, i) if other.strip()]
-        out_of_place = bool(others) and all(_NUMBER.fullmatch(other) for other in others)
+        out_of_place = bool(others) and all(NUMBER_LIKE.fullmatch(other) for other in others)
         leads = not any(before.strip() for before in row[:i])
         unique = word not in others
         if leads and (out_of_place or (unique and (holes or (total and _sums(row, rest, first))))):

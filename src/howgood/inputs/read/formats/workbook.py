@@ -146,16 +146,13 @@ class Workbook(Reader):
             )
         return best[0]
 
-    def _column(self, column: int, rows: Sequence[list[str]]) -> list[str]:
-        return [row[column] for row in rows]
-
     def batches(self, columns: Sequence[int], work: Callable[[pa.Table], T]) -> Iterator[T]:
         for column in columns:
             self._require_calculated(column)
-        yield work(table_of([strings(self._column(i, self.rows)) for i in columns]))
+        yield work(table_of([strings([row[i] for row in self.rows]) for i in columns]))
 
     def sample(self, column: int) -> list[str]:
-        return self._column(column, self.rows[:SAMPLE_ROWS])
+        return [row[column] for row in self.rows[:SAMPLE_ROWS]]
 
     def estimate_rows(self) -> int:
         return len(self.rows)
