@@ -98,7 +98,7 @@ def test_groups_are_shuffled_when_there_are_many(client, tmp_path, monkeypatch):
     assert agree(client, folder, group="shop", metrics=["roc_auc", "f1"]).rows.groups == 300
 
 
-def test_parts_of_one_class_gaps_and_a_score_that_half_the_rows_share(client, tmp_path):
+def test_parts_of_one_class_missing_scores_and_one_that_half_the_rows_share(client, tmp_path):
     frame = with_sides(binary_rows(ROWS)).sort_values("truth", ignore_index=True)
     frame.loc[::2, "score"] = 0.25
     frame.loc[5:2900:97, "score"] = np.nan
@@ -214,7 +214,7 @@ def test_workers_verify_page_checksums(client, tmp_path):
         howgood.evaluate(path, scheduler=client)
 
 
-def test_a_partition_of_gaps(client, tmp_path):
+def test_a_partition_of_missing_truths(client, tmp_path):
     for value, scores in {
         1: [0.9, 0.4],
         0: [0.5, 0.1],

@@ -22,7 +22,7 @@ def test_read_table(save):
     assert (table.format, table.separator, table.locate(1)) == ("csv", ";", "line 5")
     assert [table.kind(name) for name in ("n", "day", "code")] == ["number", "date", "text"]
     np.testing.assert_equal(table.numbers("N"), [1.5, np.nan, 2])
-    np.testing.assert_equal(table.times("day", gaps=True), ([12 * 86400, 0, np.nan], True))
+    np.testing.assert_equal(table.times("day", allow_missing=True), ([12 * 86400, 0, np.nan], True))
     np.testing.assert_equal(table.labels("y"), ([1, 0, -1], ("no", "Yes")))
     assert table.groups("code")[0].tolist() == [0, 1, 1]
     for call, name, words in (

@@ -12,7 +12,7 @@ _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
     missing: tuple[str, ...] | None = None
-    """The only spellings of a gap besides an empty cell. None: the usual ones."""
+    """The only spellings of a missing value besides an empty cell. None: the usual ones."""
     decimal: str | None = None
     encoding: str | None = None
     separator: str | None = None

@@ -8,7 +8,7 @@ from howgood.data.targets import Target
 from howgood.records import Source, TaskName
 
 Block: TypeAlias = dict[str, Any]
-"""Columns of equal length, with no gaps. Arrays are contiguous, and may be the user's own.
+"""Columns of equal length, with no missing values. Arrays are contiguous, and may be the user's.
 
 truth      bool (binary; True is positive), int32 index into the classes, or finite float64
 row        position in the input, from 0: a `range`, or int64 where rows were left out
@@ -45,7 +45,7 @@ class Segmenting:
     name: str
     key: str
     labels: tuple[str, ...] | None
-    """The labels that its int32 codes index, with -1 for a gap. None: float64 with NaN gaps."""
+    """The labels that its int32 codes index, with -1 where missing. None: float64 with NaN."""
     dates: bool = False
     searched: bool = False
     """Found by `--by auto`, not named."""

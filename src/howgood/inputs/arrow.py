@@ -25,11 +25,11 @@ def string_like(text: str, texts: pa.Array) -> pa.Scalar:
     return strings([text]).cast(texts.type)[0]
 
 
-def to_arrow(values: Array, gaps: Array | None = None) -> pa.Array:
-    """Wrap numbers or booleans, with nulls at `gaps`."""
+def to_arrow(values: Array, missing: Array | None = None) -> pa.Array:
+    """Wrap numbers or booleans, with nulls at `missing`."""
     is_bool = values.dtype.kind == "b"
     data = np.packbits(values, bitorder="little") if is_bool else np.ascontiguousarray(values)
-    valid = None if gaps is None else pa.py_buffer(np.packbits(~gaps, bitorder="little"))
+    valid = None if missing is None else pa.py_buffer(np.packbits(~missing, bitorder="little"))
     kind = pa.from_numpy_dtype(values.dtype)
     return pa.Array.from_buffers(kind, len(values), [valid, pa.py_buffer(data)])
 

@@ -52,8 +52,8 @@ class Tally:
             lookup = [known.setdefault(shown(label), len(known)) for label in labels]
             if len(known) > _BASE or len(lookup) >= _BASE:
                 return False
-            if isinstance(chunk, Numeric) and chunk.gaps is not None:
-                rows = np.where(chunk.gaps, len(lookup), rows.astype(np.int64))
+            if isinstance(chunk, Numeric) and chunk.missing is not None:
+                rows = np.where(chunk.missing, len(lookup), rows.astype(np.int64))
             lookups.append(np.array([*lookup, 0], np.int64))
             # The narrowest integers that hold every combination are the quickest to count.
             kind = np.min_scalar_type(math.prod(map(len, lookups)))

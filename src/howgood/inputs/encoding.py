@@ -24,7 +24,7 @@ def encode_parts(
 ) -> Predictions:
     """Encode the parts, emptying them on the way so that no column is held twice.
 
-    `whole` has the columns that the parts were cut from; one that is right already is not copied.
+    `whole` has the columns that the parts are slices of; one that is right already is not copied.
     """
     layout = plan.layout
     faults = parallel_map(lambda part: find_faults(part, layout), parts)
@@ -113,7 +113,7 @@ def _column(
         chunk = without(parts[index].chunks.pop(key), dropped[index])
         if codes is not None:
             return _flags(chunk, codes) if flags else label_codes(chunk, codes)
-        values = quantities(chunk, use.decimal, plan.date_formats.get(key))
+        values = numbers_in(chunk, use.decimal, plan.date_formats.get(key))
         # A weight that is tiny beside the largest must still be above 0.
         return values if unit == 1 else np.maximum(values / unit, np.finfo(float).tiny)
 
@@ -132,25 +132,25 @@ def _column(
     return column
 
 
-def quantities(chunk: Chunk, decimal: str | None, date_format: str | None) -> Array:
-    """Numbers, or dates as seconds, with NaN for a gap."""
+def numbers_in(chunk: Chunk, decimal: str | None, date_format: str | None) -> Array:
+    """Numbers, or dates as seconds, with NaN for a missing value."""
     if date_format is None or isinstance(chunk, Numeric):
         return chunk.numbers(decimal)
     texts = chunk.texts if chunk.codes is None else chunk.texts.take(to_arrow(chunk.codes))
-    if chunk.gaps is None:
+    if chunk.missing is None:
         return parse_dates(texts, date_format)
     values = np.full(len(texts), np.nan)
-    values[~chunk.gaps] = parse_dates(texts.filter(to_arrow(~chunk.gaps)), date_format)
+    values[~chunk.missing] = parse_dates(texts.filter(to_arrow(~chunk.missing)), date_format)
     return values
 
 
 def label_codes(chunk: Chunk, codes: dict[Label, int]) -> Array:
-    """Each row's code, with -1 for a gap."""
+    """Each row's code, with -1 for a missing value."""
     labels, rows = chunk.coded()
     lookup = [codes.get(label, codes.get(str(label).strip(), -1)) for label in labels]
     coded: Array = np.array(lookup, np.int32).take(rows)
-    if isinstance(chunk, Numeric) and chunk.gaps is not None:
-        coded[chunk.gaps] = -1
+    if isinstance(chunk, Numeric) and chunk.missing is not None:
+        coded[chunk.missing] = -1
     return coded
 
 

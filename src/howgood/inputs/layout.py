@@ -79,7 +79,7 @@ class Layout:
     """The file is of the kind that is written where the decimal mark is a comma."""
     source: Source = field(default_factory=Source)
     seek: tuple[str, Label | None] | None = None
-    """Ask a survey only for the first row where this field has this value (None: a gap)."""
+    """Ask a survey only for the first row where this field has this value (None: missing)."""
     count_hits: bool = False
     """Ask a survey how often the first model's prediction equals the truth."""
     rivals: tuple[str, ...] = ()

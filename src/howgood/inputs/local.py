@@ -26,7 +26,7 @@ from howgood.threads import parallel_map
 
 @dataclass(frozen=True)
 class LocalPartitions(Partitions[Predictions]):
-    """One part in each. `whole` has the columns that they were cut from, if any."""
+    """One part in each. `whole` has the columns that they are slices of, if any."""
 
     parts: list[Part]
     whole: Mapping[str, Column] = field(default_factory=dict)

@@ -14,8 +14,8 @@ from howgood.data.targets import MANY_CLASSES
 from howgood.inputs.arrow import to_arrow
 from howgood.inputs.columns.frames import Frame, as_columns
 from howgood.inputs.columns.names import find_column, fitting
-from howgood.inputs.encoding import label_codes, quantities
-from howgood.inputs.infer.classes import find_classes, refuse_doubtful_gap, refuse_sheet_error
+from howgood.inputs.encoding import label_codes, numbers_in
+from howgood.inputs.infer.classes import find_classes, refuse_doubtful_na, refuse_sheet_error
 from howgood.inputs.infer.inquiry import Inquiry
 from howgood.inputs.infer.side_columns import check_filled, settle_time
 from howgood.inputs.layout import Field, Label, Layout, by_position
@@ -72,7 +72,7 @@ class Table:
         return ask, parts
 
     def kind(self, name: str) -> Literal["number", "date", "text"]:
-        """What all of a column's values are, gaps apart. Booleans are numbers.
+        """What all of a column's values are, missing ones apart. Booleans are numbers.
 
         So are a file's amounts of money or percentages with a stray word, which `numbers` refuses.
         """
@@ -86,35 +86,35 @@ class Table:
         return "number" if has_unit and self.source.files and _nearly_numbers(parts) else "text"
 
     def numbers(self, name: str) -> Array:
-        """A column as float64, with NaN for a gap."""
+        """A column as float64, with NaN for a missing value."""
         ask, parts = self._inquire(name, "score")
         ask.require_numbers("score", finite=False)
         decimal = ask.layout.fields["score"].decimal
         return np.concatenate([part.chunks["score"].numbers(decimal) for part in parts])
 
-    def times(self, name: str, *, gaps: bool = False) -> tuple[Array, bool]:
+    def times(self, name: str, *, allow_missing: bool = False) -> tuple[Array, bool]:
         """A column as float64, and whether that is dates, in seconds since 1970, or plain numbers.
 
-        A gap is refused, unless `gaps` lets it be NaN.
+        A missing value is refused, unless `allow_missing` lets it be NaN.
         """
         ask, parts = self._inquire(name, "time")
-        if not gaps:
+        if not allow_missing:
             check_filled(ask, "time")
         settle_time(ask)
         date_format, decimal = ask.date_formats.get("time"), ask.layout.fields["time"].decimal
-        values = [quantities(part.chunks["time"], decimal, date_format) for part in parts]
+        values = [numbers_in(part.chunks["time"], decimal, date_format) for part in parts]
         return np.concatenate(values), date_format is not None
 
     def labels(self, name: str) -> tuple[Array, tuple[str, ...]]:
-        """Each row's int32 index among the sorted classes, with -1 for a gap, and the classes.
+        """Each row's int32 index among the sorted classes, or -1 if missing, and the classes.
 
-        NA among two other labels is a gap, as it is beside a score.
+        NA among two other labels is a missing value, as it is beside a score.
         """
         ask, parts = self._inquire(name, "truth")
         refuse_sheet_error(ask, "truth")
         classes = find_classes(ask, ["truth"])
         if len(classes.names) > 2 and not classes.by_value:
-            refuse_doubtful_gap(ask, "truth")
+            refuse_doubtful_na(ask, "truth")
         ask.code_labels("truth", classes.identity["truth"], order := in_order(classes.names))
         rows = [label_codes(part.chunks["truth"], ask.codes["truth"]) for part in parts]
         return np.concatenate(rows), tuple(classes.names[same] for same in order)
@@ -131,7 +131,7 @@ def _nearly_numbers(parts: list[Part]) -> bool:
     numbers: set[float] = set()
     words: set[Label] = set()
     for part in parts:
-        chunk = without(part.chunks["by"], part.chunks["by"].gaps)
+        chunk = without(part.chunks["by"], part.chunks["by"].missing)
         values, (texts, codes) = chunk.numbers(None), chunk.coded()
         strays = np.isnan(values)
         numbers.update(np.unique(values[~strays])[:21].tolist())

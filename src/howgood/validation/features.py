@@ -30,7 +30,7 @@ _MOST_STRAYS = 5
 
 
 class Numerals(NamedTuple):
-    """How much of a text column reads as numbers, gaps apart."""
+    """How much of a text column reads as numbers, missing values apart."""
 
     of_rows: float
     of_values: float
@@ -42,7 +42,7 @@ class Feature:
     name: str
     kind: Literal["number", "date", "text"]
     values: Array
-    """float64 (dates in seconds), or objects for text. A gap is NaN in both."""
+    """float64 (dates in seconds), or objects for text. A missing value is NaN in both."""
     codes: Array
     """Each value's rank among the different values, so the order of rows has no effect."""
 
@@ -104,7 +104,7 @@ class Feature:
             return Numerals(0.0, 0.0, [])
         texts, rows = pc.value_counts(known).flatten()
         numeric = ~np.isnan(parse_numbers(texts, None)[0])
-        # NA and its like are gaps among numbers, so another word is to blame if there is one.
+        # Among numbers NA and its like are missing values, so any other word is to blame first.
         strays = sorted(
             texts.filter(pa.array(~numeric)).to_pylist(),
             key=lambda text: (fold(text) in ("na", "n/a", "nan", "null"), text),
@@ -113,7 +113,7 @@ class Feature:
         return Numerals(float(share), float(numeric.mean()), strays)
 
     def share_matching(self, pattern: str) -> float:
-        """The share of the texts, gaps apart, that match."""
+        """The share of the texts, missing ones apart, that match."""
         texts = pa.array(self.values, pa.large_string(), from_pandas=True)
         return float(pc.mean(pc.match_substring_regex(texts, pattern)).as_py() or 0.0)
 
@@ -138,9 +138,9 @@ def _as_texts(table: Table, name: str) -> Feature:
     except pa.ArrowException:  # lists, structs and bytes, which only a user's own pipeline can use
         texts = pa.array(["" if each is None else repr(each) for each in column.to_pylist()])
     texts = pc.utf8_trim_whitespace(texts)
-    gaps = pc.is_in(texts, pa.array(["", *(table.reading.missing or ())], texts.type))
-    values = np.where(gaps.to_numpy(False), np.nan, texts.to_numpy(False))
-    texts = pc.if_else(gaps, "", texts)
+    missing = pc.is_in(texts, pa.array(["", *(table.reading.missing or ())], texts.type))
+    values = np.where(missing.to_numpy(False), np.nan, texts.to_numpy(False))
+    texts = pc.if_else(missing, "", texts)
     # Keys may differ in case alone.
     return Feature(
         name, "text", values, ranks_of(texts if is_id_name(name) else _one_spelling(texts))
@@ -172,7 +172,7 @@ def read_feature(table: Table, name: str, *, strict: bool = True) -> Feature:
         texts = _as_texts(table, name)
         # One bad date must not turn the column into categories, and hide it from time-leak.
         if kind == "date" or texts.share_matching(_DATE) >= _NEARLY_ALL:
-            return Feature.of_numbers(name, table.times(name, gaps=True)[0], dates=True)
+            return Feature.of_numbers(name, table.times(name, allow_missing=True)[0], dates=True)
         if table.source.files and _is_spoilt(texts):
             table.numbers(name)  # refuses, naming the word and its line
     except InputError:

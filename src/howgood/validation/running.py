@@ -143,7 +143,7 @@ def _held_out(study: Study, runs: Sequence[Run]) -> tuple[Predictions, list[str]
     if sum(len(outputs.rows) for outputs in runs[0].tested) > len(at):
         notes.append("A row that was held out more than once counts once, with its first fold.")
 
-    copies = study.deck.copies
+    copies = study.structure.copies
     extra = len(at) - len(np.unique(copies.record[at]))
     if "group" not in rows and not copies.natural and extra >= _MANY_COPIES * len(at):
         # Copies add no information, so they must not narrow the intervals.

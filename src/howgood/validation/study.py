@@ -24,9 +24,9 @@ from howgood.inputs.parse.groups import id_texts
 from howgood.inputs.parse.labels import value_of
 from howgood.validation.features import Feature, feature_names, names_in, ranks_of, read_feature
 from howgood.validation.native import frame_of, is_matrix, native_features
+from howgood.validation.splits.assignment import RowStructure
 from howgood.validation.splits.copies import find_copies
-from howgood.validation.splits.day_numbers import for_reader
-from howgood.validation.splits.dealing import Deck
+from howgood.validation.splits.time_order import for_reader
 from howgood.validation.targets import target_of, truth_column
 from howgood.wording import listed, quoted, whole
 
@@ -43,7 +43,7 @@ class Study:
     group_names: Any
     """Each row's group as it was typed, if there are groups."""
     truth: Array
-    """Class codes, or quantities."""
+    """Class codes, or amounts."""
     labels: Array
     """What a model is told for each class code."""
     features: tuple[Feature, ...]
@@ -53,7 +53,7 @@ class Study:
     """The features as the built-in models take them."""
     native: Any
     """The features as a user's model takes them."""
-    deck: Deck
+    structure: RowStructure
     is_training: Array | None
     """Which rows came from a table of training rows, if there was one."""
 
@@ -124,7 +124,7 @@ def read_study(data: Any, train: Any, request: Request, features: Any, ignore: A
         others=tuple(others),
         frame=frame_of({each.name: each.folded for each in read}),
         native=native_features([t for t in (data, train) if t is not None], table, read, at),
-        deck=Deck.of(strata, find_copies(read, truth), group, rows.get("time")),
+        structure=RowStructure.of(strata, find_copies(read, truth), group, rows.get("time")),
         is_training=None if train is None else at >= tested,
     )
 

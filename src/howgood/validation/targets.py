@@ -1,4 +1,4 @@
-"""Find the truth, and tell from it alone whether it holds classes or quantities."""
+"""Find the truth, and tell from it alone whether it holds classes or amounts."""
 
 from typing import Any
 

@@ -64,7 +64,7 @@ def test_narrow_integers_do_not_overflow(read):
         [Decimal(1), None, Decimal("0.0")],
     ],
 )
-def test_gaps_of_any_kind(truth, read, plain):
+def test_missing_values_of_any_kind(truth, read, plain):
     got = plain(read(truth=truth, score=[0.1, 0.2, 0.3]))
     assert (got["truth"], got["left_out"]) == ([True, False], {"no truth": 1})
 

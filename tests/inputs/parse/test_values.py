@@ -60,7 +60,7 @@ def test_a_point_is_doubted_where_commas_are_decimal(refused, read, plain):
     refused(["'0.5' at line 2", "--decimal ','"], column("0.5"), score="x", decimal=",")
 
 
-def test_missing_names_the_only_gaps(read, plain, refused):
+def test_missing_names_the_only_spellings(read, plain, refused):
     got = plain(read(column("0.5", "-999.0", "?", ""), score="x", missing=("-999", "?")))
     assert (got["score"], got["left_out"]) == ([0.5], {"no prediction": 3})
     refused(["'NA'"], column("0.5", "NA"), score="x", missing=("?",))

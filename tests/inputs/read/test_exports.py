@@ -74,7 +74,7 @@ def test_lines_are_counted_past_a_rule(refused):
     refused(["'x' at line 4"], "truth,score\n-----,-----\n1,0.9\n0,x\n")
 
 
-def test_dashes_may_be_gaps(read):
+def test_dashes_may_be_missing_values(read):
     assert read("truth,score\n-,-\n1,0.9\n0,0.1\n", missing=("-",)).setup.rows_read == 3
 
 

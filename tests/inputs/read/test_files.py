@@ -223,8 +223,8 @@ def test_long_label_files_collapse(read, refused, plain, monkeypatch):
     refused(["NA", "line 123"], text + "NA,a\n")
     assert len(read("truth,pred\n" + "10,11\n20,21\n" * 30).rows["truth"]) == 60
     assert len(read("truth,pred\n" + "1,1\n0,0\n" * 30 + "1,0.5\n").rows["truth"]) == 61
-    gappy = pa.table({"truth": [1, 0, None] * 9, "pred": [True, True, False] * 9})
-    got = plain(read(written(lambda sink: pq.write_table(gappy, sink))))
+    with_nulls = pa.table({"truth": [1, 0, None] * 9, "pred": [True, True, False] * 9})
+    got = plain(read(written(lambda sink: pq.write_table(with_nulls, sink))))
     assert (got["count"], got["truth"], got["left_out"]) == ([9, 9], [1, 0], {"no truth": 9})
 
 

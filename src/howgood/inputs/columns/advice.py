@@ -64,7 +64,7 @@ def refusal(
     if "outputs" in faults:
         # Beside the truth, a lone column may as well be the real truth or a feature.
         output = output or (_only([*outputs]) if request.truth_file is not None else None)
-        is_score = output is not None and _are_chances(outputs[output])
+        is_score = output is not None and _are_probabilities(outputs[output])
         named["score" if is_score else "prediction"] = output or _UNKNOWN
     verb = "compare" if request.several_models else "evaluate"
     if files:
@@ -79,10 +79,10 @@ def _only(names: Sequence[str]) -> str | None:
     return names[0] if len(names) == 1 else None
 
 
-def _are_chances(sample: Sequence[str]) -> bool:
+def _are_probabilities(sample: Sequence[str]) -> bool:
     texts = [text.strip() for text in sample if text.strip()]
-    chances = all(re.fullmatch(r"0?[.,]\d+|[01]([.,]0*)?|\d[.\d]*e-\d+", t, re.I) for t in texts)
-    return chances and any(text.strip("0.,") not in ("", "1") for text in texts)
+    fractions = all(re.fullmatch(r"0?[.,]\d+|[01]([.,]0*)?|\d[.\d]*e-\d+", t, re.I) for t in texts)
+    return fractions and any(text.strip("0.,") not in ("", "1") for text in texts)
 
 
 def _guesses(
@@ -94,13 +94,13 @@ def _guesses(
         output = (
             _only([name for name in outputs if OUTPUT_WORD.search(name)])
             or _only([name for name in outputs if fold(name) == "label" and not truths])
-            or _only([name for name, sample in outputs.items() if _are_chances(sample)])
+            or _only([name for name, sample in outputs.items() if _are_probabilities(sample)])
         )
     varied = [name for name in truths if len({*truths[name]}) > 1]
     rest = [name for name in varied if not (name == output and truths is outputs)]
     truth = _only(
         [name for name in rest if TRUTH_WORD.search(name) and not OUTPUT_WORD.search(name)]
     ) or _only(rest)
-    if truth is None and output and _are_chances(outputs[output]):
+    if truth is None and output and _are_probabilities(outputs[output]):
         truth = _only([name for name in rest if len({*truths[name]} - {""}) == 2])
     return truth, output

@@ -144,10 +144,10 @@ def as_column(values: Any, name: str) -> Column:
         return _from_objects(values)
     if isinstance(values, np.ma.MaskedArray):
         data = _flat(values.data, name)
-        gaps = np.ma.getmaskarray(values).reshape(len(data))
+        missing = np.ma.getmaskarray(values).reshape(len(data))
         if data.dtype.kind in "biuf" and data.itemsize <= 8 and data.dtype.isnative:
-            return to_arrow(data, gaps)
-        return _from_objects([None if gap else v for v, gap in zip(data, gaps, strict=True)])
+            return to_arrow(data, missing)
+        return _from_objects([None if lost else v for v, lost in zip(data, missing, strict=True)])
     if isinstance(values, str | bytes) or not (
         isinstance(values, Sequence) or hasattr(values, "__array__")
     ):

@@ -9,7 +9,7 @@ from howgood.inputs.parse.labels import fold
 from howgood.wording import listed, quoted
 
 _PREDICTED = ("predicted", "prediction", "pred", "y_pred", "oof", "model")
-_CHANCES = ("score", "probability", "proba", "prob")
+_SCORE_WORDS = ("score", "probability", "proba", "prob")
 
 
 def _compounds(firsts: Sequence[str], lasts: Sequence[str]) -> list[str]:
@@ -41,7 +41,7 @@ USUAL = {
     "score": (
         *PLAIN["score"],
         *("prob", "scores", "probs", "probabilities", "predict_proba"),
-        *_compounds((*_PREDICTED, "y"), _CHANCES),
+        *_compounds((*_PREDICTED, "y"), _SCORE_WORDS),
     ),
 }
 OUTPUT_WORD = re.compile(r"pred|prob|score|logit|oof|conf|y_?hat|softmax|forecast", re.I)
@@ -83,10 +83,10 @@ def split_prefix(name: str) -> tuple[str, str]:
 def prefix_splits(name: str) -> list[tuple[str, str]]:
     """Each way to read a name as a prefix and a class, as in `oof_prob_0`, `p1` or `P(cat)`."""
     name = name.strip()
-    cuts = [found.start() for found in islice(_PREFIX_END.finditer(name), 20)]
+    places = [found.start() for found in islice(_PREFIX_END.finditer(name), 20)]
     return [
-        (fold(name[:cut]), name[cut:-1] if name[cut - 1] + name[-1] in ("()", "[]") else name[cut:])
-        for cut in cuts
+        (fold(name[:at]), name[at:-1] if name[at - 1] + name[-1] in ("()", "[]") else name[at:])
+        for at in places
     ]
 
 

@@ -216,9 +216,9 @@ class Roles:
         header = self.header or ()
         if "=" not in text or fitting(header, text):
             return None, text
-        cuts = [i for i, char in enumerate(text) if char == "="]
-        cut = next((i for i in cuts if fitting(header, text[i + 1 :])), cuts[0])
-        return text[:cut], text[cut + 1 :]
+        places = [i for i, char in enumerate(text) if char == "="]
+        at = next((i for i in places if fitting(header, text[i + 1 :])), places[0])
+        return text[:at], text[at + 1 :]
 
     def _items(self, given: Any) -> list[tuple[str | None, Any]]:
         """The columns that an option gives, each with its name or label if it has one."""

@@ -114,7 +114,7 @@ def _bear_out(ask: Inquiry, model: Outputs, classes: Classes) -> bool:
     asked = replace(ask.layout, models=(model,), decisions_by=model.prediction)
     tops = [classes.named(text) for text in model.class_scores]
     decisions = ask.surveyed(asked).decisions
-    if len(tops) == 2:  # the cut need not be 0.5
+    if len(tops) == 2:  # the threshold need not be 0.5
         ends = [
             (classes.identify(label) == tops[0], span) for (label, _), span in decisions.items()
         ]

@@ -167,7 +167,7 @@ def refuse_sheet_error(ask: Inquiry, key: str) -> None:
         )
 
 
-def refuse_doubtful_gap(ask: Inquiry, key: str) -> None:
+def refuse_doubtful_na(ask: Inquiry, key: str) -> None:
     if ask[key].na and ask.layout.reading.missing is None:
         text = str(next(iter(ask[key].na)))
         raise InputError(

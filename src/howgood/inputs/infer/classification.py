@@ -13,7 +13,7 @@ from howgood.inputs.infer.classes import (
     find_classes,
     labels_in,
     match_pairs,
-    refuse_doubtful_gap,
+    refuse_doubtful_na,
     require_overlap,
     some,
 )
@@ -33,7 +33,7 @@ def settle_classes(ask: Inquiry) -> Setup:
         classes = match_pairs(ask, keys) or classes
     for key in keys[1:]:
         require_overlap(ask, classes, key)
-    _refuse_doubtful_gaps(ask, keys, classes)
+    _refuse_doubtful_nas(ask, keys, classes)
     scored = {m.name: match_class_scores(ask, m, classes) for m in layout.models if m.class_scores}
 
     many = len(classes.names) > 2
@@ -61,13 +61,13 @@ def settle_classes(ask: Inquiry) -> Setup:
     return Setup(target=target, classes=names, models=models, rows_read=0, rows_used=0)
 
 
-def _refuse_doubtful_gaps(ask: Inquiry, keys: list[str], classes: Classes) -> None:
-    """NA is a gap among numbers, and beside two classes that one score ranks."""
+def _refuse_doubtful_nas(ask: Inquiry, keys: list[str], classes: Classes) -> None:
+    """NA is a missing value among numbers, and beside two classes that one score ranks."""
     models = ask.layout.models
     ranked = all(model.score or 0 < len(model.class_scores) <= 2 for model in models)
     if not (classes.by_value or (ranked and len(classes.names) <= 2)):
         for key in keys:
-            refuse_doubtful_gap(ask, key)
+            refuse_doubtful_na(ask, key)
 
 
 def _not_two_classes(ask: Inquiry, classes: Classes) -> InputError:

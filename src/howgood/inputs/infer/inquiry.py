@@ -53,7 +53,7 @@ class Inquiry:
         return quoted(self.layout.fields[key].name)
 
     def where(self, key: str, value: Label | None) -> str:
-        """The first place where a field has this value, or a gap for None."""
+        """The first place where a field has this value, or a missing one for None."""
         row = self.surveyed(replace(self.layout, seek=(key, value))).found
         return "some row" if row is None else self.locate(self.layout.fields[key].column, row)
 

@@ -109,7 +109,7 @@ def _require_rows(ask: Inquiry) -> None:
 
 
 def _refuse_strays(ask: Inquiry) -> None:
-    """Values that are neither classes nor quantities."""
+    """Values that are neither classes nor amounts."""
     keys = ["truth", *ask.layout.predictions]
     for key in keys:
         if ask[key].stored_dates:

@@ -15,17 +15,17 @@ _TAME = 60
 
 
 def check_filled(ask: Inquiry, key: str) -> None:
-    """Refuse gaps, and in columns of amounts anything below zero."""
+    """Refuse missing values, and in columns of amounts anything below zero."""
     if key not in ask.layout.fields:
         return
     facts = ask[key]
     holds = f"Column {ask.name(key)} holds {_HOLDS.get(key, 'amounts')}"
-    if facts.gaps:
+    if facts.missing:
         hint = ""
         if key == "group" and facts.na and ask.layout.reading.missing is None:
             hint = f" If {quoted(str(next(iter(facts.na))))} is a group, pass --missing ''."
         raise InputError(
-            f"{holds}, but they are missing in {plural(facts.gaps, 'row')} "
+            f"{holds}, but they are missing in {plural(facts.missing, 'row')} "
             f"(first: {ask.where(key, None)}).",
             fix=f"Fill in or remove those rows, or leave out {option(key)}.{hint}",
         )

@@ -1,4 +1,4 @@
-"""Tell classes from quantities, and predicted labels from scores."""
+"""Tell classes from amounts, and predicted labels from scores."""
 
 import math
 from collections.abc import Iterable
@@ -84,7 +84,7 @@ def holds_amounts(ask: Inquiry) -> bool:
         return True
     if not predicted:
         return False
-    return any(math.isinf(ask[k].high - ask[k].low) for k in keys) or _are_quantities(ask)
+    return any(math.isinf(ask[k].high - ask[k].low) for k in keys) or _are_amounts(ask)
 
 
 def _refuse_text_among_numbers(ask: Inquiry, keys: list[str]) -> None:
@@ -132,7 +132,7 @@ def _mostly_known(ask: Inquiry, keys: list[str]) -> bool:
     return margin >= 0
 
 
-def _are_quantities(ask: Inquiry) -> bool:
+def _are_amounts(ask: Inquiry) -> bool:
     """Whether whole numbers on both sides are amounts rather than the codes of classes."""
     truth = _values(ask, "truth")
     columns = [_values(ask, key) for key in ask.layout.predictions]
@@ -171,7 +171,7 @@ def _hits(ask: Inquiry) -> Hits:
 
 
 def _refuse_exact_matches(ask: Inquiry, hits: Hits) -> None:
-    """An amount is hit about as often as it is missed by one step, either way. An id is not."""
+    """An amount is hit about as often as it is off by one step, either way. An id is not."""
     exact, share = hits.exact - hits.zeros, hits.exact / (hits.exact + hits.wrong)
     if exact > 5 * (hits.narrow / 2 + 1) and exact >= 0.01 * (exact + hits.wrong):
         raise _unclear(

@@ -21,7 +21,7 @@ from howgood.wording import printable, quoted
 
 Column: TypeAlias = Array | pa.Array | pa.ChunkedArray
 
-USUAL_GAPS = ("na", "n/a", "nan", "null", "<na>", "\\n")
+USUAL_MISSING = ("na", "n/a", "nan", "null", "<na>", "\\n")
 LABEL_ROLES = ("truth", "prediction", "by")
 _SAMPLE = MAX_CLASSES * 5 // 4
 
@@ -31,26 +31,26 @@ class Numeric:
     """Numbers, booleans, or dates as seconds."""
 
     values: Array
-    gaps: Array | None = None
+    missing: Array | None = None
     dates: bool = False
     spelling: Spelling = field(default_factory=dict)
     """How the numbers were written, if they came as text."""
 
     def take(self, rows: Array) -> "Numeric":
-        return replace(self, values=self.values[rows], gaps=_take_gaps(self.gaps, rows))
+        return replace(self, values=self.values[rows], missing=_take_mask(self.missing, rows))
 
     def numbers(self, decimal: str | None) -> Array:
         values = self.values.astype(np.float64, copy=False)
-        return values if self.gaps is None else np.where(self.gaps, np.nan, values)
+        return values if self.missing is None else np.where(self.missing, np.nan, values)
 
     def coded(self) -> tuple[list[Label], Array]:
         """Labels, some of them perhaps unused, and each row's index among them."""
         values = self.values
         if values.dtype.kind == "b":
             return ["False", "True"], values.view(np.uint8)
-        if self.gaps is not None:
-            filled = values[~self.gaps]
-            values = np.where(self.gaps, filled[0] if len(filled) else 0, values)
+        if self.missing is not None:
+            filled = values[~self.missing]
+            values = np.where(self.missing, filled[0] if len(filled) else 0, values)
         if len(values):
             low, high = values.min().item(), values.max().item()
             if high - low <= 2 * MAX_CLASSES and abs(low) < 2**52:
@@ -71,14 +71,14 @@ class Text:
 
     texts: pa.Array
     codes: Array | None = None
-    gaps: Array | None = None
+    missing: Array | None = None
     _totals: Array | None = None
 
     def take(self, rows: Array) -> "Text":
-        gaps = _take_gaps(self.gaps, rows)
+        missing = _take_mask(self.missing, rows)
         if self.codes is None:
-            return Text(self.texts.filter(to_arrow(rows)), None, gaps)
-        return Text(self.texts, self.codes[rows], gaps)
+            return Text(self.texts.filter(to_arrow(rows)), None, missing)
+        return Text(self.texts, self.codes[rows], missing)
 
     def totals(self) -> Array:
         """With `codes`, the rows that have each text."""
@@ -93,7 +93,7 @@ class Text:
     def numbers(self, decimal: str | None) -> Array:
         values = parse_numbers(self.texts, decimal)[0]
         values = values if self.codes is None else values.take(self.codes)
-        return values if self.gaps is None else np.where(self.gaps, np.nan, values)
+        return values if self.missing is None else np.where(self.missing, np.nan, values)
 
     def coded(self) -> tuple[list[Label], Array]:
         if self.codes is not None:
@@ -105,8 +105,8 @@ class Text:
 Chunk: TypeAlias = Numeric | Text
 
 
-def _take_gaps(gaps: Array | None, rows: Array) -> Array | None:
-    return None if gaps is None else _any(gaps[rows])
+def _take_mask(missing: Array | None, rows: Array) -> Array | None:
+    return None if missing is None else _any(missing[rows])
 
 
 def _any(mask: Array) -> Array | None:
@@ -136,7 +136,7 @@ def too_varied(values: Column) -> bool:
 
 
 def make_chunk(column: Column, use: Field, reading: ReadOptions) -> Chunk:
-    """Take in a column's values, and mark its gaps."""
+    """Take in a column's values, and mark the missing ones."""
     if isinstance(column, np.ndarray):
         chunk: Chunk = _numeric(column, None)
     else:
@@ -149,27 +149,27 @@ def make_chunk(column: Column, use: Field, reading: ReadOptions) -> Chunk:
                 f"Column {quoted(use.name)} holds {printable(str(column.type))} values.",
                 fix="Give it one number, date or text for each row.",
             ) from None
-    if reading.missing and (codes := _gap_numbers(reading.missing)):
-        chunk.gaps = either(chunk.gaps, _any(np.isin(chunk.numbers(reading.decimal), codes)))
+    if reading.missing and (codes := _missing_codes(reading.missing)):
+        chunk.missing = either(chunk.missing, _any(np.isin(chunk.numbers(reading.decimal), codes)))
     return chunk
 
 
-def _gap_numbers(missing: tuple[str, ...]) -> list[float]:
-    """Codes such as -999, which are gaps however they are written or stored."""
+def _missing_codes(spellings: tuple[str, ...]) -> list[float]:
+    """Codes such as -999, which are missing values however they are written or stored."""
     codes = []
-    for text in missing:
+    for text in spellings:
         with suppress(ValueError):
             codes.append(float(text))
     return codes
 
 
-def _numeric(values: Array, gaps: Array | None) -> Numeric:
+def _numeric(values: Array, missing: Array | None) -> Numeric:
     if values.dtype.kind == "f":
         if values.itemsize not in (4, 8):
             values = values.astype(np.float64)
         if len(values) and np.isnan(values.min()):
-            gaps = either(gaps, np.isnan(values))
-    return Numeric(values, gaps)
+            missing = either(missing, np.isnan(values))
+    return Numeric(values, missing)
 
 
 def _from_arrow(array: pa.Array, use: Field, reading: ReadOptions) -> Chunk:
@@ -216,32 +216,32 @@ def _from_dictionary(array: pa.Array, use: Field, reading: ReadOptions) -> Chunk
         codes = np.where(nulls, len(texts), codes.astype(np.int64))
         texts = pa.concat_arrays([texts, arrow.strings([""]).cast(texts.type)])
     codes = codes.astype(np.min_scalar_type(len(texts)), copy=False)
-    gaps = _text_gaps(texts, use, reading)
-    return Text(texts, codes, None if gaps is None else _any(gaps.take(codes)))
+    missing = _missing_texts(texts, use, reading)
+    return Text(texts, codes, None if missing is None else _any(missing.take(codes)))
 
 
 def _from_text(texts: pa.Array, use: Field, reading: ReadOptions) -> Chunk:
     if use.role in LABEL_ROLES and not too_varied(texts):
         encoded = _single_digits(texts) or texts.dictionary_encode()
-        if len(encoded.dictionary) <= MAX_CLASSES + len(USUAL_GAPS):
+        if len(encoded.dictionary) <= MAX_CLASSES + len(USUAL_MISSING):
             return _from_dictionary(encoded, use, reading)
-    gaps = _text_gaps(texts, use, reading)
+    missing = _missing_texts(texts, use, reading)
     if use.role == "group":
         whole = _whole_numbers(texts)
-        return Text(texts, None, gaps) if whole is None else Numeric(whole, gaps)
+        return Text(texts, None, missing) if whole is None else Numeric(whole, missing)
     if use.role in ("time", "by") and reading.date_format:
-        return Text(texts, None, gaps)
+        return Text(texts, None, missing)
     filled = texts
-    if gaps is not None:
-        filled = pc.if_else(to_arrow(gaps), pa.nulls(1, texts.type)[0], texts)
+    if missing is not None:
+        filled = pc.if_else(to_arrow(missing), pa.nulls(1, texts.type)[0], texts)
     plain = plain_numbers(filled, reading.decimal)
     # 1.234 stays text, since rows yet to come may show that it means 1234.
     if plain is None or ("either." in plain[1] and not reading.decimal):
-        return Text(texts, None, gaps)
+        return Text(texts, None, missing)
     chunk = _numeric(plain[0], None)
-    # Arrow reads more spellings as NaN than count as gaps here.
-    if chunk.gaps is not None and (gaps is None or (chunk.gaps != gaps).any()):
-        return Text(texts, None, gaps)
+    # Arrow reads more spellings as NaN than count as missing here.
+    if chunk.missing is not None and (missing is None or (chunk.missing != missing).any()):
+        return Text(texts, None, missing)
     return replace(chunk, spelling=plain[1])
 
 
@@ -270,8 +270,8 @@ def _whole_numbers(texts: pa.Array) -> Array | None:
     return to_numpy(texts.cast(pa.int64()))
 
 
-def _text_gaps(texts: pa.Array, use: Field, reading: ReadOptions) -> Array | None:
-    given = USUAL_GAPS if reading.missing is None else reading.missing
+def _missing_texts(texts: pa.Array, use: Field, reading: ReadOptions) -> Array | None:
+    given = USUAL_MISSING if reading.missing is None else reading.missing
     spellings = ["", *(text.strip().lower() for text in given)]
     if use.role not in (*LABEL_ROLES, "group"):
         spellings += ["nan", "-nan", "none", "nat"] if reading.missing is None else ["nan"]
@@ -280,13 +280,13 @@ def _text_gaps(texts: pa.Array, use: Field, reading: ReadOptions) -> Array | Non
     starts, data = arrow.text_bytes(texts)
     if not len(data):
         return _any(np.ones(len(texts), bool))
-    # Only a text that starts like a gap is worth trimming and looking up.
+    # Only a text that starts like a missing value is worth trimming and looking up.
     opens = np.zeros(256, bool)
     opens[:33] = opens[128:] = True
     opens[[case.encode()[0] for text in spellings if text for case in (text, text.upper())]] = True
-    gaps: Array = opens.take(data.take(starts[:-1], mode="clip")) | (starts[1:] == starts[:-1])
-    if gaps.any():
-        suspects = pc.utf8_lower(pc.utf8_trim_whitespace(texts.filter(to_arrow(gaps))))
+    missing: Array = opens.take(data.take(starts[:-1], mode="clip")) | (starts[1:] == starts[:-1])
+    if missing.any():
+        suspects = pc.utf8_lower(pc.utf8_trim_whitespace(texts.filter(to_arrow(missing))))
         known = arrow.strings(spellings).cast(texts.type)
-        gaps[gaps.copy()] = to_numpy(pc.is_in(suspects, value_set=known))
-    return _any(gaps)
+        missing[missing.copy()] = to_numpy(pc.is_in(suspects, value_set=known))
+    return _any(missing)

@@ -59,8 +59,8 @@ def seconds(array: pa.Array) -> Array:
     # Whole seconds first, so that the unit a date was stored in cannot change its value.
     whole, part = np.divmod(ticks, _PER_SECOND[array.type.unit])
     values: Array = whole + part / _PER_SECOND[array.type.unit]
-    if (gaps := nulls(array)) is not None:
-        values[gaps] = np.nan
+    if (missing := nulls(array)) is not None:
+        values[missing] = np.nan
     return values
 
 

@@ -67,7 +67,7 @@ def _composed(texts: pa.Array) -> pa.Array:
 
 
 def id_texts(ids: pa.Array) -> pa.Array:
-    """Ids as text, with "" for a gap. A whole number stored as a float loses its point."""
+    """Ids as text, with "" where missing. A whole number stored as a float loses its point."""
     if pa.types.is_dictionary(ids.type):
         return arrow.as_text(id_texts(ids.dictionary).take(ids.indices))
     if pa.types.is_floating(ids.type):
@@ -107,7 +107,7 @@ def without_exponents(columns: list[pa.Array]) -> list[pa.Array]:
 
 
 def _without_points(texts: pa.Array) -> pa.Array:
-    """Where a column has a gap, pandas writes 12 as 12.0."""
+    """Where a column has a missing value, pandas writes 12 as 12.0."""
     if all(arrow.matches(some, r"^(-?\d+\.0)?$").all() for some in (texts[:8], texts)):
         return pc.replace_substring(texts, ".0", "")
     return texts

@@ -16,33 +16,33 @@ TIED = -1
 
 @dataclass(frozen=True, slots=True)
 class Hits:
-    """How often whole numbers are predicted exactly, and how often missed most narrowly."""
+    """How often whole numbers are predicted exactly, and how often with the least error."""
 
     exact: float = 0.0
     wrong: float = 0.0
     zeros: float = 0.0
     """Those of the exact that are 0, as amounts often are."""
-    least_miss: float = math.inf
+    least_error: float = math.inf
     narrow: float = 0.0
-    """The rows that are off by `least_miss`."""
+    """The rows that are off by `least_error`."""
 
     @staticmethod
     def of(truth: Array, prediction: Array, counts: Array | None) -> "Hits":
         rows = partial(rows_in, counts=counts)
         with np.errstate(over="ignore"):
-            miss = np.abs(truth - prediction)
-        exact = miss == 0
-        least = float(np.where(exact, np.inf, miss).min(initial=np.inf))
+            error = np.abs(truth - prediction)
+        exact = error == 0
+        least = float(np.where(exact, np.inf, error).min(initial=np.inf))
         zeros = rows(exact & (truth == 0))
-        return Hits(rows(exact), rows(~exact), zeros, least, rows(miss == least))
+        return Hits(rows(exact), rows(~exact), zeros, least, rows(error == least))
 
     @property
     def mostly_exact(self) -> bool:
         return self.exact >= self.wrong
 
     def merge(self, other: "Hits") -> "Hits":
-        least = min(self.least_miss, other.least_miss)
-        narrow = sum(each.narrow for each in (self, other) if each.least_miss == least)
+        least = min(self.least_error, other.least_error)
+        narrow = sum(each.narrow for each in (self, other) if each.least_error == least)
         totals = self.exact + other.exact, self.wrong + other.wrong, self.zeros + other.zeros
         return Hits(*totals, least, narrow)
 

@@ -48,8 +48,8 @@ def plain_numbers(texts: pa.Array, decimal: str | None) -> tuple[Array, Spelling
     except pa.ArrowInvalid:
         return None
     values = to_numpy(cast)
-    if (gaps := nulls(cast)) is not None:
-        values, texts = np.where(gaps, np.nan, values), texts.drop_null()
+    if (missing := nulls(cast)) is not None:
+        values, texts = np.where(missing, np.nan, values), texts.drop_null()
     if not len(texts):
         return values, {}
     spelling = {"number": texts[0].as_py()} | _point_evidence(texts)

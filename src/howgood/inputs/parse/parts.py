@@ -45,13 +45,13 @@ def make_part(columns: Mapping[str, Column] | pa.Table, layout: Layout) -> Part:
 
 
 def make_parts(columns: Mapping[str, Column] | pa.Table, layout: Layout) -> list[Part]:
-    """Cut whole columns into parts that fit a core's cache."""
+    """Divide whole columns into parts that fit a core's cache."""
     names = layout.columns
 
-    def cut(start: int) -> Part:
+    def part_at(start: int) -> Part:
         return make_part({name: columns[name][start : start + PART_ROWS] for name in names}, layout)
 
-    return parallel_map(cut, range(0, len(columns[names[0]]), PART_ROWS) or [0])
+    return parallel_map(part_at, range(0, len(columns[names[0]]), PART_ROWS) or [0])
 
 
 def find_faults(part: Part, layout: Layout) -> Faults:
@@ -62,10 +62,10 @@ def find_faults(part: Part, layout: Layout) -> Faults:
             weightless = either(weightless, zero if zero.any() else None)
     unused = no_truth = weightless
     if "truth" in layout.fields:
-        unused = no_truth = either(weightless, part.chunks["truth"].gaps)
+        unused = no_truth = either(weightless, part.chunks["truth"].missing)
     for model in layout.models:
         for key in model.keys:
-            unused = either(unused, part.chunks[key].gaps)
+            unused = either(unused, part.chunks[key].missing)
     return Faults(weightless, no_truth, unused)
 
 

@@ -27,11 +27,11 @@ class Facts:
     """What one field holds, in the rows where it matters."""
 
     values: int = 0
-    gaps: int = 0
+    missing: int = 0
     labels: dict[Label, float] | None = field(default_factory=dict)
     """Rows by value; None where there are too many values, or they cannot be labels."""
     na: dict[Label, float] = field(default_factory=dict)
-    """Rows by each text, such as NA, that was taken for a gap."""
+    """Rows by each text, such as NA, that was taken for a missing value."""
     low: float = math.inf
     high: float = -math.inf
     fraction: float | None = None
@@ -47,7 +47,7 @@ class Facts:
         first, second = self.text_dates, other.text_dates
         return Facts(
             self.values + other.values,
-            self.gaps + other.gaps,
+            self.missing + other.missing,
             labels if labels is None or len(labels) <= _MOST_LABELS else None,
             _added(self.na, other.na),
             min(self.low, other.low),
@@ -114,13 +114,13 @@ def survey_part(part: Part, layout: Layout) -> Survey:
         chunk, skip = part.chunks[key], _skipped(key, layout, faults)
         kept = _kept(counts, skip)
         facts = survey.facts[key] = _facts(without(chunk, skip), layout.fields[key], layout, kept)
-        if key in ("weight", "count") and facts.gaps:
-            facts.gaps = rows_in(without(chunk, faults.no_truth).gaps)
+        if key in ("weight", "count") and facts.missing:
+            facts.missing = rows_in(without(chunk, faults.no_truth).missing)
         if layout.fields[key].role == "score" and isinstance(chunk, Text) and skip is not None:
-            # Text among scores betrays a row that is no case, even where that row is left out.
+            # Text among scores betrays a row that is not data, even where that row is left out.
             every = _facts(without(chunk, faults.weightless), layout.fields[key], layout, None)
             facts.spelling = every.spelling | facts.spelling
-    survey.filled = frozenset(k for k in keys if rows_in(part.chunks[k].gaps) < part.size)
+    survey.filled = frozenset(k for k in keys if rows_in(part.chunks[k].missing) < part.size)
 
     def numbers(key: str) -> Array:
         return without(part.chunks[key], faults.unused).numbers(layout.fields[key].decimal)
@@ -154,13 +154,13 @@ def _skipped(key: str, layout: Layout, faults: Faults) -> Array | None:
 
 
 def _facts(chunk: Chunk, use: Field, layout: Layout, counts: Array | None) -> Facts:
-    facts = Facts(gaps=rows_in(chunk.gaps))
-    if chunk.gaps is not None:
+    facts = Facts(missing=rows_in(chunk.missing))
+    if chunk.missing is not None:
         if isinstance(chunk, Text):
-            spelled = _tally(chunk.take(chunk.gaps), None) or {}
+            spelled = _tally(chunk.take(chunk.missing), None) or {}
             facts.na = {str(t).strip(): n for t, n in spelled.items() if str(t).strip()}
-        counts = _kept(counts, chunk.gaps)
-        chunk = chunk.take(~chunk.gaps)
+        counts = _kept(counts, chunk.missing)
+        chunk = chunk.take(~chunk.missing)
     if isinstance(chunk, Numeric):
         facts.values = len(chunk.values)
     else:
@@ -259,13 +259,13 @@ def _sum_to_one(columns: list[Array]) -> bool:
         total = np.zeros(len(columns[0]))
         for column in columns:
             total += column
-        miss = np.abs(total - 1)
+        error = np.abs(total - 1)
         # Half-precision softmax alone can be this far out.
-        rows = np.flatnonzero(~(miss <= 0.0101))
-        if not (miss[rows] <= 0.25).all():
+        rows = np.flatnonzero(~(error <= 0.0101))
+        if not (error[rows] <= 0.25).all():
             return False
         for scale in (1e2, 1e3, 1e4):
-            explained = miss[rows] <= 0.5001 * len(columns) / scale
+            explained = error[rows] <= 0.5001 * len(columns) / scale
             for column in columns if len(rows) else ():
                 steps = column[rows] * scale
                 explained &= np.abs(steps - np.rint(steps)) < 1e-3
@@ -276,7 +276,7 @@ def _sum_to_one(columns: list[Array]) -> bool:
 def _seek(part: Part, layout: Layout, faults: Faults, key: str, value: Label | None) -> int | None:
     chunk, skip = part.chunks[key], _skipped(key, layout, faults)
     if value is None:
-        at, skip = chunk.gaps, faults.no_truth if key != "truth" else skip
+        at, skip = chunk.missing, faults.no_truth if key != "truth" else skip
     elif isinstance(chunk, Text) and isinstance(value, str):
         labels, codes = chunk.coded()
         skip = faults.weightless if layout.fields[key].role == "score" else skip

@@ -133,7 +133,7 @@ def _first_present(holders: list[tuple[Side, str]]) -> pa.Array:
 def _comparable(column: pa.Array, layout: Layout) -> tuple[Array, Array, pa.Array]:
     """Where a truth has a value, those values as numbers, and as folded text."""
     chunk = make_chunk(column, Field("", layout.fields["truth"].name, "truth"), layout.reading)
-    filled = np.ones(len(column), bool) if chunk.gaps is None else ~chunk.gaps
+    filled = np.ones(len(column), bool) if chunk.missing is None else ~chunk.missing
     return filled, chunk.numbers(layout.reading.decimal), fold_texts(id_texts(column))
 
 
@@ -164,9 +164,9 @@ def _require_same_truth(
 
 def _join_note(sides: list[Side], name: str, ids: pa.Array) -> str:
     lacking = [
-        f"{side.shown} lacks {side.at.null_count:,}, such as {quoted(arrow.first_text(ids, gaps))}"
+        f"{side.shown} lacks {side.at.null_count:,}, such as {quoted(arrow.first_text(ids, lost))}"
         for side in sides
-        if (gaps := arrow.nulls(side.at)) is not None
+        if (lost := arrow.nulls(side.at)) is not None
     ]
     rest = "; ".join(lacking) or "every row has a partner"
     return f"Joined on {quoted(name)}: of {plural(len(ids), 'id')}, {rest}."

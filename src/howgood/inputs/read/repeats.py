@@ -92,7 +92,7 @@ def refuse_same_truths(files: Files, layout: Layout) -> None:
     if len(files.readers) < 2 or truth.column.startswith(ARRAY):
         return
     is_folder_key = truth.column not in files.readers[0].header
-    # With counts, a file lists the cells of a table, which are the same for any cases.
+    # With counts, a file lists the cells of a table, which are the same for any rows.
     if is_folder_key or layout.fields.keys() & {"id", "group", "count"}:
         return
 
@@ -106,7 +106,7 @@ def refuse_same_truths(files: Files, layout: Layout) -> None:
             same = [value_of(label, layout.reading.decimal) for label in labels]
             each = [zlib.crc32(v.encode()) if isinstance(v, str) else v for v in same]
             values = np.array(each, np.float64).take(codes)
-        values = values if chunk.gaps is None else np.where(chunk.gaps, np.inf, values)
+        values = values if chunk.missing is None else np.where(chunk.missing, np.inf, values)
         with np.errstate(over="ignore"):
             return values.astype(np.float32)
 
@@ -162,7 +162,7 @@ def _alike(items: Iterable[int], key: Callable[[int], Hashable]) -> list[list[in
 
 
 def _is_irregular(values: Array) -> bool:
-    """Sorted or repeating truths start alike in files of different cases."""
+    """Sorted or repeating truths start alike in files of different rows."""
     if (values[1:] >= values[:-1]).all() or np.count_nonzero(values[1:] != values[:-1]) < 15:
         return False
     periods = range(1, min(len(values) // 2, 1000) + 1)

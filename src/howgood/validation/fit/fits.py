@@ -113,7 +113,7 @@ class Fitter:
     def _fitted(self, rows: Array) -> tuple[Any, bool]:
         study = self.study
         truth = study.labels[study.truth[rows]] if study.of_classes else study.truth[rows]
-        given = {} if study.deck.group is None else {"groups": study.deck.group[rows]}
+        given = {} if study.structure.group is None else {"groups": study.structure.group[rows]}
         if "weight" in study.rows:
             # A mean of 1, so that rescaling the weights does not change the regularisation.
             given["sample_weight"] = study.weight[rows] / study.weight[rows].mean()
@@ -129,7 +129,7 @@ class Fitter:
         scores = None
         if raw is not None:
             self._require(~np.isnan(raw.max(axis=1)))
-            # A class that was not among the training rows gets no chance.
+            # A class that was not among the training rows gets the lowest possible score.
             scores = np.full((len(rows), len(self.study.labels)), 0 if probabilities else -np.inf)
             scores = scores.astype(np.float64)
             scores[:, self._codes(estimator.classes_)] = raw
@@ -164,12 +164,12 @@ class Fitter:
 
 
 def class_scores(estimator: Any, features: Any) -> tuple[Array | None, bool]:
-    """A column for each of `classes_`, if the model has scores, and whether they are chances."""
+    """A column for each of `classes_`, if the model has scores, and whether as probabilities."""
     if hasattr(estimator, "classes_") and hasattr(estimator, "predict_proba"):
         # A sum of shares can pass 1 by a rounding error, which no probability may.
-        chances = np.asarray(estimator.predict_proba(features), np.float64)
-        chances = np.where((chances > 1) & (chances < 1 + 1e-9), 1.0, chances)
-        return chances, not ((chances < 0) | (chances > 1)).any()
+        scores = np.asarray(estimator.predict_proba(features), np.float64)
+        scores = np.where((scores > 1) & (scores < 1 + 1e-9), 1.0, scores)
+        return scores, not ((scores < 0) | (scores > 1)).any()
     if hasattr(estimator, "classes_") and hasattr(estimator, "decision_function"):
         scores = np.asarray(estimator.decision_function(features), np.float64)
         scores = np.column_stack([-scores, scores]) if scores.ndim == 1 else scores

@@ -130,10 +130,11 @@ def trained_thresholds(
     study = fitter.study
     inner = []
     for train, _ in scheme.splits:
-        deck = part_of(study.deck, train)
-        parts = even(INNER_FOLDS + (deck.time is not None))
+        structure = part_of(study.structure, train)
+        parts = even(INNER_FOLDS + (structure.time is not None))
         made = [
-            Split(train[a], train[b]) for a, b in splits_of(deck, parts, fitter.seed, scheme.gap)
+            Split(train[a], train[b])
+            for a, b in splits_of(structure, parts, fitter.seed, scheme.gap)
         ]
         inner.append([split for split in made if can_teach(study, split)])
         held = [study.truth[split.test] for split in inner[-1]]

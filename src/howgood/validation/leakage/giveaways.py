@@ -11,7 +11,7 @@ from howgood.data.blocks import Array
 from howgood.inputs import is_id_name
 from howgood.validation.features import Feature
 from howgood.validation.leakage.checks import GIVEAWAY_ACCURACY, GIVEAWAY_ID, GIVEAWAY_R2, Giveaway
-from howgood.validation.splits.dealing import deal_units
+from howgood.validation.splits.assignment import assign_units
 from howgood.validation.splits.folds import even
 from howgood.validation.study import Study
 
@@ -31,23 +31,23 @@ class _Sample:
 
 
 def _sample(study: Study, seed: int) -> _Sample | None:
-    deck = study.deck
-    rows = np.argsort(deck.order)
-    if not deck.copies.natural:
+    structure = study.structure
+    rows = np.argsort(structure.order)
+    if not structure.copies.natural:
         # A copy would vouch for its original.
-        rows = rows[np.unique(deck.copies.record[rows], return_index=True)[1]]
+        rows = rows[np.unique(structure.copies.record[rows], return_index=True)[1]]
     rows = np.random.default_rng(seed).permutation(rows)
-    strata = deck.strata[rows]
+    strata = structure.strata[rows]
     sizes = np.bincount(strata)
     kept = np.flatnonzero(sizes >= LEAST_IN_CLASS)
     if len(rows) < LEAST_ROWS or len(kept) < 1 + study.of_classes:
         return None
     most = max(_MOST_ROWS // len(kept), 20)
     rows = np.concatenate([rows[strata == k][:most] for k in kept])
-    strata = np.unique(deck.strata[rows], return_inverse=True)[1]
+    strata = np.unique(structure.strata[rows], return_inverse=True)[1]
     if not np.ptp(study.truth[rows]):
         return None
-    fold = deal_units(np.arange(len(rows)), strata, even(_FOLDS), seed)
+    fold = assign_units(np.arange(len(rows)), strata, even(_FOLDS), seed)
     if study.of_classes:
         return _Sample(rows, strata, fold, len(kept))
     return _Sample(rows, study.truth[rows], fold, 0)
@@ -121,12 +121,12 @@ def _last_does_as_well(values: Array, truth: Array, *, most: float = np.inf) -> 
 
 def _carried_over(study: Study, feature: Feature, times: Collection[Feature]) -> bool:
     """Whether the feature is nearer an earlier truth than this row's: a lag, in a slow series."""
-    deck = study.deck
+    structure = study.structure
     if feature.kind != "number":
         return False
-    clocks = [deck.time] if deck.time is not None else [each.values for each in times]
+    clocks = [structure.time] if structure.time is not None else [each.values for each in times]
     for clock in [*clocks, study.rows["row"]]:
-        order = np.lexsort([clock] if deck.group is None else [clock, deck.group])
+        order = np.lexsort([clock] if structure.group is None else [clock, structure.group])
         values, truth = feature.values[order], study.truth[order]
         steps = np.diff(truth)
         if (steps >= 0).all() or (steps <= 0).all():

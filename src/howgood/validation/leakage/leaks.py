@@ -45,18 +45,18 @@ def _in_order(trial: Trial, time: Array | None) -> bool:
 
 def _keeping_whole(trial: Trial, codes: Array) -> list[Split]:
     """Folds like the trial's, but with these codes on one side."""
-    deck = trial.fitter.study.deck
-    time = deck.time if _in_order(trial, deck.time) else None
-    group = codes if deck.group is None else linked(deck.group, codes)
+    structure = trial.fitter.study.structure
+    time = structure.time if _in_order(trial, structure.time) else None
+    group = codes if structure.group is None else linked(structure.group, codes)
     if len(np.unique(group)) < FOLDS:
         group = codes
-    deck = replace(deck, group=group, time=time)
-    return splits_of(deck, even(FOLDS + (time is not None)), trial.fitter.seed)
+    structure = replace(structure, group=group, time=time)
+    return splits_of(structure, even(FOLDS + (time is not None)), trial.fitter.seed)
 
 
 def overlap(trial: Trial) -> Check:
     study = trial.fitter.study
-    copies, tested = study.deck.copies, len(trial.held_out.rows)
+    copies, tested = study.structure.copies, len(trial.held_out.rows)
     copied = _crossing(trial, copies.record)
     count = int(copied.sum())
     itself = any(np.isin(test, train).any() for train, test in trial.splits)
@@ -136,12 +136,12 @@ def _apart_at_gaps(feature: Feature) -> Array:
 def group_leak(trial: Trial) -> tuple[Check, set[str]]:
     """The check, and the features that could tell the truth only by naming a group."""
     study = trial.fitter.study
-    deck, tested = study.deck, len(trial.held_out.rows)
+    structure, tested = study.structure, len(trial.held_out.rows)
     found = list(id_like(study))
     plain = {f.name for f, named in found if not named and _is_category(study, f)}
     columns = [(f.name, _apart_at_gaps(f), named) for f, named in found]
-    if deck.group is not None:
-        columns.insert(0, (study.named("group"), deck.group, True))
+    if structure.group is not None:
+        columns.insert(0, (study.named("group"), structure.group, True))
     columns.sort(key=lambda column: not column[2])
     crossed = [(*column, _crossing(trial, column[1])) for column in columns]
     crossed = [each for each in crossed if each[3].sum() > (0.01 if each[2] else 0.2) * tested]
@@ -155,7 +155,7 @@ def group_leak(trial: Trial) -> tuple[Check, set[str]]:
             break
     ids = {each.name for each in study.features if each.kind == "text" and each.named_as_id}
     ids |= {each.column for each in suspects if each.inflates}
-    in_order = _in_order(trial, deck.time)
+    in_order = _in_order(trial, structure.time)
     check = of_training.group_leak(suspects, tested, in_time_order=in_order, categories=categories)
     return check, ids
 
@@ -176,8 +176,8 @@ def time_columns(study: Study) -> list[Feature]:
 
 def time_leak(trial: Trial) -> Check:
     study = trial.fitter.study
-    deck = study.deck
-    if deck.time is None:
+    structure = study.structure
+    if structure.time is None:
         features = {each.name for each in study.features}
         columns = [
             (each.name, each.values, each.kind == "date" and each.name in features)
@@ -186,7 +186,7 @@ def time_leak(trial: Trial) -> Check:
             if np.isnan(each.values).mean() <= 0.1
         ]
     else:
-        columns = [(study.named("time"), deck.time, True)]
+        columns = [(study.named("time"), structure.time, True)]
     if not columns:
         return passed("No column holds dates that put the rows in order.")
     for name, time, _ in columns:
@@ -197,9 +197,9 @@ def time_leak(trial: Trial) -> Check:
         filled = np.nan_to_num(time, nan=np.nanmin(time))
         parts = min(FOLDS + 1, len(np.unique(filled)))
         # The first folds have too little to learn from to be a fair comparison.
-        honest = splits_of(replace(deck, time=filled), even(parts), trial.fitter.seed)[-3:]
-        units = deck.copies.pattern if deck.group is None else deck.group
-        units = deck.order if deck.group is None and deck.copies.natural else units
+        honest = splits_of(replace(structure, time=filled), even(parts), trial.fitter.seed)[-3:]
+        units = structure.copies.pattern if structure.group is None else structure.group
+        units = structure.order if structure.group is None and structure.copies.natural else units
         suspects.append(Suspect(name, named, trial.refit(honest, np.isfinite(filled), units)))
         if suspects[-1].inflates:
             break

@@ -35,7 +35,7 @@ class Copies:
     categories: bool
     """Each pattern is a whole category: held out, the model could learn nothing about it."""
     by_chance: bool
-    """Whether two different cases might well have the same features."""
+    """Whether two different rows might well have the same features."""
 
     @property
     def extra(self) -> int:

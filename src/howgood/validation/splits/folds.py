@@ -10,16 +10,9 @@ from howgood.data.blocks import Array
 from howgood.engine.settings import as_number, number_option
 from howgood.errors import InputError
 from howgood.validation.features import rows_of
+from howgood.validation.splits.assignment import RowStructure, assign_sides, share_option
 from howgood.validation.splits.copies import Copies
-from howgood.validation.splits.dealing import (
-    LEFT_OUT,
-    Deck,
-    deal,
-    periods,
-    read_gap,
-    separated,
-    share_option,
-)
+from howgood.validation.splits.time_order import LEFT_OUT, periods, read_gap, separated
 from howgood.validation.study import Study
 from howgood.wording import percent, plural, printable, quoted
 
@@ -38,36 +31,38 @@ class Scheme:
     gap: float = 0.0
 
 
-def part_of(deck: Deck, rows: Array) -> Deck:
+def part_of(structure: RowStructure, rows: Array) -> RowStructure:
     def codes(values: Array) -> Array:
         return np.unique(values[rows], return_inverse=True)[1]
 
-    copies: Copies = deck.copies
-    return Deck(
-        strata=codes(deck.strata),
-        order=codes(deck.order),
+    copies: Copies = structure.copies
+    return RowStructure(
+        strata=codes(structure.strata),
+        order=codes(structure.order),
         copies=replace(copies, pattern=codes(copies.pattern), record=codes(copies.record)),
-        group=None if deck.group is None else codes(deck.group),
-        time=None if deck.time is None else deck.time[rows],
+        group=None if structure.group is None else codes(structure.group),
+        time=None if structure.time is None else structure.time[rows],
     )
 
 
-def splits_of(deck: Deck, shares: list[float], seed: int, gap: float = 0.0) -> list[Split]:
+def splits_of(
+    structure: RowStructure, shares: list[float], seed: int, gap: float = 0.0
+) -> list[Split]:
     """Hold out each share in turn; in time order, each but the first. A side may be empty."""
 
     def rows(chosen: Array) -> Array:
         at = np.flatnonzero(chosen)
-        return at[np.argsort(deck.order[at])]
+        return at[np.argsort(structure.order[at])]
 
-    if deck.time is None:
-        side = deal(deck, shares, seed)
+    if structure.time is None:
+        side = assign_sides(structure, shares, seed)
         return [Split(rows(side != fold), rows(side == fold)) for fold in range(len(shares))]
-    if len(np.unique(deck.time)) < len(shares):
+    if len(np.unique(structure.time)) < len(shares):
         return []
-    period, splits = periods(deck.time, shares), []
+    period, splits = periods(structure.time, shares), []
     for fold in range(1, len(shares)):
         side = np.where(period > fold, LEFT_OUT, period == fold)
-        side = separated(side, deck.time, gap, deck.group, seed + fold)
+        side = separated(side, structure.time, gap, structure.group, seed + fold)
         splits.append(Split(rows(side == 0), rows(side == 1)))
     return splits
 
@@ -93,11 +88,11 @@ def choose_scheme(study: Study, options: dict[str, Any], seed: int) -> Scheme:
             f"{quoted(study.setup.classes[study.truth[0]])}, so there is nothing to learn.",
             fix="Add rows of another class, or name another --truth.",
         )
-    folds, deck = options.get("folds", FOLDS), study.deck
+    folds, structure = options.get("folds", FOLDS), study.structure
     own = isinstance(folds, str) or as_number(folds) is not None
     if "gap" in options and (not own or asked in (["train"], ["fitted"])):
         raise InputError("--gap has no effect when the test rows are given.", fix="Leave it out.")
-    gap = read_gap(options.get("gap"), deck.time, dates=study.setup.time_is_dates)
+    gap = read_gap(options.get("gap"), structure.time, dates=study.setup.time_is_dates)
 
     if study.is_training is not None:
         split = Split(np.flatnonzero(study.is_training), np.flatnonzero(~study.is_training))
@@ -107,7 +102,7 @@ def choose_scheme(study: Study, options: dict[str, Any], seed: int) -> Scheme:
         split = Split(np.arange(0), np.arange(study.size))
         return Scheme([split], "already fitted, and tested on these rows")
     elif own:
-        scheme = _dealt(study, folds, options.get("test_size"), seed, gap)
+        scheme = _by_shares(study, folds, options.get("test_size"), seed, gap)
     else:
         scheme = _by_splitter(study, folds)
     for number, split in enumerate(scheme.splits, 1):
@@ -115,33 +110,33 @@ def choose_scheme(study: Study, options: dict[str, Any], seed: int) -> Scheme:
     return scheme
 
 
-def _dealt(study: Study, folds: Any, test_size: Any, seed: int, gap: float) -> Scheme:
-    deck = study.deck
+def _by_shares(study: Study, folds: Any, test_size: Any, seed: int, gap: float) -> Scheme:
+    structure = study.structure
     if test_size is None:
         count = number_option("folds", folds, 2, 1e6, "a whole number of 2 or more")
         if not count.is_integer():
             raise InputError(f"--folds cannot be {folds!r}.", fix="Give a whole number.")
-        shares = even(int(count) + (deck.time is not None))
+        shares = even(int(count) + (structure.time is not None))
         what, fewer = f"{count:.0f} folds", "Lower --folds"
     else:
         share = share_option("test_size", test_size)
         shares, what, fewer = [1 - share, share], "a hold-out", ""
     _refuse_too_few(study, len(shares), what, fewer)
-    splits = splits_of(deck, shares, seed, gap)
+    splits = splits_of(structure, shares, seed, gap)
     if test_size is not None:
         splits = splits[-1:]
         what = f"a hold-out of {percent(len(splits[0].test) / study.size)}"
-    if deck.time is not None:
+    if structure.time is not None:
         what += f" in the order of {quoted(study.named('time'))}, trained on earlier rows only"
     else:
         what += ", shuffled" + " and stratified" * study.of_classes
-    if deck.group is not None:
+    if structure.group is not None:
         what += f", with each {quoted(study.named('group'))} on one side"
     return Scheme(splits, what, gap)
 
 
 def _refuse_too_few(study: Study, parts: int, what: str, fewer: str) -> None:
-    deck = study.deck
+    structure = study.structure
 
     def refuse(has: str, otherwise: str, enough: int) -> InputError:
         fix = f"{fewer}, or {otherwise}." if fewer and enough > 1 else f"{otherwise.capitalize()}."
@@ -149,14 +144,14 @@ def _refuse_too_few(study: Study, parts: int, what: str, fewer: str) -> None:
 
     if study.size < parts:
         raise refuse(f"The table has {plural(study.size, 'usable row')}", "add rows", study.size)
-    if deck.time is not None and (times := len(np.unique(deck.time))) < parts:
+    if structure.time is not None and (times := len(np.unique(structure.time))) < parts:
         has = f"Column {quoted(study.named('time'))} has {plural(times, 'different time')}"
         raise refuse(has, "leave out --time", times - 1)
-    needed = parts if deck.time is None else 2
-    if deck.group is not None and (groups := len(np.unique(deck.group))) < needed:
+    needed = parts if structure.time is None else 2
+    if structure.group is not None and (groups := len(np.unique(structure.group))) < needed:
         has = f"Column {quoted(study.named('group'))} has {plural(groups, 'group')}"
         raise refuse(has, "leave out --group", groups)
-    if study.of_classes and deck.time is None:
+    if study.of_classes and structure.time is None:
         counts = np.bincount(study.truth, minlength=len(study.setup.classes))
         if counts.min() < parts:
             label = quoted(study.setup.classes[counts.argmin()])
@@ -182,10 +177,10 @@ def _by_splitter(study: Study, splitter: Any) -> Scheme:
     """A splitter sees each usable row once, in time order if there is one."""
     from sklearn.model_selection import PredefinedSplit
 
-    origin, deck = study.rows["row"], study.deck
+    origin, structure = study.rows["row"], study.structure
     first = np.unique(origin, return_index=True)[1]
-    if deck.time is not None:
-        first = first[np.argsort(deck.time[first], kind="stable")]
+    if structure.time is not None:
+        first = first[np.argsort(structure.time[first], kind="stable")]
     name = type(splitter).__name__ if hasattr(splitter, "split") else "your list"
     try:
         pairs: Iterable[tuple[Any, Any]]
@@ -194,7 +189,7 @@ def _by_splitter(study: Study, splitter: Any) -> Scheme:
             pairs = splitter.split() if hasattr(splitter, "split") else splitter
         else:
             truth = study.labels[study.truth] if study.of_classes else study.truth
-            groups = None if deck.group is None else deck.group[first]
+            groups = None if structure.group is None else structure.group[first]
             made = splitter.split(rows_of(study.native, first), truth[first], groups)
             pairs = ((origin[first[train]], origin[first[test]]) for train, test in made)
         splits = [Split(*(_rows_from(origin, side) for side in pair)) for pair in pairs]

@@ -14,17 +14,9 @@ from howgood.inputs import Table
 from howgood.inputs.arrow import as_text
 from howgood.records import Record
 from howgood.validation.features import feature_names, ranks_of, read_feature
+from howgood.validation.splits.assignment import RowStructure, assign_sides, share_option
 from howgood.validation.splits.copies import find_copies
-from howgood.validation.splits.day_numbers import for_reader
-from howgood.validation.splits.dealing import (
-    LEFT_OUT,
-    Deck,
-    deal,
-    periods,
-    read_gap,
-    separated,
-    share_option,
-)
+from howgood.validation.splits.time_order import LEFT_OUT, for_reader, periods, read_gap, separated
 from howgood.validation.targets import column_for, target_of, truth_column
 from howgood.wording import listed, plural, quoted, threshold_text, whole
 
@@ -73,7 +65,7 @@ def _shares(options: dict[str, Any]) -> dict[str, float]:
 
 
 def _truth(table: Table, options: dict[str, Any]) -> tuple[str | None, Array, tuple[str, ...]]:
-    """The truth's column, each row's class or -1, and the classes; none for quantities."""
+    """The truth's column, each row's class or -1, and the classes; none for amounts."""
     found = truth_column(table, options.get("truth"))
     name = found[1] if found and found[0] is table else None
     target = found and target_of(*found, options.get("task"))
@@ -117,8 +109,8 @@ def divide(table: Table, options: dict[str, Any]) -> Division:
     left_out = {}
     if time is None:
         _refuse_small_class(truth, classes, len(shares))
-        deck = Deck.of(np.unique(truth, return_inverse=True)[1], copies, group, None)
-        side = deal(deck, list(shares.values()), seed)
+        structure = RowStructure.of(np.unique(truth, return_inverse=True)[1], copies, group, None)
+        side = assign_sides(structure, list(shares.values()), seed)
         scheme = "Shuffled" + " and stratified by class" * bool(classes)
     else:
         period = periods(time, list(shares.values()))

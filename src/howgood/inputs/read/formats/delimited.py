@@ -247,7 +247,7 @@ class Delimited(Reader):
 
     @property
     def splittable(self) -> bool:
-        """Whether the file's bytes can be cut at any line feed, for `read_block`."""
+        """Whether the file's bytes can be split at any line feed, for `read_block`."""
         wide = self.dialect.encoding.startswith(("utf-16", "utf-32"))
         return self.file.compression is None and not wide
 

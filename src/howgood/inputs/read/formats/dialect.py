@@ -210,7 +210,7 @@ class Dialect:
         return bool(lines == rows and self._row.fullmatch(block, last))
 
     def _has_blank_rows(self, block: bytes, table: pa.Table) -> bool:
-        """Whether a row may hold nothing but separators. Such a row is no case at all."""
+        """Whether a row may hold nothing but separators. Such a row is not data."""
         blank = np.ones(table.num_rows, bool)
         for column in table.columns:
             starts, data = text_bytes(one_array(column))

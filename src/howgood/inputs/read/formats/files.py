@@ -186,12 +186,12 @@ class File:
                 if ended:
                     break
                 # A final CR may be half of a CRLF.
-                cut = data.rfind(b"\n") + 1 or data.rfind(b"\r", 0, -1) + 1
-                if len(rest) + (data.find(b"\n") if cut else len(data)) > MAX_ROW_BYTES:
+                end = data.rfind(b"\n") + 1 or data.rfind(b"\r", 0, -1) + 1
+                if len(rest) + (data.find(b"\n") if end else len(data)) > MAX_ROW_BYTES:
                     raise self.too_long()
-                if cut:
-                    yield rest + data[:cut]
-                    rest = data[cut:]
+                if end:
+                    yield rest + data[:end]
+                    rest = data[end:]
                 else:
                     rest += data
         if rest := rest + data:

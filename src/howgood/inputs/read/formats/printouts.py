@@ -11,7 +11,7 @@ END_BYTES = 512
 
 
 def is_rule(line: str, separator: str, header: Sequence[str] = ()) -> bool:
-    """Whether a line underlines the header. A dash in each cell may be a row of gaps instead."""
+    """Whether a line underlines the header. A dash in each cell may be a missing value."""
     if "-" not in line or line.strip("-+ \r\n" + separator):
         return False
     return "---" in line or 0 < sum(len(name.strip()) for name in header) <= line.count("-")
