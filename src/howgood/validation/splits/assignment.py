@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from howgood.analysis.settings import number_option
 from howgood.data.blocks import Array
+from howgood.engine.settings import number_option
 from howgood.validation.splits.copies import Copies, combined, linked
 
 

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from howgood.analysis.settings import as_number
 from howgood.data.blocks import Array
+from howgood.engine.settings import as_number
 from howgood.errors import InputError
 
 LEFT_OUT = -1
