@@ -1,27 +1,20 @@
-"""Settle the classes, and where each model's labels and scores stand."""
+"""Settle the classes, the positive one, and where each model's labels and scores stand."""
 
 from dataclasses import replace
 
 from howgood.data.rows import Model, Setup
 from howgood.data.targets import MANY_CLASSES, TWO_CLASSES, Target
-from howgood.errors import InputError
+from howgood.errors import InputError, suggest
 from howgood.inputs.infer import tasks
 from howgood.inputs.infer.class_scores import match_class_scores
-from howgood.inputs.infer.classes import (
-    Classes,
-    binary_order,
-    find_classes,
-    labels_in,
-    match_pairs,
-    refuse_doubtful_na,
-    require_overlap,
-    some,
-)
+from howgood.inputs.infer.classes import Classes, find_classes, labels_in, refuse_doubtful_na, some
 from howgood.inputs.infer.inquiry import Inquiry
 from howgood.inputs.infer.segments import note_lookalikes
 from howgood.inputs.layout import Label, Outputs
-from howgood.inputs.parse.labels import in_order, pair_of
-from howgood.wording import quoted
+from howgood.inputs.parse.labels import fold, in_order, pair_of, shown
+from howgood.wording import listed, quoted
+
+_OPPOSITE = {"yes": "no", "no": "yes", "true": "false", "false": "true"}
 
 
 def settle_classes(ask: Inquiry) -> Setup:
@@ -30,9 +23,9 @@ def settle_classes(ask: Inquiry) -> Setup:
     keys = ["truth", *layout.predictions]
     classes = find_classes(ask, keys)
     if len(keys) > 1 and layout.may_have_positive and not pair_of(classes.names):
-        classes = match_pairs(ask, keys) or classes
+        classes = _match_pairs(ask, keys) or classes
     for key in keys[1:]:
-        require_overlap(ask, classes, key)
+        _require_overlap(ask, classes, key)
     _refuse_doubtful_nas(ask, keys, classes)
     scored = {m.name: match_class_scores(ask, m, classes) for m in layout.models if m.class_scores}
 
@@ -52,13 +45,95 @@ def settle_classes(ask: Inquiry) -> Setup:
         tasks.drop_score(ask, single[0], "one score cannot rank several classes", fix)
         return settle_classes(ask)
 
-    order = binary_order(ask, classes) if target.has_positive else in_order(classes.names)
+    order = _binary_order(ask, classes) if target.has_positive else in_order(classes.names)
     for key in keys:
         ask.code_labels(key, classes.identity[key], order)
     names = tuple(classes.names[same] for same in order)
     note_lookalikes(ask, "truth", list(names))
     models = tuple(_model(ask, m, target, order, names, scored.get(m.name)) for m in layout.models)
     return Setup(target=target, classes=names, models=models, rows_read=0, rows_used=0)
+
+
+def _match_pairs(ask: Inquiry, keys: list[str]) -> Classes | None:
+    """Match yes/no with 1/0 and the like, where the fields each use a usual pair of their own."""
+    own = {key: find_classes(ask, [key]) for key in keys}
+    pairs = {key: pair for key in keys if (pair := pair_of(own[key].names))}
+    if len(pairs) < len(keys) or pair_of(s for key in keys for s in own[key].names):
+        return None
+    negatives = {pairs[key][0] for key in keys if pairs[key][0] in own[key].names}
+    if negatives >= {0, -1} and ask.layout.target is None:
+        # Anomaly detectors write -1 for the very rows that a truth marks with 1.
+        raise InputError(
+            f"Columns {listed([ask.name(key) for key in keys])} mix the labels 0/1 and -1/1.",
+            fix="Pass --task binary if -1 means 0, or --task multiclass if they differ; "
+            "otherwise recode one column.",
+        )
+    classes, target = own[keys[0]], pairs[keys[0]]
+    for key in keys[1:]:
+        mine = own[key].identity[key]
+        classes.identity[key] = {label: target[pairs[key].index(s)] for label, s in mine.items()}
+        if pairs[key] != target:
+            ask.notes.append(
+                f"In column {ask.name(key)}, {pairs[key][1]} was taken to mean {target[1]}, and "
+                f"{pairs[key][0]} to mean {target[0]}."
+            )
+    for same in {s for key in keys for s in classes.of(key)} - classes.names.keys():
+        classes.names[same] = _absent_name(same, classes.names)
+    return classes
+
+
+def _require_overlap(ask: Inquiry, classes: Classes, key: str) -> None:
+    """Refuse predictions written in other labels than the truth."""
+    truth, predicted = classes.of("truth"), classes.of(key)
+    both = truth | predicted
+    if truth & predicted or pair_of(both) or (len(both) == 2 and ask.layout.positive is not None):
+        return
+    hint = " If they are scores, pass them as --score." if ask.is_numeric(key) else ""
+    raise InputError(
+        f"The predictions in {ask.name(key)} ({some(classes.names[s] for s in predicted)}) share "
+        f"no label with the truth in {ask.name('truth')} "
+        f"({some(classes.names[s] for s in truth)}).",
+        fix=f"Write both columns with the same labels.{hint}",
+    )
+
+
+def _binary_order(ask: Inquiry, classes: Classes) -> list[Label]:
+    """The negative class, then the positive. One that the rows lack is added to the names."""
+    names, given = classes.names, ask.layout.positive
+    positive = None if given is None else classes.identify(given)
+    pair = pair_of([*names] if positive is None else [*names, positive])
+    if positive is None:
+        if pair is None:
+            hint = " For quantities, pass --task regression." if classes.by_value else ""
+            raise InputError(
+                f"Column {ask.name('truth')} has the labels {some(names.values())}, and nothing "
+                "says which class is the positive one.",
+                fix=f"Name the class that you want to find with --positive.{hint}",
+            )
+        positive = pair[1]
+    elif positive not in names and pair is None:
+        raise InputError(
+            f"The positive class {quoted(shown(given or 0))} is not in column {ask.name('truth')}, "
+            f"which has {some(names.values())}.",
+            fix=f"{suggest(str(given), names.values())}Pass one of its labels as --positive.",
+        )
+    negative = next((same for same in (*names, *(pair or ())) if same != positive), None)
+    if negative is None:
+        negative = f"not {names[positive]}"
+        names[negative] = negative
+    for same in (negative, positive):
+        if same not in names:
+            names[same] = _absent_name(same, names)
+    return [negative, positive]
+
+
+def _absent_name(same: Label, names: dict[Label, str]) -> str:
+    """Spell the missing half of a usual pair like the half that is there."""
+    present = next(iter(names.values()))
+    other = _OPPOSITE.get(fold(present))
+    if other is None:
+        return str(same)
+    return other.upper() if present.isupper() else other.title() if present.istitle() else other
 
 
 def _refuse_doubtful_nas(ask: Inquiry, keys: list[str], classes: Classes) -> None:

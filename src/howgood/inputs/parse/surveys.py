@@ -107,9 +107,8 @@ def survey_part(part: Part, layout: Layout) -> Survey:
         return Survey(part.size, found=_seek(part, layout, faults, *layout.seek))
     counts = repeats(part, layout)
     keys = [key for key in layout.fields if key != "id"]
-    survey = Survey(
-        part.size, part.size - rows_in(faults.no_truth), part.size - rows_in(faults.unused)
-    )
+    size = part.size
+    survey = Survey(size, size - rows_in(faults.no_truth), size - rows_in(faults.unused))
     for key in keys:
         chunk, skip = part.chunks[key], _skipped(key, layout, faults)
         kept = _kept(counts, skip)
@@ -120,7 +119,7 @@ def survey_part(part: Part, layout: Layout) -> Survey:
             # Text among scores betrays a row that is not data, even where that row is left out.
             every = _facts(without(chunk, faults.weightless), layout.fields[key], layout, None)
             facts.spelling = every.spelling | facts.spelling
-    survey.filled = frozenset(k for k in keys if rows_in(part.chunks[k].missing) < part.size)
+    survey.filled = frozenset(k for k in keys if rows_in(part.chunks[k].missing) < size)
 
     def numbers(key: str) -> Array:
         return without(part.chunks[key], faults.unused).numbers(layout.fields[key].decimal)

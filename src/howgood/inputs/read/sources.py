@@ -184,7 +184,7 @@ class Files:
         return pa.Table.from_arrays(columns, names=list(names))
 
     def select(self, names: Sequence[str]) -> dict[str, pa.ChunkedArray]:
-        """The same by name. With no names, the files must still be readable."""
+        """The columns of `table` by name. With no names, the files must still be readable."""
         table = self.table(names or self.header[:1])
         return {name: table.column(name) for name in names}
 
