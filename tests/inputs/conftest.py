@@ -2,7 +2,8 @@ import itertools
 
 import pytest
 
-from howgood.data.reading import ReadOptions
+from howgood.data.rows import ReadOptions
+from howgood.engine.catalog import target_for
 from howgood.errors import InputError
 from howgood.inputs import Request, load
 from howgood.inputs.parse import parts
@@ -33,6 +34,7 @@ def read(save):
         if isinstance(data, bytes) or (isinstance(data, str) and "\n" in data):
             data = save(data)
         reading = ReadOptions(**{name: options.pop(name) for name in READING & {*options}})
+        options.setdefault("target", target_for(options.pop("task", None)))
         return load(data, Request(**options, reading=reading))
 
     return run

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from howgood.data.reading import ReadOptions
+from howgood.data.rows import ReadOptions
 from howgood.errors import InputError
 from howgood.inputs import read_table
 

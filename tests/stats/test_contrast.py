@@ -5,7 +5,7 @@ import pytest
 from support import amount_rows, binary_rows
 
 import howgood
-from howgood.data.loaded import Loaded
+from howgood.data.local import Loaded
 from howgood.engine.posing import pose
 from howgood.engine.settings import Settings
 from howgood.inputs import Request, load

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Literal
 
 from howgood.api.keywords import given, with_options
@@ -11,13 +9,11 @@ from howgood.api.options import described, request_of, settings_of
 from howgood.api.results import Comparison, Report
 from howgood.api.saving import Destinations
 from howgood.api.types import Client, Column, Label, Number, OneOrMore, PathLike, Table, TaskName
-from howgood.data.loaded import Loaded
-from howgood.distributed import on_cluster, wants_cluster
+from howgood.distributed import open_rows
 from howgood.engine.assessment import assess
 from howgood.engine.comparison import comparison_of
 from howgood.engine.report import report_on
 from howgood.errors import InputError
-from howgood.inputs import Request, load
 from howgood.tasks.binary.flagged import flagged_table
 
 
@@ -80,7 +76,7 @@ def evaluate(
     """
     asked = given(locals())
     settings, destinations = settings_of(asked), Destinations(data, asked)
-    with _loaded(data, request_of(asked, settings, several_models=False), scheduler) as loaded:
+    with open_rows(data, request_of(asked, settings, several_models=False), scheduler) as loaded:
         (found,) = assess(loaded, settings)
         report = Report.of(report_on(found, described(asked, loaded.setup.arrays)))
         rows = {} if flagged is None else flagged_table(found)
@@ -146,7 +142,7 @@ def compare(
     """
     asked = given(locals())
     settings, destinations = settings_of(asked), Destinations(data, asked)
-    with _loaded(data, request_of(asked, settings, several_models=True), scheduler) as loaded:
+    with open_rows(data, request_of(asked, settings, several_models=True), scheduler) as loaded:
         if len(loaded.setup.models) < 2:
             raise InputError(
                 "There is only one model to compare.",
@@ -156,14 +152,3 @@ def compare(
         comparison = Comparison.of(comparison_of(models, [report_on(x, options) for x in models]))
     destinations.write(comparison)
     return comparison
-
-
-@contextmanager
-def _loaded(
-    data: Table | None, request: Request, scheduler: str | Client | None
-) -> Iterator[Loaded]:
-    if wants_cluster(data, scheduler):
-        with on_cluster(data, request, scheduler) as loaded:
-            yield loaded
-    else:
-        yield Loaded.locally(load(data, request))

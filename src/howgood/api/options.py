@@ -6,7 +6,8 @@ from collections.abc import Collection, Mapping
 from dataclasses import fields
 from typing import Any
 
-from howgood.data.reading import ReadOptions
+from howgood.data.rows import ReadOptions
+from howgood.engine.catalog import target_for
 from howgood.engine.check import refuse_unknown_codes
 from howgood.engine.settings import PRICES, CostColumn, Settings, read_settings
 from howgood.inputs import Request
@@ -25,7 +26,8 @@ def request_of(options: Mapping[str, Any], settings: Settings, *, several_models
     amounts = {key for key in PRICES if not isinstance(getattr(settings, key), CostColumn)}
     names = {field.name for field in fields(Request)} - amounts
     columns = {name: value for name, value in options.items() if name in names}
-    return Request(**columns, several_models=several_models, reading=read_options(options))
+    target, reading = target_for(options.get("task")), read_options(options)
+    return Request(**columns, target=target, several_models=several_models, reading=reading)
 
 
 def settings_of(options: Mapping[str, Any]) -> Settings:

@@ -7,9 +7,21 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from howgood.data.rows import Block
-
 Array: TypeAlias = NDArray[Any]
+Block: TypeAlias = dict[str, Any]
+"""Columns of equal length, with no missing values. Arrays are contiguous, and may be the user's.
+
+truth      bool (binary; True is positive), int32 index into the classes, or finite float64
+row        position in the input, from 0: a `range`, or int64 where rows were left out
+weight     float64 sampling weight above 0; optional, as are all below
+count      float64 whole number above 0: how many rows this one stands for
+group      integer index into `Predictions.groups`
+time       float64: seconds since 1970 for dates, else the numbers as given
+id         pyarrow array
+cost_fp, cost_fn, benefit    float64, finite, 0 or more
+
+`Model` and `Segmenting` name the other keys.
+"""
 Column: TypeAlias = Callable[[Block], Array]
 """Works out one value for each row of a block."""
 

@@ -11,8 +11,7 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
-from howgood.data.blocks import Array, Column, length, row_count, row_weight, square
-from howgood.data.rows import Block
+from howgood.data.blocks import Array, Block, Column, length, row_count, row_weight, square
 from howgood.data.score_table import Entries, Marks, ScoreTable
 
 T = TypeVar("T")

@@ -7,9 +7,9 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from howgood.data.blocks import Array, Column, joined, label_hashes, length, sliced, take
+from howgood.data.blocks import Array, Block, Column, joined, label_hashes, length, sliced, take
 from howgood.data.dataset import Contribution, Dataset, Ranges
-from howgood.data.rows import Block
+from howgood.data.rows import Predictions, Setup
 from howgood.data.score_table import Entries, Marks, ScoreTable
 from howgood.data.sorting import score_tables
 from howgood.threads import parallel_map
@@ -165,3 +165,18 @@ class LocalDataset(Dataset):
 
         parallel_map(add_earlier, self._parts)
         return self._with(columns)
+
+
+@dataclass(frozen=True)
+class Loaded:
+    """Validated rows, on this machine or on a cluster."""
+
+    setup: Setup
+    rows: Dataset
+    unscored: Dataset | None = None
+
+    @staticmethod
+    def locally(predictions: Predictions) -> "Loaded":
+        groups, unscored = predictions.groups, predictions.unscored
+        rest = LocalDataset(unscored, groups) if unscored and len(unscored["truth"]) else None
+        return Loaded(predictions.setup, LocalDataset(predictions.rows, groups), rest)

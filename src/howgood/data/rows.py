@@ -1,26 +1,76 @@
 """Validated rows, and the facts about them that are settled once."""
 
-from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from dataclasses import dataclass, field, replace
+from typing import Any
 
-from howgood.data.reading import ReadOptions
-from howgood.data.targets import Target
+import numpy as np
+
+from howgood.data.blocks import Block
+from howgood.errors import InputError
 from howgood.records import Source, TaskName
+from howgood.wording import quoted
 
-Block: TypeAlias = dict[str, Any]
-"""Columns of equal length, with no missing values. Arrays are contiguous, and may be the user's.
 
-truth      bool (binary; True is positive), int32 index into the classes, or finite float64
-row        position in the input, from 0: a `range`, or int64 where rows were left out
-weight     float64 sampling weight above 0; optional, as are all below
-count      float64 whole number above 0: how many rows this one stands for
-group      integer index into `Predictions.groups`
-time       float64: seconds since 1970 for dates, else the numbers as given
-id         pyarrow array
-cost_fp, cost_fn, benefit    float64, finite, 0 or more
+@dataclass(frozen=True)
+class Target:
+    """What a truth column holds. Readers go by these attributes, never by the task's name."""
 
-`Model` and `Segmenting` name the other keys.
-"""
+    task: TaskName
+    dtype: type[np.generic]
+    """Of the truth and the predictions in a block."""
+    has_classes: bool = False
+    has_positive: bool = False
+    """There are two classes, and one of them is the positive one."""
+
+
+TWO_CLASSES = Target("binary", np.bool_, has_classes=True, has_positive=True)
+MANY_CLASSES = Target("multiclass", np.int32, has_classes=True)
+AMOUNTS = Target("regression", np.float64)
+
+
+_SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions:
+    """Options that settle an ambiguous file."""
+
+    missing: tuple[str, ...] | None = None
+    """The only spellings of a missing value besides an empty cell. None: the usual ones."""
+    decimal: str | None = None
+    encoding: str | None = None
+    separator: str | None = None
+    quote: str | None = None
+    """'"' where quotes enclose values, whatever lines they span; "none" where they never do."""
+    sheet: str | None = None
+    date_format: str | None = None
+    progress: bool = False
+    """Show a long read's progress, if standard error is a terminal."""
+
+    def checked(self) -> "ReadOptions":
+        """The options in their plain forms."""
+        if self.decimal not in (None, ".", ","):
+            raise InputError(
+                f"{quoted(str(self.decimal))} is not a decimal mark.",
+                fix="Pass --decimal '.' or --decimal ','.",
+            )
+        if (mark := self.separator) is not None:
+            mark = _SEPARATOR_NAMES.get(mark, mark)
+            if len(mark) != 1 or not mark.isascii() or mark in '"\r\n\0':
+                raise InputError(
+                    f"{quoted(mark)} cannot separate columns.",
+                    fix="Pass one character as --separator, or the word tab.",
+                )
+        if self.quote not in (None, '"', "none"):
+            raise InputError(
+                f"--quote cannot be {quoted(str(self.quote))}.",
+                fix="Pass --quote none, or --quote '\"'.",
+            )
+        missing: Any = self.missing
+        if missing is not None:
+            spellings = missing if isinstance(missing, list | tuple | set) else [missing]
+            missing = tuple(map(str, spellings))
+        return replace(self, separator=mark, missing=missing)
 
 
 @dataclass(frozen=True, kw_only=True)

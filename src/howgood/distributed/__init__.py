@@ -4,26 +4,15 @@ from contextlib import AbstractContextManager, nullcontext
 from importlib.util import find_spec
 from typing import Any
 
-from howgood.data.loaded import Loaded
+from howgood.data.local import Loaded
 from howgood.errors import InputError
 from howgood.inputs import Request, load
-
-__all__ = ["on_cluster", "open_rows", "wants_cluster"]
 
 
 def open_rows(data: Any, request: Request, scheduler: Any = None) -> AbstractContextManager[Loaded]:
     """The validated rows: on a cluster if the data or `scheduler` calls for one, or else here."""
-    if wants_cluster(data, scheduler):
-        return on_cluster(data, request, scheduler)
-    return nullcontext(Loaded.locally(load(data, request)))
-
-
-def wants_cluster(data: Any, scheduler: Any) -> bool:
-    return scheduler is not None or hasattr(type(data), "__dask_graph__")
-
-
-def on_cluster(data: Any, request: Request, scheduler: Any) -> AbstractContextManager[Loaded]:
-    """Read and validate the rows on the workers, and keep them there while the context lasts."""
+    if scheduler is None and not hasattr(type(data), "__dask_graph__"):
+        return nullcontext(Loaded.locally(load(data, request)))
     if not (find_spec("dask") and find_spec("distributed")):
         raise InputError(
             "--scheduler needs Dask, which is not installed.",

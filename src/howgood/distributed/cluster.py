@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from distributed import Client, KilledWorker, LocalCluster, default_client
 
-from howgood.data.rows import Block
+from howgood.data.blocks import Block
 from howgood.errors import InputError
 from howgood.threads import on_this_thread, thread_count
 from howgood.wording import quoted

@@ -5,10 +5,9 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from howgood.data.blocks import Array, Column, joined, length
+from howgood.data.blocks import Array, Block, Column, joined, length
 from howgood.data.dataset import Contribution, Dataset, Ranges
 from howgood.data.local import LocalDataset
-from howgood.data.rows import Block
 from howgood.data.score_table import Entries, Marks, ScoreTable
 from howgood.distributed.cluster import Cluster
 from howgood.distributed.ranges import ClusterRanges

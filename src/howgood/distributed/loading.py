@@ -16,9 +16,9 @@ import dask.dataframe as dd
 import pyarrow as pa
 from dask.bytes import read_bytes
 
-from howgood.data.blocks import label_hashes, length
-from howgood.data.loaded import Loaded
-from howgood.data.rows import Block, Setup
+from howgood.data.blocks import Block, label_hashes, length
+from howgood.data.local import Loaded
+from howgood.data.rows import Setup
 from howgood.distributed.cluster import Cluster, connected
 from howgood.distributed.dataset import ClusterDataset
 from howgood.errors import InputError

@@ -10,10 +10,9 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from howgood.data.blocks import Array, joined
+from howgood.data.blocks import Array, Block, joined
 from howgood.data.dataset import Ranges
 from howgood.data.local import LocalDataset, LocalRanges
-from howgood.data.rows import Block
 from howgood.data.score_table import Entries, Mark, Marks, ScoreTable
 from howgood.data.sorting import score_tables
 from howgood.distributed.cluster import Cluster

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from howgood.data.dataset import Dataset
-from howgood.data.loaded import Loaded
+from howgood.data.local import Loaded
 from howgood.engine.lead import Lead, choose_lead
 from howgood.engine.posing import pose
 from howgood.engine.segments import Segments, periods, segments

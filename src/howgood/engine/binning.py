@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from howgood.data.blocks import Array, Column, column_of
+from howgood.data.blocks import Array, Block, Column, column_of
 from howgood.data.dataset import Dataset
-from howgood.data.rows import Block, Segmenting
+from howgood.data.rows import Segmenting
 from howgood.stats.moments import extremes
 from howgood.stats.quantiles import NUDGE, quantiles
 

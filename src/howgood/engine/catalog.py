@@ -4,11 +4,14 @@
 """
 
 from collections import ChainMap
+from dataclasses import replace
 from typing import Any
 
+from howgood.data.rows import Target
 from howgood.engine.metric import Metric, canonical
 from howgood.engine.task import Task
 from howgood.errors import InputError, suggest
+from howgood.wording import quoted
 
 TASKS: dict[str, type[Task[Any]]] = {}
 METRICS: ChainMap[str, Metric] = ChainMap()
@@ -31,3 +34,15 @@ def find_metric(typed: str, task: str) -> Metric:
         cause or f"There is no metric called {typed!r}.",
         fix=f"{suggest(name, known)}The choices are {', '.join(known)}.",
     )
+
+
+def target_for(task: object) -> Target | None:
+    """What the reader is to expect of the truth under --task. None leaves it to be inferred."""
+    if task is None:
+        return None
+    if not isinstance(task, str) or task not in TASKS:
+        raise InputError(
+            f"There is no task {quoted(str(task))}.",
+            fix=f"{suggest(str(task), TASKS)}The tasks are {', '.join(TASKS)}.",
+        )
+    return replace(TASKS[task].target, task=TASKS[task].name)

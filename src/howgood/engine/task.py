@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
+from howgood.data.blocks import Block
 from howgood.data.dataset import Dataset
-from howgood.data.rows import Block, Model, Setup
-from howgood.data.targets import Target
+from howgood.data.rows import Model, Setup, Target
 from howgood.engine.metric import Metric
 from howgood.engine.settings import Settings
 from howgood.records import Estimate, TaskName

@@ -7,8 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from howgood.data.blocks import Array, Column, take
-from howgood.data.rows import Block
+from howgood.data.blocks import Array, Block, Column, take
 from howgood.engine.task import Evaluation
 from howgood.records import Miss
 

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from howgood.data.blocks import Array
-from howgood.data.rows import Block, Predictions
+from howgood.data.blocks import Array, Block
+from howgood.data.rows import Predictions
 from howgood.inputs.arrow import to_arrow
 from howgood.inputs.infer.planning import Plan
 from howgood.inputs.layout import Label

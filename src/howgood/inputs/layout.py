@@ -4,8 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
-from howgood.data.reading import ReadOptions
-from howgood.data.targets import Target
+from howgood.data.rows import ReadOptions, Target
 from howgood.errors import InputError
 from howgood.records import Source
 

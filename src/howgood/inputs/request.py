@@ -3,8 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from howgood.data.reading import ReadOptions
-from howgood.data.targets import Target
+from howgood.data.rows import ReadOptions, Target
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -16,7 +15,7 @@ class Request:
     score: Any = None
     """One column; class scores as a mapping, "LABEL=COLUMN" texts or a matrix; or many models."""
     positive: Any = None
-    task: str | Target | None = None
+    target: Target | None = None
     weight: Any = None
     count: Any = None
     id: Any = None

@@ -9,8 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from howgood.data.blocks import Array
-from howgood.data.reading import ReadOptions
-from howgood.data.targets import MANY_CLASSES
+from howgood.data.rows import MANY_CLASSES, ReadOptions
 from howgood.inputs.arrow import to_arrow
 from howgood.inputs.columns.frames import Frame, as_columns
 from howgood.inputs.columns.names import find_column, fitting

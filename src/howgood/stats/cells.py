@@ -4,9 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from howgood.data.blocks import Array, Column, row_count, row_weight, square, sums_by
+from howgood.data.blocks import Array, Block, Column, row_count, row_weight, square, sums_by
 from howgood.data.dataset import Dataset
-from howgood.data.rows import Block
 
 _FEW_CELLS = 8
 _MANY_CELLS = 1 << 14

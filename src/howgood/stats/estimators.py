@@ -7,9 +7,8 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any, Generic, NamedTuple, Protocol, TypeAlias, TypeVar
 
-from howgood.data.blocks import Array, Column, row_weight, total
+from howgood.data.blocks import Array, Block, Column, row_weight, total
 from howgood.data.dataset import Dataset
-from howgood.data.rows import Block
 from howgood.stats.intervals import critical, hall
 from howgood.stats.measure import Bounds, Measure, Undefined, constant, point
 from howgood.stats.moments import Mean, block_moments, merged_mean, spread_of

@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from howgood.data.blocks import Array, Column, dot, row_count, row_weight, times, total
+from howgood.data.blocks import Array, Block, Column, dot, row_count, row_weight, times, total
 from howgood.data.dataset import Dataset
-from howgood.data.rows import Block
 
 
 class Spread(NamedTuple):

@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from howgood.data.blocks import Array, Column, row_count, row_weight, sliced, total
+from howgood.data.blocks import Array, Block, Column, row_count, row_weight, sliced, total
 from howgood.data.dataset import Dataset
-from howgood.data.rows import Block
 
 _SMALL = 1 << 15
 NUDGE = 1e-12

@@ -7,9 +7,8 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from howgood.data.blocks import Array, Column, row_count, row_weight, square, total
+from howgood.data.blocks import Array, Block, Column, row_count, row_weight, square, total
 from howgood.data.dataset import Dataset
-from howgood.data.rows import Block
 from howgood.data.score_table import Entries, ScoreTable
 from howgood.stats.quantiles import NUDGE
 

@@ -10,7 +10,7 @@ import pyarrow as pa
 from msgspec import structs
 
 from howgood.data.blocks import take
-from howgood.data.loaded import Loaded
+from howgood.data.local import Loaded
 from howgood.data.rows import Predictions
 from howgood.engine.assessment import Assessment, assess
 from howgood.engine.check import not_checked, run_checks

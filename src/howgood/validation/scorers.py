@@ -8,7 +8,8 @@ import numpy as np
 from sklearn.base import is_classifier
 from sklearn.metrics import make_scorer
 
-from howgood.data.loaded import Loaded
+from howgood.data.local import Loaded
+from howgood.data.rows import AMOUNTS, MANY_CLASSES, TWO_CLASSES
 from howgood.engine.catalog import METRICS
 from howgood.engine.posing import pose
 from howgood.engine.settings import Settings
@@ -61,7 +62,7 @@ def _of_labels(
             fix="Give it only positive, beta and costs.",
         )
     positive = rating.positive_of(np.union1d(y_true, y_pred).tolist())
-    outputs = {"prediction": y_pred, "task": "binary", "positive": positive}
+    outputs = {"prediction": y_pred, "target": TWO_CLASSES, "positive": positive}
     found = rating.of(y_true, outputs, sample_weight)
     return METRICS[rating.metric].bounds[0] if math.isnan(found) else found
 
@@ -94,14 +95,14 @@ class Rating:
     def outputs(self, estimator: Any, features: Any) -> dict[str, Any]:
         outputs: dict[str, Any] = {"prediction": estimator.predict(features)}
         if not is_classifier(estimator):
-            return outputs | {"task": "regression"}
+            return outputs | {"target": AMOUNTS}
         labels = estimator.classes_.tolist()
         scores, _ = class_scores(estimator, features)
         if scores is not None:
             outputs["score"] = dict(zip(map(str, labels), scores.T, strict=True))
         if len(labels) > 2:
-            return outputs | {"task": "multiclass", "positive": self.positive}
-        return outputs | {"task": "binary", "positive": self.positive_of(labels)}
+            return outputs | {"target": MANY_CLASSES, "positive": self.positive}
+        return outputs | {"target": TWO_CLASSES, "positive": self.positive_of(labels)}
 
     def positive_of(self, labels: list[Any]) -> Any:
         if self.positive is not None or pair_of(map(value_of, labels)):

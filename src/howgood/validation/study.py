@@ -9,9 +9,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from howgood.data.blocks import Array, take
-from howgood.data.rows import Block, Predictions, Setup
-from howgood.data.targets import TWO_CLASSES, Target
+from howgood.data.blocks import Array, Block, take
+from howgood.data.rows import TWO_CLASSES, Predictions, Setup, Target
 from howgood.errors import InputError
 from howgood.inputs import Request, Table, read_table
 from howgood.inputs.arrow import as_text, one_array
@@ -196,7 +195,9 @@ def _target(table: Table, request: Request) -> tuple[Any, Target]:
     found = truth_column(table, request.truth)
     if found is None:
         raise no_usual("truth", table.data.column_names)
-    target = target_of(*found, request.task or (None if request.positive is None else TWO_CLASSES))
+    target = target_of(
+        *found, request.target or (None if request.positive is None else TWO_CLASSES)
+    )
     if target is None:
         raise InputError(
             f"It is unclear whether column {quoted(found[1])} holds classes or quantities: its "
@@ -210,7 +211,7 @@ def _read_roles(table: Table, request: Request) -> tuple[Predictions, Any]:
     """Read the truth and the side columns as `evaluate` does. The groups come as typed, too."""
     truth, target = _target(table, request)
     size, header = table.data.num_rows, table.data.column_names
-    roles = Roles(replace(request, truth=truth, task=target), header)
+    roles = Roles(replace(request, truth=truth, target=target), header)
     layout = replace(
         roles.layout(models=[]), source=table.source, semicolons=table.separator == ";"
     )

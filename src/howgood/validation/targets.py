@@ -4,8 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from howgood.data.reading import ReadOptions
-from howgood.data.targets import AMOUNTS, MANY_CLASSES, TWO_CLASSES, Target, target_for
+from howgood.data.rows import AMOUNTS, MANY_CLASSES, TWO_CLASSES, ReadOptions, Target
 from howgood.errors import InputError
 from howgood.inputs import Table, read_table
 from howgood.inputs.columns.names import find_usual
@@ -35,10 +34,10 @@ def column_for(table: Table, given: Any, role: str) -> tuple[Table, str]:
     return own, role
 
 
-def target_of(table: Table, name: str, asked: str | Target | None) -> Target | None:
+def target_of(table: Table, name: str, asked: Target | None) -> Target | None:
     """None where whole numbers could as well be codes as amounts."""
-    if target := target_for(asked):
-        return target
+    if asked:
+        return asked
     truth = read_feature(table, name, strict=False)
     if truth.kind == "text":
         if truth.distinct > _MAYBE_CLASSES and truth.numerals().of_rows > 0.5:

@@ -14,7 +14,7 @@ import pyarrow.feather
 import pyarrow.parquet as pq
 import pytest
 
-from howgood.data.reading import ReadOptions
+from howgood.data.rows import ReadOptions
 from howgood.inputs import collapse
 from howgood.inputs.read import progress
 from howgood.inputs.read.formats import files, workbook

@@ -18,7 +18,7 @@ from support import binary_rows
 
 import howgood
 from howgood import InputError, threads
-from howgood.data.reading import ReadOptions
+from howgood.data.rows import ReadOptions
 from howgood.inputs import read_table
 from howgood.inputs.read import memory
 from howgood.inputs.read.formats import sheets

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from howgood.data.targets import target_for
 from howgood.errors import InputError
 from howgood.inputs.columns import names
 from howgood.inputs.columns.advice import refusal, refuse_shared_columns
@@ -85,7 +84,7 @@ class Roles:
         """Ends the keys of a model's fields, so that they differ between the tables of a join."""
         self.faults: dict[str, InputError] = {}
         self.request = request
-        self.target = target_for(request.task)
+        self.target = request.target
         self.header = header
         self.sample = sample
         self.size = size

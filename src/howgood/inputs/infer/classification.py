@@ -2,8 +2,7 @@
 
 from dataclasses import replace
 
-from howgood.data.rows import Model, Setup
-from howgood.data.targets import MANY_CLASSES, TWO_CLASSES, Target
+from howgood.data.rows import MANY_CLASSES, TWO_CLASSES, Model, Setup, Target
 from howgood.errors import InputError, suggest
 from howgood.inputs.infer import tasks
 from howgood.inputs.infer.class_scores import match_class_scores

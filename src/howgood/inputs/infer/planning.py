@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from howgood.data.rows import Model, Setup
-from howgood.data.targets import AMOUNTS
+from howgood.data.rows import AMOUNTS, Model, Setup
 from howgood.errors import InputError
 from howgood.inputs.columns.rivals import likeness
 from howgood.inputs.infer import tasks

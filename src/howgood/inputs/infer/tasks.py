@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import replace
 
-from howgood.data.targets import MANY_CLASSES, TWO_CLASSES, Target
+from howgood.data.rows import MANY_CLASSES, TWO_CLASSES, Target
 from howgood.errors import InputError
 from howgood.inputs.arrow import strings
 from howgood.inputs.infer.classes import find_classes

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from howgood.data.blocks import Array
-from howgood.data.reading import ReadOptions
+from howgood.data.rows import ReadOptions
 from howgood.errors import InputError
 from howgood.inputs import arrow
 from howgood.inputs.arrow import to_arrow, to_numpy

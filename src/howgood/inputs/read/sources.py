@@ -11,7 +11,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from howgood.data.reading import ReadOptions
+from howgood.data.rows import ReadOptions
 from howgood.errors import InputError
 from howgood.inputs.arrow import as_text, one_array, strings
 from howgood.inputs.columns.frames import Frame

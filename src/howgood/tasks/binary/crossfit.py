@@ -6,9 +6,8 @@ from itertools import product
 
 import numpy as np
 
-from howgood.data.blocks import Array, Column, column_of, mix
+from howgood.data.blocks import Array, Block, Column, column_of, mix
 from howgood.data.dataset import Dataset
-from howgood.data.rows import Block
 from howgood.data.score_table import ScoreTable
 from howgood.stats.quantiles import NUDGE, quantiles
 from howgood.stats.ranking import Place, Ranking, Totals

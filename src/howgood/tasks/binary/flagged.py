@@ -4,8 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from howgood.data.blocks import take
-from howgood.data.rows import Block
+from howgood.data.blocks import Block, take
 from howgood.engine.task import Evaluation
 from howgood.engine.worst_rows import row_names
 from howgood.errors import InputError

@@ -6,9 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from howgood.data.blocks import Array, Column, row_weight, times
+from howgood.data.blocks import Array, Block, Column, row_weight, times
 from howgood.data.dataset import Dataset
-from howgood.data.rows import Block
 from howgood.engine.settings import PRICES, CostColumn, Settings
 from howgood.stats.cells import Cells, tally_cells
 from howgood.stats.ranking import Totals

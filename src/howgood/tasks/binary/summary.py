@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from howgood.data.blocks import Array, Column, row_weight, times
-from howgood.data.rows import Block
+from howgood.data.blocks import Array, Block, Column, row_weight, times
 from howgood.engine.checks import ENOUGH_ROWS
 from howgood.engine.task import measure
 from howgood.stats.measure import Measure, Undefined

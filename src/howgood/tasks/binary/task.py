@@ -9,7 +9,7 @@ import numpy as np
 from howgood.data.blocks import column_of
 from howgood.data.dataset import Dataset
 from howgood.data.local import LocalDataset
-from howgood.data.targets import TWO_CLASSES
+from howgood.data.rows import TWO_CLASSES
 from howgood.engine.metric import by_name
 from howgood.engine.settings import THRESHOLD_OPTIONS
 from howgood.engine.task import Evaluation, Options, Probe

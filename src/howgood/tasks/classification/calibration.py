@@ -11,9 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from howgood.data.blocks import Array, Column, dot
+from howgood.data.blocks import Array, Block, Column, dot
 from howgood.data.dataset import Dataset
-from howgood.data.rows import Block
 from howgood.data.score_table import ScoreTable
 from howgood.records import Calibration, CalibrationBin
 from howgood.stats.grids import merged_evenly

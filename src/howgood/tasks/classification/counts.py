@@ -10,9 +10,8 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from howgood.data.blocks import Array, Column
+from howgood.data.blocks import Array, Block, Column
 from howgood.data.dataset import Dataset, Size
-from howgood.data.rows import Block
 from howgood.stats.cells import Cells
 
 _IS_RIGHT = np.array([True, False, False, True])

@@ -11,8 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from howgood.data.blocks import Array, row_count, row_weight, total
-from howgood.data.rows import Block
+from howgood.data.blocks import Array, Block, row_count, row_weight, total
 from howgood.engine.metric import Metric, Needs
 from howgood.stats.estimators import Baseline, Estimator, MeanOf
 from howgood.stats.intervals import critical, wilson

@@ -6,9 +6,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from howgood.data.blocks import Array, Column, column_of
+from howgood.data.blocks import Array, Block, Column, column_of
 from howgood.data.dataset import Dataset
-from howgood.data.rows import Block
 from howgood.engine.task import Evaluation, Task
 from howgood.engine.worst_rows import finite, worst_rows
 from howgood.records import ClassFigures, ConfusedPair, Confusion, Miss

@@ -6,8 +6,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any, TypeAlias
 
-from howgood.data.reading import ReadOptions
-from howgood.data.rows import Setup
+from howgood.data.rows import ReadOptions, Setup
 from howgood.errors import InputError
 from howgood.inputs import fold, read_table, value_of
 from howgood.wording import quoted

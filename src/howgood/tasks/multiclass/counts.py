@@ -8,9 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from howgood.data.blocks import Array, Column
+from howgood.data.blocks import Array, Block, Column
 from howgood.data.dataset import Dataset
-from howgood.data.rows import Block
 from howgood.records import Difference
 from howgood.stats.cells import tally_cells
 from howgood.stats.contrast import mcnemar, paired_t, t_test

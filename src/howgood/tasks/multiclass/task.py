@@ -6,10 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from howgood.data.blocks import Array, column_of, length
+from howgood.data.blocks import Array, Block, column_of, length
 from howgood.data.dataset import Dataset
-from howgood.data.rows import Block, Setup
-from howgood.data.targets import MANY_CLASSES
+from howgood.data.rows import MANY_CLASSES, Setup
 from howgood.engine.settings import Settings
 from howgood.engine.task import Evaluation, Options, Probe
 from howgood.records import Decision

@@ -8,6 +8,7 @@ import numpy as np
 
 from howgood.data.blocks import (
     Array,
+    Block,
     Column,
     column_of,
     row_count,
@@ -18,7 +19,6 @@ from howgood.data.blocks import (
     total,
 )
 from howgood.data.dataset import Dataset
-from howgood.data.rows import Block
 from howgood.engine.task import Summary, Task
 from howgood.records import Density, ErrorProfile, Histogram, SizeBin
 from howgood.stats.estimators import Baseline, Losses, mean_losses

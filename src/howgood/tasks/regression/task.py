@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from howgood.data.blocks import Block
 from howgood.data.dataset import Dataset
-from howgood.data.rows import Block
-from howgood.data.targets import AMOUNTS
+from howgood.data.rows import AMOUNTS
 from howgood.engine.task import Evaluation, Probe, Task
 from howgood.engine.worst_rows import finite, worst_rows
 from howgood.records import Miss

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from howgood.data.blocks import Array, take
+from howgood.data.blocks import Array, Block, take
 from howgood.data.local import LocalDataset
-from howgood.data.rows import Block, Model, Setup
+from howgood.data.rows import Model, Setup
 from howgood.engine.catalog import TASKS
 from howgood.engine.settings import Settings
 from howgood.stats.measure import Measure

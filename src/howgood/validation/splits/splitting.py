@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from howgood.data.blocks import Array
+from howgood.engine.catalog import target_for
 from howgood.engine.settings import flag, whole_option
 from howgood.errors import InputError
 from howgood.inputs import Table
@@ -68,7 +69,7 @@ def _truth(table: Table, options: dict[str, Any]) -> tuple[str | None, Array, tu
     """The truth's column, each row's class or -1, and the classes; none for amounts."""
     found = truth_column(table, options.get("truth"))
     name = found[1] if found and found[0] is table else None
-    target = found and target_of(*found, options.get("task"))
+    target = found and target_of(*found, target_for(options.get("task")))
     if found is None or (target and not target.has_classes):
         return name, np.zeros(table.data.num_rows, np.int64), ()
     codes, classes = found[0].labels(found[1])

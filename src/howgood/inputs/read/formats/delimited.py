@@ -8,7 +8,7 @@ from itertools import islice
 
 import pyarrow as pa
 
-from howgood.data.reading import ReadOptions
+from howgood.data.rows import ReadOptions
 from howgood.errors import InputError
 from howgood.inputs.limits import HEADER_LINES, MAX_COLUMNS, MAX_ROW_BYTES
 from howgood.inputs.read.formats.base import SAMPLE_ROWS, Reader, T, pipelined

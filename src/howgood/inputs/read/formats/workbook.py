@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 
 import pyarrow as pa
 
-from howgood.data.reading import ReadOptions
+from howgood.data.rows import ReadOptions
 from howgood.errors import InputError, suggest
 from howgood.inputs.arrow import strings
 from howgood.inputs.columns.names import fitting
