@@ -38,6 +38,8 @@ def measures(table, **roles):
 )
 def test_a_baseline_pairs_like_a_model_that_gives_its_answer(sample, role, name, guess, design):
     rows = 301
+    if name == "median_absolute_error":  # groups would change only how its density is estimated
+        design = {key: column for key, column in design.items() if key != "group"}
     table = sample(rows) | {"w": np.arange(rows) % 2 + 1, "shop": np.arange(rows) // 3}
     truths = np.repeat(table["truth"], table["w"] if design else 1)
     table["naive"] = np.full(rows, guess(truths))

@@ -1,6 +1,6 @@
 """Everything that is worked out about each model, before any judgement."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -52,7 +52,7 @@ def _as_expected(name: str, measure: Measure, evaluation: Evaluation[Any]) -> Me
     def shifted(value: float) -> float:
         return float(min(max(value + honest - flattered, least), most))
 
-    return replace(measure, value=shifted(measure.value), interval=measure.interval_of(shifted))
+    return measure._replace(value=shifted(measure.value), interval=measure.interval_of(shifted))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,6 +1,7 @@
 """The rows that a model gets most wrong."""
 
 import heapq
+import itertools
 import math
 from collections.abc import Callable
 from typing import Any
@@ -13,7 +14,9 @@ from howgood.records import Miss
 
 _STRIDES = 256
 
-Candidate = tuple[float, tuple[Any, ...], Miss]
+Describe = Callable[[Block], tuple[list[Any], list[Any], Array]]
+"""The truths, the predictions and the errors of some rows, as a report gives them."""
+Candidate = tuple[float, Any, Miss]
 
 
 def row_names(block: Block) -> list[str]:
@@ -23,12 +26,10 @@ def row_names(block: Block) -> list[str]:
     return [f"row {position + 1}" for position in np.asarray(block["row"]).tolist()]
 
 
-def worst_rows(
-    evaluation: Evaluation[Any], badness: Column, describe: Callable[[Block, str], Miss]
-) -> tuple[Miss, ...]:
-    """A badness of 0 or less is no mistake. `describe` takes a block of one row, and its name."""
-    most = evaluation.task.settings.misses
-    if not (most and evaluation.task.in_full):
+def worst_rows(of: Evaluation[Any], badness: Column, describe: Describe) -> tuple[Miss, ...]:
+    """A badness of 0 or less is no mistake."""
+    most = of.task.settings.misses
+    if not (most and of.task.in_full):
         return ()
 
     def of_block(block: Block) -> list[Candidate]:
@@ -40,15 +41,15 @@ def worst_rows(
         names = row_names(rows)
         # Ids break ties, so that the order of the rows does not.
         order = names if "id" in block else np.asarray(rows["row"]).tolist()
-        keys = heapq.nsmallest(
-            most, zip((-values[at]).tolist(), order, range(len(at)), strict=True)
-        )
+        kept = heapq.nsmallest(most, zip((-values[at]).tolist(), order, itertools.count()))
+        described = describe(take(rows, np.array([i for *_, i in kept], np.intp)))
         return [
-            (value, (tie,), describe(take(rows, np.array([i])), names[i])) for value, tie, i in keys
+            (value, tie, Miss(id=names[i], truth=truth, prediction=guess, error=_finite(error)))
+            for (value, tie, i), truth, guess, error in zip(kept, *described, strict=True)
         ]
 
-    found = [candidate for part in evaluation.data.collect(of_block) for candidate in part]
-    return tuple(miss for *_, miss in sorted(found, key=lambda each: each[:2])[:most])
+    found = [candidate for part in of.data.collect(of_block) for candidate in part]
+    return tuple(row for *_, row in sorted(found, key=lambda each: each[:2])[:most])
 
 
 def _largest(values: Array, most: int) -> Array:
@@ -65,5 +66,5 @@ def _largest(values: Array, most: int) -> Array:
     return at
 
 
-def finite(value: float) -> float | None:
+def _finite(value: float) -> float | None:
     return float(value) if math.isfinite(value) else None

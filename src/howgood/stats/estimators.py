@@ -3,7 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, Generic, NamedTuple, Protocol, TypeAlias, TypeVar
 
@@ -23,7 +23,7 @@ Loss: TypeAlias = Callable[[R], Array]
 class Losses(Generic[R]):
     """Each figure is worked out once. The means of those `together` share one pass.
 
-    Without `moments` that pass is quicker, and an interval would take another.
+    A baseline needs no interval, and is quicker without the `moments` for one.
     """
 
     def __init__(
@@ -76,7 +76,7 @@ def of_mean(value: float, influence: Column, data: Dataset, *, positive: bool) -
         return measure
     fitted = cache(lambda: hall(value, spread_of(data, influence), data.size, positive=positive))
     method = data.method("Hall's skew-corrected t")
-    return replace(measure, method=method, interval=lambda x: fitted()(x), influence=influence)
+    return measure._replace(method=method, interval=lambda x: fitted()(x), influence=influence)
 
 
 class Estimator(Protocol[S]):
@@ -120,9 +120,9 @@ class OfLosses(ABC, Generic[R]):
     def measure(self, summary: HasLosses[R], bounds: Bounds) -> Measure:
         found = self.of(summary.losses(), summary, bounds)
         if self.by_construction is not None:
-            return replace(found, baseline=constant(self.by_construction))
+            return found._replace(baseline=constant(self.by_construction))
         naive = self.of(self.baseline.losses(summary), summary, bounds)
-        return replace(found, baseline=Measure(naive.value, influence=naive.influence))
+        return found._replace(baseline=Measure(naive.value, influence=naive.influence))
 
 
 @dataclass(frozen=True)
@@ -173,7 +173,7 @@ class MedianOf(OfLosses[R]):
             return (loss(rows) > median) * 1.0
 
         variance = 0.25 * size.square / size.weight**2
-        if data.grouped:
+        if data.grouped and losses.moments:
             variance = max(variance, spread_of(data, losses.mean(is_above)).second * size.bessel)
 
         def interval(level: float) -> Bounds | None:
@@ -184,15 +184,14 @@ class MedianOf(OfLosses[R]):
             low, high = quantiles.at([0.5 - reach + half_row, min(0.5 + reach + half_row, 1.0)])
             return low, high
 
-        measure = replace(measure, interval=interval)
+        measure = measure._replace(interval=interval)
         ends = measure.bounds(0.95)
         if ends is None:
             return measure
         # The interval's width shows how thinly the losses lie about their median.
         sparsity = (ends[1] - ends[0]) / (2 * critical(0.95, size.degrees) * math.sqrt(variance))
         above, scale = losses.column(is_above), sparsity / size.weight
-        return replace(
-            measure,
+        return measure._replace(
             method=data.method("order statistics"),
             influence=lambda block: (above(block) - 0.5) * scale,
         )
@@ -216,10 +215,9 @@ class Transformed(Generic[S]):
     def _converted(self, inner: Measure) -> Measure:
         baseline, influence = inner.baseline and self._converted(inner.baseline), inner.influence
         if inner.value is None:
-            return replace(inner, baseline=baseline)
+            return inner._replace(baseline=baseline)
         slope = self.slope(inner.value)
-        return replace(
-            point(self.convert(inner.value), baseline),
+        return point(self.convert(inner.value), baseline)._replace(
             method=inner.method,
             interval=inner.interval and inner.interval_of(self.convert),
             influence=influence and (lambda block: influence(block) * slope),

@@ -2,8 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -38,8 +37,7 @@ def ratio(part: Any, whole: Any, text: str, cause: Cause = "rows") -> Any:
     return part / whole
 
 
-@dataclass(frozen=True)
-class Measure:
+class Measure(NamedTuple):
     value: float | None = None
     baseline: "Measure | None" = None
     """The same metric of a rule without a model. It has no interval of its own."""
@@ -81,7 +79,7 @@ class Measure:
 
     def by(self, means: str) -> "Measure":
         """The measure with a note, before its method, of how its rows were come by."""
-        return replace(self, method=self.method and f"{means}; {self.method}")
+        return self._replace(method=self.method and f"{means}; {self.method}")
 
     def estimate(self, level: float) -> Estimate:
         baseline = self.baseline.value if self.baseline else None

@@ -96,12 +96,13 @@ def tradeoffs(
 
 def _curves(thresholds: Array, outcome: Outcome, complete: bool) -> Curves:
     (fp, tp), (negatives, positives) = outcome.flagged["weight"], outcome.whole["weight"]
+    finite = np.isfinite(thresholds).all()
 
     def shares(part: Array, whole: Array | float) -> tuple[float, ...]:
         return tuple(np.minimum(part / whole, 1.0).tolist())
 
     return Curves(
-        threshold=tuple(map(as_threshold, thresholds.tolist())),
+        threshold=tuple(thresholds.tolist() if finite else map(as_threshold, thresholds.tolist())),
         flagged=tuple(outcome.rows_flagged.round().astype(np.int64).tolist()),
         tp=tuple(tp.tolist()),
         fp=tuple(fp.tolist()),

@@ -121,7 +121,7 @@ class _OfCosts(OfCounts):
         costs = Mean(cost_of_rows(flags.column, settings), self.value(flags.counts), size.weight)
         by_rows = spread_of(table.data, costs).second * size.bessel
         by_cells = float(gradient(self.value, flags.counts) ** 2 @ table.cells.weight)
-        return replace(self.on(table, bounds, by_cells and by_rows / by_cells), influence=costs)
+        return self.on(table, bounds, by_cells and by_rows / by_cells)._replace(influence=costs)
 
 
 def _averaged(on_actual: float, weighted: bool) -> OfCounts:

@@ -1,6 +1,5 @@
 """The metrics of how well scores put the positives first."""
 
-from dataclasses import replace
 from functools import partial
 
 from howgood.data.blocks import column_of
@@ -40,7 +39,7 @@ def _roc_auc(summary: TwoClasses) -> Measure:
     growth = design_effect(data, influence, areas.roc_variance)
     sizes = areas.effective_positives / growth, areas.effective_negatives / growth
     found = roc_measure(areas.roc, areas.roc_variance * growth, [sizes], data)
-    return replace(found, baseline=chance, influence=influence, test=_delong)
+    return found._replace(baseline=chance, influence=influence, test=_delong)
 
 
 ROC_AUC = Metric(
@@ -70,7 +69,7 @@ def _average_precision(summary: TwoClasses) -> Measure:
     positives /= 1 + max(heavier - 1, 0) * areas.precision / 3
     found = precision_measure(areas.precision, areas.precision_variance * growth, positives, data)
     test = partial(paired_t, of_ranks=True)
-    return replace(found, baseline=chance, influence=influence, test=test)
+    return found._replace(baseline=chance, influence=influence, test=test)
 
 
 AVERAGE_PRECISION = Metric(

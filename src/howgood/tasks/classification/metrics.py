@@ -174,7 +174,7 @@ def _surprise(rows: Probabilities) -> Array:
 def _at_the_ends(measure: Measure, summary: Classified) -> Measure:
     if measure.value == 0:
         why = "every row was certain and right, which sets no bound on the loss"
-        return replace(measure, interval=None, remark=why)
+        return measure._replace(interval=None, remark=why)
     if measure.value is not None:
         return measure
     losses = summary.losses()
@@ -188,7 +188,7 @@ def _at_the_ends(measure: Measure, summary: Classified) -> Measure:
     rows, loss, weight = np.sum(losses.data.collect(of_block), axis=0).tolist()
     why = f"{plural(rows, 'row')} gave the true class probability 0"
     why += f"; over the rest it is {loss / weight + 0.0:.4g}" if weight else ""
-    return replace(measure, undefined=Undefined(why, "model"))
+    return measure._replace(undefined=Undefined(why, "model"))
 
 
 LOG_LOSS = Metric(
@@ -216,7 +216,7 @@ def _bounded(measure: Measure, summary: Classified) -> Measure:
         ends = measure.bounds(level)
         return ends and (ends[0], min(ends[1], most))
 
-    return replace(measure, interval=interval)
+    return measure._replace(interval=interval)
 
 
 BRIER = Metric(

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -117,9 +117,8 @@ class OfCounts:
         found = self.on(table, bounds)
         if found.value is None or found.baseline is None:
             return found
-        return replace(
-            found,
-            baseline=replace(found.baseline, influence=flags.influence(self.baseline)),
+        return found._replace(
+            baseline=found.baseline._replace(influence=flags.influence(self.baseline)),
             influence=flags.influence(self.value),
             test=JointTest(flags, self.value, table.assumed or table.counts, self.mcnemar_on),
         )
@@ -129,7 +128,7 @@ class OfCounts:
         counts, size = table.assumed or table.counts, table.data.size
         found = attempt(self.value, counts, attempt(self.baseline, counts))
         if found.value is None or (table.products is not None and not size.varies):
-            return replace(found, remark=self.remark(counts))
+            return found._replace(remark=self.remark(counts))
         per_row = max(table.weight_per_row(self.value), least_per_row)
 
         def interval(level: float) -> Bounds:
@@ -143,7 +142,7 @@ class OfCounts:
 
         method = "Wilson" if self.proportion else "combined Wilson"
         method = table.data.method(method + ", at a fixed capacity" * bool(table.pinned))
-        return replace(found, remark=self.remark(counts), method=method, interval=interval)
+        return found._replace(remark=self.remark(counts), method=method, interval=interval)
 
 
 def _combined(formula: Formula, counts: Counts, per_row: float, z: float) -> Bounds:

@@ -9,7 +9,7 @@ import numpy as np
 from howgood.data.blocks import Array, Block, Column, column_of
 from howgood.data.dataset import Dataset
 from howgood.engine.task import Evaluation, Task
-from howgood.engine.worst_rows import finite, worst_rows
+from howgood.engine.worst_rows import worst_rows
 from howgood.records import ClassFigures, ConfusedPair, Confusion, Miss
 from howgood.stats.cells import Cells, group_products
 from howgood.stats.measure import Measure, Undefined
@@ -83,9 +83,11 @@ def mistakes(
         size *= predicted(block) != block["truth"]
         return size
 
-    def describe(row: Block, name: str) -> Miss:
-        truth, guess = labels[int(row["truth"][0])], labels[int(predicted(row)[0])]
-        return Miss(id=name, truth=truth, prediction=guess, error=finite(error(row)[0]))
+    def describe(rows: Block) -> tuple[list[str], list[str], Array]:
+        truths, guesses = (
+            [labels[k] for k in x.tolist()] for x in (rows["truth"], predicted(rows))
+        )
+        return truths, guesses, error(rows)
 
     return worst_rows(evaluation, badness, describe)
 
@@ -140,7 +142,7 @@ def _measures(table: Table) -> dict[str, Measure]:
     found = {}
     for name, (estimator, why) in _PER_CLASS.items():
         measure = estimator.on(table, (0, 1))
-        found[name] = replace(measure, undefined=measure.undefined and Undefined(why))
+        found[name] = measure._replace(undefined=measure.undefined and Undefined(why))
     return found
 
 

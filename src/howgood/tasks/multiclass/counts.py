@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -91,7 +91,7 @@ class OfClassCounts:
         found = attempt(self.value, counts, attempt(self.baseline, counts))
         if (value := found.value) is None:
             return found
-        found = replace(found, remark=self.remark(counts))
+        found = found._replace(remark=self.remark(counts))
         if not data.size.varies:
             return found
         (table, square), cells, slopes = (
@@ -101,7 +101,7 @@ class OfClassCounts:
         )
         influence = slopes.influence(predicted.column)
         test = _McNemar(predicted.column) if self.is_accuracy else None
-        found = replace(found, influence=influence, test=test)
+        found = found._replace(influence=influence, test=test)
         squared_slopes = self.slopes(table).by_cell() ** 2
         by_class = (squared_slopes * square).sum(axis=1)
         variance, growth = float(by_class.sum()), 1.0
@@ -137,7 +137,7 @@ class OfClassCounts:
             return least + span * low, least + span * high
 
         method = "Wilson" if self.is_accuracy else "Wilson on the delta-method size"
-        return replace(found, method=data.method(method), interval=interval)
+        return found._replace(method=data.method(method), interval=interval)
 
 
 @dataclass(frozen=True)

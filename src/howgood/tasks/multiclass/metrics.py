@@ -135,11 +135,11 @@ def _mean_area(summary: ManyClasses, area: float, influence: Column) -> Measure:
             (each.effective_positives / growth, each.effective_negatives / growth)
             for each in areas.by_class.values()
         ]
-        found = replace(roc_measure(area, variance, sizes, data), influence=influence)
+        found = roc_measure(area, variance, sizes, data)._replace(influence=influence)
     names = listed([quoted(label) for label in areas.left_out], 20)
     remark = f"leaves out {names}: no score, or never in the truth" if names else None
     test = partial(paired_t, of_ranks=True)
-    return replace(found, baseline=constant(0.5), remark=remark, test=test)
+    return found._replace(baseline=constant(0.5), remark=remark, test=test)
 
 
 def _macro(summary: ManyClasses) -> Measure:
@@ -189,7 +189,7 @@ class _OfCostMatrix:
         value = float((prices * counts.table).sum()) / counts.total
         mean = Mean(lambda block: prices[block["truth"], predicted(block)], value, counts.total)
         found = of_mean(value, mean, summary.data, positive=prices.min() >= 0)
-        return replace(found, baseline=point((counts.actual @ prices).min() / counts.total))
+        return found._replace(baseline=point((counts.actual @ prices).min() / counts.total))
 
 
 METRICS = by_name(

@@ -1,23 +1,12 @@
 """The metrics of predicted amounts."""
 
 import math
-from dataclasses import replace
 
-import numpy as np
-
-from howgood.data.blocks import Array, row_count, total
+from howgood.data.blocks import row_count, total
 from howgood.engine.metric import Metric, by_name
 from howgood.stats.estimators import MeanOf, MedianOf, RatioOf, Transformed
 from howgood.stats.measure import Measure, Undefined
-from howgood.tasks.regression.summary import (
-    MEAN,
-    MEDIAN,
-    Amounts,
-    Residuals,
-    absolute,
-    signed,
-    squared,
-)
+from howgood.tasks.regression.summary import MEAN, MEDIAN, Amounts, absolute, signed, squared
 from howgood.wording import plural
 
 _SAMPLE = "Truths of 10, 20 and 30 are predicted as 11, 18 and 36"
@@ -65,17 +54,12 @@ R2 = Metric(
 )  # fmt: skip
 
 
-def _relative(rows: Residuals) -> Array:
-    shares: Array = rows.residual / rows.truth
-    return np.abs(shares, out=shares)
-
-
 def _naming_zeros(measure: Measure, summary: Amounts) -> Measure:
     if measure.value is not None:
         return measure
     zeros = sum(summary.data.collect(lambda block: total(block["truth"] == 0, row_count(block))))
     why = Undefined(f"the truth is 0 in {plural(zeros, 'row')}")
-    return replace(measure, undefined=why) if zeros else measure
+    return measure._replace(undefined=why) if zeros else measure
 
 
 MAPE = Metric(
@@ -84,7 +68,7 @@ MAPE = Metric(
     formula="the mean of |prediction - truth| / |truth|",
     example=f"{_SAMPLE}: (0.1 + 0.1 + 0.2) / 3 = 0.133.",
     misleads="Truths near 0 blow it up, and it favours predicting too low.",
-    estimator=MeanOf(_relative, MEDIAN, _naming_zeros),
+    estimator=MeanOf(lambda rows: abs(rows.residual / rows.truth), MEDIAN, _naming_zeros),
 )  # fmt: skip
 
 MEDIAN_ABSOLUTE_ERROR = Metric(

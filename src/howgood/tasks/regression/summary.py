@@ -1,8 +1,9 @@
 """A model of amounts on some rows: its residuals, their shape, and the constant baselines."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -32,12 +33,16 @@ _FINE_BINS = 2048
 _SIZE_BINS = 5
 
 
-class Residuals:
-    """A residual is the prediction minus the truth. A baseline's prediction is one number."""
+class Residuals(NamedTuple):
+    """What a loss sees of some rows. A baseline's prediction is one number."""
 
-    def __init__(self, truth: Array, prediction: Array | float) -> None:
-        self.truth, self.prediction = truth, prediction
-        self.residual: Array = prediction - truth
+    truth: Array
+    prediction: Array | float
+
+    @property
+    def residual(self) -> Array:
+        """A new array, which NumPy reuses for an operator's result, though not for `np.abs`."""
+        return self.prediction - self.truth
 
 
 def signed(rows: Residuals) -> Array:
@@ -45,11 +50,11 @@ def signed(rows: Residuals) -> Array:
 
 
 def absolute(rows: Residuals) -> Array:
-    return np.abs(rows.residual)
+    return abs(rows.residual)
 
 
 def squared(rows: Residuals) -> Array:
-    return np.square(rows.residual)
+    return rows.residual**2
 
 
 MEAN = Baseline("always predicting the mean", lambda summary: summary.of_mean)
@@ -193,8 +198,8 @@ def _by_size(summary: Amounts, fine: Array, size_bin: Column) -> tuple[SizeBin, 
         measure = Measure(value, constant(0.0))
         if degrees > 0.5:
             error = math.sqrt(variance[i] * units[i] / degrees) / weight[i]
-            measure = replace(
-                measure, method=data.method("t"), interval=symmetric(value, error, degrees)
+            measure = measure._replace(
+                method=data.method("t"), interval=symmetric(value, error, degrees)
             )
         return SizeBin(
             rows=round(rows[i]), predicted=mean, actual=mean - value, bias=measure.estimate(level)

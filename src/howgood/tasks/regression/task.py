@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from howgood.data.blocks import Block
+from howgood.data.blocks import Array, Block
 from howgood.data.dataset import Dataset
 from howgood.data.rows import AMOUNTS
 from howgood.engine.task import Evaluation, Probe, Task
-from howgood.engine.worst_rows import finite, worst_rows
-from howgood.records import Miss
+from howgood.engine.worst_rows import worst_rows
 from howgood.stats.moments import extremes
 from howgood.tasks.regression.metrics import MAE, METRICS
 from howgood.tasks.regression.sentences import of_amounts
@@ -47,9 +46,8 @@ class Regression(Task[Amounts]):
     def details(self, evaluation: Evaluation[Amounts]) -> dict[str, Any]:
         summary, key = evaluation.summary, evaluation.summary.key
 
-        def describe(row: Block, name: str) -> Miss:
-            truth, guess = float(row["truth"][0]), float(row[key][0])
-            return Miss(id=name, truth=truth, prediction=guess, error=finite(guess - truth))
+        def describe(rows: Block) -> tuple[list[float], list[float], Array]:
+            return rows["truth"].tolist(), rows[key].tolist(), rows[key] - rows["truth"]
 
         largest = worst_rows(evaluation, summary.of_model.column(absolute), describe)
         return {"misses": largest, "errors": summary.profile}

@@ -111,7 +111,7 @@ def with_baselines(
 
     def trained(measures: Mapping[str, Measure]) -> dict[str, Measure]:
         return {
-            name: replace(each, baseline=Measure(values[name]))
+            name: each._replace(baseline=Measure(values[name]))
             if name in values and each.baseline and each.baseline.value is not None
             else each
             for name, each in measures.items()
@@ -169,9 +169,9 @@ def with_thresholds(
     counts = own.summary.table()[0].counts
     # Paired tests go by the flags of the threshold that is shown.
     expected = {
-        name: replace(own.measures[name], influence=shown.influence, test=shown.test).by(
-            "cut from training rows"
-        )
+        name: own.measures[name]
+        ._replace(influence=shown.influence, test=shown.test)
+        .by("cut from training rows")
         for name, shown in found.summary.measures_at(counts).items()
     }
     summary = replace(found.summary, flagged=flagged._replace(held_out=counts))
