@@ -68,8 +68,8 @@ def test_one_class_gets_no_roc_curve(kind):
 
 
 def test_given_predictions_are_not_marked_as_a_cut():
-    assert ranking.CUT in [mark.label for mark in ranking.roc(sample("binary")).marks]
-    assert ranking.CUT not in [mark.label for mark in ranking.roc(sample("given")).marks]
+    assert ranking.AT_THRESHOLD in [mark.label for mark in ranking.roc(sample("binary")).marks]
+    assert ranking.AT_THRESHOLD not in [mark.label for mark in ranking.roc(sample("given")).marks]
 
 
 def test_headline_figures_are_cross_fitted_where_the_verdict_is():

@@ -51,7 +51,7 @@ def constant_score(found: Assessment[Any]) -> Check:
     question="Are there enough rows for the figures to mean much?",
     rule=f"Fails under {ENOUGH_ROWS} rows in either of two classes, {ENOUGH_IN_EACH_OF_MANY} in "
     f"any of many, {ENOUGH_ROWS} in all, or {ENOUGH_GROUPS} groups. Uneven weights count as fewer.",
-    example="With 8 real cases, one more catch moves recall by 12 points.",
+    example="With 8 positives, one more catch moves recall by 12 points.",
     misleads="Enough rows for a rough figure may be far too few to compare two good models.",
 )
 def few_cases(found: Assessment[Any]) -> Check:
@@ -73,8 +73,8 @@ def few_cases(found: Assessment[Any]) -> Check:
     code="missing-rows",
     question="Could the rows that got no prediction change the result?",
     rule="Fails when counting them as mistakes moves the lead metric outside its interval. In a "
-    "regression, a mistake is the largest miss seen.",
-    example="150 of 200 real cases got no score: recall is 80% on the rest, but 20% on all.",
+    "regression, a mistake is the largest residual seen.",
+    example="150 of 200 positives got no score: recall is 80% on the rest, but 20% on all.",
     misleads="Rows that never reached the file cannot be counted.",
     urgency=3,
 )
@@ -135,10 +135,10 @@ def too_good(found: Assessment[Any]) -> Check:
 @CheckInfo(
     code="weak-segment",
     question="Does the model do clearly worse on some segment than on the others?",
-    rule="Sets each segment of --by against the others on ROC-AUC (or specificity) and recall, on "
-    "accuracy for many classes, or on MAE, with Bonferroni's correction at 5%. The gap must be 3 "
-    "points of ROC-AUC or accuracy, 5 of recall or specificity, or 15% of MAE. With scores, a "
-    "lower recall where cases are also rarer is expected, and passes.",
+    rule="Sets each segment of --by against the others on ROC-AUC (or specificity) and recall, "
+    "on accuracy for many classes, or on MAE, with Bonferroni's correction at 5%. The difference "
+    "must be 3 points of ROC-AUC or accuracy, 5 of recall or specificity, or 15% of MAE. With "
+    "scores, a lower recall where positives are also rarer is expected, and passes.",
     example="ROC-AUC is 0.55 for customers in their first month, and 0.85 for the rest.",
     misleads="A small segment can be weak and pass. Errors are larger where the target is larger.",
     urgency=2,

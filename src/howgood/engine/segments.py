@@ -19,7 +19,7 @@ from howgood.stats.intervals import critical
 from howgood.stats.measure import Measure
 from howgood.stats.moments import extremes
 
-FALSE_ALARM_RATE = 0.05
+SIGNIFICANCE = 0.05
 _NUMERIC_BINS = 5
 _PERIODS = 8
 _OUTPUT = re.compile(r"(^|[\W_])(score|proba?|probability|pred|prediction)($|[\W_])", re.I)
@@ -91,7 +91,7 @@ def segments(evaluation: Evaluation[Any]) -> Segments:
     bins = [bins_of(data, column, _NUMERIC_BINS) for column in columns]
     # Bonferroni over every one-sided look that may be taken.
     looks = max(sum(len(each.labels) - 1 for each in bins) * len(probes), 2)
-    strict = 1 - 2 * FALSE_ALARM_RATE / looks
+    strict = 1 - 2 * SIGNIFICANCE / looks
     slices, weaknesses, compared = {}, [], 0
     for column, each in zip(columns, bins, strict=True):
         results = _each_segment(task, data, column.key, each, probes, strict)
@@ -138,9 +138,9 @@ def _exact_bounds(measure: Measure, level: float) -> tuple[float, float] | None:
         return None
     far = ends[share < 0.5]
     trials = critical(0.95) ** 2 * far * (1 - far) / (share - far) ** 2
-    hits, misses, tail = trials * share, trials * (1 - share), (1 - level) / 2
-    low = float(betaincinv(hits, misses + 1, tail)) if hits else 0.0
-    return low, float(betaincinv(hits + 1, misses, 1 - tail)) if misses else 1.0
+    hits, failures, tail = trials * share, trials * (1 - share), (1 - level) / 2
+    low = float(betaincinv(hits, failures + 1, tail)) if hits else 0.0
+    return low, float(betaincinv(hits + 1, failures, 1 - tail)) if failures else 1.0
 
 
 def _pooled(samples: Array) -> Sample:

@@ -1,4 +1,4 @@
-"""Records about where to cut."""
+"""Records about the threshold."""
 
 from typing import Literal, TypeAlias
 
@@ -31,7 +31,7 @@ class TieFill(Record, frozen=True, kw_only=True):
 
 
 class Decision(Record, frozen=True, kw_only=True):
-    """The cut. `threshold` is null where the predictions were given, or no number flags nobody."""
+    """`threshold` is null where the predictions were given, or no number flags nobody."""
 
     threshold: Threshold | None
     flagged: int | None
@@ -48,9 +48,9 @@ class Decision(Record, frozen=True, kw_only=True):
 
 
 class Curves(Record, frozen=True, kw_only=True):
-    """Real cuts with exact counts, from the highest score down to flagging every row.
+    """Real thresholds with exact counts, from the highest score down to flagging every row.
 
-    `flagged` counts rows; `tp` and `fp` are weighted. `complete` says that no cut was thinned out.
+    `flagged` counts rows; `tp` and `fp` are weighted. `complete` says that none was thinned out.
     """
 
     threshold: tuple[Threshold, ...]
@@ -77,7 +77,7 @@ class Decile(Record, frozen=True, kw_only=True):
 
 
 class NetBenefit(Record, frozen=True, kw_only=True):
-    """Net cases found per row when flagging at `threshold`, against flagging everybody."""
+    """Net positives found per row when flagging at `threshold`, against flagging everybody."""
 
     threshold: float
     model: float

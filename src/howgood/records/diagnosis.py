@@ -34,7 +34,7 @@ class Calibration(Record, frozen=True, kw_only=True):
 
 
 class Miss(Record, frozen=True, kw_only=True):
-    """For two classes `error` is the probability minus the truth, or the score minus the cut.
+    """For two classes `error` is the probability minus the truth, or score minus threshold.
 
     For many it is the score of the wrong class. Labels are text.
     """
@@ -78,7 +78,7 @@ class SizeBin(Record, frozen=True, kw_only=True):
 
 
 class ErrorProfile(Record, frozen=True, kw_only=True):
-    """Regression errors. The `top_rows` largest misses hold `top_share` of the squared error."""
+    """A regression's residuals. The `top_rows` largest hold `top_share` of the squared error."""
 
     rmse_to_mae: float | None
     top_rows: int

@@ -16,7 +16,7 @@ _BETTER = {
     "lower": "Lower is better.",
     "zero": "Nearer 0 is better.",
 }
-LETTERS = "TP: cases flagged. FP: false alarms. FN: cases missed. TN: other rows left alone."
+LETTERS = "TP, FP: true and false positives. TN, FN: true and false negatives."
 
 
 class Topic(NamedTuple):

@@ -33,10 +33,10 @@ def symmetric(value: float, error: float, degrees: float) -> Interval:
 
 def wilson(hits: float, trials: float, z: float) -> tuple[float, float]:
     """Wilson's score interval, with no continuity correction."""
-    misses = max(trials - hits, 0.0)
+    failures = max(trials - hits, 0.0)
     centre = (hits + z * z / 2) / (trials + z * z)
-    reach = z * math.sqrt(hits * misses / trials + z * z / 4) / (trials + z * z)
-    return (centre - reach if hits else 0.0), (min(centre + reach, 1.0) if misses else 1.0)
+    reach = z * math.sqrt(hits * failures / trials + z * z / 4) / (trials + z * z)
+    return (centre - reach if hits else 0.0), (min(centre + reach, 1.0) if failures else 1.0)
 
 
 def on_logit_scale(value: float, error: float, z: float) -> tuple[float, float]:

@@ -39,8 +39,8 @@ def score_is_confidence(found: Evaluation[TwoClasses]) -> Check | None:
 @CheckInfo(
     code="default-threshold",
     question="Is the usual cut of 0.5 wasting scores that rank well?",
-    rule="Fails when the cut is 0.5, it gets under 30% of one class right, the scores rank better "
-    "than chance, and another cut's balanced accuracy is at least 10 points higher.",
+    rule="Fails when the threshold is 0.5, it gets under 30% of one class right, the scores rank "
+    "better than chance, and another threshold's balanced accuracy is at least 10 points higher.",
     example="With 2% fraud, few honest probabilities reach 0.5, so almost nothing is flagged.",
     misleads="0.5 is right if both mistakes truly cost the same, however few rows it flags.",
     needs=TwoClasses,

@@ -38,7 +38,7 @@ def decision_of(evaluation: Evaluation[TwoClasses], flagged: Flagged) -> Decisio
     return Decision(
         threshold=None if point.threshold is None else as_threshold(point.threshold),
         flagged=round(outcome.rows_flagged),
-        tied_at_cut=point.tied_at_cut,
+        tied_at_cut=point.tied,
         cost=cost,
         expected=task.estimates(expected) if expected else None,
         rule=point.rule,

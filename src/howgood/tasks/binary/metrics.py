@@ -24,8 +24,8 @@ PRECISION = Metric(
     question="Of the rows flagged, how many were real cases?",
     formula="TP / (TP + FP)",
     example=f"{SAMPLE}: 8 / 12 = 67%.",
-    misleads="It ignores the cases missed: one safe flag scores 100%. It falls when cases are "
-    "rarer in use than in the test rows.",
+    misleads="It ignores the positives missed: one safe flag scores 100%. It falls when "
+    "positives are rarer in use than in the test rows.",
     estimator=shared.OF_PRECISION,
 )  # fmt: skip
 
@@ -34,7 +34,7 @@ RECALL = Metric(
     question="Of the real cases, how many were caught?",
     formula="TP / (TP + FN)",
     example=f"{SAMPLE}: 8 / 10 = 80%.",
-    misleads="It ignores false alarms: flagging everyone scores 100%. Read it against its "
+    misleads="It ignores false positives: flagging everyone scores 100%. Read it against its "
     "baseline, the share of rows flagged.",
     estimator=replace(shared.OF_RECALL, mcnemar_on=(True,)),
 )  # fmt: skip
@@ -44,8 +44,8 @@ F1 = Metric(
     question="Are precision and recall both high?",
     formula="2 TP / (2 TP + FP + FN)",
     example=f"{SAMPLE}: 16 / 22 = 0.73.",
-    misleads="It treats a miss and a false alarm as equally bad, and is high for free when the "
-    "positive class is the common one.",
+    misleads="It treats a false negative and a false positive as equally bad, and is high for "
+    "free when the positive class is the common one.",
     estimator=shared.OF_F1,
 )  # fmt: skip
 
@@ -64,7 +64,7 @@ SPECIFICITY = Metric(
     question="Of the rows that are not cases, how many were left alone?",
     formula="TN / (TN + FP)",
     example=f"{SAMPLE}: 86 / 90 = 96%.",
-    misleads="When cases are rare, 99% can still mean that most flags are false alarms.",
+    misleads="When positives are rare, 99% can still mean that most flags are false positives.",
     estimator=replace(
         proportion(
             lambda c: (c.tn, c.negatives), lambda c: c.cleared / c.total,
@@ -79,7 +79,7 @@ NPV = Metric(
     question="Of the rows left alone, how many really were not cases?",
     formula="TN / (TN + FN)",
     example=f"{SAMPLE}: 86 / 88 = 98%.",
-    misleads="When cases are rare it is near 100% for any model.",
+    misleads="When positives are rare it is near 100% for any model.",
     estimator=proportion(
         lambda c: (c.tn, c.cleared), lambda c: c.negatives / c.total,
         "every row was flagged", "model",

@@ -1,4 +1,4 @@
-"""How well scores put the real cases first: the ROC, precision-recall and gain curves."""
+"""How well scores put the positives first: the ROC, precision-recall and gain curves."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -21,7 +21,7 @@ from howgood.render.charts.shapes import (
 )
 from howgood.wording import figures, likely, percent
 
-CUT = "The report's cut"
+AT_THRESHOLD = "The report's cut"
 _CHANCE = Line("Random order", [(0, 0), (1, 1)], GUIDE)
 
 
@@ -43,7 +43,7 @@ def recall_of(report: ReportRecord, chart: str) -> tuple[Curves, Sequence[float]
 
 
 def stop_of(report: ReportRecord) -> int | None:
-    """Where on the curves the report's cut lies; -1 where it flags nobody."""
+    """Where on the curves the report's threshold lies; -1 where it flags nobody."""
     decision, curves = report.decision, report.curves
     if decision is None or curves is None or decision.rule == "given":
         return None
@@ -63,14 +63,14 @@ def _marks(
     report: ReportRecord, guide: Line, line: Line, x: Sequence[float], y: Sequence[float]
 ) -> list[Mark]:
     at = stop_of(report)
-    cut = [] if at is None or at < 0 else [Dots(CUT, [Dot(x[at], y[at])])]
-    return [guide, line, *cut]
+    dots = [] if at is None or at < 0 else [Dots(AT_THRESHOLD, [Dot(x[at], y[at])])]
+    return [guide, line, *dots]
 
 
 def roc(report: ReportRecord) -> Graph:
     curves, recall = recall_of(report, "ROC curve")
-    alarms = curves.false_positive_rate
-    if alarms is None:
+    false_rate = curves.false_positive_rate
+    if false_rate is None:
         raise lacking("ROC curve", "the truth has no negative rows")
     area, at = report.metrics.get("roc_auc"), stop_of(report)
     clauses = []
@@ -81,16 +81,16 @@ def roc(report: ReportRecord) -> Graph:
     if at is not None and at >= 0:
         clauses.append(
             f"on these rows the cut catches {percent(recall[at])} of the real cases and flags "
-            f"{percent(alarms[at])} of the rest"
+            f"{percent(false_rate[at])} of the rest"
         )
     sentence = "; ".join(clauses) or "each point is one cut"
-    line = Line(report.name, [(0, 0), *zip(alarms, recall, strict=True)])
+    line = Line(report.name, [(0, 0), *zip(false_rate, recall, strict=True)])
     return Graph(
         "ROC curve",
         f"{sentence[0].upper()}{sentence[1:]}.",
         shares("Other rows flagged (false positive rate)"),
         shares("Real cases caught (recall)"),
-        _marks(report, _CHANCE, line, alarms, recall),
+        _marks(report, _CHANCE, line, false_rate, recall),
         note_on(report),
     )
 
@@ -98,7 +98,7 @@ def roc(report: ReportRecord) -> Graph:
 def precision_recall(report: ReportRecord) -> Graph:
     curves, recall = recall_of(report, "precision-recall curve")
     precision, base_rate = curves.precision, curves.precision[-1]
-    # Steps, as average precision counts them: a straight line between two cuts would flatter.
+    # Steps, as average precision counts them: a straight line between thresholds would flatter.
     points = [
         point
         for before, after, level in zip([0.0, *recall], recall, precision, strict=False)

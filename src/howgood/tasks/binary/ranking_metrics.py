@@ -18,7 +18,7 @@ from howgood.tasks.classification.area_intervals import (
 )
 from howgood.tasks.classification.metrics import NO_POSITIVES, ONE_CLASS
 
-_SAMPLE = "Cases score 0.9 and 0.4, and other rows 0.6 and 0.2"
+_SAMPLE = "Positives score 0.9 and 0.4, and negatives 0.6 and 0.2"
 
 
 def _delong(a: Measure, b: Measure, value: float, data: Dataset, level: float) -> Difference | None:
@@ -45,10 +45,11 @@ def _roc_auc(summary: TwoClasses) -> Measure:
 ROC_AUC = Metric(
     name="roc_auc", title="ROC-AUC", better="higher", bounds=(0, 1),
     question="How often does a real case score higher than a row that is not one?",
-    formula="pairs of a case and a non-case in the right order / all such pairs; ties count half",
+    formula="pairs of a positive and a negative in the right order / all such pairs; ties count "
+    "half",
     example=f"{_SAMPLE}: 3 of the 4 pairs are in order, so 0.75.",
-    misleads="It says nothing about any one cut. With rare cases it can be high while most "
-    "flags are false.",
+    misleads="It says nothing about any one threshold. With rare positives it can be high while "
+    "most flags are false.",
     too_good=0.9999,
     estimator=OfRanks(_roc_auc),
 )  # fmt: skip
@@ -75,8 +76,8 @@ def _average_precision(summary: TwoClasses) -> Measure:
 AVERAGE_PRECISION = Metric(
     name="average_precision", title="Average precision", better="higher", bounds=(0, 1),
     question="Going down the list by score, how precise are the flags as each case is found?",
-    formula="the mean, over the real cases, of the precision at that case's score",
-    example=f"{_SAMPLE}: the cases come 1st and 3rd, so (1/1 + 2/3) / 2 = 0.83.",
-    misleads="Its baseline is the share of cases, so it does not compare across data sets.",
+    formula="the mean, over the positives, of the precision at that positive's score",
+    example=f"{_SAMPLE}: the positives come 1st and 3rd, so (1/1 + 2/3) / 2 = 0.83.",
+    misleads="Its baseline is the share of positives, so it does not compare across data sets.",
     estimator=OfRanks(_average_precision),
 )  # fmt: skip

@@ -1,4 +1,4 @@
-"""Charts along the score: what each cut gives and costs, where scores fall, and calibration."""
+"""Charts along the score: what each threshold gives and costs, and where scores fall."""
 
 from collections.abc import Sequence
 
@@ -17,12 +17,12 @@ from howgood.render.charts.shapes import (
     joined,
     lacking,
 )
-from howgood.tasks.binary.ranking_charts import CUT, curves_of, recall_of, stop_of
+from howgood.tasks.binary.ranking_charts import AT_THRESHOLD, curves_of, recall_of, stop_of
 from howgood.wording import number, percent, plural, quoted, threshold_text
 
 
 def _along(curves: Curves, values: Sequence[float], chart: str) -> list[tuple[float, float]]:
-    """A value holds from its cut down to the next, where every cut is known."""
+    """A value holds from its threshold down to the next, where every one is known."""
     points: list[tuple[float, float]] = []
     for threshold, value in zip(map(float, curves.threshold), values, strict=True):
         if abs(threshold) <= FARTHEST:
@@ -34,11 +34,11 @@ def _along(curves: Curves, values: Sequence[float], chart: str) -> list[tuple[fl
     return points
 
 
-def _cut_marks(report: ReportRecord, curves: Curves, *series: Sequence[float]) -> list[Mark]:
+def _threshold_marks(report: ReportRecord, curves: Curves, *series: Sequence[float]) -> list[Mark]:
     at = stop_of(report)
     if at is None or at < 0 or abs(threshold := float(curves.threshold[at])) > FARTHEST:
         return []
-    return [Dots(CUT, [Dot(threshold, values[at]) for values in series])]
+    return [Dots(AT_THRESHOLD, [Dot(threshold, values[at]) for values in series])]
 
 
 def _thresholds(points: Sequence[tuple[float, float]]) -> Axis:
@@ -62,7 +62,7 @@ def thresholds(report: ReportRecord) -> Graph:
         f"{sentence}.",
         _thresholds(right),
         shares("Precision, recall"),
-        [*marks, *_cut_marks(report, curves, precision, recall)],
+        [*marks, *_threshold_marks(report, curves, precision, recall)],
         by_weight(report),
     )
 
@@ -84,7 +84,7 @@ def cost(report: ReportRecord) -> Graph:
         f"flagging nobody and {number(costs.everybody)} for flagging everybody.",
         x,
         spanning("Total cost", [0, costs.nobody, *curves.cost]),
-        [nobody, Line(report.name, points), *_cut_marks(report, curves, curves.cost)],
+        [nobody, Line(report.name, points), *_threshold_marks(report, curves, curves.cost)],
         joined(note, "Costs are weighted." * report.rows.weighted),
     )
 

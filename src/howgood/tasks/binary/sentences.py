@@ -67,28 +67,28 @@ def of_flags(found: Evaluation[TwoClasses], lead: str, room: int) -> list[str]:
 def _catches(found: Evaluation[TwoClasses], at: Flagged, lead: str, room: int) -> list[str]:
     settings, ranking, flagged = found.task.settings, found.summary.ranking, at.outcome.rows_flagged
     counts = at.held_out or at.table.counts
-    cases = "real cases" if settings.case == "cases" else settings.case
+    noun = "real cases" if settings.case == "cases" else settings.case
     if not counts.positives:
-        return [f"There are no {cases} in these rows, and it flags {plural(flagged, 'row')}."]
+        return [f"There are no {noun} in these rows, and it flags {plural(flagged, 'row')}."]
     if not flagged:
         highest = f" (the top score is {ranking.highest:.3g})" if ranking else ""
         where = f" at this cut{highest}" * (at.point.rule != "given")
-        return [f"It flags nothing{where}, so it catches none of the {cases}."]
+        return [f"It flags nothing{where}, so it catches none of the {noun}."]
     estimate = found.judged["recall"].estimate(settings.confidence)
     recall, likely = share_like(estimate, counts.tp / counts.positives)
     chance = share_like(estimate, counts.flagged / counts.total)[0]
     at_random = f"where as many {settings.action} at random would catch {chance}."
     precision = _precision(counts, f"its {settings.action}", sure=not at.held_out)
     if at.held_out:
-        caught = f"On new rows, expect this cut to catch {recall} of the {cases}{bracketed(likely)}"
+        caught = f"On new rows, expect this cut to catch {recall} of the {noun}{bracketed(likely)}"
         return [f"{caught}, {at_random}", *precision, *_shortfall(found)]
     if found.data.weighted:
-        caught = f"By weight it catches {recall} of the {cases}{bracketed(likely)}"
+        caught = f"By weight it catches {recall} of the {noun}{bracketed(likely)}"
         return [f"{caught}, {at_random}", *precision]
     if counts.positives == 1:
         caught = f"It {'catches' if counts.tp else 'misses'} the one real case"
     else:
-        caught = f"It catches {whole(counts.tp)} of the {whole(counts.positives)} {cases}"
+        caught = f"It catches {whole(counts.tp)} of the {whole(counts.positives)} {noun}"
         caught += bracketed(recall, likely)
     kind = Stated if lead == "recall" and (counts.tp or counts.positives > 1) else str
     if room < 3:
@@ -129,10 +129,10 @@ def _precision(counts: Counts, flags: str, *, sure: bool) -> list[str]:
 
 
 def _at_capacity(found: Evaluation[TwoClasses], at: Flagged, decision: Decision) -> list[str]:
-    action, cases, fill = found.task.settings.action, found.task.settings.case, decision.tie_fill
+    action, noun, fill = found.task.settings.action, found.task.settings.case, decision.tie_fill
     flagged, counts = decision.flagged or 0, at.table.counts
     if not counts.positives:
-        return [f"There are no {cases} in these rows for the {action} to reach."]
+        return [f"There are no {noun} in these rows for the {action} to reach."]
 
     measures = found.summary.measures_at(at.filled) if at.filled else found.measures
 
@@ -145,14 +145,14 @@ def _at_capacity(found: Evaluation[TwoClasses], at: Flagged, decision: Decision)
     recall = share(counts.tp / counts.positives)
     if fill is None or fill.recall is None:
         reach = (
-            f"With {budget(flagged)} you reach {recall} of the {cases}; "
+            f"With {budget(flagged)} you reach {recall} of the {noun}; "
             f"{whole(flagged)} at random would reach {share(counts.flagged / counts.total)}."
         )
         return [reach, *_precision(counts, f"the {action}", sure=True)]
     places = whole(flagged + fill.spare)
     reach = (
         f"With {budget(flagged + fill.spare)} you would reach about {share(fill.recall)} of the "
-        f"{cases}, picking {whole(fill.spare)} at random from {whole(decision.tied_at_cut)} tied "
+        f"{noun}, picking {whole(fill.spare)} at random from {whole(decision.tied_at_cut)} tied "
         f"rows; {places} at random would reach {share(fill.share_flagged)}."
     )
     if not flagged:

@@ -139,7 +139,7 @@ class OperatingPoint:
     """Set where the truth had a say."""
     limit: Limit | None = None
     capacity: int | None = None
-    tied_at_cut: int = 0
+    tied: int = 0
     tied_score: float | None = None
     tie_fill: TieFill | None = None
 

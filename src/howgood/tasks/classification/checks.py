@@ -78,8 +78,8 @@ def labels_as_scores(found: Evaluation[Classified]) -> Check | None:
     code="accuracy-trap",
     question="Does accuracy look good only because one class is common?",
     rule="Fails when one class has 70% of the rows or more, accuracy is at least 70%, and under "
-    "30% of the rarer rows are recognised. A cut set by capacity, cost or a target passes if it "
-    "beats chance.",
+    "30% of the rarer rows are recognised. A threshold set by capacity, cost or a target passes "
+    "if it beats chance.",
     example="With 2% fraud, a model that never flags is 98% accurate and finds nothing.",
     misleads="Passing does not make accuracy a good guide on uneven classes.",
     needs=Classified,
@@ -121,7 +121,7 @@ def _clearly_outside(
     question="When the model says 30%, does it happen about 30% of the time?",
     rule="Fails when the calibration intercept is beyond 0.25 either way, the slope is outside 0.8 "
     "to 1.25, or a tenth of the rows is over 10 points off; each must be too far off for chance.",
-    example="A model trained on rebalanced classes says 50% for rows of which 10% are cases.",
+    example="A model trained on rebalanced classes says 50% for rows of which 10% are positives.",
     misleads="It matters only if the scores are read as chances. Ranking is not affected.",
     needs=Classified,
     otherwise="It needs the full report, and probabilities.",

@@ -28,7 +28,7 @@ ONE_CLASS = "the truth has only one class"
 ALL_ONE_CLASS = "the truth and the predictions are all one class"
 NEVER_PREDICTED = "no class in the truth was ever predicted"
 NO_POSITIVES = "the truth has no positive rows"
-SAMPLE = "Of 100 rows, 10 are real cases; the model flags 12 and 8 of those are right"
+SAMPLE = "Of 100 rows, 10 are positive; the model flags 12 and 8 of those are right"
 
 
 def proportion(
@@ -110,9 +110,11 @@ cost = partial(
         lambda settings: settings.priced or settings.cost_matrix is not None,
     ),
     question="What do the model's decisions cost, on average, for each row?",
-    formula="(cost of false alarms + cost of misses - benefit of cases caught) / all rows",
-    example=f"{SAMPLE}: at 10 a false alarm and 80 a miss, (40 + 160) / 100 = 2.",
-    misleads="It is only as good as the costs, and assumes that acting on a case always works.",
+    formula="(cost of false positives + cost of false negatives - benefit of positives caught) / "
+    "all rows",
+    example=f"{SAMPLE}: at 10 a false positive and 80 a false negative, (40 + 160) / 100 = 2.",
+    misleads="It is only as good as the costs, and assumes that acting on a positive always "
+    "works.",
 )  # fmt: skip
 
 # Title, the weight of the true rows in the denominator, and the question.
@@ -223,8 +225,8 @@ BRIER = Metric(
     name="brier", title="Brier score", better="lower", bounds=(0, 2),
     question="How far are the probabilities from what happened?",
     formula="the mean of (probability - outcome)^2, summed over the classes if there are over two",
-    example="A case given 0.9 and a non-case given 0.5: (0.01 + 0.25) / 2 = 0.13.",
-    misleads="With rare cases it is tiny for any model. Read it against its baseline.",
+    example="A positive given 0.9 and a negative given 0.5: (0.01 + 0.25) / 2 = 0.13.",
+    misleads="With rare positives it is tiny for any model. Read it against its baseline.",
     eponym=True,
     estimator=MeanOf(_squared_error, BASE_RATE, _bounded),
 )  # fmt: skip

@@ -12,10 +12,10 @@ from howgood.wording import percent
 @CheckInfo(
     code="big-misses",
     question="Do a few rows make up most of a regression's squared error?",
-    rule="Fails when the largest 1% of the misses hold a third or more of it. Under 200 rows, that "
-    "must also be too much for normal errors, at the 1% level.",
+    rule="Fails when the largest 1% of the residuals hold a third or more of it. Under 200 rows, "
+    "that must also be too much for normal errors, at the 1% level.",
     example="Seven rents are off by about 1,000 and one by 6,000: 80% of the squared error.",
-    misleads="Where the target spans several orders of magnitude, such misses are natural.",
+    misleads="Where the target spans several orders of magnitude, such residuals are natural.",
     needs=Amounts,
     otherwise="It needs the full report of a regression, with five rows or more.",
     urgency=1,

@@ -17,7 +17,7 @@ MAE = Metric(
     question="How far off is a prediction, on average, in the target's units?",
     formula="the mean of |prediction - truth|",
     example=f"{_SAMPLE}: (1 + 2 + 6) / 3 = 3.",
-    misleads="It hides rare, very large misses, and treats too high and too low alike.",
+    misleads="It hides rare, very large residuals, and treats too high and too low alike.",
     estimator=MeanOf(absolute, MEDIAN),
 )  # fmt: skip
 
@@ -35,7 +35,7 @@ RMSE = Metric(
     question="How far off is a prediction, when large misses count for much more?",
     formula="sqrt(the mean of (prediction - truth)^2)",
     example=f"{_SAMPLE}: sqrt(41 / 3) = 3.7.",
-    misleads="A few rows can make up most of it, so it is not the typical miss.",
+    misleads="A few rows can make up most of it, so it is not the typical residual.",
     estimator=Transformed(MSE.estimator, math.sqrt, lambda mse: mse and 0.5 / math.sqrt(mse)),
 )  # fmt: skip
 

@@ -75,10 +75,10 @@ def _profile(report: ReportRecord, chart: str) -> ErrorProfile:
 
 def _apart(first: float, second: float) -> tuple[str, str]:
     """Two amounts, with the digits that it takes to show how they differ."""
-    gap, size = abs(first - second), max(abs(first), abs(second))
-    if not 1e-12 * size < gap < min(size / 10, 10):
+    distance, size = abs(first - second), max(abs(first), abs(second))
+    if not 1e-12 * size < distance < min(size / 10, 10):
         return number(first), number(second)
-    decimals = 1 - math.floor(math.log10(gap))
+    decimals = 1 - math.floor(math.log10(distance))
     return number(first, decimals), number(second, decimals)
 
 
