@@ -16,7 +16,6 @@ import pyarrow.csv
 
 from howgood.inputs import Request, load
 
-TARGET = 1.5
 REPEATS = 9
 CASES = {
     "0/1 truth and a score": {"truth": "truth", "score": "score"},
@@ -68,7 +67,7 @@ def run(rows: int) -> list[tuple[str, float, float]]:
 
 def main() -> None:
     rows = int(float(sys.argv[1])) if len(sys.argv) > 1 else 10_000_000
-    print(f"{rows:,} rows; the target is at most {TARGET} times pyarrow")
+    print(f"{rows:,} rows")
     for name, ours, peer in run(rows):
         print(f"{name:34} howgood {ours:6.2f} s  pyarrow {peer:6.2f} s  ratio {ours / peer:.2f}")
 

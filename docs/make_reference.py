@@ -1,10 +1,12 @@
-"""Write reference.md and options.md from the definitions that the program itself uses."""
+"""Write reference.md, options.md and report.schema.json from the program's own definitions."""
 
 import inspect
+import json
 from pathlib import Path
 
 import howgood
 from howgood.api.descriptions import OPTIONS
+from howgood.records.storage import json_schema
 from howgood.render.explain import LETTERS, topics
 
 FUNCTIONS = ("evaluate", "compare", "split", "validate", "scorer")
@@ -77,3 +79,5 @@ def options():
 if __name__ == "__main__":
     for page in (reference, options):
         Path(__file__).with_name(f"{page.__name__}.md").write_text(page(), encoding="utf-8")
+    schema = json.dumps(json_schema(), indent=1) + "\n"
+    Path(__file__).with_name("report.schema.json").write_text(schema, encoding="utf-8")

@@ -7,6 +7,8 @@ import re
 import runpy
 import shlex
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -38,6 +40,14 @@ def test_examples(page, tmp_path, monkeypatch, capsys):
             assert doctest.OutputChecker().check_output(shown, printed, flags), (
                 f"{command}\n{printed}"
             )
+
+
+def test_the_examples_of_adding_a_metric_a_check_and_a_task():
+    """In a process of their own, since they add to the catalog."""
+    page = (ROOT / "docs/development.md").read_text("utf-8")
+    blocks = re.findall(r"^```python\n(.*?)^```", page, re.M | re.S)
+    assert len(blocks) == 3
+    subprocess.run([sys.executable, "-c", "\n".join(blocks)], check=True)
 
 
 def test_examples_in_docstrings():

@@ -26,7 +26,7 @@ _CHANCE = Line("Random order", [(0, 0), (1, 1)], GUIDE)
 
 
 def curves_of(report: ReportRecord, chart: str) -> Curves:
-    if report.task != "binary":
+    if report.positive is None:
         raise lacking(chart, f"it needs two classes, and this is a {report.task} task")
     if report.curves is None and report.options.get("metrics"):
         raise lacking(chart, "only some metrics were asked for", "Leave out --metrics.")

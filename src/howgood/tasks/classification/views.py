@@ -121,11 +121,10 @@ PER_CLASS = ("recall", "precision", "f1")
 
 
 def confusion(report: ReportRecord, most: int) -> Matrix:
-    found, weighted = report.confusion, report.rows.weighted
+    found, weighted, two = report.confusion, report.rows.weighted, report.positive is not None
     if found is None:
-        why = "a regression has no classes" if report.task == "regression" else "no cut was set"
-        fix = "Set one with --threshold or --capacity." * (report.task == "binary")
-        raise lacking("confusion matrix", why, fix)
+        why = "no cut was set" if two else f"a {report.task} has no classes"
+        raise lacking("confusion matrix", why, "Set one with --threshold or --capacity." * two)
     shown, size = _most_mistaken(found, most), len(found.labels)
     others = sorted(set(range(size)) - set(shown))
     dense = len(shown) > _COUNTS_UP_TO
@@ -145,13 +144,13 @@ def confusion(report: ReportRecord, most: int) -> Matrix:
     )
     return Matrix(
         "Confusion matrix",
-        _two_classes(found, weighted) if report.task == "binary" else _many_classes(report),
+        _two_classes(found, weighted) if two else _many_classes(report),
         labels,
         labels + ["(any other)"] * bool(others),
         [cells(found.counts[i]) for i in shown],
         dense,
         note,
-        _OUTCOMES if report.task == "binary" else (),
+        _OUTCOMES if two else (),
     )
 
 
@@ -222,7 +221,7 @@ def calibration(report: ReportRecord) -> Graph:
         raise lacking("calibration curve", "it needs a full report on probabilities")
     dots = [Dot(b.predicted, value, b.observed.low, b.observed.high) for b, value in known]
     worst, _ = max(known, key=lambda pair: abs(pair[0].predicted - pair[1]))
-    many = report.task == "multiclass"
+    many = report.positive is None
     which = "In the bin furthest from the diagonal" if len(known) > 1 else "In the only bin"
     reach = [0.0, *(value for dot in dots for value in dot)]
     x = spanning("Probability given" + " to the top class" * many, reach, share=True)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from functools import partial
 
-from howgood.engine.catalog import METRICS
+from howgood.engine.catalog import METRICS, TASKS
 from howgood.records import ErrorProfile, Estimate, ReportRecord, SizeBin
 from howgood.render.charts.axes import exactly, reach_of, spanning
 from howgood.render.charts.shapes import (
@@ -60,7 +60,7 @@ def _by_size(report: ReportRecord) -> Iterator[Section]:
 
 
 def _require_amounts(report: ReportRecord, chart: str) -> None:
-    if report.task != "regression":
+    if TASKS[report.task].target.has_classes:
         raise lacking(chart, f"it needs a regression, and this is a {report.task} task")
 
 
