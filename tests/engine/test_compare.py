@@ -159,3 +159,10 @@ def test_flagging_everyone_does_not_win_on_recall():
     ).verdict
     assert verdict.winner is None
     assert verdict.text.endswith("'good' does beat its own baseline.")
+
+
+def test_a_name_that_starts_like_a_sentence_is_kept():
+    rows = binary_rows(600)
+    both = {"Even odds": np.ones(600, int), "careful": (rows["score"] > 0.5).astype(int)}
+    text = howgood.compare(truth=rows["truth"], prediction=both, lead="recall").verdict.text
+    assert ". 'Even odds' is no better than flagging as many rows at random." in text

@@ -43,16 +43,21 @@ def _with_unscored(evaluation: Evaluation[Any], unscored: Dataset) -> Extremes:
 
 
 def _as_expected(name: str, measure: Measure, evaluation: Evaluation[Any]) -> Measure:
-    """Take off what making a decision on these same rows added."""
+    """Take off what deciding on these same rows added, and let go of the made-up rows."""
     honest, flattered = evaluation.judged[name].value, evaluation.measures[name].value
-    if honest is None or flattered is None or honest == flattered or measure.value is None:
-        return measure
     least, most = evaluation.task.metrics[name].bounds
 
-    def shifted(value: float) -> float:
+    def moved(value: float) -> float:
+        if honest is None or flattered is None or honest == flattered:
+            return value
         return float(min(max(value + honest - flattered, least), most))
 
-    return measure._replace(value=shifted(measure.value), interval=measure.interval_of(shifted))
+    ends = measure.interval_of(moved)(evaluation.task.settings.confidence)
+    value = None if measure.value is None else moved(measure.value)
+    baseline = measure.baseline and Measure(measure.baseline.value)
+    return Measure(
+        value, baseline, measure.undefined, measure.remark, measure.method, lambda _: ends
+    )
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -10,7 +10,7 @@ from howgood.data.blocks import Array, Block, Column, column_of
 from howgood.data.dataset import Dataset
 from howgood.data.rows import Segmenting
 from howgood.stats.moments import extremes
-from howgood.stats.quantiles import NUDGE, quantiles
+from howgood.stats.quantiles import NUDGE, Quantiles
 
 MISSING = "(missing)"
 _MOST_PERIODS = 16
@@ -62,7 +62,7 @@ def _ranges(data: Dataset, key: str, count: int) -> tuple[Array, list[str]]:
             return distinct[:-1], [_plain(value) for value in distinct.tolist()]
 
     shares = [step / count - NUDGE for step in range(1, count)]
-    exact = sorted(set(quantiles(data, column_of(key), shares, weighted=False)))
+    exact = sorted(set(Quantiles(data, column_of(key), weighted=False).at(shares)))
     spacing = min(np.diff(exact), default=0.0)
     for digits in range(2, 16):
         ends = [float(f"{value:.{digits}g}") for value in exact]

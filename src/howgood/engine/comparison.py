@@ -1,15 +1,14 @@
 """Several models on the same rows: their paired differences, and the verdict on them."""
 
 from collections.abc import Sequence
-from itertools import combinations
-from typing import Any
+from itertools import chain, combinations
+from typing import Any, TypeAlias
 
 import numpy as np
 from msgspec.structs import replace
 
 from howgood.data.dataset import Dataset
 from howgood.engine import gates
-from howgood.engine.assessment import Assessment
 from howgood.engine.catalog import METRICS, TASKS
 from howgood.engine.gates import difference_between, judged
 from howgood.engine.task import Evaluation
@@ -17,11 +16,14 @@ from howgood.records import ComparisonRecord, Difference, Estimate, Level, Pair,
 from howgood.stats.contrast import contrast, holm, rows_to_settle
 from howgood.wording import figures, listed, plural, quoted, whole
 
+Model: TypeAlias = Evaluation[Any]
 
-def pairs_of(models: Sequence[Evaluation[Any]]) -> tuple[Pair, ...]:
+
+def _pairs(models: Sequence[Model]) -> tuple[Pair, ...]:
     couples = list(combinations(models, 2))
-    found = [_differences(first, second, models[-1].data) for first, second in couples]
-    for name in models[0].task.shown:
+    names, data = models[0].task.shown, models[-1].data
+    found = [{name: _difference(name, *couple, data) for name in names} for couple in couples]
+    for name in names:
         tested = {i: p for i, x in enumerate(found) if (p := x[name].p_uncorrected) is not None}
         for i, p_value in zip(tested, holm([*tested.values()]), strict=True):
             found[i][name] = _decided(found[i][name], p_value, name, *couples[i])
@@ -31,21 +33,15 @@ def pairs_of(models: Sequence[Evaluation[Any]]) -> tuple[Pair, ...]:
     )
 
 
-def _differences(
-    first: Evaluation[Any], second: Evaluation[Any], data: Dataset
-) -> dict[str, Difference]:
-    found = {}
-    for name in first.task.shown:
-        a, b = first.judged[name], second.judged[name]
-        found[name] = difference = contrast(a, b, first.task.settings.confidence, data)
-        if difference.value is None:
-            lacking = (first if a.value is None else second).task.model.name
-            found[name] = replace(difference, reason=f"{lacking}: {difference.reason}")
-    return found
+def _difference(name: str, first: Model, second: Model, on: Dataset) -> Difference:
+    a, b = first.judged[name], second.judged[name]
+    found = contrast(a, b, first.task.settings.confidence, on)
+    lacking = (first if a.value is None else second).task.model.name
+    return replace(found, reason=f"{lacking}: {found.reason}") if found.value is None else found
 
 
 def _decided(
-    found: Difference, p_value: float, name: str, first: Evaluation[Any], second: Evaluation[Any]
+    found: Difference, p_value: float, name: str, first: Model, second: Model
 ) -> Difference:
     metric, level = first.task.metrics[name], first.task.settings.confidence
     a, b = first.judged[name].value, second.judged[name].value
@@ -62,9 +58,7 @@ def _decided(
 
 
 @np.errstate(all="ignore")
-def comparison_of(
-    models: Sequence[Assessment[Any]], reports: Sequence[ReportRecord]
-) -> ComparisonRecord:
+def comparison_of(models: Sequence[Model], reports: Sequence[ReportRecord]) -> ComparisonRecord:
     first, settings = reports[0], models[0].task.settings
     comparison = ComparisonRecord(
         version=first.version,
@@ -74,26 +68,20 @@ def comparison_of(
         rows=first.rows,
         verdict=first.verdict,
         models={report.name: report for report in reports},
-        pairs=pairs_of(models),
+        pairs=_pairs(models),
         source=first.source,
         options=first.options,
         notes=first.notes,
     )
-    rules = [
-        gates.parse_rule(rule, first.task, list(comparison.models)) for rule in settings.require
-    ]
-    found = [
-        each
-        for rule in rules
-        for each in gates.check_comparison(comparison, rule, settings.on_value)
-    ]
+    rules = [gates.parse_rule(rule, first.task, [*comparison.models]) for rule in settings.require]
+    found = [gates.check_comparison(comparison, rule, settings.on_value) for rule in rules]
     level, sentences, winner = _judgement(comparison, {x.task.model.name: x for x in models})
     verdict = replace(first.verdict, level=level, text=" ".join(sentences), winner=winner)
-    return replace(comparison, verdict=verdict, requirements=tuple(found))
+    return replace(comparison, verdict=verdict, requirements=tuple(chain(*found)))
 
 
 def _judgement(
-    comparison: ComparisonRecord, found: dict[str, Assessment[Any]]
+    comparison: ComparisonRecord, found: dict[str, Model]
 ) -> tuple[Level, list[str], str | None]:
     name, models = comparison.verdict.lead_metric, comparison.models
     metric = METRICS[name]
@@ -139,7 +127,7 @@ def _judgement(
         # Recall can be bought by flagging more rows, which raises the model's own baseline too.
         lead = f"{quoted(best)} has the best {metric.spoken}, but that does not make it the winner."
         better = f"{quoted(sound[0])} does beat its own baseline."
-        return "inconclusive", [lead, facts, standing.replace("Even ", ""), better], None
+        return "inconclusive", [lead, facts, _standing(models[best], models, even=""), better], None
     if doubt := next(filter(None, (_doubt(comparison, best, other) for other in others)), None):
         lead = f"{quoted(best)} leads on {metric.spoken}, but {doubt} could overturn that."
         return "inconclusive", [lead, facts], None
@@ -174,10 +162,8 @@ def _doubt(comparison: ComparisonRecord, best: str, other: str) -> str | None:
         ends = moved.low, moved.high
         return all(end is not None and end * (seen.value or 0) > 0 for end in ends)
 
-    unscored = models[best].unscored
-    if unscored and not all(
-        map(keeps_lead, gates.extreme_differences(comparison, name, best, other))
-    ):
+    extremes = gates.extreme_differences(comparison, name, best, other)
+    if (unscored := models[best].unscored) and not all(map(keeps_lead, extremes)):
         return f"the {plural(unscored.rows, 'row')} without a prediction"
     shift = _gain_from_filling(models[best], name) - _gain_from_filling(models[other], name)
     if shift and not keeps_lead(gates.shifted(seen, shift)):
@@ -191,7 +177,7 @@ def _gain_from_filling(report: ReportRecord, name: str) -> float:
     return 0.0 if filled is None else filled - (report.metrics[name].value or 0.0)
 
 
-def _standing(best: ReportRecord, models: dict[str, ReportRecord]) -> str:
+def _standing(best: ReportRecord, models: dict[str, ReportRecord], even: str = "Even ") -> str:
     """Being the better model is not the same as being any good."""
     against = TASKS[best.task].metrics[best.verdict.lead_metric].estimator.against
     levels = {report.verdict.level for report in models.values()}
@@ -199,5 +185,5 @@ def _standing(best: ReportRecord, models: dict[str, ReportRecord]) -> str:
         return f"{'Both' if len(models) == 2 else 'All of them'} beat {against}."
     return {
         "beats_baseline": f"{quoted(best.name)} beats {against}.",
-        "no_better": f"Even {quoted(best.name)} is no better than {against}.",
+        "no_better": f"{even}{quoted(best.name)} is no better than {against}.",
     }.get(best.verdict.level, f"{quoted(best.name)} does not clearly beat {against}.")

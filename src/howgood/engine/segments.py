@@ -160,17 +160,16 @@ def _weaknesses(
         return []
     table, weight = np.array([*samples.values()]).T, sum(each.weight for each in results.values())
     for i, (label, own) in enumerate(samples.items()):
-        rest, segment = _pooled(np.delete(table, i, axis=1)), results[label]
+        rest, rows = _pooled(np.delete(table, i, axis=1)), results[label]
         worse, better = (own, rest) if metric.better == "higher" else (rest, own)
         least = contrast(better.measure(), worse.measure(), level).low or 0.0
         shortfall = better.value - worse.value
         needed = max(probe.least_difference, (probe.least_ratio - 1) * rest.value)
         if least <= 0 or shortfall < needed:
             continue
-        rarer = own.weight / segment.weight < 0.8 * rest.weight / (weight - segment.weight)
-        if not (probe.follows_share and rarer):
-            strength = shortfall / (shortfall - least) if least < shortfall else math.inf
-            found.append(
-                Weakness(column, label, segment.rows, metric, own.value, rest.value, strength)
-            )
+        rate, others = own.weight / rows.weight, weight - rows.weight
+        if probe.follows_share and rate * others < 0.8 * rest.weight:
+            continue
+        strength = shortfall / (shortfall - least) if least < shortfall else math.inf
+        found.append(Weakness(column, label, rows.rows, metric, own.value, rest.value, strength))
     return found

@@ -43,11 +43,8 @@ def verdict_on(found: Assessment[Any], checks: dict[str, Check]) -> Verdict:
 
 def _judged(found: Assessment[Any], checks: dict[str, Check]) -> tuple[Level, list[str]]:
     task, name, unscored = found.task, found.lead.metric, found.unscored
-    metric, claim, confidence = (
-        task.metrics[name],
-        task.claim(found, name),
-        task.settings.confidence,
-    )
+    metric, claim = task.metrics[name], task.claim(found, name)
+    confidence = task.settings.confidence
     estimate = claim.measure.estimate(confidence)
     level, against = level_of(metric, claim.measure, confidence), metric.estimator.against
     figure, whose = f"its {metric.spoken} has no value, because {estimate.reason}", ""

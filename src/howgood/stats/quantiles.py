@@ -69,12 +69,6 @@ class Quantiles:
         return _Window(*_merged(parts), sum(part[2] for part in parts), bracket[1] == math.inf)
 
 
-def quantiles(
-    data: Dataset, values: Column, shares: Sequence[float], *, weighted: bool = True
-) -> list[float]:
-    return Quantiles(data, values, weighted=weighted).at(shares)
-
-
 class _Window(NamedTuple):
     """The values in a bracket, the amount from its start up to each, and the amount below it."""
 

@@ -20,6 +20,10 @@ Totals = dict[str, tuple[float, float]]
 """Each amount's (negative, positive) total."""
 
 
+def amounts_of(whole: Totals) -> list[str]:
+    return [name for name in whole if name != "square"]
+
+
 class Extent(NamedTuple):
     distinct: int
     highest: float
@@ -120,7 +124,7 @@ class Ranking:
         Others come with them, depending on how the scores were divided: look up, do not list.
         """
         wanted = [np.asarray(each, np.float64) for each in (thresholds, rows, weight, positives)]
-        names = [name for name in self.whole if name != "square"]
+        names = amounts_of(self.whole)
 
         def of_range(table: ScoreTable, place: Place) -> Array:
             at = np.arange(len(table.score)) if every else _places(table, place, *wanted)

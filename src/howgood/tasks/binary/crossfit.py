@@ -9,17 +9,10 @@ import numpy as np
 from howgood.data.blocks import Array, Block, Column, column_of, mix
 from howgood.data.dataset import Dataset
 from howgood.data.score_table import ScoreTable
-from howgood.stats.quantiles import NUDGE, quantiles
-from howgood.stats.ranking import Place, Ranking, Totals
+from howgood.stats.quantiles import NUDGE, Quantiles
+from howgood.stats.ranking import Place, Ranking, Totals, amounts_of
 from howgood.tasks.binary.outcomes import Outcome, cost_columns, flags_at, outcome_of, pooled
-from howgood.tasks.binary.thresholds import (
-    Choice,
-    Objective,
-    amounts_of,
-    best_threshold,
-    first_best,
-    flagged_at,
-)
+from howgood.tasks.binary.thresholds import Choice, Objective, best_threshold, flagged_at
 
 FOLDS = 5
 _PERIOD = 10_000
@@ -134,9 +127,8 @@ def _by_rank(ranking: Ranking, objective: Objective) -> Outcome:
     found = ranking.ranges.collect(choices, list(zip(ranking.places, held_above, strict=True)))
     outcomes = []
     for fold, held in enumerate(held_whole):
-        best = first_best(
-            [objective.nobody(trained_on[fold]), *(each[fold] for each in found if each)]
-        )
+        tried = [objective.nobody(trained_on[fold]), *(each[fold] for each in found if each)]
+        best = max(tried, key=lambda choice: choice.merit)
         caught = 0 * held if best.threshold is None else best.detail
         outcomes.append(Outcome(as_totals(caught), as_totals(held), settings))
     return pooled(outcomes, repeats)
@@ -145,7 +137,7 @@ def _by_rank(ranking: Ranking, objective: Objective) -> Outcome:
 def _fifths(data: Dataset, values: Column) -> Column:
     """Blocks of about equal size that never part equal values."""
     shares = [fold / FOLDS - NUDGE for fold in range(1, FOLDS)]
-    edges = np.array(quantiles(data, values, shares, weighted=False))
+    edges = np.array(Quantiles(data, values, weighted=False).at(shares))
     return lambda block: np.searchsorted(edges, values(block))
 
 

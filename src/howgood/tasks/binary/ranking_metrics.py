@@ -10,12 +10,8 @@ from howgood.stats.contrast import paired_t, paired_variance, t_test
 from howgood.stats.measure import Measure, Undefined, constant
 from howgood.stats.moments import Mean
 from howgood.tasks.binary.summary import TwoClasses
-from howgood.tasks.classification.area_intervals import (
-    OfRanks,
-    design_effect,
-    precision_measure,
-    roc_measure,
-)
+from howgood.tasks.classification import area_intervals
+from howgood.tasks.classification.area_intervals import OfRanks, design_effect, roc_measure
 from howgood.tasks.classification.metrics import NO_POSITIVES, ONE_CLASS
 
 _SAMPLE = "Positives score 0.9 and 0.4, and negatives 0.6 and 0.2"
@@ -68,7 +64,8 @@ def _average_precision(summary: TwoClasses) -> Measure:
     # Where negatives weigh more, each one near the top costs that much more.
     heavier = (areas.negatives / negatives) / (areas.positives / positives)
     positives /= 1 + max(heavier - 1, 0) * areas.precision / 3
-    found = precision_measure(areas.precision, areas.precision_variance * growth, positives, data)
+    variance = areas.precision_variance * growth
+    found = area_intervals.precision_measure(areas.precision, variance, positives, data)
     test = partial(paired_t, of_ranks=True)
     return found._replace(baseline=chance, influence=influence, test=test)
 

@@ -55,11 +55,8 @@ class Binary(Classification[TwoClasses]):
     options = Options((*THRESHOLD_OPTIONS, "beta"), "two classes")
     # Average precision barely sees the foot of the list, which is where unscored rows would be.
     witnesses = {"average_precision": "roc_auc"}
-    claim, sentences, caveats = (
-        staticmethod(claim_of),
-        staticmethod(of_flags),
-        staticmethod(caveats),
-    )
+    claim, sentences = staticmethod(claim_of), staticmethod(of_flags)
+    caveats = staticmethod(caveats)
 
     point: OperatingPoint | None = None
     """One that was settled on other rows, and is applied as it is."""

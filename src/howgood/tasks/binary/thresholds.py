@@ -13,7 +13,7 @@ from howgood.engine.settings import MAXIMIZABLE, Settings
 from howgood.errors import InputError
 from howgood.records import TieFill
 from howgood.records.decisions import Rule
-from howgood.stats.ranking import Place, Ranking, Totals
+from howgood.stats.ranking import Place, Ranking, Totals, amounts_of
 from howgood.tasks.binary.metrics import FORMULAS
 from howgood.tasks.binary.outcomes import Outcome
 from howgood.wording import percent, quoted, threshold_text
@@ -94,10 +94,6 @@ class Objective:
         return np.arange(len(table.score)) if self.metric in ("mcc", "kappa") else table.steps
 
 
-def amounts_of(whole: Totals) -> list[str]:
-    return [name for name in whole if name != "square"]
-
-
 def flagged_at(table: ScoreTable, place: Place, at: Array) -> dict[str, tuple[Array, Array]]:
     found: dict[str, tuple[Array, Array]] = {}
     for name in amounts_of(place.whole):
@@ -107,10 +103,6 @@ def flagged_at(table: ScoreTable, place: Place, at: Array) -> dict[str, tuple[Ar
             table.down_to(name, True, at) + positive,
         )
     return found
-
-
-def first_best(choices: list[Choice]) -> Choice:
-    return max(choices, key=lambda choice: choice.merit)
 
 
 def best_threshold(ranking: Ranking, objective: Objective) -> Choice:
@@ -123,7 +115,7 @@ def best_threshold(ranking: Ranking, objective: Objective) -> Choice:
         return [Choice(merit, float(table.score[at[index]]))]
 
     found = [choice for choices in ranking.collect(of_range) for choice in choices]
-    return first_best([objective.nobody(ranking.whole), *found])
+    return max([objective.nobody(ranking.whole), *found], key=lambda choice: choice.merit)
 
 
 DEFAULT_THRESHOLD = 0.5

@@ -140,10 +140,8 @@ class _Fit:
         return self._measure(shift, 0.0, (shift, 1.0), (float(inverse[0, 0]), 0.0))
 
     def slope(self) -> Measure:
-        positives, negatives = (
-            np.flatnonzero(self.bins.positives),
-            np.flatnonzero(self.bins.negatives),
-        )
+        positives = np.flatnonzero(self.bins.positives)
+        negatives = np.flatnonzero(self.bins.negatives)
         if len(self.means) == 1:
             return _unfitted(1.0, "the probabilities do not vary")
         if positives[-1] <= negatives[0] or negatives[-1] <= positives[0]:

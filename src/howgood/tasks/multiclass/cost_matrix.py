@@ -6,6 +6,9 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any, TypeAlias
 
+import numpy as np
+
+from howgood.data.blocks import Array
 from howgood.data.rows import ReadOptions, Setup
 from howgood.errors import InputError
 from howgood.inputs import fold, read_table, value_of
@@ -24,8 +27,8 @@ _OF_COLUMNS = re.compile(r"\w+\s*(→|->|\(col)")
 _Rows: TypeAlias = list[tuple[Any, list[tuple[Any, Any]]]]
 
 
-def read_cost_matrix(given: Any, setup: Setup) -> dict[tuple[str, str], float]:
-    """A right answer with no stated cost is free; every mistake needs one."""
+def read_cost_matrix(given: Any, setup: Setup) -> Array:
+    """A row for each true class. A right answer is free unless stated; a mistake needs a cost."""
     # The options that settle the predictions' file need not suit a matrix that is clear as it is.
     asked = setup.reading
     settled = ReadOptions(decimal=asked.decimal, encoding=asked.encoding, separator=asked.separator)
@@ -35,7 +38,7 @@ def read_cost_matrix(given: Any, setup: Setup) -> dict[tuple[str, str], float]:
     return _costs(_as_rows(given, settled), setup.classes)
 
 
-def _costs(rows: _Rows, classes: tuple[str, ...]) -> dict[tuple[str, str], float]:
+def _costs(rows: _Rows, classes: tuple[str, ...]) -> Array:
     costs = {}
     for truth, row in _matched(rows, classes, "row").items():
         for guess, cost in _matched(row, classes, "column").items():
@@ -51,7 +54,7 @@ def _costs(rows: _Rows, classes: tuple[str, ...]) -> dict[tuple[str, str], float
                     f"The cost matrix has no cost for taking {quoted(truth)} for {quoted(guess)}.",
                     fix=_SHAPE,
                 )
-    return costs
+    return np.array([[costs[truth, guess] for guess in classes] for truth in classes])
 
 
 def _refuse_turned(rows: Any, columns: Any = None) -> None:

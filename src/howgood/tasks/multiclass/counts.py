@@ -94,11 +94,7 @@ class OfClassCounts:
         found = found._replace(remark=self.remark(counts))
         if not data.size.varies:
             return found
-        (table, square), cells, slopes = (
-            of.smoothed,
-            predicted.cells,
-            self.slopes(counts),
-        )
+        (table, square), cells, slopes = of.smoothed, predicted.cells, self.slopes(counts)
         influence = slopes.influence(predicted.column)
         test = _McNemar(predicted.column) if self.is_accuracy else None
         found = found._replace(influence=influence, test=test)

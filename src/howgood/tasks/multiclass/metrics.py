@@ -127,10 +127,8 @@ def _mean_area(summary: ManyClasses, area: float, influence: Column) -> Measure:
     areas, data = summary.areas(), summary.data
     found = Measure(area)
     if data.size.varies:
-        variance, growth = (
-            spread_of(data, influence).second * data.size.bessel,
-            data.size.rows_per_unit,
-        )
+        variance = spread_of(data, influence).second * data.size.bessel
+        growth = data.size.rows_per_unit
         sizes = [
             (each.effective_positives / growth, each.effective_negatives / growth)
             for each in areas.by_class.values()

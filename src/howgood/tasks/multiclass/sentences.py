@@ -9,11 +9,8 @@ from howgood.wording import bracketed, percent, plural, quoted, share_like, whol
 
 def of_classes(evaluation: Evaluation[ManyClasses], lead: str, room: int) -> list[str]:
     found, level = evaluation.summary, evaluation.task.settings.confidence
-    labels, table, estimate = (
-        found.labels,
-        found.table.counts.table,
-        evaluation.measures["accuracy"].estimate(level),
-    )
+    labels, table = found.labels, found.table.counts.table
+    estimate = evaluation.measures["accuracy"].estimate(level)
     if lead == "accuracy":
         return [_weakest(found)]
     right, rows = float(table.trace()), float(table.sum())

@@ -54,18 +54,14 @@ class Multiclass(Classification[ManyClasses]):
     def prepare(cls, setup: Setup, settings: Settings) -> Settings:
         if settings.cost_matrix is None:
             return settings
-        costs = read_cost_matrix(settings.cost_matrix, setup)
-        prices = [[costs[truth, guess] for guess in setup.classes] for truth in setup.classes]
-        return replace(settings, cost_matrix=np.array(prices))
+        return replace(settings, cost_matrix=read_cost_matrix(settings.cost_matrix, setup))
 
     def summarize(self, data: Dataset) -> ManyClasses:
         keys, labels, size = self.model.class_scores, self.setup.classes, len(self.setup.classes)
         key, probabilities, ranked = self.model.prediction or self.key("choice"), None, None
         if keys:
             data = data.derive(partial(_top_class, keys, self.key("choice"), self.key("top")))
-        cells = tally_cells(
-            data, lambda block: block["truth"] * np.int64(size) + block[key], size**2
-        )
+        cells = tally_cells(data, lambda b: b["truth"] * np.int64(size) + b[key], size**2)
         predicted = Predicted(column_of(key), cells)
         counts = ClassCounts(labels, cells.weight.reshape(size, size))
         if keys and self.model.probabilities:
@@ -90,12 +86,8 @@ class Multiclass(Classification[ManyClasses]):
         return [Probe(self.metrics["accuracy"], 0.03)]
 
     def details(self, evaluation: Evaluation[ManyClasses]) -> dict[str, Any]:
-        summary, keys, found = (
-            evaluation.summary,
-            self.model.class_scores,
-            super().details(evaluation),
-        )
-        predicted = summary.predicted.column
+        summary, keys = evaluation.summary, self.model.class_scores
+        found, predicted = super().details(evaluation), summary.predicted.column
         by_group = partial(of_groups, summary.data, predicted)
         found["classes"] = class_table(summary, summary.predicted, by_group, {})
 

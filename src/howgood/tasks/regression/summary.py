@@ -7,18 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from howgood.data.blocks import (
-    Array,
-    Block,
-    Column,
-    column_of,
-    row_count,
-    row_weight,
-    square,
-    sums_by,
-    times,
-    total,
-)
+from howgood.data import blocks
+from howgood.data.blocks import Array, Block, Column, row_count, row_weight, sums_by, times, total
 from howgood.data.dataset import Dataset
 from howgood.engine.task import Summary, Task
 from howgood.records import Density, ErrorProfile, Histogram, SizeBin
@@ -26,7 +16,7 @@ from howgood.stats.estimators import Baseline, Losses, mean_losses
 from howgood.stats.grids import bin_of, merged_evenly, round_edges
 from howgood.stats.intervals import symmetric
 from howgood.stats.measure import Bounds, Measure, constant
-from howgood.stats.quantiles import NUDGE, Quantiles, quantiles
+from howgood.stats.quantiles import NUDGE, Quantiles
 from howgood.wording import number
 
 _FINE_BINS = 2048
@@ -96,15 +86,14 @@ def summarize(task: Task[Amounts], data: Dataset, key: str) -> Amounts:
     truth_range = float(low.min()), float(high.max())
     # The mean of equal values is off by rounding, which must not pass for variation.
     mean = float(np.clip(sums.sum() / data.size.weight, *truth_range))
+    of_model = mean_losses(task.estimators)
     return Amounts(
         task=task,
         data=data,
         key=key,
-        of_model=Losses(
-            data, lambda block: Residuals(block["truth"], block[key]), mean_losses(task.estimators)
-        ),
+        of_model=Losses(data, lambda block: Residuals(block["truth"], block[key]), of_model),
         of_mean=always(mean, MEAN),
-        of_median=always(Quantiles(data, column_of("truth")).median(), MEDIAN),
+        of_median=always(Quantiles(data, blocks.column_of("truth")).median(), MEDIAN),
         truth_range=truth_range,
         prediction_range=(float(least.min()), float(greatest.max())),
     )
@@ -120,9 +109,8 @@ def _profile(summary: Amounts) -> ErrorProfile | None:
         return None
     rows = data.size.rows
     top_rows = math.ceil(rows / 100)
-    (least_top,) = quantiles(
-        data, losses.column(absolute), [(rows - top_rows + 1) / rows - NUDGE], weighted=False
-    )
+    sizes = Quantiles(data, losses.column(absolute), weighted=False)
+    (least_top,) = sizes.at([(rows - top_rows + 1) / rows - NUDGE])
     grid, spans = round_edges(*widest, 40), round_edges(-least_top, least_top, 30)
     sides, bars = len(grid) - 1, len(spans) - 1
 
@@ -143,7 +131,7 @@ def _profile(summary: Amounts) -> ErrorProfile | None:
         top = [[total(side, counts), large[side].sum()] for side in (beyond, ~beyond)]
 
         found -= bias
-        fine, squares = size_bin(block), square(block)
+        fine, squares = size_bin(block), blocks.square(block)
         amounts = [count, times(block[key], weight), times(found, weight)]
         amounts.append(times(found * found, squares))
         if "weight" in block:
@@ -195,14 +183,11 @@ def _by_size(summary: Amounts, fine: Array, size_bin: Column) -> tuple[SizeBin, 
 
     def one(i: int) -> SizeBin:
         value, mean, degrees = float(bias[i]), float(predicted[i] / weight[i]), float(units[i]) - 1
-        measure = Measure(value, constant(0.0))
-        if degrees > 0.5:
-            error = math.sqrt(variance[i] * units[i] / degrees) / weight[i]
-            measure = measure._replace(
-                method=data.method("t"), interval=symmetric(value, error, degrees)
-            )
+        error = math.sqrt(variance[i] * units[i] / max(degrees, 0.5)) / weight[i]
+        interval = symmetric(value, error, degrees) if degrees > 0.5 else None
+        found = Measure(value, constant(0.0), method=data.method("t"), interval=interval)
         return SizeBin(
-            rows=round(rows[i]), predicted=mean, actual=mean - value, bias=measure.estimate(level)
+            rows=round(rows[i]), predicted=mean, actual=mean - value, bias=found.estimate(level)
         )
 
     return tuple(map(one, range(len(starts))))

@@ -84,10 +84,7 @@ def _apart(first: float, second: float) -> tuple[str, str]:
 
 def _means(part: SizeBin) -> tuple[str, str]:
     """Mean prediction and truth, to three digits or as far as the bias between them is known."""
-    size, known = (
-        max(abs(part.predicted), abs(part.actual)),
-        decimals_for(part.bias, share=False),
-    )
+    size, known = max(abs(part.predicted), abs(part.actual)), decimals_for(part.bias, share=False)
     if known is None or not size:
         return _apart(part.predicted, part.actual)
     decimals = min(max(known, 2 - math.floor(math.log10(size))), 12)
