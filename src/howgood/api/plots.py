@@ -73,7 +73,7 @@ class ReportPlots:
         return draw(amounts.bias(self._report), ax)
 
     def misses(self, ax: Axes | None = None) -> Axes:
-        """A regression's largest misses."""
+        """A regression's largest residuals."""
         return draw(amounts.misses(self._report, _MOST), ax)
 
     def segments(

@@ -27,10 +27,10 @@ from howgood.validation.fit.fits import Fit, Fitter
 from howgood.validation.fit.models import learners
 from howgood.validation.fit.outputs import (
     Outputs,
+    check_metric,
+    check_value,
     columns_of,
     dataset_of,
-    gauge_for,
-    gauged,
     measures_of,
     model_for,
     pooled,
@@ -255,21 +255,23 @@ def _checks(run: Run, scheme: Scheme) -> dict[str, Check]:
             {f.name for f, _ in leaks.id_like(study) if f.kind == "text"},
         )
     best = best_single_feature(study, ids, leaks.time_columns(study), run.fitter.seed)
-    value = gauged(study, held_out)
-    used = value is None or skill(study, gauge_for(study, held_out), value) >= _USED_SKILL
+    value = check_value(study, held_out)
+    used = value is None or skill(study, check_metric(study, held_out), value) >= _USED_SKILL
     checks["target-leak"] = of_training.target_leak(best, used=used)
     return {code: checks[code] for code in of_training.CODES}
 
 
 def _overfit(run: Run) -> Check:
     study, held_out = run.fitter.study, pooled(run.tested)
-    gauge = gauge_for(study, held_out)
-    trained = [v for fit in run.fits if fit.train and (v := gauged(study, fit.train)) is not None]
-    overall = measures_of(study, held_out, [gauge])[gauge]
+    metric = check_metric(study, held_out)
+    trained = [
+        v for fit in run.fits if fit.train and (v := check_value(study, fit.train)) is not None
+    ]
+    overall = measures_of(study, held_out, [metric])[metric]
     ends = overall.bounds(0.95)
     if not trained or overall.value is None or ends is None:
         rows = plural(len(held_out.rows), "held-out row")
         return not_checked(f"The model cannot be scored reliably on {rows} like these.")
     values = float(np.mean(trained)), overall.value
-    skills = skill(study, gauge, values[0]), skill(study, gauge, values[1])
-    return of_training.overfit(gauge, values, skills, clear=values[0] > ends[1])
+    skills = skill(study, metric, values[0]), skill(study, metric, values[1])
+    return of_training.overfit(metric, values, skills, clear=values[0] > ends[1])

@@ -18,9 +18,9 @@ from howgood.inputs import Request, load, pair_of, value_of
 from howgood.validation.fit.fits import class_scores
 from howgood.wording import listed, quoted
 
-# These are the same whichever class is positive; the second set, only at the default cut.
+# These are the same whichever class is positive; the second set, only at the default threshold.
 _EVEN = ("roc_auc", "log_loss", "brier")
-_EVEN_UNCUT = ("accuracy", "mcc", "kappa", "_macro", "_micro", "_weighted")
+_EVEN_BY_DEFAULT = ("accuracy", "mcc", "kappa", "_macro", "_micro", "_weighted")
 
 
 class Scorer:
@@ -55,7 +55,7 @@ class Scorer:
 def _of_labels(
     y_true: Any, y_pred: Any, *, rating: "Rating", sample_weight: Any = None, pos_label: Any = None
 ) -> float:
-    """The rating of one cut. Tuning would pick a NaN as the best, so that becomes the worst."""
+    """The rating of one threshold. Tuning would pick a NaN as the best, so it becomes the worst."""
     if any(option != "--cost-fp" for option in rating.settings.threshold_options):
         raise InputError(
             "A scorer that sets its own cut cannot judge the cuts that are being tuned.",
@@ -74,7 +74,7 @@ class Rating:
     metric: str
     settings: Settings
     positive: Any = None
-    sets_cut: bool = False
+    sets_threshold: bool = False
 
     def of(self, truth: Any, outputs: dict[str, Any], weight: Any) -> float:
         weight = None if weight is None else np.asarray(weight)
@@ -107,10 +107,11 @@ class Rating:
     def positive_of(self, labels: list[Any]) -> Any:
         if self.positive is not None or pair_of(map(value_of, labels)):
             return self.positive
-        if self.metric in _EVEN or (self.metric.endswith(_EVEN_UNCUT) and not self.sets_cut):
+        metric, moved = self.metric, self.sets_threshold
+        if metric in _EVEN or (metric.endswith(_EVEN_BY_DEFAULT) and not moved):
             return labels[-1]
         raise InputError(
             f"The labels are {listed([quoted(str(label)) for label in labels])}, and "
-            f"{self.metric}{' at this cut' * self.sets_cut} depends on which is the positive one.",
-            fix=f"Name the class that you want to find: scorer({self.metric!r}, positive=...).",
+            f"{metric}{' at this cut' * moved} depends on which is the positive one.",
+            fix=f"Name the class that you want to find: scorer({metric!r}, positive=...).",
         )

@@ -93,7 +93,7 @@ def measures_of(study: Study, outputs: Outputs, metrics: Sequence[str]) -> Mappi
     return task.asking(metrics).evaluate(dataset_of(study, model, outputs)).measures
 
 
-def gauge_for(study: Study, outputs: Outputs) -> str:
+def check_metric(study: Study, outputs: Outputs) -> str:
     """The metric that the checks go by. It needs no threshold, so options cannot sway them."""
     if not study.of_classes:
         return "r2"
@@ -102,12 +102,12 @@ def gauge_for(study: Study, outputs: Outputs) -> str:
     return "roc_auc" if study.setup.target.has_positive else "roc_auc_macro"
 
 
-def gauged(study: Study, outputs: Outputs) -> float | None:
-    gauge = gauge_for(study, outputs)
-    return measures_of(study, outputs, [gauge])[gauge].value
+def check_value(study: Study, outputs: Outputs) -> float | None:
+    metric = check_metric(study, outputs)
+    return measures_of(study, outputs, [metric])[metric].value
 
 
-def skill(study: Study, gauge: str, value: float) -> float:
-    """A gauge's value on a scale from 0 for chance to 1 for perfect."""
-    chance = {"r2": 0.0, "balanced_accuracy": 1 / max(len(study.labels), 2)}.get(gauge, 0.5)
+def skill(study: Study, metric: str, value: float) -> float:
+    """That metric's value on a scale from 0 for chance to 1 for perfect."""
+    chance = {"r2": 0.0, "balanced_accuracy": 1 / max(len(study.labels), 2)}.get(metric, 0.5)
     return (value - chance) / (1 - chance)

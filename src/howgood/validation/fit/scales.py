@@ -12,7 +12,7 @@ from howgood.engine.assessment import Assessment
 from howgood.engine.settings import Settings
 from howgood.records import WITHIN_FOLDS
 from howgood.tasks.classification.area_intervals import OfRanks
-from howgood.validation.fit.outputs import Outputs, columns_of, gauged, model_for, pooled
+from howgood.validation.fit.outputs import Outputs, check_value, columns_of, model_for, pooled
 from howgood.validation.study import Study
 from howgood.wording import quoted
 
@@ -38,8 +38,8 @@ def _within_folds(study: Study, tested: Sequence[Outputs]) -> tuple[float, float
     everything = pooled(tested)
     if len(tested) < 2 or everything.scores is None or too_small_to_rank(tested):
         return None
-    areas = [(a, len(each.rows)) for each in tested if (a := gauged(study, each)) is not None]
-    whole = gauged(study, everything)
+    areas = [(a, len(each.rows)) for each in tested if (a := check_value(study, each)) is not None]
+    whole = check_value(study, everything)
     if whole is None or not areas:
         return None
     values, sizes = zip(*areas, strict=True)

@@ -12,7 +12,7 @@ from howgood.wording import listed, number, quoted, whole
 GIVEAWAY_ACCURACY = 0.97
 GIVEAWAY_R2 = 0.99
 GIVEAWAY_ID = 0.5
-OVERFIT_GAP = 0.2
+OVERFIT_LOST = 0.2
 OVERFIT_KEPT = 0.6
 """These three are of skill, which runs from 0 for chance to 1 for perfect."""
 
@@ -58,7 +58,7 @@ OF_TRAINING = (
         code="overfit",
         question="Does the model do far better on its training rows than on new ones?",
         rule=f"Fails when held-out rows keep under {OVERFIT_KEPT:.0%} of the training skill, "
-        f"and lose {OVERFIT_GAP / 2:g} of ROC-AUC or {OVERFIT_GAP:g} of R-squared, by more than "
+        f"and lose {OVERFIT_LOST / 2:g} of ROC-AUC or {OVERFIT_LOST:g} of R-squared, by more than "
         "chance. It never voids the figures.",
         example="A deep tree has a ROC-AUC of 1.00 on its training rows and 0.62 on held-out rows.",
         misleads="Forests fit their training rows closely by design, and may still be the best.",
@@ -73,8 +73,8 @@ class Refit(NamedTuple):
     inflated: bool
     loss: str
     losses: tuple[float, float]
-    gauge: str
-    gauges: tuple[float | None, float | None]
+    metric: str
+    values: tuple[float | None, float | None]
 
 
 class Suspect(NamedTuple):
@@ -108,10 +108,10 @@ def _plain(value: float) -> str:
 def _evidence(refit: Refit | None, how: str) -> str:
     if refit is None:
         return f"The model could not be refitted {how}, so the effect is unknown."
-    leaky, fair = refit.gauges
+    leaky, fair = refit.values
     change = f"the {refit.loss} goes from {number(refit.losses[0])} to {number(refit.losses[1])}"
     if leaky is not None and fair is not None:
-        change += f" and {METRICS[refit.gauge].spoken} from {_plain(leaky)} to {_plain(fair)}"
+        change += f" and {METRICS[refit.metric].spoken} from {_plain(leaky)} to {_plain(fair)}"
     doubt = ", which is no clear sign of an inflated score" * (not refit.inflated)
     return f"Refitted {how}, {change} on the rows that both runs held out{doubt}."
 
@@ -215,16 +215,16 @@ def target_leak(best: Giveaway | None, *, used: bool) -> Check:
 
 
 def overfit(
-    gauge: str, values: tuple[float, float], skills: tuple[float, float], *, clear: bool
+    metric: str, values: tuple[float, float], skills: tuple[float, float], *, clear: bool
 ) -> Check:
     """Each pair is of training rows, then held-out rows. `clear`: they differ beyond chance."""
     saw = (
-        f"{METRICS[gauge].title} is {_plain(values[0])} on training rows and {_plain(values[1])} "
+        f"{METRICS[metric].title} is {_plain(values[0])} on training rows and {_plain(values[1])} "
         "on held-out rows."
     )
     trained, held = skills
     kept = max(held, 0.0)
-    if not (clear and trained - kept >= OVERFIT_GAP and kept < OVERFIT_KEPT * trained):
+    if not (clear and trained - kept >= OVERFIT_LOST and kept < OVERFIT_KEPT * trained):
         return passed(saw)
     return failed(
         saw,

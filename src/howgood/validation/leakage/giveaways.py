@@ -71,7 +71,7 @@ def _by_category(codes: Array, sample: _Sample, train: Array) -> Array:
 
 
 def _by_tree(codes: Array, sample: _Sample, train: Array) -> Array:
-    """Ranks stand in for the values, so that gaps, infinities and dates need no special care."""
+    """Ranks stand in for the values, so missing values, infinities and dates need no care."""
     tree = (
         DecisionTreeClassifier(max_leaf_nodes=4 * sample.classes, class_weight="balanced")
         if sample.classes

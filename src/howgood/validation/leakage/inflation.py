@@ -8,7 +8,7 @@ import numpy as np
 from howgood.data.blocks import Array
 from howgood.errors import InputError
 from howgood.validation.fit.fits import Fitter
-from howgood.validation.fit.outputs import Outputs, gauge_for, gauged, pooled
+from howgood.validation.fit.outputs import Outputs, check_metric, check_value, pooled
 from howgood.validation.leakage.checks import Refit
 from howgood.validation.splits.folds import Split, can_teach
 from howgood.validation.study import Study
@@ -24,7 +24,7 @@ _FEWEST_ROWS = 10
 def _losses(study: Study, outputs: Outputs) -> tuple[Array, str]:
     truth = study.truth[outputs.rows]
     if not study.of_classes:
-        # Not squared: a few large misses would drown the evidence of all the other rows.
+        # Not squared: a few large residuals would drown the evidence of all the other rows.
         return np.abs(outputs.prediction - truth), "mean absolute error"
     if outputs.scores is None or not outputs.probabilities:
         return (outputs.prediction != truth).astype(np.float64), "error rate"
@@ -102,8 +102,8 @@ class Trial:
             inflated=bool(inflated),
             loss=name,
             losses=(float(weight @ ours), float(weight @ theirs)),
-            gauge=gauge_for(study, fair),
-            gauges=(gauged(study, leaky), gauged(study, fair)),
+            metric=check_metric(study, fair),
+            values=(check_value(study, leaky), check_value(study, fair)),
         )
 
 

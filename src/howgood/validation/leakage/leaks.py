@@ -127,10 +127,10 @@ def _is_category(study: Study, feature: Feature) -> bool:
     return not alike or 2 * sum(alike) < len(alike)
 
 
-def _apart_at_gaps(feature: Feature) -> Array:
+def _missing_apart(feature: Feature) -> Array:
     """Rows without a value do not belong together."""
-    gaps = feature.values != feature.values
-    return np.where(gaps, feature.distinct + np.cumsum(gaps), feature.codes)
+    missing = feature.values != feature.values
+    return np.where(missing, feature.distinct + np.cumsum(missing), feature.codes)
 
 
 def group_leak(trial: Trial) -> tuple[Check, set[str]]:
@@ -139,7 +139,7 @@ def group_leak(trial: Trial) -> tuple[Check, set[str]]:
     structure, tested = study.structure, len(trial.held_out.rows)
     found = list(id_like(study))
     plain = {f.name for f, named in found if not named and _is_category(study, f)}
-    columns = [(f.name, _apart_at_gaps(f), named) for f, named in found]
+    columns = [(f.name, _missing_apart(f), named) for f, named in found]
     if structure.group is not None:
         columns.insert(0, (study.named("group"), structure.group, True))
     columns.sort(key=lambda column: not column[2])
