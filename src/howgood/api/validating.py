@@ -209,13 +209,13 @@ def validate(
     recorded = described(asked, study.setup.arrays)
     for name in recorded.keys() & {"features", "ignore"}:
         recorded[name] = asked[name] if isinstance(asked[name], str) else [*map(str, asked[name])]
-    done = run_validation(study, settings, asked, recorded)
-    record, tables = done.result, {}
+    record, runs, assessments = run_validation(study, settings, asked, recorded)
     result = Comparison.of(record) if isinstance(record, ComparisonRecord) else Report.of(record)
+    tables = {}
     if predictions is not None:
-        tables["predictions"] = predictions_table(study, done.runs, spelling_for(predictions))
+        tables["predictions"] = predictions_table(runs, spelling_for(predictions))
     if flagged is not None:
-        tables["flagged"] = flagged_table(done.assessments[0])
+        tables["flagged"] = flagged_table(assessments[0])
     destinations.write(result, **tables)
     return result
 

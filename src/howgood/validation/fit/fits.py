@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,11 +16,11 @@ from howgood.inputs import fold, value_of
 from howgood.threads import thread_count
 from howgood.validation.features import rows_of
 from howgood.validation.fit.models import Learner, explained
-from howgood.validation.fit.outputs import Outputs
+from howgood.validation.fit.outputs import Outputs, pooled
 from howgood.validation.fit.parts import has_pairwise_margins
 from howgood.validation.fit.routing import fit_with
 from howgood.validation.native import columns_from
-from howgood.validation.splits.folds import Split
+from howgood.validation.splits.folds import Scheme, Split
 from howgood.validation.study import Study
 from howgood.wording import listed, quoted
 
@@ -161,6 +162,28 @@ class Fitter:
             )
         found: Array = np.array(codes)[at]
         return found
+
+
+@dataclass
+class Run:
+    """One model's fits, one for each split of the scheme."""
+
+    fitter: Fitter
+    scheme: Scheme
+    fits: list[Fit]
+    thresholds: Sequence[float | None] = ()
+
+    @property
+    def study(self) -> Study:
+        return self.fitter.study
+
+    @property
+    def tested(self) -> list[Outputs]:
+        return [fit.test for fit in self.fits]
+
+    @cached_property
+    def held_out(self) -> Outputs:
+        return pooled(self.tested)
 
 
 def class_scores(estimator: Any, features: Any) -> tuple[Array | None, bool]:

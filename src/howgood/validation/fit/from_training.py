@@ -18,9 +18,9 @@ from howgood.tasks.binary.outcomes import cost_columns, cost_of_rows
 from howgood.tasks.binary.summary import TwoClasses
 from howgood.tasks.binary.task import Binary
 from howgood.tasks.binary.thresholds import Objective, OperatingPoint, best_threshold
-from howgood.validation.fit.fits import Fitter
+from howgood.validation.fit.fits import Run
 from howgood.validation.fit.outputs import Outputs, dataset_of, measures_of, pooled
-from howgood.validation.splits.folds import Scheme, Split, can_teach, even, part_of, splits_of
+from howgood.validation.splits.folds import Split, can_teach, even, part_of, splits_of
 from howgood.validation.study import Study
 
 INNER_FOLDS = 3
@@ -120,44 +120,36 @@ def with_baselines(
     return replace(found, measures=trained(found.measures), expected=trained(found.expected))
 
 
-def trained_thresholds(
-    fitter: Fitter, scheme: Scheme, model: Model, objective: Objective
-) -> list[float | None] | None:
-    """Each fold's threshold, chosen on scores held out within its training rows, if it can be.
+def trained_thresholds(run: Run, model: Model, objective: Objective) -> list[float | None]:
+    """Each fold's threshold, chosen on scores held out within its training rows; or else none.
 
     A flexible model's scores for its own training rows are far too good to choose one on.
     """
-    study = fitter.study
+    study, fitter, scheme = run.study, run.fitter, run.scheme
     inner = []
     for train, _ in scheme.splits:
         structure = part_of(study.structure, train)
         parts = even(INNER_FOLDS + (structure.time is not None))
-        made = [
-            Split(train[a], train[b])
-            for a, b in splits_of(structure, parts, fitter.seed, scheme.gap)
-        ]
+        within = splits_of(structure, parts, fitter.seed, scheme.gap)
+        made = [Split(train[a], train[b]) for a, b in within]
         inner.append([split for split in made if can_teach(study, split)])
         held = [study.truth[split.test] for split in inner[-1]]
         if not held or not np.ptp(np.concatenate(held)):
-            return None
+            return []
     fits = iter(fitter.run([split for each in inner for split in each], "choosing the cut"))
-    thresholds = []
+    costs, thresholds = cost_columns(objective.settings), []
     for splits in inner:
         data = dataset_of(study, model, pooled([next(fits).test for _ in splits]))
-        ranking = Ranking(
-            data, model.score or "", column_of("truth"), cost_columns(objective.settings)
-        )
+        ranking = Ranking(data, model.score or "", column_of("truth"), costs)
         thresholds.append(best_threshold(ranking, objective).threshold)
     return thresholds
 
 
-def with_thresholds(
-    found: Assessment[Any], held: Predictions, tested: Sequence[Outputs], at: Sequence[float | None]
-) -> Assessment[Any]:
+def with_thresholds(found: Assessment[Any], held: Predictions, run: Run) -> Assessment[Any]:
     """Let the expected figures be those of each fold's own threshold on its held-out rows."""
     parts = [
         Outputs(outputs.rows, outputs.scores[:, 1] >= (np.nan if threshold is None else threshold))
-        for outputs, threshold in zip(tested, at, strict=True)
+        for outputs, threshold in zip(run.tested, run.thresholds, strict=True)
         if outputs.scores is not None
     ]
     model = Model(name=found.task.model.name, prediction="flagged in its fold")

@@ -102,9 +102,9 @@ def check_metric(study: Study, outputs: Outputs) -> str:
     return "roc_auc" if study.setup.target.has_positive else "roc_auc_macro"
 
 
-def check_value(study: Study, outputs: Outputs) -> float | None:
+def check_measure(study: Study, outputs: Outputs) -> Measure:
     metric = check_metric(study, outputs)
-    return measures_of(study, outputs, [metric])[metric].value
+    return measures_of(study, outputs, [metric])[metric]
 
 
 def skill(study: Study, metric: str, value: float) -> float:

@@ -12,8 +12,8 @@ from howgood.engine.assessment import Assessment
 from howgood.engine.settings import Settings
 from howgood.records import WITHIN_FOLDS
 from howgood.tasks.classification.area_intervals import OfRanks
-from howgood.validation.fit.outputs import Outputs, check_value, columns_of, model_for, pooled
-from howgood.validation.study import Study
+from howgood.validation.fit.fits import Run
+from howgood.validation.fit.outputs import Outputs, check_measure, columns_of, model_for, pooled
 from howgood.wording import quoted
 
 TOLERANCE = 0.02
@@ -33,35 +33,36 @@ def too_small_to_rank(tested: Sequence[Outputs]) -> bool:
     return len(tested) > 1 and bool(np.median([len(each.rows) for each in tested]) < _LEAST_ROWS)
 
 
-def _within_folds(study: Study, tested: Sequence[Outputs]) -> tuple[float, float] | None:
+def _within_folds(run: Run) -> tuple[float, float] | None:
     """The pooled ROC-AUC, and its mean over the folds that have one, weighted by their rows."""
-    everything = pooled(tested)
-    if len(tested) < 2 or everything.scores is None or too_small_to_rank(tested):
+    study, tested = run.study, run.tested
+    if len(tested) < 2 or run.held_out.scores is None or too_small_to_rank(tested):
         return None
-    areas = [(a, len(each.rows)) for each in tested if (a := check_value(study, each)) is not None]
-    whole = check_value(study, everything)
-    if whole is None or not areas:
+    areas = [(check_measure(study, each).value, len(each.rows)) for each in tested]
+    known = [(area, rows) for area, rows in areas if area is not None]
+    whole = check_measure(study, run.held_out).value
+    if whole is None or not known:
         return None
-    values, sizes = zip(*areas, strict=True)
+    values, sizes = zip(*known, strict=True)
     return whole, float(np.average(values, weights=sizes))
 
 
 def align_scales(
-    study: Study, models: list[Assessment[Any]], tested: Sequence[list[Outputs]]
+    models: list[Assessment[Any]], runs: Sequence[Run]
 ) -> tuple[list[Assessment[Any]], list[str]]:
     """Where pooling distorts any model's ROC-AUC, rank every model's rows within their folds.
 
     A model with no skill but a different base rate in each fold can otherwise score far from 0.5.
     """
-    areas = [_within_folds(study, each) for each in tested]
+    areas = [_within_folds(run) for run in runs]
     off = [(m, a) for m, a in zip(models, areas, strict=True) if a and abs(a[0] - a[1]) > TOLERANCE]
     if not off:
         return models, []
-    data, aligned = models[-1].data, []
-    for each, folds in zip(models, tested, strict=True):
+    study, data, aligned = runs[0].study, models[-1].data, []
+    for each, run in zip(models, runs, strict=True):
         ranked = [
             replace(fold, scores=np.apply_along_axis(_percentiles, 0, scores, weights))
-            for fold in folds
+            for fold in run.tested
             if (scores := fold.scores) is not None and (weights := study.weight[fold.rows]).any()
         ]
         if ranked and isinstance(data, LocalDataset):

@@ -8,17 +8,26 @@ from scipy.stats import rankdata
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from howgood.data.blocks import Array
+from howgood.engine.catalog import METRICS
+from howgood.engine.check import failed, not_checked, passed
 from howgood.inputs import is_id_name
+from howgood.records import Check
 from howgood.validation.features import Feature
-from howgood.validation.leakage.checks import GIVEAWAY_ACCURACY, GIVEAWAY_ID, GIVEAWAY_R2, Giveaway
+from howgood.validation.fit.fits import Run
+from howgood.validation.fit.outputs import check_measure, check_metric, skill
+from howgood.validation.leakage.checks import GIVEAWAY_ACCURACY, GIVEAWAY_ID, GIVEAWAY_R2
+from howgood.validation.leakage.inflation import score_text
 from howgood.validation.splits.assignment import assign_units
 from howgood.validation.splits.folds import even
 from howgood.validation.study import Study
+from howgood.wording import quoted
 
 LEAST_ROWS = 30
 LEAST_IN_CLASS = 5
 _MOST_ROWS = 6_000
 _FOLDS = 3
+_USED_SKILL = 0.6
+"""With this much skill, a model may be leaning on a feature that gives the answer."""
 
 
 @dataclass(frozen=True)
@@ -143,27 +152,47 @@ def _carried_over(study: Study, feature: Feature, times: Collection[Feature]) ->
     return False
 
 
-def best_single_feature(
-    study: Study, ids: Collection[str], times: Collection[Feature], seed: int
-) -> Giveaway | None:
-    """None where there are too few rows to tell. Groups and trends are other checks' business."""
-    sample = _sample(study, seed)
+def target_leak(run: Run, ids: Collection[str], times: Collection[Feature]) -> Check:
+    """Groups and trends are other checks' business."""
+    study = run.study
+    sample = _sample(study, run.fitter.seed)
     skipped = {*ids, *(each.name for each in times if not study.of_classes)}
     features = [each for each in study.features if each.name not in skipped]
     if sample is None or not features:
-        return None
+        return not_checked("It needs 30 rows, a truth that varies, and a feature that is no id.")
+    metric = METRICS["balanced_accuracy" if study.of_classes else "r2"]
     least = GIVEAWAY_ACCURACY if study.of_classes else GIVEAWAY_R2
+    chance = 1 / sample.classes if sample.classes else 0.0
+    own = check_measure(study, run.held_out).value
+    used = own is None or skill(study, check_metric(study, run.held_out), own) >= _USED_SKILL
+
+    def judge(feature: Feature, value: float, of_ranks: bool) -> Check:
+        name = quoted(feature.name)
+        score = f"its {metric.spoken}{' on ranks' * of_ranks} is {score_text(value)}"
+        cleared = f"No feature looks like a giveaway. The strongest alone is {name}: {score}"
+        # A few numbered values are categories, such as shops, which may well say much.
+        if feature.is_whole and is_id_name(feature.name) and feature.distinct >= study.size / 10:
+            if value - chance >= GIVEAWAY_ID * (1 - chance):
+                return failed(
+                    f"Column {name} is named like an id, yet alone {score}.",
+                    "The rows were probably numbered in the order of their outcome or their time.",
+                    f"Pass it as --id, --group or --time, or --ignore {name}.",
+                    voids=used,
+                )
+        elif value >= least:
+            if not study.of_classes and _carried_over(study, feature, times):
+                return passed(f"{cleared}, but the previous truth does about as well.")
+            return failed(
+                f"Column {name} all but gives the answer: alone, {score}.",
+                "Such a column is usually filled in after the outcome, and unknown when it is "
+                "needed.",
+                f"Unless it is known at the time of predicting, pass --ignore {name}.",
+                voids=used,
+            )
+        return passed(f"{cleared}.")
+
     found = []
     for each in features:
-        value, ranked = _alone(each, sample)
-        lag = value >= least and not study.of_classes and _carried_over(study, each, times)
-        metric = "balanced_accuracy" if study.of_classes else "r2"
-        chance = 1 / sample.classes if sample.classes else 0.0
-        # A few numbered values are categories, such as shops, which may well say much.
-        if each.is_whole and is_id_name(each.name) and each.distinct >= study.size / 10:
-            telling = value - chance >= GIVEAWAY_ID * (1 - chance)
-            found.append(Giveaway(each.name, metric, value, telling, is_id=True, of_ranks=ranked))
-        else:
-            telling = value >= least and not lag
-            found.append(Giveaway(each.name, metric, value, telling, of_ranks=ranked, is_lag=lag))
-    return max(found, key=lambda each: (each.gives_away, each.value))
+        value, of_ranks = _alone(each, sample)
+        found.append((judge(each, value, of_ranks), value))
+    return max(found, key=lambda each: (each[0].status == "failed", each[1]))[0]

@@ -1,23 +1,27 @@
-"""Look for copies, groups and times that cross from the training rows to the held-out rows."""
+"""Check for copies, groups and times that cross to the held-out rows, and for overfitting."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from howgood.data.blocks import Array
-from howgood.engine.check import not_checked, passed
+from howgood.engine.catalog import METRICS
+from howgood.engine.check import failed, not_checked, passed
 from howgood.inputs import is_id_name
 from howgood.records import Check
 from howgood.validation.features import Feature
-from howgood.validation.leakage import checks as of_training
-from howgood.validation.leakage.checks import Suspect
-from howgood.validation.leakage.inflation import Trial
+from howgood.validation.fit.fits import Run
+from howgood.validation.fit.outputs import check_measure, check_metric, skill
+from howgood.validation.leakage.checks import CODES, OVERFIT_KEPT, OVERFIT_LOST
+from howgood.validation.leakage.giveaways import target_leak
+from howgood.validation.leakage.inflation import Refit, evidence, refit_on, score_text
 from howgood.validation.splits.copies import linked
 from howgood.validation.splits.folds import FOLDS, Split, even, splits_of
 from howgood.validation.study import Study
-from howgood.wording import quoted
+from howgood.wording import listed, plural, quoted, whole
 
 MOST_SUSPECTS = 3
 _LEAST_NAMED, _LEAST_UNNAMED = 10, 20
@@ -28,45 +32,96 @@ _PLACE = re.compile(r"zip|post_?(al)?_?code|city|town|county|neighbou?rhood", re
 _CLOCK = re.compile(r"t|ts|time|day|week|month|quarter|period|step|epoch", re.IGNORECASE)
 
 
-def _crossing(trial: Trial, codes: Array) -> Array:
+class _Suspect(NamedTuple):
+    """A column that crosses the split. It is `certain` if that is a fault even without evidence."""
+
+    column: str
+    certain: bool
+    refit: Refit | None
+    rows: int = 0
+
+    @property
+    def inflates(self) -> bool:
+        return self.refit is not None and self.refit.inflated
+
+
+def training_checks(run: Run) -> dict[str, Check]:
+    study = run.study
+    checks = dict.fromkeys(CODES, not_checked("It needs the training rows; see --train."))
+    if len(run.scheme.splits[0].train):
+        checks["group-leak"], ids = _group_leak(run)
+        checks["train-test-overlap"] = _overlap(run)
+        checks["time-leak"] = _time_leak(run)
+        checks["overfit"] = _overfit(run)
+    else:
+        ids = {each.name for each, _ in _id_like(study) if each.kind == "text"}
+    return checks | {"target-leak": target_leak(run, ids, _time_columns(study))}
+
+
+def _crossing(run: Run, codes: Array) -> Array:
     """Which held-out rows have a code that their own training rows have too."""
     found = np.zeros(len(codes), bool)
-    for train, test in trial.splits:
+    for train, test in run.scheme.splits:
         found[test] |= np.isin(codes[test], codes[train])
     return found
 
 
-def _in_order(trial: Trial, time: Array | None) -> bool:
+def _in_order(run: Run, time: Array | None) -> bool:
     if time is None:
         return False
     latest, earliest = np.nan_to_num(time, nan=-np.inf), np.nan_to_num(time, nan=np.inf)
-    return all(latest[train].max() <= earliest[test].min() for train, test in trial.splits)
+    return all(latest[train].max() <= earliest[test].min() for train, test in run.scheme.splits)
 
 
-def _keeping_whole(trial: Trial, codes: Array) -> list[Split]:
-    """Folds like the trial's, but with these codes on one side."""
-    structure = trial.fitter.study.structure
-    time = structure.time if _in_order(trial, structure.time) else None
+def _keeping_whole(run: Run, codes: Array) -> list[Split]:
+    """Folds like the run's, but with these codes on one side."""
+    structure = run.study.structure
+    time = structure.time if _in_order(run, structure.time) else None
     group = codes if structure.group is None else linked(structure.group, codes)
     if len(np.unique(group)) < FOLDS:
         group = codes
     structure = replace(structure, group=group, time=time)
-    return splits_of(structure, even(FOLDS + (time is not None)), trial.fitter.seed)
+    return splits_of(structure, even(FOLDS + (time is not None)), run.fitter.seed)
 
 
-def overlap(trial: Trial) -> Check:
-    study = trial.fitter.study
-    copies, tested = study.structure.copies, len(trial.held_out.rows)
-    copied = _crossing(trial, copies.record)
+def _overlap(run: Run) -> Check:
+    copies, tested = run.study.structure.copies, len(run.held_out.rows)
+    copied = _crossing(run, copies.record)
     count = int(copied.sum())
-    itself = any(np.isin(test, train).any() for train, test in trial.splits)
+    itself = any(np.isin(test, train).any() for train, test in run.scheme.splits)
     if not count:
         return passed("No held-out row has a copy among its training rows.")
     if copies.natural and not itself:
         return passed("Rows repeat across the split, as they must with so few different features.")
-    refit = trial.refit(_keeping_whole(trial, copies.pattern), copied, copies.pattern)
+    refit = refit_on(run, _keeping_whole(run, copies.pattern), copied, copies.pattern)
     certain = itself or (not copies.by_chance and count >= 0.01 * tested)
-    return of_training.overlap(count, tested, refit, certain=certain)
+    inflated, unsettled = bool(refit and refit.inflated), refit is None and count > 0.05 * tested
+    saw = (
+        f"Of {whole(tested)} held-out rows, {whole(count)} {'has' if count == 1 else 'have'} the "
+        "same features and truth as a training row"
+    )
+    if certain or inflated:
+        return failed(
+            f"{saw}. {evidence(refit, 'with copies on one side')}",
+            "A model can remember such rows, and new rows will not be among them.",
+            "Remove the copies, or let howgood make the split.",
+            voids=inflated or unsettled,
+        )
+    if unsettled:
+        return not_checked(f"{saw}. That may be chance, and no refit could settle it.")
+    return passed(f"{saw}, which is too few to matter or may be chance.")
+
+
+def _worst(suspects: Sequence[_Suspect]) -> _Suspect | None:
+    guilty = [each for each in suspects if each.inflates or each.certain]
+    return max(guilty, key=lambda each: each.inflates, default=None)
+
+
+def _cleared(suspects: Sequence[_Suspect], doubt: str, how: str) -> Check:
+    names = listed([quoted(each.column) for each in suspects])
+    if any(each.refit is None for each in suspects):
+        return not_checked(f"{names} {doubt}, but the model could not be refitted {how}.")
+    return passed(f"{names} {doubt}, but a refit {how} is not clearly worse.")
 
 
 def _scattered(study: Study, feature: Feature) -> bool:
@@ -81,7 +136,7 @@ def _scattered(study: Study, feature: Feature) -> bool:
     return steps > 0.6 * spread and steps > 1 + 4 * np.sqrt(2 / len(sizes))
 
 
-def id_like(study: Study) -> Iterator[tuple[Feature, bool]]:
+def _id_like(study: Study) -> Iterator[tuple[Feature, bool]]:
     """Columns that may name what the rows belong to, and whether their names say so."""
     named_id = study.setup.source.columns.get("id")
     for each in (*study.others, *study.features):
@@ -133,31 +188,45 @@ def _missing_apart(feature: Feature) -> Array:
     return np.where(missing, feature.distinct + np.cumsum(missing), feature.codes)
 
 
-def group_leak(trial: Trial) -> tuple[Check, set[str]]:
+def _group_leak(run: Run) -> tuple[Check, set[str]]:
     """The check, and the features that could tell the truth only by naming a group."""
-    study = trial.fitter.study
-    structure, tested = study.structure, len(trial.held_out.rows)
-    found = list(id_like(study))
+    study, structure, tested = run.study, run.study.structure, len(run.held_out.rows)
+    found = list(_id_like(study))
     plain = {f.name for f, named in found if not named and _is_category(study, f)}
     columns = [(f.name, _missing_apart(f), named) for f, named in found]
     if structure.group is not None:
         columns.insert(0, (study.named("group"), structure.group, True))
     columns.sort(key=lambda column: not column[2])
-    crossed = [(*column, _crossing(trial, column[1])) for column in columns]
+    crossed = [(*column, _crossing(run, column[1])) for column in columns]
     crossed = [each for each in crossed if each[3].sum() > (0.01 if each[2] else 0.2) * tested]
-    categories = [each[0] for each in crossed if each[0] in plain and not each[2]]
+    categories = [quoted(each[0]) for each in crossed if each[0] in plain and not each[2]]
     crossed = [each for each in crossed if each[2] or each[0] not in plain]
+    ids = {each.name for each in study.features if each.kind == "text" and each.named_as_id}
+    if not crossed and categories:
+        return passed(
+            f"The values of {listed(categories)} repeat across the split, and were taken for "
+            "ordinary categories. If new rows will bring new values, pass --group."
+        ), ids
+    if not crossed:
+        return passed("No id-like column repeats across the split in enough rows to matter."), ids
     suspects = []
     for name, codes, named, touched in crossed[:MOST_SUSPECTS]:
-        refit = trial.refit(_keeping_whole(trial, codes), touched, codes)
-        suspects.append(Suspect(name, named, refit, int(touched.sum())))
-        if refit and refit.inflated:
+        refit = refit_on(run, _keeping_whole(run, codes), touched, codes)
+        suspects.append(_Suspect(name, named, refit, int(touched.sum())))
+        if suspects[-1].inflates:
+            ids.add(name)
             break
-    ids = {each.name for each in study.features if each.kind == "text" and each.named_as_id}
-    ids |= {each.column for each in suspects if each.inflates}
-    in_order = _in_order(trial, structure.time)
-    check = of_training.group_leak(suspects, tested, in_time_order=in_order, categories=categories)
-    return check, ids
+    if not (worst := _worst(suspects)):
+        return _cleared(suspects, "may name groups", "with those on one side"), ids
+    name, in_order = quoted(worst.column), _in_order(run, structure.time)
+    return failed(
+        f"Of {whole(tested)} held-out rows, {whole(worst.rows)} share their {name} with a training "
+        f"row. {evidence(worst.refit, f'with each {name} on one side')}",
+        f"The figures describe a {name} that the model has met before, not a new one.",
+        f"{'If it must serve new ones, pass' if in_order else 'Pass'} --group {name}, and keep "
+        "each on one side of the split.",
+        voids=worst.inflates and not in_order,
+    ), ids
 
 
 def _is_time(feature: Feature) -> bool:
@@ -169,19 +238,18 @@ def _is_time(feature: Feature) -> bool:
     return bool(_CALENDAR.fullmatch(name) or (_CLOCK.fullmatch(name) and sorted_by))
 
 
-def time_columns(study: Study) -> list[Feature]:
+def _time_columns(study: Study) -> list[Feature]:
     found = [f for f in (*study.features, *study.others) if _is_time(f) and f.distinct > 2]
     return sorted(found, key=lambda each: each.kind != "date")
 
 
-def time_leak(trial: Trial) -> Check:
-    study = trial.fitter.study
-    structure = study.structure
+def _time_leak(run: Run) -> Check:
+    study, structure = run.study, run.study.structure
     if structure.time is None:
         features = {each.name for each in study.features}
         columns = [
             (each.name, each.values, each.kind == "date" and each.name in features)
-            for each in time_columns(study)
+            for each in _time_columns(study)
             # A date that many rows lack, such as that of cancelling, does not order the table.
             if np.isnan(each.values).mean() <= 0.1
         ]
@@ -190,22 +258,50 @@ def time_leak(trial: Trial) -> Check:
     if not columns:
         return passed("No column holds dates that put the rows in order.")
     for name, time, _ in columns:
-        if _in_order(trial, time):
+        if _in_order(run, time):
             return passed(f"By {quoted(name)}, no training row is later than its held-out rows.")
     suspects = []
     for name, time, named in columns[:MOST_SUSPECTS]:
         filled = np.nan_to_num(time, nan=np.nanmin(time))
         parts = min(FOLDS + 1, len(np.unique(filled)))
         # The first folds have too little to learn from to be a fair comparison.
-        honest = splits_of(replace(structure, time=filled), even(parts), trial.fitter.seed)[-3:]
+        honest = splits_of(replace(structure, time=filled), even(parts), run.fitter.seed)[-3:]
         units = structure.copies.pattern if structure.group is None else structure.group
         units = structure.order if structure.group is None and structure.copies.natural else units
-        suspects.append(Suspect(name, named, trial.refit(honest, np.isfinite(filled), units)))
+        suspects.append(_Suspect(name, named, refit_on(run, honest, np.isfinite(filled), units)))
         if suspects[-1].inflates:
             break
-    return of_training.time_leak(suspects)
+    if not (worst := _worst(suspects)):
+        return _cleared(suspects, "may put the rows in time order", "in that order")
+    name = quoted(worst.column)
+    return failed(
+        f"The split does not follow the order of {name}: some training rows have a later value "
+        f"than held-out rows. {evidence(worst.refit, 'in that order')}",
+        "If rows arrive in that order, the model has learned from the future.",
+        f"In that case pass --time {name}, and train on earlier rows only. Otherwise this is no "
+        "leak.",
+        voids=worst.inflates,
+    )
 
 
-def without_training_rows() -> dict[str, Check]:
-    codes = ("train-test-overlap", "group-leak", "time-leak", "overfit")
-    return dict.fromkeys(codes, not_checked("It needs the training rows; see --train."))
+def _overfit(run: Run) -> Check:
+    study = run.study
+    metric, held = check_metric(study, run.held_out), check_measure(study, run.held_out)
+    values = [check_measure(study, fit.train).value for fit in run.fits if fit.train]
+    known, ends = [value for value in values if value is not None], held.bounds(0.95)
+    if not known or held.value is None or ends is None:
+        rows = plural(len(run.held_out.rows), "held-out row")
+        return not_checked(f"The model cannot be scored reliably on {rows} like these.")
+    trained = float(np.mean(known))
+    saw = (
+        f"{METRICS[metric].title} is {score_text(trained)} on training rows and "
+        f"{score_text(held.value)} on held-out rows."
+    )
+    learned, kept = skill(study, metric, trained), max(skill(study, metric, held.value), 0.0)
+    if not (trained > ends[1] and learned - kept >= OVERFIT_LOST and kept < OVERFIT_KEPT * learned):
+        return passed(saw)
+    return failed(
+        saw,
+        "Much of what the model learned does not carry over, which the held-out figures allow for.",
+        "A simpler model, more regularisation or more rows may do better.",
+    )
