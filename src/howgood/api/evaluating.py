@@ -8,12 +8,13 @@ from howgood.api.keywords import given, with_options
 from howgood.api.options import described, request_of, settings_of
 from howgood.api.results import Comparison, Report
 from howgood.api.saving import Destinations
-from howgood.api.types import Client, Column, Label, Number, OneOrMore, PathLike, Table, TaskName
+from howgood.api.types import Client, Column, Label, Number, OneOrMore, Table, TaskName
 from howgood.distributed import open_rows
 from howgood.engine.assessment import assess
 from howgood.engine.comparison import comparison_of
 from howgood.engine.report import report_on
 from howgood.errors import InputError
+from howgood.paths import PathLike
 from howgood.tasks.binary.flagged import flagged_table
 
 

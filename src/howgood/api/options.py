@@ -17,9 +17,8 @@ _SWITCHES = ("on_value", "fitted")
 
 
 def read_options(options: Mapping[str, Any]) -> ReadOptions:
-    return ReadOptions(
-        **{f.name: options[f.name] for f in fields(ReadOptions) if f.name in options}
-    )
+    names = {field.name for field in fields(ReadOptions)}
+    return ReadOptions(**{name: value for name, value in options.items() if name in names})
 
 
 def request_of(options: Mapping[str, Any], settings: Settings, *, several_models: bool) -> Request:

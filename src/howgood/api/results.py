@@ -157,9 +157,7 @@ def load(path: PathLike, *, max_bytes: int = MAX_REPORT_BYTES) -> Report | Compa
                 content += block
                 size = max(size, len(content))
     except OSError as error:
-        raise InputError(
-            f"{name} cannot be read: {error.strerror}.", fix="Check the path."
-        ) from error
+        raise InputError(f"{name} cannot be read: {error.strerror}.", "Check the path.") from error
     if size > max_bytes:
         raise InputError(
             f"{name} is larger than {max_bytes / 2**20:,.4g} MB, the limit for a saved report.",

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any, Protocol, TypeAlias, TypeVar
 
-from howgood.paths import PathLike as PathLike
+from howgood.paths import PathLike
 from howgood.records import TaskName as TaskName
 
 _T = TypeVar("_T")

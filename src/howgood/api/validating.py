@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Mapping, Sequence
 from datetime import timedelta
 from typing import TYPE_CHECKING, Any, Literal
@@ -13,23 +12,14 @@ from howgood.api.keywords import given, with_options
 from howgood.api.options import described, read_options, request_of, settings_of
 from howgood.api.results import Comparison, Report
 from howgood.api.saving import Destinations
-from howgood.api.types import (
-    Column,
-    Folds,
-    Label,
-    Model,
-    Number,
-    OneOrMore,
-    PathLike,
-    Table,
-    TaskName,
-)
+from howgood.api.types import Column, Folds, Label, Model, Number, OneOrMore, Table, TaskName
 from howgood.engine.catalog import METRICS
 from howgood.engine.metric import canonical
 from howgood.engine.settings import PRICES, CostColumn, flag, read_settings
 from howgood.errors import InputError, suggest
 from howgood.inputs import USUAL, check_aligned, is_frame, is_from, paths_in, read_table
 from howgood.outputs import spelling_for
+from howgood.paths import PathLike
 from howgood.records import ComparisonRecord
 from howgood.tasks.binary.flagged import flagged_table
 
@@ -85,7 +75,7 @@ def split(
 
 
 def split_table(data: Any, asked: dict[str, Any], *, write: bool) -> Sides:
-    from howgood.validation.splits import split_files
+    from howgood.validation.splits.split_files import write_sides
     from howgood.validation.splits.splitting import divide
 
     if write and paths_in(data) is None:
@@ -98,18 +88,12 @@ def split_table(data: Any, asked: dict[str, Any], *, write: bool) -> Sides:
     check_aligned([("the table", data), *roles.items()])
     needed = [*(name for name in roles.values() if isinstance(name, str)), *USUAL["truth"]]
     table = read_table(data, read_options(asked), needed)
-    division = divide(table, asked)
-    summary = division.summary
+    rows, summary = divide(table, asked)
     if write:
-        paths = {
-            side: os.fspath(asked.get(side) or split_files.default_path(table, side))
-            for side in division.rows
-        }
-        split_files.check_paths(table, paths, overwrite=bool(asked.get("overwrite")))
-        split_files.write_sides(table, needed, division.rows, paths)
+        paths = write_sides(table, needed, rows, asked)
         written = {side: structs.replace(summary.sides[side], file=paths[side]) for side in paths}
         summary = structs.replace(summary, sides=written)
-    parts = (_some_rows(data, table.data, rows) for rows in division.rows.values())
+    parts = (_some_rows(data, table.data, at) for at in rows.values())
     sides = Sides(part.lazy() if lazy else part for part in parts)
     sides.summary = summary
     return sides

@@ -33,10 +33,9 @@ def write(content: str | bytes) -> None:
 
 
 def complain(cause: str, fix: str) -> None:
+    message = f"howgood: {printable(cause)}\n{printable(fix)}"
     try:
-        print(
-            f"howgood: {printable(cause)}\n{printable(fix)}".rstrip(), file=sys.stderr, flush=True
-        )
+        print(message.rstrip(), file=sys.stderr, flush=True)
     except OSError:
         _abandon(sys.stderr)
 

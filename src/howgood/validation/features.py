@@ -48,12 +48,10 @@ class Feature:
 
     @staticmethod
     def of_numbers(name: str, values: Array, *, dates: bool = False) -> "Feature":
-        codes = np.unique(values, return_inverse=True)[1]
-        return Feature(name, "date" if dates else "number", values, codes)
+        return Feature(name, "date" if dates else "number", values, codes_of(values))
 
     def take(self, rows: Array) -> "Feature":
-        codes = np.unique(self.codes[rows], return_inverse=True)[1]
-        return Feature(self.name, self.kind, self.values[rows], codes)
+        return Feature(self.name, self.kind, self.values[rows], codes_of(self.codes[rows]))
 
     @property
     def distinct(self) -> int:
@@ -118,6 +116,11 @@ class Feature:
         return float(pc.mean(pc.match_substring_regex(texts, pattern)).as_py() or 0.0)
 
 
+def codes_of(values: Array) -> Array:
+    """Each value's rank among the different values, from 0."""
+    return np.unique(values, return_inverse=True)[1]
+
+
 def ranks_of(texts: pa.Array) -> Array:
     found: Array = pc.rank(texts, tiebreaker="dense").to_numpy().astype(np.int64) - 1
     return found
@@ -142,9 +145,8 @@ def _as_texts(table: Table, name: str) -> Feature:
     values = np.where(missing.to_numpy(False), np.nan, texts.to_numpy(False))
     texts = pc.if_else(missing, "", texts)
     # Keys may differ in case alone.
-    return Feature(
-        name, "text", values, ranks_of(texts if is_id_name(name) else _one_spelling(texts))
-    )
+    codes = ranks_of(texts if is_id_name(name) else _one_spelling(texts))
+    return Feature(name, "text", values, codes)
 
 
 def _is_spoilt(texts: Feature) -> bool:

@@ -20,10 +20,6 @@ def is_matrix(data: Any) -> bool:
     return isinstance(data, np.ndarray) and data.ndim == 2
 
 
-def frame_of(columns: dict[str, Array]) -> Any:
-    return pd.DataFrame({name: pd.Series(v, dtype=v.dtype) for name, v in columns.items()})
-
-
 def native_features(given: list[Any], table: Table, features: Sequence[Feature], at: Array) -> Any:
     """The rows `at` of the `given` tables, which `table` holds one after another."""
     own = _as_given(given, [each.name for each in features])
@@ -32,14 +28,14 @@ def native_features(given: list[Any], table: Table, features: Sequence[Feature],
     return pd.DataFrame({each.name: _column(table, each, at) for each in features})
 
 
-def columns_from(native: Any, ours: list[str], theirs: list[str]) -> Any:
+def columns_from(native: Any, names: dict[str, str]) -> Any:
     """Some columns in this order, under the names that a model knows them by."""
     if isinstance(native, np.ndarray):
         return native
     if is_from("pandas", native, "DataFrame"):
-        header = Frame(native).header
-        return native.iloc[:, [header.index(name) for name in ours]].set_axis(theirs, axis=1)
-    return native.select(ours).rename(dict(zip(ours, theirs, strict=True)))
+        at = [*map(Frame(native).header.index, names)]
+        return native.iloc[:, at].set_axis([*names.values()], axis=1)
+    return native.select([*names]).rename(names)
 
 
 def _as_given(tables: list[Any], names: list[str]) -> Any:

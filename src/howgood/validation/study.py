@@ -22,7 +22,7 @@ from howgood.inputs.local import load_columns
 from howgood.inputs.parse.groups import id_texts
 from howgood.inputs.parse.labels import value_of
 from howgood.validation.features import Feature, feature_names, names_in, ranks_of, read_feature
-from howgood.validation.native import frame_of, is_matrix, native_features
+from howgood.validation.native import is_matrix, native_features
 from howgood.validation.splits.assignment import RowStructure
 from howgood.validation.splits.copies import find_copies
 from howgood.validation.splits.time_order import for_reader
@@ -121,7 +121,7 @@ def read_study(data: Any, train: Any, request: Request, features: Any, ignore: A
         labels=_labels(setup.classes),
         features=read,
         others=tuple(others),
-        frame=frame_of({each.name: each.folded for each in read}),
+        frame=pd.DataFrame({f.name: pd.Series(f.folded, dtype=f.values.dtype) for f in read}),
         native=native_features([t for t in (data, train) if t is not None], table, read, at),
         structure=RowStructure.of(strata, find_copies(read, truth), group, rows.get("time")),
         is_training=None if train is None else at >= tested,
@@ -195,10 +195,8 @@ def _target(table: Table, request: Request) -> tuple[Any, Target]:
     found = truth_column(table, request.truth)
     if found is None:
         raise no_usual("truth", table.data.column_names)
-    target = target_of(
-        *found, request.target or (None if request.positive is None else TWO_CLASSES)
-    )
-    if target is None:
+    asked = request.target or (None if request.positive is None else TWO_CLASSES)
+    if (target := target_of(*found, asked)) is None:
         raise InputError(
             f"It is unclear whether column {quoted(found[1])} holds classes or quantities: its "
             "values are whole numbers that often repeat.",
@@ -212,9 +210,8 @@ def _read_roles(table: Table, request: Request) -> tuple[Predictions, Any]:
     truth, target = _target(table, request)
     size, header = table.data.num_rows, table.data.column_names
     roles = Roles(replace(request, truth=truth, target=target), header)
-    layout = replace(
-        roles.layout(models=[]), source=table.source, semicolons=table.separator == ";"
-    )
+    layout = roles.layout(models=[])
+    layout = replace(layout, source=table.source, semicolons=table.separator == ";")
     names = {use.column: use.name for use in layout.fields.values()}
     columns = {
         column: as_column(roles.arrays[column], names[column])

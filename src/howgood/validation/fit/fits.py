@@ -71,12 +71,10 @@ class Fitter:
         return track(fits, label, total, console=Console(stderr=True), transient=True)
 
     def _one(self, split: Split, on_training: bool, fit: bool) -> Fit:
-        doing = "fit"
+        doing, seen = "fit", split.train
         try:
-            estimator, weighted = (
-                self._fitted(split.train) if fit else (self.learner.estimator, False)
-            )
-            doing, seen = "predict", split.train
+            estimator, weighted = self._fitted(seen) if fit else (self.learner.estimator, False)
+            doing = "predict"
             if len(seen) > MOST_TRAINING_ROWS_SCORED:
                 rng = np.random.default_rng(self.seed)
                 seen = rng.choice(seen, MOST_TRAINING_ROWS_SCORED, replace=False)
@@ -98,9 +96,8 @@ class Fitter:
             if each.kind != "number" or np.isnan(each.values).any()
         ]
         if self.learner.built_in or not awkward:
-            return (
-                f"Check the model, and its features: {listed([quoted(f.name) for f in features])}."
-            )
+            names = [quoted(each.name) for each in features]
+            return f"Check the model, and its features: {listed(names)}."
         return (
             f"Check that it can take {listed(awkward)}. Encode or fill such columns in a pipeline, "
             "leave them out with --ignore, or use --model linear or trees."
@@ -109,7 +106,7 @@ class Fitter:
     def _features(self, rows: Array) -> Any:
         found = rows_of(self.study.frame if self.learner.built_in else self.study.native, rows)
         own = self.learner.columns
-        return columns_from(found, [*own], [*own.values()]) if own else found
+        return columns_from(found, own) if own else found
 
     def _fitted(self, rows: Array) -> tuple[Any, bool]:
         study = self.study
@@ -131,8 +128,7 @@ class Fitter:
         if raw is not None:
             self._require(~np.isnan(raw.max(axis=1)))
             # A class that was not among the training rows gets the lowest possible score.
-            scores = np.full((len(rows), len(self.study.labels)), 0 if probabilities else -np.inf)
-            scores = scores.astype(np.float64)
+            scores = np.full((len(rows), len(self.study.labels)), 0.0 if probabilities else -np.inf)
             scores[:, self._codes(estimator.classes_)] = raw
             if self.learner.built_in:
                 return Outputs(rows, scores.argmax(axis=1), scores, probabilities)

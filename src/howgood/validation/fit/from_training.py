@@ -20,7 +20,7 @@ from howgood.tasks.binary.task import Binary
 from howgood.tasks.binary.thresholds import Objective, OperatingPoint, best_threshold
 from howgood.validation.fit.fits import Run
 from howgood.validation.fit.outputs import Outputs, dataset_of, measures_of, pooled
-from howgood.validation.splits.folds import Split, can_teach, even, part_of, splits_of
+from howgood.validation.splits.folds import Split, can_teach, even, splits_of
 from howgood.validation.study import Study
 
 INNER_FOLDS = 3
@@ -28,17 +28,12 @@ _OF_MEAN = ("mse", "rmse", "r2")
 _OF_MEDIAN = ("mae", "mape", "median_absolute_error")
 
 
-def _constant(study: Study, splits: Sequence[Split], answers: Sequence[Array]) -> Outputs:
-    """Each fold's answer for all its held-out rows: a quantity, or a share for each class."""
-    parts = []
-    for split, answer in zip(splits, answers, strict=True):
-        each = np.repeat([answer], len(split.test), axis=0)
-        parts.append(
-            Outputs(split.test, each.argmax(axis=1), each, True)
-            if study.of_classes
-            else Outputs(split.test, each)
-        )
-    return pooled(parts)
+def _constant(study: Study, rows: Array, answer: Array) -> Outputs:
+    """One answer for all the rows: a quantity, or a share for each class."""
+    each = np.repeat([answer], len(rows), axis=0)
+    if study.of_classes:
+        return Outputs(rows, each.argmax(axis=1), each, probabilities=True)
+    return Outputs(rows, each)
 
 
 def _median(values: Array, weights: Array) -> Array:
@@ -59,7 +54,8 @@ def trained_baselines(study: Study, splits: Sequence[Split]) -> dict[str, float 
     """What the rules without a model score on the held-out rows, by metric."""
 
     def scored(answers: Sequence[Array], metrics: Sequence[str]) -> dict[str, float | None]:
-        found = measures_of(study, _constant(study, splits, answers), metrics)
+        parts = [_constant(study, s.test, each) for s, each in zip(splits, answers, strict=True)]
+        found = measures_of(study, pooled(parts), metrics)
         return {name: found[name].value for name in metrics}
 
     if not study.of_classes:
@@ -128,7 +124,7 @@ def trained_thresholds(run: Run, model: Model, objective: Objective) -> list[flo
     study, fitter, scheme = run.study, run.fitter, run.scheme
     inner = []
     for train, _ in scheme.splits:
-        structure = part_of(study.structure, train)
+        structure = study.structure.take(train)
         parts = even(INNER_FOLDS + (structure.time is not None))
         within = splits_of(structure, parts, fitter.seed, scheme.gap)
         made = [Split(train[a], train[b]) for a, b in within]

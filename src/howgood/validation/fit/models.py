@@ -9,11 +9,12 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from sklearn import ensemble, linear_model
+from sklearn import ensemble
 from sklearn.base import clone, is_classifier, is_regressor
 from sklearn.compose import ColumnTransformer
 from sklearn.exceptions import NotFittedError
 from sklearn.impute import SimpleImputer
+from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.utils.validation import check_is_fitted
@@ -86,26 +87,20 @@ def built_in(name: str, study: Study) -> Any:
     columns = ColumnTransformer(
         [("numbers", make_pipeline(filler, StandardScaler()), numbers), ("texts", encoder, texts)]
     )
+    return make_pipeline(columns, _predictor(study, linear))
+
+
+def _predictor(study: Study, linear: bool) -> Any:
     if linear:
-        model = (
-            linear_model.LogisticRegression(max_iter=1000)
-            if study.of_classes
-            else linear_model.Ridge()
-        )
-    elif study.size > FOREST_ROWS:
-        model = (
-            ensemble.HistGradientBoostingClassifier(l2_regularization=1.0, early_stopping=False)
-            if study.of_classes
-            else ensemble.HistGradientBoostingRegressor(early_stopping=False)
-        )
-    elif study.of_classes:
-        model = ensemble.RandomForestClassifier(min_samples_leaf=3)
-    else:
-        few = len(study.features) <= 10
-        model = ensemble.RandomForestRegressor(
-            min_samples_leaf=3, max_features=1.0 if few else 0.33
-        )
-    return make_pipeline(columns, model)
+        return LogisticRegression(max_iter=1000) if study.of_classes else Ridge()
+    if study.size > FOREST_ROWS and study.of_classes:
+        return ensemble.HistGradientBoostingClassifier(l2_regularization=1.0, early_stopping=False)
+    if study.size > FOREST_ROWS:
+        return ensemble.HistGradientBoostingRegressor(early_stopping=False)
+    if study.of_classes:
+        return ensemble.RandomForestClassifier(min_samples_leaf=3)
+    share = 1.0 if len(study.features) <= 10 else 0.33
+    return ensemble.RandomForestRegressor(min_samples_leaf=3, max_features=share)
 
 
 def imported(path: str) -> Any:

@@ -12,6 +12,7 @@ from howgood.engine.assessment import Assessment
 from howgood.engine.settings import Settings
 from howgood.records import WITHIN_FOLDS
 from howgood.tasks.classification.area_intervals import OfRanks
+from howgood.validation.features import codes_of
 from howgood.validation.fit.fits import Run
 from howgood.validation.fit.outputs import Outputs, check_measure, columns_of, model_for, pooled
 from howgood.wording import quoted
@@ -22,7 +23,7 @@ _LEAST_ROWS = 10
 
 
 def _percentiles(scores: Array, weights: Array) -> Array:
-    codes = np.unique(scores, return_inverse=True)[1]
+    codes = codes_of(scores)
     weight = np.bincount(codes, weights)
     found: Array = ((np.cumsum(weight) - weight / 2) / weight.sum())[codes].round(12)
     return found

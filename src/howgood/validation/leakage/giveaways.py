@@ -1,7 +1,7 @@
 """Find a feature that all but gives the answer on its own."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy.stats import rankdata
@@ -12,7 +12,7 @@ from howgood.engine.catalog import METRICS
 from howgood.engine.check import failed, not_checked, passed
 from howgood.inputs import is_id_name
 from howgood.records import Check
-from howgood.validation.features import Feature
+from howgood.validation.features import Feature, codes_of
 from howgood.validation.fit.fits import Run
 from howgood.validation.fit.outputs import check_measure, check_metric, skill
 from howgood.validation.leakage.checks import GIVEAWAY_ACCURACY, GIVEAWAY_ID, GIVEAWAY_R2
@@ -30,8 +30,7 @@ _USED_SKILL = 0.6
 """With this much skill, a model may be leaning on a feature that gives the answer."""
 
 
-@dataclass(frozen=True)
-class _Sample:
+class _Sample(NamedTuple):
     rows: Array
     truth: Array
     fold: Array
@@ -53,7 +52,7 @@ def _sample(study: Study, seed: int) -> _Sample | None:
         return None
     most = max(_MOST_ROWS // len(kept), 20)
     rows = np.concatenate([rows[strata == k][:most] for k in kept])
-    strata = np.unique(structure.strata[rows], return_inverse=True)[1]
+    strata = codes_of(structure.strata[rows])
     if not np.ptp(study.truth[rows]):
         return None
     fold = assign_units(np.arange(len(rows)), strata, even(_FOLDS), seed)

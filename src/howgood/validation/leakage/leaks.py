@@ -12,7 +12,7 @@ from howgood.engine.catalog import METRICS
 from howgood.engine.check import failed, not_checked, passed
 from howgood.inputs import is_id_name
 from howgood.records import Check
-from howgood.validation.features import Feature
+from howgood.validation.features import Feature, codes_of
 from howgood.validation.fit.fits import Run
 from howgood.validation.fit.outputs import check_measure, check_metric, skill
 from howgood.validation.leakage.checks import CODES, OVERFIT_KEPT, OVERFIT_LOST
@@ -176,7 +176,7 @@ def _is_category(study: Study, feature: Feature) -> bool:
     most = _FEW_ROWS * (2 if feature.distinct >= _MANY_VALUES else 1)
     if len(others) == len(study.features) or study.size <= most * feature.distinct:
         return False
-    if _between(feature.codes, np.unique(study.truth, return_inverse=True)[1]) >= 0.9:
+    if _between(feature.codes, codes_of(study.truth)) >= 0.9:
         return False
     alike = [_between(feature.codes, each.codes) >= 0.5 for each in others if each.distinct > 1]
     return not alike or 2 * sum(alike) < len(alike)

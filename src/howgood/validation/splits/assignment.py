@@ -4,17 +4,18 @@ scikit-learn's StratifiedGroupKFold makes only equal parts, and loops over every
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 
 from howgood.data.blocks import Array
 from howgood.engine.settings import number_option
+from howgood.validation.features import codes_of
 from howgood.validation.splits.copies import Copies, combined, linked
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class RowStructure:
     """What a split needs to know about each row."""
 
@@ -23,22 +24,29 @@ class RowStructure:
     order: Array
     """A rank that depends on the row's values, and not on its place in the table."""
     copies: Copies
-    group: Array | None = None
-    time: Array | None = None
+    group: Array | None
+    time: Array | None
 
-    @staticmethod
-    def of(
-        strata: Array, copies: Copies, group: Array | None, time: Array | None
-    ) -> "RowStructure":
+    @classmethod
+    def of(cls, strata: Array, copies: Copies, group: Array | None, time: Array | None) -> Self:
         keys = [key for key in (copies.record, group, time) if key is not None]
-        order = np.lexsort(keys).argsort()
-        return RowStructure(strata=strata, order=order, copies=copies, group=group, time=time)
+        return cls(strata, np.lexsort(keys).argsort(), copies, group, time)
+
+    def take(self, rows: Array) -> "RowStructure":
+        pattern, record = self.copies.pattern[rows], self.copies.record[rows]
+        return RowStructure(
+            strata=codes_of(self.strata[rows]),
+            order=codes_of(self.order[rows]),
+            copies=replace(self.copies, pattern=codes_of(pattern), record=codes_of(record)),
+            group=None if self.group is None else codes_of(self.group[rows]),
+            time=None if self.time is None else self.time[rows],
+        )
 
 
 def assign_units(units: Array, strata: Array, shares: Sequence[float], seed: int) -> Array:
     """Each row's side. Units stay whole, and each side gets its share of each class."""
     rng, share = np.random.default_rng(seed), np.asarray(shares)
-    units = np.unique(units, return_inverse=True)[1]
+    units = codes_of(units)
     count, classes = int(units.max()) + 1, int(strata.max()) + 1
     held = np.bincount(units * classes + strata, minlength=count * classes).reshape(count, classes)
     kinds = combined(held.T, count)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from howgood.data.blocks import Array
-from howgood.validation.features import Feature
+from howgood.validation.features import Feature, codes_of
 
 FEW_PATTERNS = 40
 _FILLED = 4
@@ -18,7 +18,7 @@ def combined(columns: Iterable[Array], size: int) -> Array:
     """One code from 0 for each different combination of the columns' codes."""
     found = np.zeros(size, np.int64)
     for codes in columns:
-        found = np.unique(found * (int(codes.max()) + 1) + codes, return_inverse=True)[1]
+        found = codes_of(found * (int(codes.max()) + 1) + codes)
         if found.max() == size - 1:
             break
     return found
@@ -37,17 +37,12 @@ class Copies:
     by_chance: bool
     """Whether two different rows might well have the same features."""
 
-    @property
-    def extra(self) -> int:
-        """How many rows repeat the features and the truth of another."""
-        return len(self.record) - int(self.record.max()) - 1
-
 
 def find_copies(features: Sequence[Feature], truth: Array) -> Copies:
     size = len(truth)
     telling = [each for each in features if not each.names_rows]
     pattern = combined((f.codes for f in telling), size) if telling else np.arange(size)
-    record = combined([pattern, np.unique(truth, return_inverse=True)[1]], size)
+    record = combined([pattern, codes_of(truth)], size)
     patterns = int(pattern.max()) + 1
     possible = math.prod(each.distinct for each in telling)
     crowded = bool(telling) and possible <= _FILLED * patterns
@@ -68,4 +63,4 @@ def linked(first: Array, second: Array) -> Array:
     nodes = shift + int(second.max()) + 1
     edges = coo_array((np.ones(len(first)), (first, second + shift)), shape=(nodes, nodes))
     sets = connected_components(edges, directed=False)[1]
-    return np.unique(sets[first], return_inverse=True)[1]
+    return codes_of(sets[first])

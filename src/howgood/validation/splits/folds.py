@@ -1,17 +1,17 @@
 """Choose which rows each fit learns from, and which it is tested on."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
+from sklearn.model_selection import PredefinedSplit
 
 from howgood.data.blocks import Array
 from howgood.engine.settings import as_number, number_option
 from howgood.errors import InputError
 from howgood.validation.features import rows_of
 from howgood.validation.splits.assignment import RowStructure, assign_sides, share_option
-from howgood.validation.splits.copies import Copies
 from howgood.validation.splits.time_order import LEFT_OUT, periods, read_gap, separated
 from howgood.validation.study import Study
 from howgood.wording import percent, plural, printable, quoted
@@ -29,20 +29,6 @@ class Scheme:
     splits: list[Split]
     description: str
     gap: float = 0.0
-
-
-def part_of(structure: RowStructure, rows: Array) -> RowStructure:
-    def codes(values: Array) -> Array:
-        return np.unique(values[rows], return_inverse=True)[1]
-
-    copies: Copies = structure.copies
-    return RowStructure(
-        strata=codes(structure.strata),
-        order=codes(structure.order),
-        copies=replace(copies, pattern=codes(copies.pattern), record=codes(copies.record)),
-        group=None if structure.group is None else codes(structure.group),
-        time=None if structure.time is None else structure.time[rows],
-    )
 
 
 def splits_of(
@@ -175,8 +161,6 @@ def _refuse_barren(study: Study, split: Split, where: str) -> None:
 
 def _by_splitter(study: Study, splitter: Any) -> Scheme:
     """A splitter sees each usable row once, in time order if there is one."""
-    from sklearn.model_selection import PredefinedSplit
-
     origin, structure = study.rows["row"], study.structure
     first = np.unique(origin, return_index=True)[1]
     if structure.time is not None:

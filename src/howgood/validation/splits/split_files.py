@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import pyarrow as pa
 
@@ -24,8 +24,6 @@ from howgood.outputs import check_destinations, whole_file
 from howgood.paths import located
 from howgood.wording import quoted
 
-Writer: TypeAlias = Callable[[Array, Path], None]
-
 _SUFFIXES = {
     "csv": (".csv", ".tsv", ".txt"),
     "jsonl": (".jsonl", ".ndjson", ".json"),
@@ -36,7 +34,7 @@ _SUFFIXES = {
 _PACKED = (".gz", ".bz2", ".xz", ".zst", ".lz4", ".zip")
 
 
-def default_path(table: Table, side: str) -> str:
+def _default_path(table: Table, side: str) -> str:
     """`data.csv` gives `data_train.csv`, in the current directory."""
     first = table.source.files[0]
     path = Path("split" if first == "-" else located(first).resolve().name)
@@ -45,8 +43,13 @@ def default_path(table: Table, side: str) -> str:
     return f"{path.stem}_{side}{path.suffix if path.suffix.lower() in usual else usual[0]}"
 
 
-def check_paths(table: Table, paths: Mapping[str, str], *, overwrite: bool) -> None:
-    check_destinations(paths.values(), with_parts(table.source.files))
+def write_sides(
+    table: Table, needed: Sequence[str], rows: Mapping[str, Array], options: Mapping[str, Any]
+) -> dict[str, str]:
+    """Returns the path that each side went to."""
+    paths = {side: os.fspath(options.get(side) or _default_path(table, side)) for side in rows}
+    sources = with_parts(table.source.files)
+    check_destinations(paths.values(), sources)
     for path in paths.values():
         suffix = Path(path).suffix.lower()
         named = next((kind for kind, usual in _SUFFIXES.items() if suffix in usual), None)
@@ -55,24 +58,20 @@ def check_paths(table: Table, paths: Mapping[str, str], *, overwrite: bool) -> N
                 f"{quoted(path, 200)} would hold plain {table.format}, the format of the input.",
                 fix=f"End the name with {_SUFFIXES[table.format][0]}.",
             )
-        if os.path.lexists(located(path)) and not overwrite:
+        if os.path.lexists(located(path)) and not options.get("overwrite"):
             raise InputError(
                 f"{quoted(path, 200)} exists already.",
                 fix="Pass --overwrite to replace it, or name other files with --train and --test.",
             )
-
-
-def write_sides(
-    table: Table, needed: Sequence[str], rows: Mapping[str, Array], paths: Mapping[str, str]
-) -> None:
-    write, sources = _writer(table, needed), with_parts(table.source.files)
+    write = _writer(table, needed)
     # Every draft is complete before any takes its place.
     with ExitStack() as stack:
         for side, path in paths.items():
             write(rows[side], stack.enter_context(whole_file(path, sources)))
+    return paths
 
 
-def _writer(table: Table, needed: Sequence[str]) -> Writer:
+def _writer(table: Table, needed: Sequence[str]) -> Callable[[Array, Path], None]:
     if table.format == "csv":
         return lambda rows, path: _write_csv(table, rows, path)
     if table.format == "parquet":

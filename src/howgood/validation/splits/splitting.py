@@ -1,7 +1,7 @@
 """Divide a table into training, validation and test rows."""
 
 import datetime
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ from howgood.errors import InputError
 from howgood.inputs import Table
 from howgood.inputs.arrow import as_text
 from howgood.records import Record
-from howgood.validation.features import feature_names, ranks_of, read_feature
+from howgood.validation.features import codes_of, feature_names, ranks_of, read_feature
 from howgood.validation.splits.assignment import RowStructure, assign_sides, share_option
 from howgood.validation.splits.copies import find_copies
 from howgood.validation.splits.time_order import LEFT_OUT, for_reader, periods, read_gap, separated
@@ -45,13 +45,6 @@ class Summary(Record, frozen=True, kw_only=True):
     notes: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
-class Division:
-    rows: dict[str, Array]
-    """Each side's positions in the table, in the table's order."""
-    summary: Summary
-
-
 def _shares(options: dict[str, Any]) -> dict[str, float]:
     wanted = {"test": options.get("test_size", TEST_SIZE)}
     if "validation" in options or "validation_size" in options:
@@ -76,7 +69,8 @@ def _truth(table: Table, options: dict[str, Any]) -> tuple[str | None, Array, tu
     return name, codes.astype(np.int64), classes
 
 
-def divide(table: Table, options: dict[str, Any]) -> Division:
+def divide(table: Table, options: dict[str, Any]) -> tuple[dict[str, Array], Summary]:
+    """Each side's positions in the table, in the table's order, and a summary of them."""
     shares, size = _shares(options), table.data.num_rows
     seed = whole_option("seed", options.get("seed", 0), 2**32 - 1)
     if size < len(shares):
@@ -110,7 +104,7 @@ def divide(table: Table, options: dict[str, Any]) -> Division:
     left_out = {}
     if time is None:
         _refuse_small_class(truth, classes, len(shares))
-        structure = RowStructure.of(np.unique(truth, return_inverse=True)[1], copies, group, None)
+        structure = RowStructure.of(codes_of(truth), copies, group, None)
         side = assign_sides(structure, list(shares.values()), seed)
         scheme = "Shuffled" + " and stratified by class" * bool(classes)
     else:
@@ -129,9 +123,17 @@ def divide(table: Table, options: dict[str, Any]) -> Division:
             f"No rows are left for the {empty[0]} side.",
             fix="Change the sizes, shorten --gap, or leave out --group or --time.",
         )
-    sides = {n: _side(at, truth, classes, group, time, dates) for n, at in rows.items()}
+    sides = {
+        name: Side(
+            rows=len(at),
+            classes=_class_shares(truth[at], classes),
+            groups=None if group is None else len(np.unique(group[at])),
+            period=None if time is None else _period(time[at], dates),
+        )
+        for name, at in rows.items()
+    }
     used = sum(map(len, rows.values()))
-    summary = Summary(
+    return rows, Summary(
         scheme=scheme,
         seed=seed,
         rows={"read": size, "used": used, "left_out": size - used},
@@ -139,7 +141,6 @@ def divide(table: Table, options: dict[str, Any]) -> Division:
         sides=sides,
         notes=(*table.source.notes, *_notes(side, copies.pattern, truth, sides, time is not None)),
     )
-    return Division(rows, summary)
 
 
 def _refuse_small_class(truth: Array, classes: tuple[str, ...], sides: int) -> None:
@@ -152,31 +153,20 @@ def _refuse_small_class(truth: Array, classes: tuple[str, ...], sides: int) -> N
         )
 
 
-def _moment(value: float, dates: bool) -> str:
-    if not dates:
-        return threshold_text(value)
-    moment = datetime.datetime(1970, 1, 1) + datetime.timedelta(seconds=value)
-    return moment.isoformat(" ").removesuffix(" 00:00:00")
+def _period(time: Array, dates: bool) -> tuple[str, str]:
+    def text(value: float) -> str:
+        if not dates:
+            return threshold_text(value)
+        moment = datetime.datetime(1970, 1, 1) + datetime.timedelta(seconds=value)
+        return moment.isoformat(" ").removesuffix(" 00:00:00")
+
+    return text(time.min()), text(time.max())
 
 
-def _side(
-    rows: Array,
-    truth: Array,
-    classes: tuple[str, ...],
-    group: Array | None,
-    time: Array | None,
-    dates: bool,
-) -> Side:
-    known = truth[rows][truth[rows] >= 0]
+def _class_shares(truth: Array, classes: tuple[str, ...]) -> dict[str, float]:
+    known = truth[truth >= 0]
     shares = np.bincount(known, minlength=len(classes)) / max(len(known), 1)
-    return Side(
-        rows=len(rows),
-        classes=dict(zip(classes, shares.tolist(), strict=False)),
-        groups=None if group is None else len(np.unique(group[rows])),
-        period=None
-        if time is None
-        else (_moment(time[rows].min(), dates), _moment(time[rows].max(), dates)),
-    )
+    return dict(zip(classes, shares.tolist(), strict=False))
 
 
 def _notes(

@@ -11,6 +11,7 @@ import pyarrow as pa
 from howgood.data.blocks import Array
 from howgood.engine.settings import as_number
 from howgood.errors import InputError
+from howgood.validation.features import codes_of
 
 LEFT_OUT = -1
 _SECONDS = {"s": 1, "min": 60, "h": 3600, "d": 86_400, "w": 604_800}
@@ -21,7 +22,7 @@ _DAY_FORMAT = "%Y%m%d"
 
 def periods(time: Array, shares: Sequence[float]) -> Array:
     """Each row's period. A timestamp is never divided; there must be one for each period."""
-    codes = np.unique(time, return_inverse=True)[1]
+    codes = codes_of(time)
     reached, edges = np.cumsum(np.bincount(codes)), [-1]
     for done, share in enumerate(np.cumsum(shares)[:-1], 1):
         nearest = int(np.abs(reached - share * len(time)).argmin())
