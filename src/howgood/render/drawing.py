@@ -129,9 +129,7 @@ def _ranges(chart: Ranges, ax: Axes) -> None:
         if estimate.low is not None and estimate.high is not None:
             ax.hlines(i, estimate.low, estimate.high, color="C0")
     if baselines := {i: e.baseline for i, e in estimates if e.baseline is not None}:
-        (ticks,) = ax.plot(
-            list(baselines.values()), list(baselines), "|", color=_GREY, markersize=14, mew=2
-        )
+        (ticks,) = ax.plot([*baselines.values()], [*baselines], "|", color=_GREY, ms=14, mew=2)
         _label(ticks, chart.baseline)
     labels = [
         clipped(row.label, _LABEL)
@@ -158,9 +156,8 @@ def _matrix(matrix: Matrix, ax: Axes) -> None:
                     j, i, cell.text, ha="center", va="center", color=colour, fontsize=size,
                     in_layout=False,
                 )  # fmt: skip
-    truths, guesses = (
-        [clipped(label, 24) for label in labels] for labels in (matrix.truths, matrix.predictions)
-    )
+    truths = [clipped(label, 24) for label in matrix.truths]
+    guesses = [clipped(label, 24) for label in matrix.predictions]
     turned = 90 if len(guesses) * max(map(len, guesses)) > 36 else 0
     ax.set_xticks(range(len(guesses)), guesses, rotation=turned, fontsize=size, **_AS_TYPED)
     ax.set_yticks(range(len(truths)), truths, fontsize=size, **_AS_TYPED)

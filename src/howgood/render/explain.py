@@ -28,10 +28,8 @@ class Topic(NamedTuple):
 
 def topics() -> list[Topic]:
     found = []
-    for metric in METRICS.values():
-        each = {
-            x: task.metrics[metric.name] for x, task in TASKS.items() if metric.name in task.metrics
-        }
+    for name, metric in METRICS.items():
+        each = {x: task.metrics[name] for x, task in TASKS.items() if name in task.metrics}
         baselines = dict.fromkeys(own.estimator.against for own in each.values())
         needs = f" Reported with {metric.needs.options}." if metric.needs else ""
         parts = {
@@ -41,7 +39,7 @@ def topics() -> list[Topic]:
             "Misleads": metric.misleads,
             "For": f"{', '.join(each).capitalize()}.{needs}",
         }
-        found.append(Topic("metric", metric.name, metric.question, parts))
+        found.append(Topic("metric", name, metric.question, parts))
     for info in CHECKS.values():
         parts = {"Rule": info.rule, "Example": info.example, "Misleads": info.misleads}
         found.append(Topic("check", info.code, info.question, parts))
@@ -92,11 +90,9 @@ def explain(topic: str | None = None) -> str:
     found = known.get({"youden": "balanced_accuracy"}.get(name, name))
     if found is None:
         word = re.compile(rf"\b{re.escape(topic.strip())}\b", re.I)
-        related = [
-            t.name for t in known.values() if word.search(" ".join([t.question, *t.parts.values()]))
-        ]
-        names = [each.name for each in known.values()]
-        hint = f"It comes up under {listed(related, 8)}. " if related else suggest(topic, names)
+        texts = {t.name: " ".join([t.question, *t.parts.values()]) for t in known.values()}
+        related = [name for name, text in texts.items() if word.search(text)]
+        hint = f"It comes up under {listed(related, 8)}. " if related else suggest(topic, texts)
         raise InputError(
             f"There is no metric, check or problem called {topic!r}.",
             fix=f"{hint}'howgood explain' lists them all.",

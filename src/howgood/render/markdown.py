@@ -12,6 +12,7 @@ from howgood.render.sections.of_result import sections
 LIMIT = 65_000
 """GitHub refuses a comment of more than 65,536 characters."""
 
+_FOLD = "<details>\n<summary>Every figure and check</summary>"
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 _MARKUP = re.compile(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.", re.IGNORECASE)
 _OPENS_A_BLOCK = re.compile(r"^(\d+(?=[.)](?: |$))|(?=[-+=]))")
@@ -57,16 +58,11 @@ def as_markdown(result: Result) -> str:
         def blocks(found: list[Section]) -> list[str]:
             return [block for section in first_sections(found, room) for block in _blocks(section)]
 
-        folded = [
-            "<details>\n<summary>Every figure and check</summary>",
-            *blocks(rest),
-            "</details>",
-        ]
         parts = [
             f"## {_inline(level_text(result))}",
             _paragraph(clipped(result.verdict.text, room.sentence)),
             *blocks(brief),
-            *(folded if rest else []),
+            *([_FOLD, *blocks(rest), "</details>"] if rest else []),
             *filter(None, [_paragraph(clipped(columns_used(result.source), 5_000))]),
             _paragraph(f"{assumptions(result)} Made by howgood {result.version}."),
         ]

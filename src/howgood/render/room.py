@@ -1,6 +1,6 @@
 """Keep a document under its size limit, and say what had to be left out."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from howgood.render.sections.base import Section
@@ -55,7 +55,7 @@ def first_lines(lines: Sequence[str], room: Room) -> list[str]:
     return kept + left_out(len(lines) - room.rows, "line")
 
 
-def trimmed(section: Section, room: Room) -> Section:
+def _trimmed(section: Section, room: Room) -> Section:
     def short(cells: Sequence[str]) -> list[str]:
         return [clipped(cell, room.label) for cell in cells]
 
@@ -70,7 +70,6 @@ def trimmed(section: Section, room: Room) -> Section:
     )
 
 
-def first_sections(found: Iterable[Section], room: Room) -> list[Section]:
-    every = list(found)
-    kept = [trimmed(section, room) for section in every[: room.tables]]
-    return kept + [Section(lines=[line]) for line in left_out(len(every) - room.tables, "section")]
+def first_sections(found: Sequence[Section], room: Room) -> list[Section]:
+    kept = [_trimmed(section, room) for section in found[: room.tables]]
+    return kept + [Section(lines=[line]) for line in left_out(len(found) - room.tables, "section")]

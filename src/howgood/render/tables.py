@@ -117,16 +117,9 @@ class ReportTables:
     @property
     def folds(self) -> Table:
         rows = (
-            (
-                fold.number,
-                fold.train_rows,
-                fold.test_rows,
-                name,
-                fold.train_metrics.get(name),
-                value,
-            )
+            (fold.number, fold.train_rows, fold.test_rows, key, fold.train_metrics.get(key), value)
             for fold in self._report.folds
-            for name, value in fold.metrics.items()
+            for key, value in fold.metrics.items()
         )
         return _table(("fold", "train_rows", "test_rows", "metric", "train", "test"), rows)
 

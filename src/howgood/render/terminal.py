@@ -4,7 +4,7 @@ import io
 from collections.abc import Iterator
 
 from rich.console import Console, RenderableType
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 
 from howgood.records import Result
@@ -43,9 +43,7 @@ def _parts(result: Result, everything: bool) -> Iterator[RenderableType]:
         if section.title:
             yield _text(section.title, "bold yellow" if section.warning else "bold")
         if section.title and not section.rows:
-            bullets = Table.grid(padding=(0, 1))
-            bullets.add_column()
-            bullets.add_column(overflow="fold")
+            bullets = Table.grid(Column(), Column(overflow="fold"), padding=(0, 1))
             for line in section.lines:
                 bullets.add_row("-", _text(line))
             yield bullets

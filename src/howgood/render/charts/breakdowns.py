@@ -34,10 +34,9 @@ def metric_of(report: ReportRecord, name: str | None) -> Metric:
 
 
 def not_cross_fitted(report: ReportRecord, metric: Metric) -> str:
-    expected = report.decision.expected if report.decision else None
-    return "These describe the cut on these rows; they are not cross-fitted." * (
-        metric.name in (expected or {})
-    )
+    expected = report.decision and report.decision.expected
+    note = "These describe the cut on these rows; they are not cross-fitted."
+    return note * (metric.name in (expected or {}))
 
 
 def column_of(report: ReportRecord, column: str | None) -> str:
@@ -55,15 +54,6 @@ def foremost(parts: Mapping[str, Slice], most: int) -> list[str]:
     """The weak segments, then the largest, in the report's order."""
     kept = set(sorted(parts, key=lambda label: (not parts[label].weak, -parts[label].rows))[:most])
     return [label for label in parts if label in kept]
-
-
-def _among(metric: Metric, count: int, most: int) -> Metric:
-    """The sentence may name a segment that the chart has no room for."""
-    return (
-        replace(metric, title=f"Over all {count:,} segments, {metric.spoken}")
-        if count > most
-        else metric
-    )
 
 
 def segment(label: str, metric: Metric, part: Slice) -> Range:
@@ -84,9 +74,11 @@ def segments(report: ReportRecord, column: str | None, name: str | None, most: i
         * (len(parts) > most),
         not_cross_fitted(report, metric),
     )
+    # The sentence may name a segment that the chart has no room for.
+    over_all = replace(metric, title=f"Over all {len(parts):,} segments, {metric.spoken}")
     return Ranges(
         f"{metric.title} by {column}",
-        spread(_among(metric, len(parts), most), estimates, "segment"),
+        spread(over_all if len(parts) > most else metric, estimates, "segment"),
         of_metric(metric, (estimates[label] for label in shown)),
         [segment(label, metric, parts[label]) for label in shown],
         note=note,
@@ -107,12 +99,9 @@ def dots_of(estimates: Mapping[str, Estimate]) -> list[Dot]:
 
 def trend(report: ReportRecord) -> Graph:
     estimates, metric = dated(report), metric_of(report, None)
-    labels, dots = list(estimates), dots_of(estimates)
-    last = len(labels) - 1
-    ticks = tuple((float(i), label) for i, label in enumerate(labels))
-    baselines = [
-        (i, e.baseline) for i, e in enumerate(estimates.values()) if e.baseline is not None
-    ]
+    dots, periods = dots_of(estimates), enumerate(estimates.values())
+    ticks = tuple((float(i), label) for i, label in enumerate(estimates))
+    baselines = [(i, each.baseline) for i, each in periods if each.baseline is not None]
     marks: list[Mark] = [
         Line("Baseline", baselines, GUIDE),
         Line(report.name, [(dot.x, dot.y) for dot in dots]),
@@ -122,7 +111,7 @@ def trend(report: ReportRecord) -> Graph:
     return Graph(
         f"{metric.title} over time",
         spread(metric, estimates, "period"),
-        Axis("Period", -0.5, last + 0.5, ticks, named=True),
+        Axis("Period", -0.5, len(ticks) - 0.5, ticks, named=True),
         of_metric(metric, estimates.values()),
         marks,
         joined(

@@ -11,6 +11,8 @@ from howgood.render.charts.axes import of_metric, reach_of, spanning
 from howgood.render.charts.shapes import SERIES, Graph, Line, Range, Ranges, joined, ranged, spread
 from howgood.wording import figures, quoted, whole
 
+_FAVOURS = {"higher": "Above 0 favours the first.", "lower": "Below 0 favours the first."}
+
 
 def first_of(comparison: ComparisonRecord) -> ReportRecord:
     return next(iter(comparison.models.values()))
@@ -70,9 +72,7 @@ def _of_one_pair(pair: Pair, metric: Metric) -> str:
 
 def differences(comparison: ComparisonRecord, name: str | None, most: int) -> Ranges:
     metric, pairs = breakdowns.metric_of(first_of(comparison), name), list(comparison.pairs)
-    note = {"higher": "Above 0 favours the first.", "lower": "Below 0 favours the first."}.get(
-        metric.better, ""
-    )
+    note = _FAVOURS.get(metric.better, "")
     if len(pairs) == 1:
         sentence = _of_one_pair(pairs[0], metric)
     else:
@@ -88,15 +88,10 @@ def differences(comparison: ComparisonRecord, name: str | None, most: int) -> Ra
     rows = [_difference(pair, metric) for pair in pairs[:most]]
     reach = [abs(value) for value in reach_of(row.estimate for row in rows) if value]
     far = max(reach, default=0.01 if metric.share else 1.0)
+    title = "First minus second" + ", in points" * metric.share
+    axis = spanning(title, [-far, far], share=metric.share)
     return Ranges(
-        f"Difference in {metric.spoken}",
-        sentence,
-        spanning(
-            "First minus second" + ", in points" * metric.share, [-far, far], share=metric.share
-        ),
-        rows,
-        baseline="No difference",
-        note=note,
+        f"Difference in {metric.spoken}", sentence, axis, rows, baseline="No difference", note=note
     )
 
 

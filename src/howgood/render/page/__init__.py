@@ -2,7 +2,6 @@
 
 from functools import cache, partial
 from importlib.resources import files
-from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
@@ -29,18 +28,14 @@ def _environment() -> Environment:
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     for kind in (Boxes, Dots, Graph, Line, Matrix, Ranges):
-        environment.tests[kind.__name__] = _is_a(kind)
+        environment.tests[kind.__name__] = lambda value, kind=kind: isinstance(value, kind)
     environment.globals["svg"] = svg
     for name, file in {"style": "page.css", "script": "explorer.js"}.items():
         environment.globals[name] = Markup((files(__name__) / file).read_text(encoding="utf-8"))
     return environment
 
 
-def _is_a(kind: type) -> Any:
-    return lambda value: isinstance(value, kind)
-
-
-def _page(result: Result, *, framed: bool) -> str:
+def as_page(result: Result, *, framed: bool = False) -> str:
     template = _environment().get_template("page.html")
 
     def write(room: Room) -> str:
@@ -55,11 +50,7 @@ def _page(result: Result, *, framed: bool) -> str:
     return within(LIMIT, write) + "\n"
 
 
-def as_page(result: Result) -> str:
-    return _page(result, framed=False)
-
-
 def for_notebook(result: Result) -> str:
     """The page in a sandboxed frame, so that no style, id or script crosses either way."""
     template = _environment().get_template("notebook.html")
-    return template.render(level=level_text(result), document=_page(result, framed=True))
+    return template.render(level=level_text(result), document=as_page(result, framed=True))

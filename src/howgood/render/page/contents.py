@@ -16,7 +16,7 @@ from howgood.render.page.summary import cards_of, findings_of, reports_in
 from howgood.render.room import Room, first_lines, first_sections, left_out
 from howgood.render.sections.base import Section, assumptions, level_text
 from howgood.render.sections.of_result import sections
-from howgood.render.views import VIEWS, Charts
+from howgood.render.views import VIEWS
 from howgood.wording import listed, number, percent, plural, quoted
 
 T = TypeVar("T")
@@ -43,24 +43,20 @@ def _applicable(makers: Iterable[Callable[[], Chart]], skipped: int = 0) -> Some
     return Some(charts, left_out(skipped, "column"))
 
 
-def _columns(reports: Sequence[ReportRecord], room: Room) -> tuple[list[str], int]:
-    """Columns with a weak segment come first."""
+def _segments(chart: Callable[..., Chart], result: Result, room: Room) -> Some[Chart]:
+    """A chart for each column. Those with a weak segment come first."""
+    reports, most = [*reports_in(result).values()], min(room.bars, _SEGMENTS)
     weak = {c for r in reports for c, parts in r.slices.items() for p in parts.values() if p.weak}
     columns = sorted(reports[0].slices, key=lambda column: column not in weak)
-    return columns[: room.columns], len(columns) - room.columns
+    makers = (partial(chart, result, column, None, most) for column in columns[: room.columns])
+    return _applicable(makers, len(columns) - room.columns)
 
 
 def _report_charts(report: ReportRecord, room: Room) -> dict[str, Some[Chart]]:
-    columns, skipped = _columns([report], room)
-    most = min(room.bars, _SEGMENTS)
-    main: Charts = [
-        *VIEWS[report.task].charts(report, room),
-        partial(breakdowns.folds, report, None, most),
-    ]
-    by = (partial(breakdowns.segments, report, column, None, most) for column in columns)
+    folds = partial(breakdowns.folds, report, None, min(room.bars, _SEGMENTS))
     return {
-        "Charts": _applicable(main),
-        "Segments": _applicable(by, skipped),
+        "Charts": _applicable([*VIEWS[report.task].charts(report, room), folds]),
+        "Segments": _segments(breakdowns.segments, report, room),
         "Trend": _applicable([partial(breakdowns.trend, report)]),
     }
 
@@ -68,12 +64,10 @@ def _report_charts(report: ReportRecord, room: Room) -> dict[str, Some[Chart]]:
 def _comparison_charts(result: ComparisonRecord, room: Room) -> dict[str, Some[Chart]]:
     most, verdict = min(room.bars, _SEGMENTS), result.verdict
     names = list(dict.fromkeys([verdict.lead_metric, *verdict.headline]))[:4]
-    columns, skipped = _columns(list(result.models.values()), room)
-    by = (partial(comparison.segments, result, column, None, most) for column in columns)
     return {
         "Differences": _applicable(partial(comparison.differences, result, n, most) for n in names),
         "Charts": _applicable(VIEWS[result.task].overlays(result)),
-        "Segments": _applicable(by, skipped),
+        "Segments": _segments(comparison.segments, result, room),
         "Trend": _applicable([partial(comparison.trend, result)]),
     }
 
@@ -102,9 +96,8 @@ def _decision(report: ReportRecord, found: list[Section]) -> list[str]:
 def _tables(found: list[Section], room: Room) -> list[Section]:
     """The page has its own place for sentences, and draws the confusion matrix."""
     tables = (each for each in found if each.rows and each.kind != "confusion")
-    return first_sections(
-        (replace(x, title=x.caption or x.title or x.header[0]) for x in tables), room
-    )
+    titled = [replace(each, title=each.caption or each.title or each.header[0]) for each in tables]
+    return first_sections(titled, room)
 
 
 def contents_of(result: Result, room: Room) -> SimpleNamespace:

@@ -5,6 +5,7 @@ from typing import Any
 from howgood.engine.catalog import METRICS
 from howgood.engine.gates import judged
 from howgood.records import ReportRecord, Result
+from howgood.render.page.summary import reports_in
 from howgood.render.sections.base import assumptions, interval_heading
 from howgood.render.sections.columns import homes, short_names
 from howgood.wording import listed, plural
@@ -28,7 +29,7 @@ def _by_method(methods: list[tuple[str, str | None]]) -> list[str]:
 
 def provenance(result: Result) -> dict[str, list[str]]:
     """Lines of text under each heading that has any."""
-    reports = [result] if isinstance(result, ReportRecord) else list(result.models.values())
+    reports = [*reports_in(result).values()]
     pairs = () if isinstance(result, ReportRecord) else result.pairs
     validation = reports[0].validation
     found = {

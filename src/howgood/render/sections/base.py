@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from howgood.engine.catalog import METRICS
-from howgood.records import Estimate, Level, ReportRecord, Requirement, Result
+from howgood.records import Estimate, Level, ReportRecord, Result
 from howgood.wording import figures, listed, number, plural, quoted, whole
 
 LEVELS: dict[Level, str] = {
@@ -83,9 +83,3 @@ def worst_rows(
     if rows := [[m.id, shown(m.truth), shown(m.prediction), shown(m.error)] for m in report.misses]:
         header = ["Id", "Truth", "Predicted", error]
         yield Section(title, header=header, rows=rows, text_columns=text_columns)
-
-
-def requirements(found: Sequence[Requirement]) -> Iterator[Section]:
-    if found:
-        lines = [f"{each.status.upper()}: {each.rule}. {each.message}" for each in found]
-        yield Section("Requirements", lines, warning=any(r.status != "passed" for r in found))

@@ -5,14 +5,8 @@ from dataclasses import replace
 
 from howgood.engine.catalog import METRICS
 from howgood.engine.gates import judged
-from howgood.records import ComparisonRecord, Estimate, ReportRecord, Result
-from howgood.render.sections.base import (
-    Section,
-    cells,
-    interval_heading,
-    requirements,
-    with_interval,
-)
+from howgood.records import ComparisonRecord, Estimate, Pair, ReportRecord, Result
+from howgood.render.sections.base import Section, cells, interval_heading, with_interval
 from howgood.render.views import VIEWS
 from howgood.wording import listed, number, percent, plural, quoted, whole
 
@@ -23,7 +17,7 @@ def _of_report(report: ReportRecord, everything: bool) -> Iterator[Section]:
     failed = {code: check for code, check in report.checks.items() if check.status == "failed"}
     if codes := sorted(failed, key=lambda code: not failed[code].voids):
         yield Section("Failed checks", [f"{c}: {failed[c].message}" for c in codes], warning=True)
-    yield from requirements(report.requirements)
+    yield from _requirements(report)
     yield _metrics(report, everything)
     yield from VIEWS[report.task].sections(report, everything)
     yield from _validation(report, everything)
@@ -33,13 +27,17 @@ def _of_report(report: ReportRecord, everything: bool) -> Iterator[Section]:
         yield from _other_checks(report)
 
 
+def _requirements(result: Result) -> Iterator[Section]:
+    if found := result.requirements:
+        lines = [f"{each.status.upper()}: {each.rule}. {each.message}" for each in found]
+        yield Section("Requirements", lines, warning=any(r.status != "passed" for r in found))
+
+
 def _other_checks(report: ReportRecord) -> Iterator[Section]:
-    if passed := [code for code, check in report.checks.items() if check.status == "passed"]:
+    checks = report.checks.items()
+    if passed := [code for code, check in checks if check.status == "passed"]:
         yield Section("Passed checks", [", ".join(passed)])
-    skipped = [
-        f"{code}: {c.message}" for code, c in report.checks.items() if c.status == "not_checked"
-    ]
-    if skipped:
+    if skipped := [f"{code}: {c.message}" for code, c in checks if c.status == "not_checked"]:
         yield Section("Not checked", skipped)
 
 
@@ -65,7 +63,7 @@ def _metrics(report: ReportRecord, everything: bool) -> Section:
         header.append("With tie filled")
         for name, row in zip(names, rows, strict=True):
             row.append(cells(name, fill.metrics[name])[0] if name in fill.metrics else "")
-    if everything or report.options.keys() & {"problem"}:
+    if everything or "problem" in report.options:
         notes.insert(0, report.verdict.why)
     return Section(header=header, rows=rows, footnotes=notes, caption="Every metric")
 
@@ -80,14 +78,11 @@ def _validation(report: ReportRecord, everything: bool) -> Iterator[Section]:
     found, lead = report.validation, report.verdict.lead_metric
     if found is None:
         return
-    lines = [
-        f"Model {quoted(found.model)} on {plural(len(found.features), 'feature')}: {found.scheme}."
-    ]
+    features = plural(len(found.features), "feature")
+    line = f"Model {quoted(found.model)} on {features}: {found.scheme}."
     if found.train.get(lead) is not None:
-        lines.append(
-            f"{METRICS[lead].title} is {_plain(lead, found.train[lead])} on training rows and "
-            f"{_plain(lead, found.test.get(lead))} on held-out rows."
-        )
+        train, test = _plain(lead, found.train[lead]), _plain(lead, found.test.get(lead))
+        line += f" {METRICS[lead].title} is {train} on training rows and {test} on held-out rows."
     rows = [
         [
             str(fold.number),
@@ -99,10 +94,8 @@ def _validation(report: ReportRecord, everything: bool) -> Iterator[Section]:
         for fold in (report.folds if everything else ())
     ]
     header = ["Fold", "Training rows", "Held-out rows", "On training", "On held-out"]
-    features = [f"Features: {', '.join(found.features)}."] * everything
-    yield Section(
-        lines=[" ".join(lines)], header=header, rows=rows, footnotes=features, caption="Each fold"
-    )
+    notes = [f"Features: {', '.join(found.features)}."] * everything
+    yield Section(lines=[line], header=header, rows=rows, footnotes=notes, caption="Each fold")
 
 
 def _segments(report: ReportRecord, everything: bool) -> Iterator[Section]:
@@ -129,9 +122,8 @@ def _segments(report: ReportRecord, everything: bool) -> Iterator[Section]:
             by = f"By {column}"
             yield Section(header=[by, "Rows", *titles], rows=rows, footnotes=more, caption=by)
     if searched and not everything and report.slices:
-        yield Section(
-            lines=[f"Searched {listed([quoted(c) for c in report.slices])} for weak segments."]
-        )
+        columns = listed([quoted(column) for column in report.slices])
+        yield Section(lines=[f"Searched {columns} for weak segments."])
     if report.periods:
         lead = report.verdict.lead_metric
         rows = [[p.label, whole(p.rows), *cells(lead, p.estimate)] for p in report.periods]
@@ -148,10 +140,17 @@ def sections(result: Result, everything: bool) -> Iterator[Section]:
         yield Section(lines=notes)
 
 
-def p_value_text(p_value: float | None) -> str:
+def _p_value_text(p_value: float | None) -> str:
     if p_value is None:
         return ""
     return "<0.001" if p_value < 0.001 else f"{p_value:.3f}" if p_value < 0.1 else f"{p_value:.2f}"
+
+
+def _difference(pair: Pair, name: str) -> list[str]:
+    found = pair.metrics[name]
+    value, interval, _ = cells(name, Estimate(found.value, found.low, found.high))
+    winner = found.winner or ("" if found.reason or found.p_value is None else "cannot tell")
+    return [value, interval, _p_value_text(found.p_value), winner]
 
 
 def _of_comparison(comparison: ComparisonRecord, everything: bool) -> Iterator[Section]:
@@ -160,51 +159,34 @@ def _of_comparison(comparison: ComparisonRecord, everything: bool) -> Iterator[S
     for model, report in models.items():
         for code, check in report.checks.items():
             if check.status == "failed":
-                failures.setdefault(
-                    (code, check.message if everything else check.finding), []
-                ).append(model)
+                text = check.message if everything else check.finding
+                failures.setdefault((code, text), []).append(model)
     if failures:
         lines = [f"{code} ({', '.join(names)}): {text}" for (code, text), names in failures.items()]
         yield Section("Failed checks", lines, warning=True)
-    yield from requirements(comparison.requirements)
+    yield from _requirements(comparison)
 
     first = next(iter(models.values()))
-    shown = comparison.verdict.headline[:2]
-    yield Section(
-        caption="Each model",
-        header=["Model", *(METRICS[name].title for name in shown)],
-        rows=[
-            [m, *(with_interval(name, judged(r, name)) for name in shown)]
-            for m, r in models.items()
-        ],
-        footnotes=["Values at the cut are cross-fitted."]
-        * bool(first.decision and first.decision.expected),
-    )
-    one_pair = len(comparison.pairs) == 1
-    names = (
-        list(first.metrics) if everything else comparison.verdict.headline if one_pair else [lead]
-    )
+    pairs, headline = comparison.pairs, comparison.verdict.headline
+    shown = headline[:2]
+    header = ["Model", *(METRICS[name].title for name in shown)]
+    rows = [[m, *(with_interval(x, judged(r, x)) for x in shown)] for m, r in models.items()]
+    cross_fitted = bool(first.decision and first.decision.expected)
+    note = ["Values at the cut are cross-fitted."] * cross_fitted
+    yield Section(header=header, rows=rows, footnotes=note, caption="Each model")
+
     header = ["Difference", interval_heading(comparison), "p", "Winner"]
-
-    def row(pair_index: int, name: str) -> list[str]:
-        found = comparison.pairs[pair_index].metrics[name]
-        value, interval, _ = cells(name, Estimate(found.value, found.low, found.high))
-        winner = found.winner or ("" if found.reason or found.p_value is None else "cannot tell")
-        return [value, interval, p_value_text(found.p_value), winner]
-
-    titles = [f"{pair.first} minus {pair.second}" for pair in comparison.pairs]
-    note = (
-        []
-        if one_pair
-        else ["p is corrected for the number of pairs (Holm); the intervals are not."]
-    )
-    if one_pair or everything:
-        for i, title in enumerate(titles):
-            rows = [[METRICS[name].title, *row(i, name)] for name in names]
-            yield Section(header=[title, *header], rows=rows, footnotes=note)
-    else:
-        rows = [[title, *row(i, lead)] for i, title in enumerate(titles)]
+    titled = [(f"{pair.first} minus {pair.second}", pair) for pair in pairs]
+    several = len(pairs) != 1
+    note = ["p is corrected for the number of pairs (Holm); the intervals are not."] * several
+    if several and not everything:
+        rows = [[title, *_difference(pair, lead)] for title, pair in titled]
         yield Section(header=[METRICS[lead].title, *header], rows=rows, footnotes=note)
+    else:
+        names = first.metrics if everything else headline
+        for title, pair in titled:
+            rows = [[METRICS[name].title, *_difference(pair, name)] for name in names]
+            yield Section(header=[title, *header], rows=rows, footnotes=note)
     thresholds = [f"{m}: {r.decision.description}" for m, r in models.items() if r.decision]
     if thresholds and (everything or (first.decision and first.decision.rule != "default")):
         yield Section(lines=thresholds)
