@@ -49,7 +49,11 @@ def training_checks(run: Run) -> dict[str, Check]:
     study = run.study
     checks = dict.fromkeys(CODES, not_checked("It needs the training rows; see --train."))
     if len(run.scheme.splits[0].train):
-        checks["group-leak"], ids = _group_leak(run)
+        suspects, categories = _group_suspects(run)
+        # These could tell the truth only by naming a group.
+        ids = {each.name for each in study.features if each.kind == "text" and each.named_as_id}
+        ids |= {each.column for each in suspects if each.inflates}
+        checks["group-leak"] = _group_leak(run, suspects, categories)
         checks["train-test-overlap"] = _overlap(run)
         checks["time-leak"] = _time_leak(run)
         checks["overfit"] = _overfit(run)
@@ -188,37 +192,40 @@ def _missing_apart(feature: Feature) -> Array:
     return np.where(missing, feature.distinct + np.cumsum(missing), feature.codes)
 
 
-def _group_leak(run: Run) -> tuple[Check, set[str]]:
-    """The check, and the features that could tell the truth only by naming a group."""
-    study, structure, tested = run.study, run.study.structure, len(run.held_out.rows)
-    found = list(_id_like(study))
+def _group_suspects(run: Run) -> tuple[list[_Suspect], list[str]]:
+    """The id-like columns that cross the split, and those that are only ordinary categories."""
+    study, suspects, categories = run.study, [], []
+    found = sorted(_id_like(study), key=lambda each: not each[1])
     plain = {f.name for f, named in found if not named and _is_category(study, f)}
     columns = [(f.name, _missing_apart(f), named) for f, named in found]
-    if structure.group is not None:
-        columns.insert(0, (study.named("group"), structure.group, True))
-    columns.sort(key=lambda column: not column[2])
-    crossed = [(*column, _crossing(run, column[1])) for column in columns]
-    crossed = [each for each in crossed if each[3].sum() > (0.01 if each[2] else 0.2) * tested]
-    categories = [quoted(each[0]) for each in crossed if each[0] in plain and not each[2]]
-    crossed = [each for each in crossed if each[2] or each[0] not in plain]
-    ids = {each.name for each in study.features if each.kind == "text" and each.named_as_id}
-    if not crossed and categories:
-        return passed(
-            f"The values of {listed(categories)} repeat across the split, and were taken for "
-            "ordinary categories. If new rows will bring new values, pass --group."
-        ), ids
-    if not crossed:
-        return passed("No id-like column repeats across the split in enough rows to matter."), ids
-    suspects = []
-    for name, codes, named, touched in crossed[:MOST_SUSPECTS]:
+    if study.structure.group is not None:
+        columns.insert(0, (study.named("group"), study.structure.group, True))
+    for name, codes, named in columns:
+        touched = _crossing(run, codes)
+        if touched.sum() <= (0.01 if named else 0.2) * len(run.held_out.rows):
+            continue
+        if name in plain and not named:
+            categories.append(name)
+            continue
         refit = refit_on(run, _keeping_whole(run, codes), touched, codes)
         suspects.append(_Suspect(name, named, refit, int(touched.sum())))
-        if suspects[-1].inflates:
-            ids.add(name)
+        if suspects[-1].inflates or len(suspects) == MOST_SUSPECTS:
             break
+    return suspects, categories
+
+
+def _group_leak(run: Run, suspects: Sequence[_Suspect], categories: Sequence[str]) -> Check:
+    if not suspects and categories:
+        return passed(
+            f"The values of {listed([*map(quoted, categories)])} repeat across the split, and were "
+            "taken for ordinary categories. If new rows will bring new values, pass --group."
+        )
+    if not suspects:
+        return passed("No id-like column repeats across the split in enough rows to matter.")
     if not (worst := _worst(suspects)):
-        return _cleared(suspects, "may name groups", "with those on one side"), ids
-    name, in_order = quoted(worst.column), _in_order(run, structure.time)
+        return _cleared(suspects, "may name groups", "with those on one side")
+    name, tested = quoted(worst.column), len(run.held_out.rows)
+    in_order = _in_order(run, run.study.structure.time)
     return failed(
         f"Of {whole(tested)} held-out rows, {whole(worst.rows)} share their {name} with a training "
         f"row. {evidence(worst.refit, f'with each {name} on one side')}",
@@ -226,7 +233,7 @@ def _group_leak(run: Run) -> tuple[Check, set[str]]:
         f"{'If it must serve new ones, pass' if in_order else 'Pass'} --group {name}, and keep "
         "each on one side of the split.",
         voids=worst.inflates and not in_order,
-    ), ids
+    )
 
 
 def _is_time(feature: Feature) -> bool:
