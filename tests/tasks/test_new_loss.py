@@ -100,3 +100,9 @@ def test_workers_that_never_saw_its_definition_measure_it(tmp_path):
         spread_out = howgood.compare(tmp_path, scheduler=client, **options)
     assert spread_out.models["rival"].slices["zone"]["east"].metrics["shortfall"].low
     assert_same(spread_out, howgood.compare(tmp_path, **options))
+
+
+def test_under_validate_its_baseline_is_fitted_on_the_training_rows():
+    train, test = ({"x": np.arange(41.0) % 7, "truth": np.arange(41) + low} for low in (0.5, 10.5))
+    found = howgood.validate(test, train=train).metrics["shortfall"]
+    assert found.baseline == pytest.approx((test["truth"] - 20.5).clip(0).mean())

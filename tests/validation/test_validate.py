@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +22,7 @@ from sklearn.model_selection import (
 )
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import LinearSVC
+from sklearn.utils.parallel import delayed
 
 import howgood
 from howgood import InputError
@@ -219,3 +221,19 @@ def test_misfits_are_refused(customers):
 def test_importing_howgood_imports_nothing_heavy():
     code = "import sys, howgood.cli; print({'sklearn', 'pandas', 'scipy.stats'} & {*sys.modules})"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_a_models_warnings_are_noted_but_not_one_that_threads_provoke():
+    class Noisy(LinearRegression):
+        def fit(self, X, y):
+            warnings.warn("did not converge", stacklevel=1)
+            function, args, kwargs = delayed(abs)(-1)
+            function(*args, **kwargs)  # as when another thread has emptied the warning filters
+            return super().fit(X, y)
+
+    notes = howgood.validate(
+        {"x": np.arange(50) % 7, "y_true": np.arange(50) / 3}, model=Noisy()
+    ).notes
+    assert [note for note in notes if "warning" in note] == [
+        "Fitting gave a warning: did not converge"
+    ]

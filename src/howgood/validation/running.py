@@ -34,6 +34,8 @@ from howgood.validation.study import Study
 from howgood.wording import listed, printable, quoted, whole
 
 _MANY_COPIES = 0.1
+# scikit-learn says this when a fit on another thread has just reset the warning filters.
+_FROM_OUR_THREADS = "`sklearn.utils.parallel.delayed` should be used with"
 # What `evaluate` advises for these is about columns of predictions, which `validate` lacks.
 _ADVICE = {
     "too-good": "Usually some feature gives the answer away. See the leak checks, and ask whether "
@@ -63,7 +65,8 @@ def run_validation(
         fits = [each.run(scheme.splits, "fitting", on_training=True, fit=fit) for each in fitters]
     runs = [Run(fitter, scheme, own) for fitter, own in zip(fitters, fits, strict=True)]
     notes += [note for run in runs if fit for note in _notes_on(run)]
-    said = dict.fromkeys(str(each.message).strip().split("\n")[0][:200] for each in warned)
+    texts = (str(each.message).strip().split("\n")[0][:200] for each in warned)
+    said = dict.fromkeys(text for text in texts if not text.startswith(_FROM_OUR_THREADS))
     notes += [f"Fitting gave a warning: {printable(text)}" for text in list(said)[:3]]
 
     predictions, about_rows = _held_out(study, runs)
@@ -144,7 +147,7 @@ def _adjusted(
         )
     if not len(splits[0].train):
         return found, [*notes, "Without training rows, the baselines come from the test rows."]
-    baselines = from_training.trained_baselines(study, splits)
+    baselines = from_training.trained_baselines(study, splits, found[0].task)
     found = [from_training.with_baselines(study, splits, each, baselines) for each in found]
     if (baselines.get("r2") or 0.0) < -0.1:
         notes.append(

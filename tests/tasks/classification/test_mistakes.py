@@ -31,3 +31,10 @@ def test_a_thousand_classes():
     )
     assert report.metrics["f1_macro"].value == pytest.approx(0.8)
     assert len(report.to_text().splitlines()) < 35
+
+
+def test_unscored_rows_are_all_wrong_or_all_right_though_a_class_has_no_score():
+    truth = ["a", "b", "c", "a", "c", "b"]
+    scores = {"a": [0.9, 0.2, 0.6, None, None, None], "b": [0.1, 0.8, 0.4, None, None, None]}
+    found = howgood.evaluate(truth=truth, score=scores, task="multiclass").unscored
+    assert (found.worst["accuracy"].value, found.best["accuracy"].value) == (2 / 6, 5 / 6)

@@ -9,20 +9,8 @@ from howgood.engine.metric import Metric
 from howgood.errors import InputError, suggest
 from howgood.records import Estimate, ReportRecord, Slice
 from howgood.render.charts.axes import Axis, of_metric
-from howgood.render.charts.shapes import (
-    GUIDE,
-    Dot,
-    Dots,
-    Graph,
-    Line,
-    Mark,
-    Range,
-    Ranges,
-    joined,
-    lacking,
-    ranged,
-    spread,
-)
+from howgood.render.charts.shapes import GUIDE, Dot, Dots, Graph, Line, Mark, Range, Ranges, lacking
+from howgood.render.charts.words import joined, ranged, spread
 from howgood.wording import listed, plural, quoted
 
 

@@ -8,7 +8,8 @@ from howgood.engine.metric import Metric
 from howgood.records import ComparisonRecord, Estimate, Pair, ReportRecord
 from howgood.render.charts import breakdowns
 from howgood.render.charts.axes import of_metric, reach_of, spanning
-from howgood.render.charts.shapes import SERIES, Graph, Line, Range, Ranges, joined, ranged, spread
+from howgood.render.charts.shapes import SERIES, Graph, Line, Range, Ranges
+from howgood.render.charts.words import joined, ranged, spread
 from howgood.wording import figures, quoted, whole
 
 _FAVOURS = {"higher": "Above 0 favours the first.", "lower": "Below 0 favours the first."}

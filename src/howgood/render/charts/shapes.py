@@ -1,14 +1,12 @@
-"""The three kinds of chart, and phrases that charts share. Users' text is as they gave it."""
+"""The three kinds of chart. Users' text is as they gave it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
-from howgood.engine.metric import Metric
 from howgood.errors import InputError
-from howgood.records import Estimate, ReportRecord
+from howgood.records import Estimate
 from howgood.render.charts.axes import Axis
-from howgood.wording import figures, likely, quoted
 
 GUIDE = -1
 """The series of whatever is there for reference. Models count from 0."""
@@ -119,32 +117,3 @@ Chart: TypeAlias = Graph | Ranges | Matrix
 
 def lacking(chart: str, why: str, fix: str = "") -> InputError:
     return InputError(f"There is no {chart}: {why}.", fix=fix)
-
-
-def ranged(label: str, metric: Metric, estimate: Estimate, tag: str = "") -> Range:
-    value, interval, _ = figures(estimate, share=metric.share)
-    return Range(label, estimate, value or "none", interval, tag)
-
-
-def by_weight(report: ReportRecord) -> str:
-    return "Counts and shares are weighted." * report.rows.weighted
-
-
-def joined(*sentences: str) -> str:
-    return " ".join(filter(None, sentences))
-
-
-def spread(metric: Metric, estimates: Mapping[str, Estimate], noun: str) -> str:
-    """The lowest and the highest value, with no claim that they really differ."""
-    values = {name: e.value for name, e in estimates.items() if e.value is not None}
-    if not values:
-        return f"{metric.title} has no value for any {noun}."
-    lowest, highest = min(values, key=values.__getitem__), max(values, key=values.__getitem__)
-    low, high = (likely(estimates[name], share=metric.share) for name in (lowest, highest))
-    if len(values) == 1:
-        return f"{metric.title} is {low} for {quoted(lowest)}, the only {noun} with a value."
-    if values[lowest] == values[highest]:
-        same = figures(estimates[lowest], share=metric.share)[0]
-        rest = " that has a value" * (len(values) < len(estimates))
-        return f"{metric.title} is {same} for every {noun}{rest}."
-    return f"{metric.title} runs from {low} for {quoted(lowest)} to {high} for {quoted(highest)}."

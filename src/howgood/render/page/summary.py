@@ -8,7 +8,8 @@ from howgood.engine.metric import Metric
 from howgood.records import ReportRecord, Result
 from howgood.render.charts import comparison
 from howgood.render.charts.axes import Axis, of_metric
-from howgood.render.charts.shapes import Range, ranged
+from howgood.render.charts.shapes import Range
+from howgood.render.charts.words import ranged
 from howgood.wording import figures, listed
 
 

@@ -7,18 +7,8 @@ from howgood.engine.catalog import METRICS
 from howgood.records import WITHIN_FOLDS, ComparisonRecord, Curves, Estimate, ReportRecord
 from howgood.render.charts.axes import shares
 from howgood.render.charts.comparison import leading
-from howgood.render.charts.shapes import (
-    GUIDE,
-    Dot,
-    Dots,
-    Graph,
-    Line,
-    Mark,
-    by_weight,
-    joined,
-    lacking,
-    spread,
-)
+from howgood.render.charts.shapes import GUIDE, Dot, Dots, Graph, Line, Mark, lacking
+from howgood.render.charts.words import by_weight, joined, spread
 from howgood.wording import figures, likely, percent
 
 AT_THRESHOLD = "The report's cut"

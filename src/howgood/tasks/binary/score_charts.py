@@ -4,19 +4,8 @@ from collections.abc import Sequence
 
 from howgood.records import Curves, ReportRecord
 from howgood.render.charts.axes import FARTHEST, Axis, shares, spanning
-from howgood.render.charts.shapes import (
-    GUIDE,
-    Box,
-    Boxes,
-    Dot,
-    Dots,
-    Graph,
-    Line,
-    Mark,
-    by_weight,
-    joined,
-    lacking,
-)
+from howgood.render.charts.shapes import GUIDE, Box, Boxes, Dot, Dots, Graph, Line, Mark, lacking
+from howgood.render.charts.words import by_weight, joined
 from howgood.tasks.binary.ranking_charts import AT_THRESHOLD, curves_of, recall_of, stop_of
 from howgood.wording import number, percent, plural, quoted, threshold_text
 

@@ -14,12 +14,9 @@ from howgood.render.charts.shapes import (
     Line,
     Matrix,
     Ranges,
-    by_weight,
-    joined,
     lacking,
-    ranged,
-    spread,
 )
+from howgood.render.charts.words import by_weight, joined, ranged, spread
 from howgood.render.sections.base import Section, amount, cells, interval_heading, with_interval
 from howgood.render.views import Views
 from howgood.wording import likely, number, percent, plural, quoted, whole

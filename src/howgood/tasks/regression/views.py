@@ -16,11 +16,9 @@ from howgood.render.charts.shapes import (
     Mark,
     Range,
     Ranges,
-    by_weight,
-    joined,
     lacking,
-    ranged,
 )
+from howgood.render.charts.words import by_weight, joined, ranged
 from howgood.render.room import Room
 from howgood.render.sections.base import Section, cells, interval_heading, worst_rows
 from howgood.render.views import Charts, Views

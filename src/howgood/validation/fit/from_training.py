@@ -10,6 +10,8 @@ from howgood.data.blocks import Array, column_of
 from howgood.data.local import LocalDataset
 from howgood.data.rows import Model, Predictions
 from howgood.engine.assessment import Assessment
+from howgood.engine.task import Task
+from howgood.stats.estimators import Baseline
 from howgood.stats.measure import Measure
 from howgood.stats.ranking import Ranking
 from howgood.tasks.binary.flags import Flagged
@@ -18,14 +20,14 @@ from howgood.tasks.binary.outcomes import cost_columns, cost_of_rows
 from howgood.tasks.binary.summary import TwoClasses
 from howgood.tasks.binary.task import Binary
 from howgood.tasks.binary.thresholds import Objective, OperatingPoint, best_threshold
+from howgood.tasks.classification.metrics import BASE_RATE, MAJORITY
+from howgood.tasks.regression.summary import MEAN, MEDIAN
 from howgood.validation.fit.fits import Run
 from howgood.validation.fit.outputs import Outputs, dataset_of, measures_of, pooled
 from howgood.validation.splits.folds import Split, can_teach, even, splits_of
 from howgood.validation.study import Study
 
 INNER_FOLDS = 3
-_OF_MEAN = ("mse", "rmse", "r2")
-_OF_MEDIAN = ("mae", "mape", "median_absolute_error")
 
 
 def _constant(study: Study, rows: Array, answer: Array) -> Outputs:
@@ -50,26 +52,32 @@ def _shares(study: Study, rows: Array) -> Array:
     return found
 
 
-def trained_baselines(study: Study, splits: Sequence[Split]) -> dict[str, float | None]:
+def trained_baselines(
+    study: Study, splits: Sequence[Split], task: Task[Any]
+) -> dict[str, float | None]:
     """What the rules without a model score on the held-out rows, by metric."""
 
-    def scored(answers: Sequence[Array], metrics: Sequence[str]) -> dict[str, float | None]:
+    def named(rule: str) -> list[str]:
+        """The metrics that have this baseline. Nothing can beat one that is best at 0."""
+        return [m.name for m in task.measured if m.estimator.against == rule and m.better != "zero"]
+
+    def scored(answers: Sequence[Array], rule: Baseline) -> dict[str, float | None]:
         parts = [_constant(study, s.test, each) for s, each in zip(splits, answers, strict=True)]
-        found = measures_of(study, pooled(parts), metrics)
-        return {name: found[name].value for name in metrics}
+        found = measures_of(study, pooled(parts), named(rule.against))
+        return {name: measure.value for name, measure in found.items()}
 
     if not study.of_classes:
         taught = [(study.truth[split.train], study.weight[split.train]) for split in splits]
         means = [np.asarray(np.average(truth, weights=weight)) for truth, weight in taught]
-        return scored(means, _OF_MEAN) | scored([_median(*each) for each in taught], _OF_MEDIAN)
+        return scored(means, MEAN) | scored([_median(*each) for each in taught], MEDIAN)
     shares = [_shares(study, split.train) for split in splits]
-    found = scored(shares, ["log_loss", "brier"])
+    found = scored(shares, BASE_RATE)
     # Where the folds disagree on the commonest class, each tends to name the one that its held-out
     # rows lack. That scores below chance, so the stricter figure from the held-out rows stays.
     commonest = {int(each.argmax()) for each in shares}
     if len(commonest) == 1:
         held = _shares(study, np.unique(np.concatenate([split.test for split in splits])))
-        found["accuracy"] = float(held[commonest.pop()])
+        found |= dict.fromkeys(named(MAJORITY), float(held[commonest.pop()]))
     return found
 
 
@@ -101,9 +109,6 @@ def with_baselines(
     values = dict(values)
     if "cost" in found.measures and found.measures["cost"].available:
         values["cost"] = _cost_baseline(study, splits, found)
-    if "accuracy" in values:
-        # Micro averages are accuracy under other names.
-        values |= {name: values["accuracy"] for name in found.measures if name.endswith("_micro")}
 
     def trained(measures: Mapping[str, Measure]) -> dict[str, Measure]:
         return {
