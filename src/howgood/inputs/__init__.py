@@ -8,21 +8,3 @@ from howgood.inputs.read.folders import with_parts
 from howgood.inputs.read.sources import paths_in
 from howgood.inputs.request import Request
 from howgood.inputs.tables import Table, read_table
-
-__all__ = [
-    "USUAL",
-    "Request",
-    "Table",
-    "check_aligned",
-    "fitting",
-    "fold",
-    "is_frame",
-    "is_from",
-    "is_id_name",
-    "load",
-    "pair_of",
-    "paths_in",
-    "read_table",
-    "value_of",
-    "with_parts",
-]

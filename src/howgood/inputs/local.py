@@ -57,7 +57,7 @@ def load(data: Any, request: Request) -> Predictions:
     source = None if data is None else open_source(data, request)
     table = describe(source, request, source.size if isinstance(source, Frame) else None)
     if table.files and not table.arrays:
-        return _from_files(table.files, table, keep_rows=request.keep_rows)
+        return _from_files(table.files, table)
     named = [column for column in table.layout.columns if column not in table.arrays]
     given = {**(source.select(named) if source else {}), **table.arrays}
     names = {use.column: use.name for use in table.layout.fields.values()}
@@ -68,9 +68,9 @@ def load_columns(columns: Mapping[str, Column], table: Description) -> Predictio
     return load_partitions(LocalPartitions(make_parts(columns, table.layout), columns), table)
 
 
-def _from_files(files: Files, table: Description, *, keep_rows: bool) -> Predictions:
+def _from_files(files: Files, table: Description) -> Predictions:
     layout, parts = table.layout, None
-    if collapse.only_labels(layout) and not keep_rows:
+    if collapse.only_labels(layout):
         first = [value for name in layout.columns for value in files.sample(name)]
         if len(set(first)) >= len(first) / 4:  # amounts, which cannot be counted as they pass
             _require_room(files, layout)

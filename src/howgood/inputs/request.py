@@ -30,6 +30,4 @@ class Request:
     truth_file: Any = None
     several_models: bool = False
     """Each prediction, score or file is a model of its own, as in `compare`."""
-    keep_rows: bool = False
-    """Never collapse a long file of labels to its distinct rows, since each row is needed."""
     reading: ReadOptions = field(default_factory=ReadOptions)

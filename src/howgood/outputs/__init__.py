@@ -3,13 +3,3 @@
 from howgood.outputs.destinations import check_destinations
 from howgood.outputs.drafts import Terminated, unwinding_on_signals, whole_file
 from howgood.outputs.tables import check_table_name, spelling_for, write_table
-
-__all__ = [
-    "Terminated",
-    "check_destinations",
-    "check_table_name",
-    "spelling_for",
-    "unwinding_on_signals",
-    "whole_file",
-    "write_table",
-]

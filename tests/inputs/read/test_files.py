@@ -219,7 +219,6 @@ def test_long_label_files_collapse(read, refused, plain, monkeypatch):
         "left_out": {"no truth": 30, "no prediction": 30},
     }
     assert (got.setup.rows_read, got.unscored["row"].tolist()) == (121, [2])
-    assert len(read(text, keep_rows=True).rows["truth"]) == 61
     refused(["NA", "line 123"], text + "NA,a\n")
     assert len(read("truth,pred\n" + "10,11\n20,21\n" * 30).rows["truth"]) == 60
     assert len(read("truth,pred\n" + "1,1\n0,0\n" * 30 + "1,0.5\n").rows["truth"]) == 61
