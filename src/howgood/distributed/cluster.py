@@ -109,14 +109,9 @@ def connected(scheduler: Any) -> Iterator[Cluster]:
                 fix="Start one with 'dask worker ADDRESS', or pass --scheduler local.",
             ) from error
         stack.enter_context(client.as_current())
-        stack.enter_context(
-            dask.config.set(
-                {
-                    "dataframe.shuffle.method": _shuffle_method(client),
-                    "dataframe.convert-string": False,
-                }
-            )
-        )
+        method = _shuffle_method(client)
+        settings = {"dataframe.shuffle.method": method, "dataframe.convert-string": False}
+        stack.enter_context(dask.config.set(settings))
         try:
             yield Cluster(client)
         except KilledWorker as error:

@@ -1,7 +1,7 @@
 """Rows held in partitions on Dask's workers. Within a partition, the work is the local kind."""
 
 from collections.abc import Callable, Collection, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -10,9 +10,7 @@ from howgood.data.dataset import Contribution, Dataset, Ranges
 from howgood.data.local import LocalDataset
 from howgood.data.score_table import Entries, Marks, ScoreTable
 from howgood.distributed.cluster import Cluster
-from howgood.distributed.ranges import ClusterRanges
-
-T = TypeVar("T")
+from howgood.distributed.ranges import ClusterRanges, T
 
 GROUPS_PER_TASK = 500_000
 _SEGMENT = "segment"
@@ -30,11 +28,9 @@ class ClusterDataset(Dataset):
     @staticmethod
     def of(cluster: Cluster, parts: list[Any]) -> "ClusterDataset":
         found = cluster.gather(lambda block: (length(block), frozenset(block)), parts)
-        filled = [(part, *facts) for part, facts in zip(parts, found, strict=True) if facts[0]]
-        keys = filled[0][2] if filled else frozenset()
-        return ClusterDataset(
-            cluster, [each[0] for each in filled], [each[1] for each in filled], keys
-        )
+        filled = [part for part, (size, _) in zip(parts, found, strict=True) if size]
+        keys = next((keys for size, keys in found if size), frozenset[str]())
+        return ClusterDataset(cluster, filled, [size for size, _ in found if size], keys)
 
     def _changed(self, change: Callable[[LocalDataset], Any]) -> "ClusterDataset":
         parts = self.cluster.each(lambda block: change(LocalDataset(block)).rows, self.parts)
@@ -56,15 +52,12 @@ class ClusterDataset(Dataset):
 
     def extended(self, other: Dataset) -> Dataset:
         assert isinstance(other, ClusterDataset)
-        return ClusterDataset(
-            self.cluster, self.parts + other.parts, self.sizes + other.sizes, self.keys
-        )
+        parts, sizes = self.parts + other.parts, self.sizes + other.sizes
+        return ClusterDataset(self.cluster, parts, sizes, self.keys)
 
     def segments(self, code: Column, count: int, work: Callable[[Dataset], T]) -> list[T | None]:
         """A segment that fits one partition goes to one worker; a larger one stays spread out."""
-        sizes = np.sum(
-            self.collect(lambda block: np.bincount(code(block), minlength=count)), axis=0
-        )
+        sizes = np.sum(self.collect(lambda rows: np.bincount(code(rows), minlength=count)), axis=0)
         room = max(self.sizes)
         results: list[T | None] = [None] * count
         for index in np.flatnonzero(sizes > room).tolist():
@@ -108,9 +101,8 @@ class ClusterDataset(Dataset):
             return work(np.array([np.bincount(groups, partial[str(i)]) for i in range(cells)]).T)
 
         partials = self.cluster.each(within_partition, self.parts)
-        tasks = -(
-            -sum(self.cluster.gather(lambda each: len(each["hash"]), partials)) // GROUPS_PER_TASK
-        )
+        size = sum(self.cluster.gather(lambda each: len(each["hash"]), partials))
+        tasks = -(-size // GROUPS_PER_TASK)
         if tasks == 1:
             return self.cluster.gather(lambda found: across_partitions(joined(found)), [partials])
         addressed = self.cluster.shuffle(

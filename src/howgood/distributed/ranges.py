@@ -56,10 +56,8 @@ def _tallied(entries: Entries, home: int, traceable: bool) -> Block:
             for name, sides in table.sides.items():
                 piece[_AMOUNT + name] = sides[side][at].astype(np.float64)
             if traceable:
-                piece |= {
-                    "home": np.full(len(at), home, np.int32),
-                    "slot": 2 * (at + passed) + side,
-                }
+                piece["home"] = np.full(len(at), home, np.int32)
+                piece["slot"] = 2 * (at + passed) + side
             pieces.append(piece)
         passed += len(table.score)
     return joined(pieces)
@@ -94,11 +92,8 @@ class ClusterRanges(Ranges):
             gathered = cluster.each(joined, [tallies])
         else:
             stride = max(size // (count * _SAMPLES_PER_RANGE), 1)
-            samples = cluster.gather(
-                lambda tally, start: tally["score"][start::stride].copy(),
-                tallies,
-                [i * 7919 % stride for i in range(len(tallies))],
-            )
+            starts = [i * 7919 % stride for i in range(len(tallies))]
+            samples = cluster.gather(lambda t, at: t["score"][at::stride].copy(), tallies, starts)
             sample = np.sort(np.concatenate(samples))
             pivots = np.unique(sample[np.arange(1, count) * len(sample) // count])
 

@@ -7,7 +7,7 @@ import signal
 import tempfile
 import threading
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -32,13 +32,11 @@ def unwinding_on_signals() -> Iterator[None]:
 
     on_main = threading.current_thread() is threading.main_thread()
     taken = [each for each in _SIGNALS if on_main and signal.getsignal(each) is signal.SIG_DFL]
-    try:
+    with ExitStack() as stack:
         for each in taken:
+            stack.callback(signal.signal, each, signal.SIG_DFL)
             signal.signal(each, stop)
         yield
-    finally:
-        for each in taken:
-            signal.signal(each, signal.SIG_DFL)
 
 
 @contextmanager
