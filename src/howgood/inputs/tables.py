@@ -170,9 +170,7 @@ def read_table(data: Any, reading: ReadOptions | None = None, needed: Iterable[s
 
 
 def _from_frame(frame: Frame) -> pa.Table:
-    for name in frame.header:
-        find_column(frame.header, name)
-    columns = as_columns(frame.select(frame.header), {})
+    columns = as_columns(frame.all_columns(), {})
     arrays = [to_arrow(c) if isinstance(c, np.ndarray) else c for c in columns.values()]
     metadata = frame.data.schema.metadata if isinstance(frame.data, pa.Table) else None
     return pa.Table.from_arrays(arrays, names=list(columns), metadata=metadata)

@@ -98,9 +98,8 @@ def _guesses(
         )
     varied = [name for name in truths if len({*truths[name]}) > 1]
     rest = [name for name in varied if not (name == output and truths is outputs)]
-    truth = _only(
-        [name for name in rest if TRUTH_WORD.search(name) and not OUTPUT_WORD.search(name)]
-    ) or _only(rest)
+    truth_like = [name for name in rest if TRUTH_WORD.search(name) and not OUTPUT_WORD.search(name)]
+    truth = _only(truth_like) or _only(rest)
     if truth is None and output and _are_probabilities(outputs[output]):
         truth = _only([name for name in rest if len({*truths[name]} - {""}) == 2])
     return truth, output

@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from howgood.errors import InputError
 from howgood.inputs.arrow import strings, to_arrow
+from howgood.inputs.columns.names import find_column
 from howgood.inputs.parse.chunks import Column
 from howgood.inputs.parse.labels import shown
 from howgood.threads import parallel_map
@@ -84,6 +85,10 @@ class Frame:
         frame = Frame(self.data.select(names).collect()) if self.lazy and names else self
         return {name: frame.raw(name) for name in names}
 
+    def all_columns(self) -> dict[str, Any]:
+        """Refused where two have the same name."""
+        return self.select([find_column(self.header, name) for name in self.header])
+
     def sample(self, name: str) -> list[str]:
         """The first values of a column, as text."""
         values = self.data.select(name).head(200).collect()[name] if self.lazy else self.raw(name)
@@ -127,13 +132,11 @@ def as_column(values: Any, name: str) -> Column:
             raise _not_a_column(name, f"a table of {len(frame.header)} columns")
         return as_column(frame.raw(frame.header[0]), name)
     if is_from("polars", values, "Series"):
-        kind = str(values.dtype)
-        if kind in ("Object", "Int128", "UInt128"):
+        if str(values.dtype) in ("Object", "Int128", "UInt128"):
             return _from_objects(values.to_list())
         return values.to_arrow()
-    if is_from("pandas", values, "Series", "Index", "Categorical") or is_from(
-        "pandas.api.extensions", values, "ExtensionArray"
-    ):
+    is_extension = is_from("pandas.api.extensions", values, "ExtensionArray")
+    if is_extension or is_from("pandas", values, "Series", "Index", "Categorical"):
         if isinstance(values.dtype, np.dtype):
             return _from_numpy(values.to_numpy(), name)
         kinds = getattr(values.dtype, "categories", None)
@@ -148,9 +151,8 @@ def as_column(values: Any, name: str) -> Column:
         if data.dtype.kind in "biuf" and data.itemsize <= 8 and data.dtype.isnative:
             return to_arrow(data, missing)
         return _from_objects([None if lost else v for v, lost in zip(data, missing, strict=True)])
-    if isinstance(values, str | bytes) or not (
-        isinstance(values, Sequence) or hasattr(values, "__array__")
-    ):
+    array_like = isinstance(values, Sequence) or hasattr(values, "__array__")
+    if isinstance(values, str | bytes) or not array_like:
         raise _not_a_column(name, f"a {type(values).__name__}")
     try:
         array = np.asarray(values)

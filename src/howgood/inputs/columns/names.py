@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Sequence
-from itertools import islice
 
 from howgood.errors import InputError, suggest
 from howgood.inputs.parse.labels import fold
@@ -46,16 +45,10 @@ USUAL = {
 }
 OUTPUT_WORD = re.compile(r"pred|prob|score|logit|oof|conf|y_?hat|softmax|forecast", re.I)
 TRUTH_WORD = re.compile(r"tru(e|th)|actual|gold|obs|real|label|target|human|annot|^y$", re.I)
-_OF_SCORES = re.compile(
-    r"([\W_]*(pred(ict(ed|ions?)?)?|prob(a|abilit(y|ies))?|score|logit|oof|conf(idence)?|softmax"
-    r"|y_?hat|y|model|class|label)s?)+[\W_]*"
-)
-_CLASS_PREFIX = re.compile(r"(\.?pred|score|prob|proba|probability|p)[_ .](.+)", re.I | re.S)
 _ID_NAME = re.compile(
     r"(?i:(.*[\W_])?(id|uuid|guid)|index|row|row_?(name|number)s?|unnamed: \d+|__index_level_\d+__)"
     r"|.*[a-z](Id|ID)|"
 )
-_PREFIX_END = re.compile(r"(?<=.[_ .:=(\[-])(?=.)|(?<=[^\W\d_])(?=\d)")
 
 
 class NoColumn(InputError):
@@ -72,28 +65,6 @@ def option(role: str) -> str:
 
 def is_id_name(name: str) -> bool:
     return bool(_ID_NAME.fullmatch(name.strip()))
-
-
-def split_prefix(name: str) -> tuple[str, str]:
-    """Split `prob_cat` into its prefix and its class. A bare name has the prefix ""."""
-    match = _CLASS_PREFIX.fullmatch(name.strip())
-    return (match[1].lower(), match[2]) if match else ("", name)
-
-
-def prefix_splits(name: str) -> list[tuple[str, str]]:
-    """Each way to read a name as a prefix and a class, as in `oof_prob_0`, `p1` or `P(cat)`."""
-    name = name.strip()
-    places = [found.start() for found in islice(_PREFIX_END.finditer(name), 20)]
-    return [
-        (fold(name[:at]), name[at:-1] if name[at - 1] + name[-1] in ("()", "[]") else name[at:])
-        for at in places
-    ]
-
-
-def says_scores(prefix: str) -> bool:
-    """Whether a prefix speaks only of a model's scores: `oof_prob_`, but not `credit_score_`."""
-    of_label = prefix.startswith("label") or len(prefix) > 60
-    return bool(OUTPUT_WORD.search(prefix) and not of_label and _OF_SCORES.fullmatch(prefix))
 
 
 def _run_together(name: str) -> str:
@@ -135,7 +106,7 @@ def find_column(header: Sequence[str], name: str, role: str = "", place: str = "
 def find_usual(header: Sequence[str], role: str, taken: Collection[str] = ()) -> str | None:
     """The column with one of the role's usual names, if there is one."""
     fits = [c for c in header if usual_role(c) == role and c not in taken]
-    if len({name_key(c) for c in fits}) > 1 or len(set(fits)) > 1:
+    if len(set(fits)) > 1:
         raise NoColumn(
             f"Columns {listed([quoted(c) for c in fits])} could each be the {role}.",
             fix=f"Name one with {option(role)}.",

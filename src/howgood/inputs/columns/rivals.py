@@ -77,10 +77,7 @@ def could_be_truths(
     known = classes(truths)
 
     def fits(found: set[Label]) -> bool:
-        if not all(isinstance(each, str | int) for each in found):
-            return False
-        return len(found) == max(len(known), 2) or bool(
-            found and (found <= known or pair_of(found))
-        )
+        alike = len(found) == max(len(known), 2) or found <= known or pair_of(found)
+        return bool(found and alike) and all(isinstance(each, str | int) for each in found)
 
     return tuple(name for name in columns[:_MOST_COLUMNS] if fits(classes(sample(name))))

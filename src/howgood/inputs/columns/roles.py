@@ -3,23 +3,16 @@
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from howgood.errors import InputError
-from howgood.inputs.columns import names
+from howgood.inputs.columns import frames, names
 from howgood.inputs.columns.advice import refusal, refuse_shared_columns
 from howgood.inputs.columns.candidates import likely_classes, may_be_class_scores
-from howgood.inputs.columns.frames import (
-    Frame,
-    as_column,
-    as_matrix,
-    columns_of,
-    is_frame,
-    sample_of,
-)
+from howgood.inputs.columns.frames import Frame, as_column, is_frame, sample_of
 from howgood.inputs.columns.names import NoColumn, find_column, find_usual, fitting, is_id_name
 from howgood.inputs.columns.rivals import find_rivals
 from howgood.inputs.layout import ARRAY, SIDE_ROLES, Field, Label, Layout, Outputs
@@ -64,34 +57,24 @@ def _positive(given: Any) -> Label | None:
     return str(given)
 
 
+@dataclass
 class Roles:
     """Collects the fields of a request. Columns passed as arrays gather in `arrays`."""
 
-    def __init__(
-        self,
-        request: Request,
-        header: Sequence[str] | None,
-        sample: Callable[[str], list[str]] = lambda name: [],
-        size: int | None = None,
-        *,
-        files: Sequence[str] = (),
-        place: str = "",
-    ) -> None:
-        """`files` are for the command that a refusal suggests, and `place` for its cause."""
-        self.files = files
-        self.place = place
-        self.suffix = ""
-        """Ends the keys of a model's fields, so that they differ between the tables of a join."""
-        self.faults: dict[str, InputError] = {}
-        self.request = request
-        self.target = request.target
-        self.header = header
-        self.sample = sample
-        self.size = size
-        self.fields: dict[str, Field] = {}
-        self.arrays: dict[str, Any] = {}
-        self.claimed: set[str] = set()
-        """Columns that fields use under another name."""
+    request: Request
+    header: Sequence[str] | None
+    sample: Callable[[str], list[str]] = lambda name: []
+    size: int | None = None
+    files: Sequence[str] = ()
+    place: str = ""
+    """For a refusal's cause, as `files` are for the command that it suggests."""
+    suffix: str = ""
+    """Ends the keys of a model's fields, so that they differ between the tables of a join."""
+    faults: dict[str, InputError] = field(default_factory=dict)
+    fields: dict[str, Field] = field(default_factory=dict)
+    arrays: dict[str, Any] = field(default_factory=dict)
+    claimed: set[str] = field(default_factory=set)
+    """Columns that fields use under another name."""
 
     def layout(self, models: Sequence[Outputs] | None = None) -> Layout:
         """The whole layout. `models` stands in for the request's own, where a join found them."""
@@ -126,7 +109,7 @@ class Roles:
         return Layout(
             fields={"truth": self.fields["truth"]} | self.fields,
             models=tuple(models),
-            target=self.target,
+            target=request.target,
             positive=_positive(request.positive),
             reading=request.reading,
             rivals=self._rivals(models[0]) if models and not is_given(request.truth) else (),
@@ -160,7 +143,7 @@ class Roles:
 
     def _rivals(self, model: Outputs) -> tuple[str, ...]:
         others = [column for column in self.free() if not is_id_name(column)]
-        if not others or (self.target and not self.target.has_classes):
+        if not others or ((target := self.request.target) and not target.has_classes):
             return ()
         return find_rivals(self.fields, model, others, self._sample)
 
@@ -228,9 +211,7 @@ class Roles:
         if isinstance(given, Mapping):
             return [(str(name), column) for name, column in given.items()]
         if is_frame(given) and len((frame := Frame(given)).header) > 1:
-            for name in frame.header:
-                find_column(frame.header, name)
-            return list(frame.select(frame.header).items())
+            return list(frame.all_columns().items())
         return [(None, given)]
 
     def named_model(self, name: str) -> Outputs:
@@ -251,11 +232,11 @@ class Roles:
             model = replace(model, prediction=key)
         items = self._items(score)
         if len(items) == 1 and items[0][0] is None:
-            matrix = as_matrix(items[0][1])
+            matrix = frames.as_matrix(items[0][1])
             if matrix is None:
                 key = self.add(f"score{number}", "score", items[0][1], f"{whose}score")
                 return replace(model, score=key)
-            items = [(str(i), column) for i, column in enumerate(columns_of(matrix))]
+            items = [(str(i), column) for i, column in enumerate(frames.columns_of(matrix))]
             model = replace(model, positional=True)
         labels = [label for label, _ in items if label is not None]
         if len(set(labels)) < len(items):
@@ -270,20 +251,16 @@ class Roles:
         return replace(model, class_scores=keys)
 
     def _each_model(self, given: Any) -> list[tuple[str, Any]]:
-        if isinstance(given, list | tuple) and given and hasattr(given[0], "__len__"):
-            items = self._items(given) if is_texts(given) else [(None, one) for one in given]
-        else:
-            items = self._items(given)
-        return [
-            (
-                name or (self._column_name(column) if isinstance(column, str) else f"model {i}"),
-                column,
-            )
-            for i, (name, column) in enumerate(items, 1)
-        ]
+        is_list = isinstance(given, list | tuple) and given and not is_texts(given)
+        are_arrays = is_list and hasattr(given[0], "__len__")
+        items = [(None, one) for one in given] if are_arrays else self._items(given)
+        return [(name or self._name(one, i), one) for i, (name, one) in enumerate(items, 1)]
 
-    def _column_name(self, text: str) -> str:
-        return next(iter(fitting(self.header or (), text)), text)
+    def _name(self, column: Any, number: int) -> str:
+        """That of a model which was given none."""
+        if not isinstance(column, str):
+            return f"model {number}"
+        return next(iter(fitting(self.header or (), column)), column)
 
     def several(self) -> list[Outputs]:
         predicted = self._each_model(self.request.prediction)
@@ -317,28 +294,21 @@ class Roles:
             self.add(f"score{number}.{i}", "score", column, optional=True)
             for i, column in enumerate(self._candidates(truths))
         )
-        lacking = None
-        if not (keys["prediction"] or keys["score"]):
-            if self.header is None:
-                raise InputError("There is nothing to evaluate.", "Pass prediction= or score=.")
-            fault = names.no_usual("outputs", header, self.place)
-            if not candidates:
-                raise fault
-            unread: dict[str, list[str]] = {column: [] for column in self.free()}
-            lacking = refusal({"outputs": fault}, self.request, self.files, {}, unread)
-        return Outputs(
-            name,
-            keys["prediction"],
-            keys["score"],
-            candidates=candidates,
-            found=True,
-            vectors=vectors,
-            lacking=lacking,
-        )
+        model = Outputs(name, keys["prediction"], keys["score"], candidates=candidates, found=True)
+        if model.keys:
+            return replace(model, vectors=vectors)
+        if self.header is None:
+            raise InputError("There is nothing to evaluate.", "Pass prediction= or score=.")
+        fault = names.no_usual("outputs", header, self.place)
+        if not candidates:
+            raise fault
+        unread: dict[str, list[str]] = {column: [] for column in self.free()}
+        lacking = refusal({"outputs": fault}, self.request, self.files, {}, unread)
+        return replace(model, lacking=lacking)
 
     def _candidates(self, truths: Sequence[str] | None) -> list[str]:
         free = self.free()
-        if not free or (self.target and not self.target.has_classes):
+        if not free or ((target := self.request.target) and not target.has_classes):
             return []
         if truths is None and "truth" in self.fields:
             truths = self._sample(self.fields["truth"].column)

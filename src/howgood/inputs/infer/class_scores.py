@@ -4,13 +4,8 @@ from dataclasses import replace
 from typing import TypeAlias
 
 from howgood.errors import InputError, suggest
-from howgood.inputs.columns.names import (
-    OUTPUT_WORD,
-    TRUTH_WORD,
-    prefix_splits,
-    says_scores,
-    split_prefix,
-)
+from howgood.inputs.columns.candidates import prefix_splits, says_scores, split_prefix
+from howgood.inputs.columns.names import OUTPUT_WORD, TRUTH_WORD
 from howgood.inputs.infer.classes import Classes, find_classes, some
 from howgood.inputs.infer.inquiry import Inquiry
 from howgood.inputs.layout import Label, Outputs
