@@ -30,9 +30,7 @@ class Tally:
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
         self.codes: dict[str, dict[str, int]] = {key: {"": 0} for key in layout.fields}
-        self.packed = np.empty(0, np.int64)
-        self.counts = np.empty(0, np.int64)
-        self.first_rows = np.empty(0, np.int64)
+        self.packed = self.counts = self.first_rows = np.empty(0, np.int64)
         self.size = 0
 
     def add(self, part: Part) -> bool:

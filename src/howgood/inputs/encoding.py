@@ -11,7 +11,7 @@ from howgood.data.blocks import Array, Block
 from howgood.data.rows import Predictions
 from howgood.inputs.arrow import to_arrow
 from howgood.inputs.infer.planning import Plan
-from howgood.inputs.layout import Label
+from howgood.inputs.layout import OUTPUT_ROLES, Label
 from howgood.inputs.parse.chunks import Chunk, Numeric, rows_in
 from howgood.inputs.parse.dates import parse_dates
 from howgood.inputs.parse.groups import gather_ids, number_groups
@@ -40,11 +40,10 @@ def encode_parts(
         unscored = None if unscored is None else unscored[~gone]
 
     outputs = {k for m in setup.models for k in (m.prediction, m.score, *m.class_scores) if k}
+    arrays = {name: each for name, each in (whole or {}).items() if isinstance(each, np.ndarray)}
     groups = None
     for key, use in layout.fields.items():
-        source = (whole or {}).get(use.column)
-        if not isinstance(source, np.ndarray):
-            source = None
+        source = arrays.get(use.column)
         if key == "id":
             ids = gather_ids([part.ids for part in parts])
             rows[key] = ids if gone is None else ids.filter(to_arrow(~gone))
@@ -54,7 +53,7 @@ def encode_parts(
             del chunks
         elif key in outputs:
             rows[key] = _column(key, parts, [fault.unused for fault in faults], plan, source)
-        elif use.role not in ("prediction", "score"):
+        elif use.role not in OUTPUT_ROLES:
             rows[key] = _column(key, parts, dropped, plan, source)
     if unscored is None or not unscored.any():
         return Predictions(setup=setup, rows=rows, groups=groups)
@@ -97,9 +96,8 @@ def _column(
     key: str, parts: list[Part], dropped: list[Array | None], plan: Plan, source: Array | None
 ) -> Array:
     use, codes = plan.layout.fields[key], plan.codes.get(key)
-    dtype = (
-        np.float64 if codes is None else np.int32 if use.role == "by" else plan.setup.target.dtype
-    )
+    code_type = np.int32 if use.role == "by" else plan.setup.target.dtype
+    dtype = np.float64 if codes is None else code_type
     flags = dtype is np.bool_
     unit = plan.setup.weight_unit if key == "weight" else 1.0
     if source is not None and source.dtype == dtype and all(rows is None for rows in dropped):

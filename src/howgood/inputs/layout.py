@@ -15,6 +15,7 @@ Locate: TypeAlias = Callable[[str, int], str]
 
 ARRAY = "\0"
 """Starts the name of a column that was passed as an array, and so has none of its own."""
+OUTPUT_ROLES = ("prediction", "score")
 COSTS = ("cost_fp", "cost_fn", "benefit")
 SIDE_ROLES = ("weight", "count", "id", "group", "time", *COSTS)
 

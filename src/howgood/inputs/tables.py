@@ -18,9 +18,10 @@ from howgood.inputs.infer.classes import find_classes, refuse_doubtful_na, refus
 from howgood.inputs.infer.inquiry import Inquiry
 from howgood.inputs.infer.side_columns import check_filled, settle_time
 from howgood.inputs.layout import Field, Label, Layout, by_position
+from howgood.inputs.parse.chunks import Chunk
 from howgood.inputs.parse.groups import number_groups
 from howgood.inputs.parse.labels import in_order
-from howgood.inputs.parse.parts import Part, make_parts, without
+from howgood.inputs.parse.parts import make_parts, without
 from howgood.inputs.parse.surveys import survey_parts
 from howgood.inputs.read.formats.columnar import Parquet
 from howgood.inputs.read.formats.delimited import Delimited
@@ -56,7 +57,7 @@ class Table:
         """The column that a name means. A wrong name is refused, with a suggestion."""
         return find_column(self.data.column_names, name, role)
 
-    def _inquire(self, name: str, role: str) -> tuple[Inquiry, list[Part]]:
+    def _inquire(self, name: str, role: str) -> tuple[Inquiry, list[Chunk]]:
         """Survey one column, under the key of its role."""
         name = self.find(name)
         layout = Layout(
@@ -68,40 +69,40 @@ class Table:
         parts = make_parts(self.data, layout)
         ask = Inquiry(layout, lambda asked: survey_parts(parts, asked), lambda _, i: self.locate(i))
         ask.settle_decimals()
-        return ask, parts
+        return ask, [part.chunks[role] for part in parts]
 
     def kind(self, name: str) -> Literal["number", "date", "text"]:
         """What all of a column's values are, missing ones apart. Booleans are numbers.
 
         So are a file's amounts of money or percentages with a stray word, which `numbers` refuses.
         """
-        ask, parts = self._inquire(name, "by")
+        ask, chunks = self._inquire(name, "by")
         if ask.has_dates("by"):
             return "date"
         spelling = ask["by"].spelling
         if "text" not in spelling:
             return "number"
         has_unit = any(kind.startswith("unit") and kind != "unit" for kind in spelling)
-        return "number" if has_unit and self.source.files and _nearly_numbers(parts) else "text"
+        return "number" if has_unit and self.source.files and _nearly_numbers(chunks) else "text"
 
     def numbers(self, name: str) -> Array:
         """A column as float64, with NaN for a missing value."""
-        ask, parts = self._inquire(name, "score")
+        ask, chunks = self._inquire(name, "score")
         ask.require_numbers("score", finite=False)
         decimal = ask.layout.fields["score"].decimal
-        return np.concatenate([part.chunks["score"].numbers(decimal) for part in parts])
+        return np.concatenate([chunk.numbers(decimal) for chunk in chunks])
 
     def times(self, name: str, *, allow_missing: bool = False) -> tuple[Array, bool]:
         """A column as float64, and whether that is dates, in seconds since 1970, or plain numbers.
 
         A missing value is refused, unless `allow_missing` lets it be NaN.
         """
-        ask, parts = self._inquire(name, "time")
+        ask, chunks = self._inquire(name, "time")
         if not allow_missing:
             check_filled(ask, "time")
         settle_time(ask)
         date_format, decimal = ask.date_formats.get("time"), ask.layout.fields["time"].decimal
-        values = [numbers_in(part.chunks["time"], decimal, date_format) for part in parts]
+        values = [numbers_in(chunk, decimal, date_format) for chunk in chunks]
         return np.concatenate(values), date_format is not None
 
     def labels(self, name: str) -> tuple[Array, tuple[str, ...]]:
@@ -109,28 +110,27 @@ class Table:
 
         NA among two other labels is a missing value, as it is beside a score.
         """
-        ask, parts = self._inquire(name, "truth")
+        ask, chunks = self._inquire(name, "truth")
         refuse_sheet_error(ask, "truth")
         classes = find_classes(ask, ["truth"])
         if len(classes.names) > 2 and not classes.by_value:
             refuse_doubtful_na(ask, "truth")
         ask.code_labels("truth", classes.identity["truth"], order := in_order(classes.names))
-        rows = [label_codes(part.chunks["truth"], ask.codes["truth"]) for part in parts]
+        rows = [label_codes(chunk, ask.codes["truth"]) for chunk in chunks]
         return np.concatenate(rows), tuple(classes.names[same] for same in order)
 
     def groups(self, name: str) -> tuple[Array, pa.Array]:
         """Each row's index among the groups' labels, of which there may be any number."""
-        ask, parts = self._inquire(name, "group")
+        ask, chunks = self._inquire(name, "group")
         check_filled(ask, "group")
-        return number_groups([part.chunks["group"] for part in parts])
+        return number_groups(chunks)
 
 
-def _nearly_numbers(parts: list[Part]) -> bool:
+def _nearly_numbers(chunks: list[Chunk]) -> bool:
     """Whether there are too many values for categories, and at most two of them are words."""
     numbers: set[float] = set()
     words: set[Label] = set()
-    for part in parts:
-        chunk = without(part.chunks["by"], part.chunks["by"].missing)
+    for chunk in (without(each, each.missing) for each in chunks):
         values, (texts, codes) = chunk.numbers(None), chunk.coded()
         strays = np.isnan(values)
         numbers.update(np.unique(values[~strays])[:21].tolist())
@@ -155,11 +155,10 @@ def read_table(data: Any, reading: ReadOptions | None = None, needed: Iterable[s
             reader.as_stored = True
     first, whole = files.readers[0], files.table(files.header)
     stored = first.schema or pa.schema([])
+    typed = [a.name for a, b in zip(stored, whole.schema, strict=False) if a.type == b.type]
     return Table(
         data=whole.replace_schema_metadata(stored.metadata),
-        typed=frozenset(
-            a.name for a, b in zip(stored, whole.schema, strict=False) if a.type == b.type
-        ),
+        typed=frozenset(typed),
         format=first.format,
         separator=first.separator,
         encoding=first.dialect.encoding if isinstance(first, Delimited) else None,

@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from howgood.errors import InputError
 from howgood.inputs.columns.names import OUTPUT_WORD, TRUTH_WORD, columns_are, option
-from howgood.inputs.layout import COSTS, SIDE_ROLES, Field
+from howgood.inputs.layout import COSTS, OUTPUT_ROLES, SIDE_ROLES, Field
 from howgood.inputs.parse.labels import fold
 from howgood.inputs.request import Request
 from howgood.wording import printable, quoted
@@ -56,7 +56,7 @@ def refusal(
         role: _UNKNOWN if role in faults else given
         for role in ("truth_file", *SIDE_ROLES, "truth", "prediction", "score")
         if isinstance(given := getattr(request, role), str)
-        and not (role in ("prediction", "score") and "outputs" in faults)
+        and not (role in OUTPUT_ROLES and "outputs" in faults)
     }
     truth, output = _guesses(truths if "truth" in faults else {}, outputs, "outputs" in faults)
     if "truth" in faults:

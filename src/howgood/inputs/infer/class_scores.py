@@ -99,22 +99,19 @@ def _after_any_prefix(ask: Inquiry, model: Outputs, classes: Classes, two: bool)
 
 
 def _sum_to_one(ask: Inquiry, model: Outputs) -> bool:
-    return model.name not in ask.surveyed(replace(ask.layout, models=(model,))).off_one
+    return model.name not in ask.surveyed(models=(model,)).off_one
 
 
 def _bear_out(ask: Inquiry, model: Outputs, classes: Classes) -> bool:
     """Whether the top score's class is nearly always the prediction, if there is one."""
     if model.prediction is None:
         return True
-    asked = replace(ask.layout, models=(model,), decisions_by=model.prediction)
     tops = [classes.named(text) for text in model.class_scores]
-    decisions = ask.surveyed(asked).decisions
+    decisions = ask.surveyed(models=(model,), decisions_by=model.prediction).decisions
     if len(tops) == 2:  # the threshold need not be 0.5
-        ends = [
-            (classes.identify(label) == tops[0], span) for (label, _), span in decisions.items()
-        ]
-        lowest = min((span.low for is_first, span in ends if is_first), default=1.0)
-        if all(span.high <= lowest for is_first, span in ends if not is_first):
+        spans = [(classes.identify(label), span) for (label, _), span in decisions.items()]
+        lowest = min((span.low for same, span in spans if same == tops[0]), default=1.0)
+        if all(span.high <= lowest for same, span in spans if same != tops[0]):
             return True
     wrong = sum(
         span.rows

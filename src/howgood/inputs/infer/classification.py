@@ -49,7 +49,8 @@ def settle_classes(ask: Inquiry) -> Setup:
         ask.code_labels(key, classes.identity[key], order)
     names = tuple(classes.names[same] for same in order)
     note_lookalikes(ask, "truth", list(names))
-    models = tuple(_model(ask, m, target, order, names, scored.get(m.name)) for m in layout.models)
+    ordered = {name: tuple(own.get(same, "") for same in order) for name, own in scored.items()}
+    models = tuple(_model(ask, m, target, names, ordered.get(m.name, ())) for m in layout.models)
     return Setup(target=target, classes=names, models=models, rows_read=0, rows_used=0)
 
 
@@ -147,9 +148,8 @@ def _refuse_doubtful_nas(ask: Inquiry, keys: list[str], classes: Classes) -> Non
 def _not_two_classes(ask: Inquiry, classes: Classes) -> InputError:
     """Point at the rarest label that is one too many."""
     truth = classes.of("truth")
-    key = next(
-        (key for key in classes.identity if len(truth) <= 2 and classes.of(key) - truth), "truth"
-    )
+    beyond = [key for key in classes.identity if classes.of(key) - truth]
+    key = beyond[0] if beyond and len(truth) <= 2 else "truth"
     rows = labels_in(ask, key)
     strays = [t for t in rows if key == "truth" or classes.identity[key][t] not in truth]
     rarest = min(strays, key=lambda label: rows[label])
@@ -163,12 +163,7 @@ def _not_two_classes(ask: Inquiry, classes: Classes) -> InputError:
 
 
 def _model(
-    ask: Inquiry,
-    model: Outputs,
-    target: Target,
-    order: list[Label],
-    names: tuple[str, ...],
-    by_class: dict[Label, str] | None,
+    ask: Inquiry, model: Outputs, target: Target, names: tuple[str, ...], by_class: tuple[str, ...]
 ) -> Model:
     keys = model.scores
     for key in keys:
@@ -176,14 +171,14 @@ def _model(
     bounded = bool(keys) and all(ask[key].low >= 0 and ask[key].high <= 1 for key in keys)
     whole = model.name not in ask.survey.off_one or (target.has_positive and len(keys) == 1)
     built = Model(name=model.name, prediction=model.prediction, probabilities=bounded and whole)
-    if by_class is None:
+    if not by_class:
         return replace(built, score=model.score)
     if not target.has_positive:
-        return replace(built, class_scores=tuple(by_class.get(same, "") for same in order))
-    if order[1] not in by_class:
+        return replace(built, class_scores=by_class)
+    if not by_class[1]:
         raise InputError(
             f"Column {ask.name(keys[0])} holds the scores of {quoted(names[0])}, but the positive "
             f"class is {quoted(names[1])}. Scores are never flipped.",
             fix="Name the positive class's column with --score, or change --positive.",
         )
-    return replace(built, score=by_class[order[1]])
+    return replace(built, score=by_class[1])

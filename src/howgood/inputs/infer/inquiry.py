@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from howgood.errors import InputError
-from howgood.inputs.layout import Label, Layout, Locate, Outputs
+from howgood.inputs.layout import OUTPUT_ROLES, Label, Layout, Locate, Outputs
 from howgood.inputs.parse.dates import ISO
 from howgood.inputs.parse.labels import shown
 from howgood.inputs.parse.numbers import decimal_mark, is_accounting_zero
@@ -17,44 +17,41 @@ from howgood.wording import printable, quoted
 class Inquiry:
     """Surveys the rows again whenever what it learns changes how they are read.
 
-    `surveyed` gives the survey of all rows under a layout. Clean input needs one call.
+    `survey_of` gives the survey of all rows under a layout. Clean input needs one call.
     """
 
-    def __init__(self, layout: Layout, surveyed: Callable[[Layout], Survey], locate: Locate):
+    def __init__(self, layout: Layout, survey_of: Callable[[Layout], Survey], locate: Locate):
         self.layout = layout
-        self.surveyed = surveyed
+        self._survey_of = survey_of
         self.locate = locate
         self.notes: list[str] = []
         self.codes: dict[str, dict[Label, int]] = {}
         self.date_formats: dict[str, str] = {}
-        self.survey = surveyed(layout)
+        self.survey = survey_of(layout)
 
     def __getitem__(self, key: str) -> Facts:
         return self.survey.facts[key]
 
-    def revise(self, **changes: Any) -> None:
-        self.layout = replace(self.layout, **changes)
-        self.survey = self.surveyed(self.layout)
+    def surveyed(self, **changes: Any) -> Survey:
+        """A new survey, under the layout with these changes."""
+        return self._survey_of(replace(self.layout, **changes))
 
     def change_model(self, model: Outputs, *, survey: bool = True) -> None:
         """Replace the model of that name, and forget the fields that no model uses now."""
         models = tuple(model if m.name == model.name else m for m in self.layout.models)
         used = {key for m in models for key in (*m.keys, *m.candidates)}
-        fields = {
-            key: use
-            for key, use in self.layout.fields.items()
-            if key in used or use.role not in ("prediction", "score")
-        }
+        used |= {key for key, use in self.layout.fields.items() if use.role not in OUTPUT_ROLES}
+        fields = {key: use for key, use in self.layout.fields.items() if key in used}
         self.layout = replace(self.layout, models=models, fields=fields)
         if survey:
-            self.revise()
+            self.survey = self.surveyed()
 
     def name(self, key: str) -> str:
         return quoted(self.layout.fields[key].name)
 
     def where(self, key: str, value: Label | None) -> str:
         """The first place where a field has this value, or a missing one for None."""
-        row = self.surveyed(replace(self.layout, seek=(key, value))).found
+        row = self.surveyed(seek=(key, value)).found
         return "some row" if row is None else self.locate(self.layout.fields[key].column, row)
 
     def cite(self, key: str, value: Label) -> str:
@@ -77,7 +74,7 @@ class Inquiry:
                 misread |= mark == "," and ("either." in spelling or "either," in spelling)
         self.layout = replace(self.layout, fields=fields)
         if misread:
-            self.revise()
+            self.survey = self.surveyed()
 
     def is_numeric(self, key: str) -> bool:
         facts = self[key]
@@ -102,8 +99,7 @@ class Inquiry:
                 hint += f" It was read with --decimal '{mark}'."
             raise InputError(
                 f"Column {name} should hold numbers, but has {what}{self.cite(key, stray)}.",
-                fix=f"Correct it, or pass --missing {quoted(stray.strip())} if it marks a gap."
-                + hint,
+                f"Correct it, or pass --missing {quoted(stray.strip())} if it marks a gap.{hint}",
             )
         self._require_one_notation(key)
         for bound in (facts.low, facts.high) if finite and facts.values else ():

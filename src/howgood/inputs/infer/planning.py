@@ -51,18 +51,15 @@ def settle(ask: Inquiry) -> Plan:
         check_filled(ask, key)
     settle_time(ask)
     outputs = {ask.layout.fields[key].name for key in ask.layout.outputs}
-    by = [
-        key
-        for key, use in ask.layout.fields.items()
-        if use.role == "by" and not (use.optional and use.name in outputs)
-    ]
-    segments = [segment for key in by if (segment := settle_segment(ask, key))]
-    kept = {segment.key for segment in segments}
-    fields = {k: use for k, use in ask.layout.fields.items() if use.role != "by" or k in kept}
+    by = {key: use for key, use in ask.layout.fields.items() if use.role == "by"}
+    tried = [key for key, use in by.items() if not (use.optional and use.name in outputs)]
+    segments = tuple(segment for key in tried if (segment := settle_segment(ask, key)))
+    unused = by.keys() - {segment.key for segment in segments}
+    fields = {key: use for key, use in ask.layout.fields.items() if key not in unused}
     layout = replace(ask.layout, fields=fields)
     setup = replace(
         setup,
-        segments=tuple(segments),
+        segments=segments,
         time_is_dates="time" in ask.date_formats,
         weight_unit=weight_unit,
         source=_source(layout, ask.notes),
@@ -114,12 +111,10 @@ def _refuse_strays(ask: Inquiry) -> None:
         if ask[key].stored_dates:
             ask.require_numbers(key)
         refuse_sheet_error(ask, key)
-    names = [ask.layout.fields[key].name for key in keys]
-    if len(set(names)) > 1 and all(
-        name in (ask[key].labels or ()) for key, name in zip(keys, names, strict=True)
-    ):
+    names = {key: ask.layout.fields[key].name for key in keys}
+    if len(set(names.values())) > 1 and all(names[key] in (ask[key].labels or ()) for key in keys):
         raise InputError(
-            f"The header is repeated at {ask.where('truth', names[0])}.",
+            f"The header is repeated at {ask.where('truth', names['truth'])}.",
             fix="Remove it, or pass the parts as separate files.",
         )
 
@@ -142,7 +137,7 @@ def _refuse_own_decisions(ask: Inquiry) -> None:
     models, rivals = ask.layout.models, ask.layout.rivals
     if not (rivals and models and (keys := models[0].scores)):
         return
-    decisions = ask.surveyed(replace(ask.layout, decisions_by="truth")).decisions
+    decisions = ask.surveyed(decisions_by="truth").decisions
     if how := likeness(decisions, ask.layout.fields["truth"].name, one_score=len(keys) == 1):
         raise InputError(
             f"Column {ask.name('truth')} has a usual name for the truth, but in every row "

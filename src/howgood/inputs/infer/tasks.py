@@ -73,8 +73,7 @@ def holds_amounts(ask: Inquiry) -> bool:
         return not layout.target.has_classes
     if any(model.class_scores for model in layout.models):
         return False
-    predicted = ask.layout.predictions
-    keys = ["truth", *predicted]
+    keys = ["truth", *layout.predictions]
     _refuse_text_among_numbers(ask, keys)
     if layout.positive is not None or any("text" in ask[key].spelling for key in keys):
         return False
@@ -82,7 +81,7 @@ def holds_amounts(ask: Inquiry) -> bool:
         ask.require_numbers(key, finite=False)
     if any(ask[key].fraction is not None for key in keys):
         return True
-    if not predicted:
+    if not layout.predictions:
         return False
     return any(math.isinf(ask[k].high - ask[k].low) for k in keys) or _are_amounts(ask)
 
@@ -140,7 +139,7 @@ def _are_amounts(ask: Inquiry) -> bool:
     if truth is None or len(known) < len(columns):
         if truth is not None and pair_of(truth):
             raise _strange_predictions(ask)
-        hits = _hits(ask)
+        hits = ask.surveyed(count_hits=True).hits
         if hits.mostly_exact:
             raise _unclear(ask, "it has very many values, yet most predictions are exact")
         _refuse_exact_matches(ask, hits)
@@ -153,7 +152,7 @@ def _are_amounts(ask: Inquiry) -> bool:
     if sum(n if value in truth else -n for rows in known for value, n in rows.items()) < 0:
         if pair_of(truth) and len(truth) == 2:
             raise _strange_predictions(ask)
-        _refuse_exact_matches(ask, _hits(ask))
+        _refuse_exact_matches(ask, ask.surveyed(count_hits=True).hits)
         return True
     if len(truth) == 2 and any(len(c) == 2 and c.keys() != truth.keys() for c in known):
         raise _unclear(ask, "it has two values, and the predictions have a different two")
@@ -161,22 +160,17 @@ def _are_amounts(ask: Inquiry) -> bool:
     seldom_repeat = len(truth) > max(3, sum(truth.values()) / 2)
     if seldom_repeat and len(both) > len(truth) and span > 2 * len(both):
         raise _unclear(ask, "its values are whole numbers that seldom repeat")
-    if len(truth) > _FEW_CLASSES and not _hits(ask).mostly_exact:
+    if len(truth) > _FEW_CLASSES and not ask.surveyed(count_hits=True).hits.mostly_exact:
         raise _unclear(ask, f"it has {len(truth):,} whole numbers, and few predictions are exact")
     return False
-
-
-def _hits(ask: Inquiry) -> Hits:
-    return ask.surveyed(replace(ask.layout, count_hits=True)).hits
 
 
 def _refuse_exact_matches(ask: Inquiry, hits: Hits) -> None:
     """An amount is hit about as often as it is off by one step, either way. An id is not."""
     exact, share = hits.exact - hits.zeros, hits.exact / (hits.exact + hits.wrong)
     if exact > 5 * (hits.narrow / 2 + 1) and exact >= 0.01 * (exact + hits.wrong):
-        raise _unclear(
-            ask, f"{percent(share)} of the predictions are exact, far more than near misses explain"
-        )
+        why = f"{percent(share)} of the predictions are exact, far more than near misses explain"
+        raise _unclear(ask, why)
 
 
 def refuse_padding(ask: Inquiry) -> None:

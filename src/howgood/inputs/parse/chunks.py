@@ -138,13 +138,13 @@ def too_varied(values: Column) -> bool:
 def make_chunk(column: Column, use: Field, reading: ReadOptions) -> Chunk:
     """Take in a column's values, and mark the missing ones."""
     if isinstance(column, np.ndarray):
-        chunk: Chunk = _numeric(column, None)
+        chunk: Chunk = _numeric(column)
     else:
         try:
             chunk = _from_arrow(arrow.one_array(column), use, reading)
         except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
             if use.optional:
-                return _numeric(np.full(len(column), np.nan), None)
+                return _numeric(np.full(len(column), np.nan))
             raise InputError(
                 f"Column {quoted(use.name)} holds {printable(str(column.type))} values.",
                 fix="Give it one number, date or text for each row.",
@@ -163,7 +163,7 @@ def _missing_codes(spellings: tuple[str, ...]) -> list[float]:
     return codes
 
 
-def _numeric(values: Array, missing: Array | None) -> Numeric:
+def _numeric(values: Array, missing: Array | None = None) -> Numeric:
     if values.dtype.kind == "f":
         if values.itemsize not in (4, 8):
             values = values.astype(np.float64)
@@ -179,7 +179,7 @@ def _from_arrow(array: pa.Array, use: Field, reading: ReadOptions) -> Chunk:
             return _from_dictionary(array, use, reading)
         return _from_arrow(array.dictionary_decode(), use, reading)
     if types.is_null(kind):
-        return _numeric(np.full(len(array), np.nan), None)
+        return _numeric(np.full(len(array), np.nan))
     if types.is_integer(kind) or types.is_floating(kind) or types.is_boolean(kind):
         values = to_numpy(array)
         # Labels such as 0 and 1 often take 8 bytes each, and wait here until all rows are read.
@@ -238,7 +238,7 @@ def _from_text(texts: pa.Array, use: Field, reading: ReadOptions) -> Chunk:
     # 1.234 stays text, since rows yet to come may show that it means 1234.
     if plain is None or ("either." in plain[1] and not reading.decimal):
         return Text(texts, None, missing)
-    chunk = _numeric(plain[0], None)
+    chunk = _numeric(plain[0])
     # Arrow reads more spellings as NaN than count as missing here.
     if chunk.missing is not None and (missing is None or (chunk.missing != missing).any()):
         return Text(texts, None, missing)

@@ -39,9 +39,8 @@ def number_groups(chunks: list[Chunk], whole: Array | None = None) -> tuple[Arra
     if all(codes is None for _, codes in pieces):
         return indices, labels
     own = np.split(indices, np.cumsum([len(texts) for texts, _ in pieces])[:-1])
-    rows = [
-        i if codes is None else i.take(codes) for i, (_, codes) in zip(own, pieces, strict=True)
-    ]
+    pairs = zip(own, pieces, strict=True)
+    rows = [i if codes is None else i.take(codes) for i, (_, codes) in pairs]
     return np.concatenate(rows), labels
 
 
@@ -114,12 +113,8 @@ def _without_points(texts: pa.Array) -> pa.Array:
 
 
 def gather_ids(pieces: list[pa.Array]) -> pa.Array:
-    kinds = {piece.type for piece in pieces}
-    if (
-        len(kinds) > 1
-        or not pa.types.is_integer(pieces[0].type)
-        or any(p.null_count for p in pieces)
-    ):
+    integers = all(pa.types.is_integer(piece.type) and not piece.null_count for piece in pieces)
+    if not integers or len({piece.type for piece in pieces}) > 1:
         pieces = [id_texts(piece) for piece in pieces]
     ids = pieces[0] if len(pieces) == 1 else pa.concat_arrays(pieces)
     return _without_points(ids) if arrow.is_text(ids.type) else ids

@@ -7,16 +7,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from howgood.data.blocks import Array
-from howgood.inputs.arrow import (
-    first_text,
-    matches,
-    nulls,
-    string_like,
-    strings,
-    text_bytes,
-    to_arrow,
-    to_numpy,
-)
+from howgood.inputs import arrow
+from howgood.inputs.arrow import first_text, matches, string_like, text_bytes, to_arrow, to_numpy
 
 Spelling: TypeAlias = dict[str, str]
 """The first value of each kind in a column.
@@ -48,7 +40,7 @@ def plain_numbers(texts: pa.Array, decimal: str | None) -> tuple[Array, Spelling
     except pa.ArrowInvalid:
         return None
     values = to_numpy(cast)
-    if (missing := nulls(cast)) is not None:
+    if (missing := arrow.nulls(cast)) is not None:
         values, texts = np.where(missing, np.nan, values), texts.drop_null()
     if not len(texts):
         return values, {}
@@ -134,7 +126,7 @@ def _tidy(texts: pa.Array) -> pa.Array:
 
 def is_accounting_zero(text: str) -> bool:
     """Whether a text is a unit and a dash, as in `$-`."""
-    return bool(matches(strings([text.strip()]), rf"^(?:{_UNIT} *-|- *{_UNIT})$")[0])
+    return bool(matches(arrow.strings([text.strip()]), rf"^(?:{_UNIT} *-|- *{_UNIT})$")[0])
 
 
 def _filled(texts: pa.Array) -> Array:

@@ -63,9 +63,8 @@ def find_faults(part: Part, layout: Layout) -> Faults:
     unused = no_truth = weightless
     if "truth" in layout.fields:
         unused = no_truth = either(weightless, part.chunks["truth"].missing)
-    for model in layout.models:
-        for key in model.keys:
-            unused = either(unused, part.chunks[key].missing)
+    for key in layout.outputs:
+        unused = either(unused, part.chunks[key].missing)
     return Faults(weightless, no_truth, unused)
 
 

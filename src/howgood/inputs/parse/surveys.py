@@ -9,7 +9,7 @@ import numpy as np
 
 from howgood.data.blocks import Array
 from howgood.inputs.arrow import strings, to_arrow
-from howgood.inputs.layout import Field, Label, Layout
+from howgood.inputs.layout import OUTPUT_ROLES, Field, Label, Layout
 from howgood.inputs.limits import MAX_CLASSES
 from howgood.inputs.parse.chunks import LABEL_ROLES, Chunk, Numeric, Text, rows_in, too_varied
 from howgood.inputs.parse.dates import DateFacts, survey_dates
@@ -110,14 +110,13 @@ def survey_part(part: Part, layout: Layout) -> Survey:
     size = part.size
     survey = Survey(size, size - rows_in(faults.no_truth), size - rows_in(faults.unused))
     for key in keys:
-        chunk, skip = part.chunks[key], _skipped(key, layout, faults)
-        kept = _kept(counts, skip)
-        facts = survey.facts[key] = _facts(without(chunk, skip), layout.fields[key], layout, kept)
+        use, chunk, skip = layout.fields[key], part.chunks[key], _skipped(key, layout, faults)
+        facts = survey.facts[key] = _facts(without(chunk, skip), use, layout, _kept(counts, skip))
         if key in ("weight", "count") and facts.missing:
             facts.missing = rows_in(without(chunk, faults.no_truth).missing)
-        if layout.fields[key].role == "score" and isinstance(chunk, Text) and skip is not None:
+        if use.role == "score" and isinstance(chunk, Text) and skip is not None:
             # Text among scores betrays a row that is not data, even where that row is left out.
-            every = _facts(without(chunk, faults.weightless), layout.fields[key], layout, None)
+            every = _facts(without(chunk, faults.weightless), use, layout, None)
             facts.spelling = every.spelling | facts.spelling
     survey.filled = frozenset(k for k in keys if rows_in(part.chunks[k].missing) < size)
 
@@ -149,14 +148,14 @@ def _skipped(key: str, layout: Layout, faults: Faults) -> Array | None:
         return None
     if key == "truth":
         return faults.weightless
-    return faults.unused if layout.fields[key].role in ("prediction", "score") else faults.no_truth
+    return faults.unused if layout.fields[key].role in OUTPUT_ROLES else faults.no_truth
 
 
 def _facts(chunk: Chunk, use: Field, layout: Layout, counts: Array | None) -> Facts:
     facts = Facts(missing=rows_in(chunk.missing))
     if chunk.missing is not None:
         if isinstance(chunk, Text):
-            spelled = _tally(chunk.take(chunk.missing), None) or {}
+            spelled = _tally(chunk.take(chunk.missing), counts=None, facts=None) or {}
             facts.na = {str(t).strip(): n for t, n in spelled.items() if str(t).strip()}
         counts = _kept(counts, chunk.missing)
         chunk = chunk.take(~chunk.missing)
@@ -193,9 +192,8 @@ def _read_texts(chunk: Text, use: Field, layout: Layout, facts: Facts) -> Array:
     texts = chunk.texts
     if chunk.codes is not None:
         texts = texts.filter(to_arrow(chunk.totals() > 0))
-    date_format = layout.reading.date_format
     if use.role in ("time", "by"):
-        facts.text_dates = survey_dates(texts, date_format)
+        facts.text_dates = survey_dates(texts, layout.reading.date_format)
         if facts.text_dates.formats:
             facts.spelling = {"text": facts.text_dates.example}
             return np.empty(0)
@@ -226,9 +224,7 @@ def _first_fraction(values: Array) -> float | None:
     return None
 
 
-def _tally(
-    chunk: Chunk, counts: Array | None, facts: Facts | None = None
-) -> dict[Label, float] | None:
+def _tally(chunk: Chunk, counts: Array | None, facts: Facts | None) -> dict[Label, float] | None:
     if isinstance(chunk, Numeric):
         values = chunk.values
         pair = facts and facts.fraction is None and facts.high - facts.low <= 1
