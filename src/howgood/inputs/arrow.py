@@ -49,6 +49,10 @@ def nulls(array: pa.Array) -> Array | None:
     return ~_bits(array, 0) if array.null_count else None
 
 
+def with_nulls(array: pa.Array, where: Array) -> pa.Array:
+    return pc.if_else(to_arrow(where), pa.nulls(1, array.type)[0], array)
+
+
 def _bits(array: pa.Array, buffer: int) -> Array:
     if not len(array):
         return np.empty(0, bool)

@@ -231,9 +231,7 @@ def _from_text(texts: pa.Array, use: Field, reading: ReadOptions) -> Chunk:
         return Text(texts, None, missing) if whole is None else Numeric(whole, missing)
     if use.role in ("time", "by") and reading.date_format:
         return Text(texts, None, missing)
-    filled = texts
-    if missing is not None:
-        filled = pc.if_else(to_arrow(missing), pa.nulls(1, texts.type)[0], texts)
+    filled = texts if missing is None else arrow.with_nulls(texts, missing)
     plain = plain_numbers(filled, reading.decimal)
     # 1.234 stays text, since rows yet to come may show that it means 1234.
     if plain is None or ("either." in plain[1] and not reading.decimal):

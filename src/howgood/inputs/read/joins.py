@@ -36,13 +36,11 @@ def _is_file_per_model(paths: list[str] | None, request: Request) -> bool:
     """Whether several files are each a model, rather than parts of a table that holds them all."""
     if not request.several_models or paths is None or len(paths) < 2:
         return False
-    for given in (request.prediction, request.score):
-        if is_texts(given) and sum("=" not in text for text in given) > 1:
-            return False
-    return request.id is not None or not any(
-        (is_texts(given) or isinstance(given, Mapping)) and len(given) > 1
-        for given in (request.prediction, request.score)
-    )
+    options = (request.prediction, request.score)
+    if any(is_texts(given) and sum("=" not in text for text in given) > 1 for given in options):
+        return False
+    lists = [given for given in options if is_texts(given) or isinstance(given, Mapping)]
+    return request.id is not None or all(len(given) < 2 for given in lists)
 
 
 def model_names(paths: Sequence[str]) -> list[str]:
@@ -124,9 +122,7 @@ def _first_present(holders: list[tuple[Side, str]]) -> pa.Array:
         return columns[0]
     if len({column.type for column in columns}) > 1 or not pa.types.is_primitive(columns[0].type):
         texts = [id_texts(column) for column in columns]
-        columns = [
-            pc.if_else(to_arrow(arrow.matches(t, "^$")), pa.nulls(1, t.type)[0], t) for t in texts
-        ]
+        columns = [arrow.with_nulls(each, arrow.matches(each, "^$")) for each in texts]
     return pc.coalesce(*columns)
 
 

@@ -23,10 +23,8 @@ def reading_progress(wanted: bool, total: int) -> Iterator[Callable[[int], None]
             from rich.console import Console
             from rich.progress import Progress
 
-            console = Console(stderr=True)
-            bar = stack.enter_context(
-                Progress(console=console, transient=True, redirect_stdout=False)
-            )
+            bar = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
+            stack.enter_context(bar)
             bar.add_task("Reading", total=total)
         if bar is not None:
             bar.update(bar.task_ids[0], completed=done)

@@ -22,7 +22,7 @@ from howgood.inputs.read.formats.base import Reader, T
 from howgood.inputs.read.formats.columnar import Arrow, Parquet
 from howgood.inputs.read.formats.delimited import Delimited
 from howgood.inputs.read.formats.files import File
-from howgood.inputs.read.formats.printouts import fence_error, is_fence
+from howgood.inputs.read.formats.printouts import refuse_fence
 from howgood.inputs.read.formats.records import Records
 from howgood.inputs.read.formats.western import refuse_foreign_text
 from howgood.inputs.read.formats.workbook import Workbook, is_workbook
@@ -62,8 +62,7 @@ def open_reader(name: str, reading: ReadOptions, wanted: Collection[str]) -> Rea
         )
     encoding = file.find_encoding(head, reading.encoding)
     start = codecs.decode(head[:4096], encoding, "ignore").lstrip("\ufeff \t\r\n")
-    if is_fence(start.partition("\n")[0].encode()):
-        raise fence_error(file.shown, "the first line")
+    refuse_fence(start.partition("\n")[0].encode(), file.shown, "the first line")
     if re.match(r'(?://.*\s*+)*+(\{\s*["}]|\[\s*\{)', start):
         return Records(file, encoding, reading.decimal, array=start.startswith("["))
     return Delimited(file, encoding, reading, wanted)

@@ -1,6 +1,7 @@
 """Read Parquet and Arrow files."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import pyarrow as pa
@@ -28,34 +29,33 @@ class Parquet(Reader):
 
     def __init__(self, file: File) -> None:
         self.file = file
-        with file.guarded(), _source(file) as source:
-            opened = self._open(source)
-            self.rows = int(opened.metadata.num_rows)
-            self.schema = opened.schema_arrow
+        with self._opened() as opened:
+            self.rows, self.schema = int(opened.metadata.num_rows), opened.schema_arrow
         super().__init__(file, self.schema.names)
 
-    def _open(self, source: Any, dictionaries: Sequence[str] = ()) -> Any:
+    @contextmanager
+    def _opened(self, dictionaries: Sequence[str] = ()) -> Iterator[Any]:
         import pyarrow.parquet
 
-        return pyarrow.parquet.ParquetFile(
-            source,
-            read_dictionary=dictionaries,
-            pre_buffer=False,
-            buffer_size=1 << 20,
-            page_checksum_verification=True,
-            # Spark's timestamps are microseconds. As nanoseconds, the year 9999 would wrap round.
-            coerce_int96_timestamp_unit="us",
-        )
-
-    def _first(self, column: int) -> pa.Array:
-        name = self.header[column]
         with self.file.guarded(), _source(self.file) as source:
-            for batch in self._open(source).iter_batches(SAMPLE_ROWS, columns=[name]):
+            yield pyarrow.parquet.ParquetFile(
+                source,
+                read_dictionary=dictionaries,
+                pre_buffer=False,
+                buffer_size=1 << 20,
+                page_checksum_verification=True,
+                # Spark's timestamps are microseconds. As nanoseconds, year 9999 would wrap round.
+                coerce_int96_timestamp_unit="us",
+            )
+
+    def _first(self, name: str) -> pa.Array:
+        with self._opened() as opened:
+            for batch in opened.iter_batches(SAMPLE_ROWS, columns=[name]):
                 return batch.column(name)
         return pa.nulls(0)
 
     def sample(self, column: int) -> list[str]:
-        return sample_of(self._first(column))
+        return sample_of(self._first(self.header[column]))
 
     def estimate_rows(self) -> int:
         return self.rows
@@ -64,8 +64,8 @@ class Parquet(Reader):
         """The row groups, in runs of about this many bytes unpacked. There is at least one run."""
         runs: list[list[int]] = [[]]
         held = 0
-        with self.file.guarded(), _source(self.file) as source:
-            metadata = self._open(source).metadata
+        with self._opened() as opened:
+            metadata = opened.metadata
         for index in range(metadata.num_row_groups):
             group = metadata.row_group(index)
             # A column of few values takes far more room in memory than its encoding does.
@@ -79,23 +79,17 @@ class Parquet(Reader):
 
     def read_stretch(self, groups: Sequence[int], columns: Sequence[int]) -> pa.Table:
         names = [self.header[i] for i in columns]
-        with self.file.guarded(), _source(self.file) as source:
-            table = self._open(source).read_row_groups(groups, names, use_threads=False)
+        with self._opened() as opened:
+            table = opened.read_row_groups(groups, names, use_threads=False)
         return table_of([table.column(name) for name in names])
 
     def _read(self, columns: Sequence[int]) -> Iterator[pa.Table]:
         names = [self.header[i] for i in columns]
-        repeated = [
-            self.header[i]
-            for i in columns
-            if not self.as_stored
-            and self.rows > PART_ROWS
-            and is_text(self.schema.types[i])
-            and len(pc.unique(self._first(i))) < SAMPLE_ROWS / 2
-        ]
-        done = 0
-        with self.file.guarded(), _source(self.file) as source:
-            opened, threads = self._open(source, repeated), thread_count() > 1
+        is_long = self.rows > PART_ROWS and not self.as_stored
+        texts = [self.header[i] for i in columns if is_long and is_text(self.schema.types[i])]
+        repeated = [name for name in texts if len(pc.unique(self._first(name))) < SAMPLE_ROWS / 2]
+        done, threads = 0, thread_count() > 1
+        with self._opened(repeated) as opened:
             for batch in opened.iter_batches(PART_ROWS, columns=names, use_threads=threads):
                 done += batch.num_rows
                 self.file.bytes_read = self.file.size * done // max(self.rows, 1)

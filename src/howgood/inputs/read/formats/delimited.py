@@ -5,24 +5,18 @@ import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
+from typing import NoReturn
 
 import pyarrow as pa
 
 from howgood.data.rows import ReadOptions
 from howgood.errors import InputError
 from howgood.inputs.limits import HEADER_LINES, MAX_COLUMNS, MAX_ROW_BYTES
+from howgood.inputs.read.formats import printouts
 from howgood.inputs.read.formats.base import SAMPLE_ROWS, Reader, T, pipelined
 from howgood.inputs.read.formats.dialect import BadRow, Dialect
 from howgood.inputs.read.formats.files import File, count_lines, encoding_note
-from howgood.inputs.read.formats.printouts import (
-    END_BYTES,
-    fence_error,
-    is_fence,
-    is_rule,
-    split_footer,
-    stated_count,
-    wrong_count,
-)
+from howgood.inputs.read.formats.printouts import is_rule, split_footer, stated_count
 from howgood.inputs.read.formats.rows import find_totals, leading_totals, totals_error
 from howgood.inputs.read.formats.separators import find_separator, header_line
 from howgood.wording import plural, quoted
@@ -54,11 +48,8 @@ class Delimited(Reader):
             raise InputError(f"{file.shown} is empty.", fix="Check that it was saved in full.")
         separator = separator or find_separator(file, texts[at:], marks)
         above = sum(map(len, lines[:at]))
-        padded = (
-            separator != " "
-            and reading.quote != "none"
-            and bool(re.search(rf'{re.escape(separator)} +"', texts[at] + "".join(texts[at + 1 :])))
-        )
+        may_pad = separator != " " and reading.quote != "none"
+        padded = may_pad and bool(re.search(rf'{re.escape(separator)} +"', "".join(texts[at:])))
         dialect = Dialect(encoding, separator, padded=padded, quote=reading.quote)
         dialect = replace(dialect, width=len(dialect.cells(lines[at])) or 1).suited(head[above:])
         rows = list(islice(dialect.rows(head[above:]), SAMPLE_ROWS + 1))
@@ -80,9 +71,8 @@ class Delimited(Reader):
         self.header = [name.strip() for name in self._fit_header([row for _, row in few])]
         self.dialect = replace(dialect, width=len(self.header))
         if separator != ",":
-            self.notes.append(
-                f"with {_SEPARATORS.get(separator, quoted(separator))} between columns"
-            )
+            spoken = _SEPARATORS.get(separator, quoted(separator))
+            self.notes.append(f"with {spoken} between columns")
         if dialect.backslashes:
             self.notes.append("with a backslash before each quote inside a value")
         if any(text.strip() for text in texts[:at]):
@@ -135,7 +125,7 @@ class Delimited(Reader):
     def peek_count(self) -> None:
         """Look for a count of rows at the end of a `splittable` file, without reading the rest."""
         with self.file.guarded(), self.file.path.open("rb") as stream:
-            stream.seek(max(self.file.size - END_BYTES, 0))
+            stream.seek(max(self.file.size - printouts.END_BYTES, 0))
             self.stated = split_footer(stream.read())[1]
 
     def check_count(self, rows: int) -> None:
@@ -143,7 +133,11 @@ class Delimited(Reader):
         if self.stated is None:
             return
         if self.stated != rows:
-            raise wrong_count(self.file.shown, self.stated, rows)
+            raise InputError(
+                f"The last line of {self.file.shown} says that it has "
+                f"{plural(self.stated, 'row')}, but it has {rows:,}.",
+                "Export it again. If rows were changed on purpose, or are blank, remove that line.",
+            )
         if (note := "without the count of rows on its last line") not in self.notes:
             self.notes.append(note)
 
@@ -169,7 +163,7 @@ class Delimited(Reader):
                 block, outcome = attempt(rest + block)
             if isinstance(outcome, BadRow):
                 line, text = self._line(offset + outcome.offset), _text_at(block, outcome.offset)
-                raise self._bad_row(outcome, f"line {line} ({text})", block)
+                self._refuse_row(outcome, f"line {line} ({text})", block)
             result, end = outcome
             yield offset, block[:end], result
             offset, rest = offset + end, block[end:]
@@ -215,23 +209,22 @@ class Delimited(Reader):
             row -= size
         return "the last line"
 
-    def _bad_row(self, fault: BadRow, place: str, block: bytes) -> InputError:
+    def _refuse_row(self, fault: BadRow, place: str, block: bytes) -> NoReturn:
         if fault.cells is None:
-            return InputError(
+            raise InputError(
                 f"In {self.file.shown}, {place} is not {self.dialect.encoding} text.",
                 fix="Name the file's --encoding, such as cp1252, or save it as UTF-8.",
             )
         if fault.swallowed:
-            return InputError(
+            raise InputError(
                 f"In {self.file.shown}, {place} has a quote that would join {fault.swallowed:,} "
                 "lines into one row, though each looks like a row of its own.",
                 fix=f"{_BARE_QUOTES} If that value does span those lines, pass --quote '\"'.",
             )
         line = _line_at(block, fault.offset)
-        if is_fence(line):
-            return fence_error(self.file.shown, place)
+        printouts.refuse_fence(line, self.file.shown, place)
         if stated_count(line) is not None:
-            return InputError(
+            raise InputError(
                 f"In {self.file.shown}, {place} is a count of rows, and more lines follow it.",
                 fix="Remove it and any other messages, and keep one query's result in each file.",
             )
@@ -239,7 +232,7 @@ class Delimited(Reader):
         if fault.cells < self.dialect.width:
             fix = "Complete or remove that line; the file may have been cut off."
         bare = line.count(self.dialect.separator.encode()) + 1 == self.dialect.width
-        return InputError(
+        raise InputError(
             f"In {self.file.shown}, {place} has {plural(fault.cells, 'field')}, but the header "
             f"has {self.dialect.width}.",
             fix=f"{fix} {_BARE_QUOTES}" if bare and b'"' in line else fix,
@@ -268,7 +261,7 @@ class Delimited(Reader):
         try:
             table, end = self.dialect.parse(block, columns)
         except BadRow as fault:
-            raise self._bad_row(fault, f"the line {_text_at(block, fault.offset)}", block) from None
+            self._refuse_row(fault, f"the line {_text_at(block, fault.offset)}", block)
         if end < len(block):
             raise InputError(
                 f"In {self.file.shown}, the line {_text_at(block, end)} opens a quote that its "

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.csv
+from pyarrow.csv import ConvertOptions, ParseOptions, ReadOptions, read_csv
 
 from howgood.inputs.arrow import matches, one_array, text_bytes
 from howgood.inputs.read.formats.rows import NUMBER_LIKE
@@ -20,16 +20,15 @@ _WITH_EXPONENT = re.compile(NUMBER_LIKE.pattern + r"(?:e[-+]?\d+)?", re.I)
 _END = rb"(?:\r\n|\n|\r)"
 
 
+@dataclass(eq=False)
 class BadRow(Exception):
     """A row of a block that cannot be parsed. The reader knows its line, and words the error."""
 
-    def __init__(self, offset: int, cells: int | None = None, swallowed: int = 0) -> None:
-        super().__init__(offset, cells, swallowed)
-        self.swallowed = swallowed
-        """How many lines that could be rows of their own its quotes span."""
-        self.offset = offset
-        self.cells = cells
-        """How many it has; None if the fault is in its encoding."""
+    offset: int
+    cells: int | None = None
+    """How many it has; None if the fault is in its encoding."""
+    swallowed: int = 0
+    """How many lines that could be rows of their own its quotes span."""
 
 
 def _repeats(pattern: bytes, block: bytes) -> int:
@@ -61,7 +60,7 @@ class Dialect:
     padded: bool = False
     """Spaces stand between a separator and an opening quote."""
     quote: str | None = None
-    """What the user said of quotes, as in `ReadOptions`."""
+    """What the user said of quotes, as in howgood's own `ReadOptions`."""
     backslashes: bool = False
     """A quote inside a value follows a backslash, as Spark and R write it."""
 
@@ -70,22 +69,24 @@ class Dialect:
         return _ESCAPED if self.backslashes else _QUOTED
 
     @cached_property
+    def _mark(self) -> bytes:
+        return re.escape(self.separator.encode())
+
+    @cached_property
     def _cell(self) -> bytes:
-        mark = re.escape(self.separator.encode())
         if self.quote == "none":
-            return rb"[^%s\r\n]*+" % mark
+            return rb"[^%s\r\n]*+" % self._mark
         space = b"" if self.separator == " " else b" *+"
         lead = space if self.padded else b""
-        return rb'(?:%s%s%s|(?!%s")[^%s\r\n]*+)' % (lead, self._quoted, space, lead, mark)
+        return rb'(?:%s%s%s|(?!%s")[^%s\r\n]*+)' % (lead, self._quoted, space, lead, self._mark)
 
     @cached_property
     def _row(self) -> re.Pattern[bytes]:
-        mark = re.escape(self.separator.encode())
-        return re.compile(b"%s(?:%s%s)*+%s" % (self._cell, mark, self._cell, _END))
+        return re.compile(b"%s(?:%s%s)*+%s" % (self._cell, self._mark, self._cell, _END))
 
     @cached_property
     def _blank(self) -> bytes:
-        return rb'(?:[ \t\x1a%s]|""(?!"))*+[\r\n]' % re.escape(self.separator.encode())
+        return rb'(?:[ \t\x1a%s]|""(?!"))*+[\r\n]' % self._mark
 
     def suited(self, block: bytes) -> "Dialect":
         """This dialect, or the one with backslashes if that makes sense of more of the block."""
@@ -95,8 +96,7 @@ class Dialect:
 
     def _reach(self, block: bytes) -> tuple[int, int]:
         """How far the rows have the right number of cells, and how far their quotes are closed."""
-        mark = re.escape(self.separator.encode())
-        full = b"%s(?:%s%s){%d}%s" % (self._cell, mark, self._cell, self.width - 1, _END)
+        full = b"%s(?:%s%s){%d}%s" % (self._cell, self._mark, self._cell, self.width - 1, _END)
         return _repeats(b"%s|%s" % (full, self._blank), block), _repeats(self._row.pattern, block)
 
     def rows(self, block: bytes) -> Iterator[tuple[int, bytes]]:
@@ -108,8 +108,7 @@ class Dialect:
             at = match.end()
 
     def cells(self, row: bytes) -> list[str]:
-        mark = re.escape(self.separator.encode())
-        found = re.findall(rb"(%s)(?:%s|%s)" % (self._cell, mark, _END), row)
+        found = re.findall(rb"(%s)(?:%s|%s)" % (self._cell, self._mark, _END), row)
         if self.backslashes:
             found = [_doubled(cell) if cell.lstrip(b" ")[:1] == b'"' else cell for cell in found]
         texts = [cell.decode(errors="replace") for cell in found]
@@ -179,24 +178,19 @@ class Dialect:
 
     def _read(self, block: bytes, columns: Sequence[int]) -> pa.Table:
         if self.padded or self.backslashes:
-            mark, lead = re.escape(self.separator.encode()), b" *" * self.padded
+            lead = b" *" * self.padded
             plain: Any = (lambda found: _doubled(found[1])) if self.backslashes else rb"\1"
-            block = re.sub(rb"(?<![^%s\r\n])%s(%s)" % (mark, lead, self._quoted), plain, block)
+            block = re.sub(
+                rb"(?<![^%s\r\n])%s(%s)" % (self._mark, lead, self._quoted), plain, block
+            )
         names = [str(i) for i in range(self.width)]
         wanted = [names[i] for i in columns]
-        return pyarrow.csv.read_csv(
+        quote, types = self.quote != "none" and '"', dict.fromkeys(wanted, pa.string())
+        return read_csv(
             pa.BufferReader(block or b"\n"),
-            pyarrow.csv.ReadOptions(
-                use_threads=False, block_size=len(block) + 2, column_names=names
-            ),
-            pyarrow.csv.ParseOptions(
-                delimiter=self.separator,
-                quote_char=self.quote != "none" and '"',
-                newlines_in_values=True,
-            ),
-            pyarrow.csv.ConvertOptions(
-                include_columns=wanted, column_types=dict.fromkeys(wanted, pa.string())
-            ),
+            ReadOptions(use_threads=False, block_size=len(block) + 2, column_names=names),
+            ParseOptions(delimiter=self.separator, quote_char=quote, newlines_in_values=True),
+            ConvertOptions(include_columns=wanted, column_types=types),
         )
 
     def _one_row_a_line(self, block: bytes, rows: int) -> bool:
@@ -220,9 +214,8 @@ class Dialect:
             blank &= empty
             if not blank.any():
                 return False
-        return bool(
-            re.match(self._blank, block) or re.search(rb"(?:\n|\r(?!\n))" + self._blank, block)
-        )
+        after_line = rb"(?:\n|\r(?!\n))" + self._blank
+        return bool(re.match(self._blank, block) or re.search(after_line, block))
 
     def _first_fault(self, block: bytes, columns: Sequence[int]) -> BadRow:
         for offset, row in self.rows(block):

@@ -56,18 +56,16 @@ class File:
                 self._copy_pipe()
             self.size = self.path.stat().st_size
             with self.path.open("rb") as stream:
-                self.magic = stream.read(16)
-        self.compression = next(
-            (kind for magic, kind in _COMPRESSIONS.items() if self.magic.startswith(magic)), None
-        )
+                start = stream.read(16)
+        kinds = (kind for magic, kind in _COMPRESSIONS.items() if start.startswith(magic))
+        self.compression = next(kinds, None)
 
     def _copy_pipe(self) -> None:
-        if self.name == "-" and (sys.stdin is None or sys.stdin.isatty()):
+        is_stdin = self.name == "-"
+        if is_stdin and (sys.stdin is None or sys.stdin.isatty()):
             raise InputError("Nothing is piped to standard input.", fix="Name a file instead of -.")
         with ExitStack() as stack:
-            pipe = (
-                sys.stdin.buffer if self.name == "-" else stack.enter_context(self.path.open("rb"))
-            )
+            pipe = sys.stdin.buffer if is_stdin else stack.enter_context(self.path.open("rb"))
             handle, path = tempfile.mkstemp(prefix="howgood-")
             weakref.finalize(self, os.remove, path)
             shutil.copyfileobj(pipe, stack.enter_context(open(handle, "wb")))

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 
 from howgood.errors import InputError
-from howgood.wording import plural
 
 _COUNT = re.compile(rb"\((\d{1,18}) rows?(?:\(s\))?(?: affected)?\)|(\d{1,18}) rows? selected\.")
 END_BYTES = 512
@@ -32,19 +31,9 @@ def split_footer(block: bytes) -> tuple[bytes, int | None]:
     return (block if count is None else block[: len(block) - len(end) + start]), count
 
 
-def is_fence(line: bytes) -> bool:
-    return bool(re.fullmatch(rb"\s*(```+|~~~+) ?\w*\s*", line))
-
-
-def fence_error(file: str, place: str) -> InputError:
-    return InputError(
-        f"In {file}, {place} is a Markdown code fence, and not a row of the table.",
-        fix="Remove the fences, and any text outside them.",
-    )
-
-
-def wrong_count(file: str, stated: int, rows: int) -> InputError:
-    return InputError(
-        f"The last line of {file} says that it has {plural(stated, 'row')}, but it has {rows:,}.",
-        fix="Export it again. If rows were changed on purpose, or are blank, remove that line.",
-    )
+def refuse_fence(line: bytes, file: str, place: str) -> None:
+    if re.fullmatch(rb"\s*(```+|~~~+) ?\w*\s*", line):
+        raise InputError(
+            f"In {file}, {place} is a Markdown code fence, and not a row of the table.",
+            fix="Remove the fences, and any text outside them.",
+        ) from None

@@ -15,7 +15,7 @@ from howgood.errors import InputError
 from howgood.inputs.arrow import strings
 from howgood.inputs.read.formats.base import SAMPLE_ROWS, Reader, T, table_of
 from howgood.inputs.read.formats.files import File, encoding_note
-from howgood.inputs.read.formats.printouts import fence_error, is_fence
+from howgood.inputs.read.formats.printouts import refuse_fence
 from howgood.wording import quoted
 
 _BATCH_ROWS = 1 << 15
@@ -58,19 +58,14 @@ class Records(Reader):
         decode = json.JSONDecoder(
             parse_float=_Number, parse_int=str, parse_constant=str, object_pairs_hook=self._object
         ).decode
-        texts: Any
-        if self.array:
-            texts = [self.text()]
-        else:
-            texts = (line for b in self.file.blocks(self.encoding) for line in b.splitlines())
-        for line, text in enumerate(texts, 1):
+        lines = (line for block in self.file.blocks(self.encoding) for line in block.splitlines())
+        for line, text in enumerate([self.text()] if self.array else lines, 1):
             if not text.strip():
                 continue
             try:
                 value = decode(text.decode().removeprefix("\ufeff"))
             except (ValueError, RecursionError) as error:
-                if is_fence(text):
-                    raise fence_error(self.file.shown, f"line {line}") from None
+                refuse_fence(text, self.file.shown, f"line {line}")
                 line += getattr(error, "lineno", 1) - 1
                 raise InputError(
                     f"In {self.file.shown}, line {line} is not valid JSON: "
@@ -92,23 +87,19 @@ class Records(Reader):
         if isinstance(value, _Number):
             # --decimal describes numbers in quotes. A JSON number has no such doubt.
             return value.replace(".", self.decimal or ".")
-        if value is None or isinstance(value, bool):
-            return "" if value is None else json.dumps(value)
-        return json.dumps(value)
+        return "" if value is None else json.dumps(value)
 
-    def _columns(
-        self, records: Sequence[dict[str, Any]], columns: Sequence[int]
-    ) -> list[list[str]]:
-        keys = [self.header[i] for i in columns]
-        return [[self._text(record.get(key)) for record in records] for key in keys]
+    def _column(self, records: Sequence[dict[str, Any]], column: int) -> list[str]:
+        key = self.header[column]
+        return [self._text(record.get(key)) for record in records]
 
     def batches(self, columns: Sequence[int], work: Callable[[pa.Table], T]) -> Iterator[T]:
         records = (record for _, record in self._records())
         while batch := list(islice(records, _BATCH_ROWS)):
-            yield work(table_of([strings(texts) for texts in self._columns(batch, columns)]))
+            yield work(table_of([strings(self._column(batch, i)) for i in columns]))
 
     def sample(self, column: int) -> list[str]:
-        return self._columns(self.first, [column])[0]
+        return self._column(self.first, column)
 
     def estimate_rows(self) -> int:
         if self.array:
