@@ -1,8 +1,8 @@
-"""Which column plays which role. Known from the header, before any row is read."""
+"""Which column plays which role: as the user asked, and as the header shows it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from howgood.data.rows import ReadOptions, Target
 from howgood.errors import InputError
@@ -18,6 +18,33 @@ ARRAY = "\0"
 OUTPUT_ROLES = ("prediction", "score")
 COSTS = ("cost_fp", "cost_fn", "benefit")
 SIDE_ROLES = ("weight", "count", "id", "group", "time", *COSTS)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    """What the user asked to have read. A column is a name or an array."""
+
+    truth: Any = None
+    prediction: Any = None
+    score: Any = None
+    """One column; class scores as a mapping, "LABEL=COLUMN" texts or a matrix; or many models."""
+    positive: Any = None
+    target: Target | None = None
+    weight: Any = None
+    count: Any = None
+    id: Any = None
+    group: Any = None
+    time: Any = None
+    by: Any = None
+    """A column, a list of names, a mapping of name to array, or "auto"."""
+    cost_fp: Any = None
+    """Only a column: a cost that is one number never reaches the reader."""
+    cost_fn: Any = None
+    benefit: Any = None
+    truth_file: Any = None
+    several_models: bool = False
+    """Each prediction, score or file is a model of its own, as in `compare`."""
+    reading: ReadOptions = field(default_factory=ReadOptions)
 
 
 @dataclass(frozen=True)

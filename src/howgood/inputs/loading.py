@@ -14,12 +14,11 @@ from howgood.inputs.columns.frames import Frame
 from howgood.inputs.columns.roles import Roles
 from howgood.inputs.infer.inquiry import Inquiry
 from howgood.inputs.infer.planning import Plan, settle
-from howgood.inputs.layout import ARRAY, Layout, Locate, by_position
+from howgood.inputs.layout import ARRAY, Layout, Locate, Request, by_position
 from howgood.inputs.parse.parts import Part
 from howgood.inputs.parse.surveys import Survey, survey_parts
 from howgood.inputs.read.repeats import refuse_same_ids, refuse_same_truths
 from howgood.inputs.read.sources import Files
-from howgood.inputs.request import Request
 from howgood.records import Source
 
 T = TypeVar("T")

@@ -12,15 +12,14 @@ from howgood.inputs import collapse
 from howgood.inputs.columns.frames import Frame, as_columns
 from howgood.inputs.encoding import encode_parts
 from howgood.inputs.infer.planning import Plan
-from howgood.inputs.layout import Layout
+from howgood.inputs.layout import Layout, Request
 from howgood.inputs.loading import Description, Partitions, T, describe, load_partitions, plan_for
 from howgood.inputs.parse.chunks import Column
 from howgood.inputs.parse.parts import Part, make_part, make_parts
 from howgood.inputs.read import memory
-from howgood.inputs.read.formats.rows import totals_error
+from howgood.inputs.read.formats.totals import totals_error
 from howgood.inputs.read.joins import join, needs_join
 from howgood.inputs.read.sources import Files, open_source
-from howgood.inputs.request import Request
 from howgood.threads import parallel_map
 
 

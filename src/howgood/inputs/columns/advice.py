@@ -7,9 +7,8 @@ from typing import TypeAlias
 
 from howgood.errors import InputError
 from howgood.inputs.columns.names import OUTPUT_WORD, TRUTH_WORD, columns_are, option
-from howgood.inputs.layout import COSTS, OUTPUT_ROLES, SIDE_ROLES, Field
+from howgood.inputs.layout import COSTS, OUTPUT_ROLES, SIDE_ROLES, Field, Request
 from howgood.inputs.parse.labels import fold
-from howgood.inputs.request import Request
 from howgood.wording import printable, quoted
 
 Samples: TypeAlias = Mapping[str, Sequence[str]]

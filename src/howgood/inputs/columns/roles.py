@@ -15,8 +15,7 @@ from howgood.inputs.columns.candidates import likely_classes, may_be_class_score
 from howgood.inputs.columns.frames import Frame, as_column, is_frame, sample_of
 from howgood.inputs.columns.names import NoColumn, find_column, find_usual, fitting, is_id_name
 from howgood.inputs.columns.rivals import find_rivals
-from howgood.inputs.layout import ARRAY, SIDE_ROLES, Field, Label, Layout, Outputs
-from howgood.inputs.request import Request
+from howgood.inputs.layout import ARRAY, SIDE_ROLES, Field, Label, Layout, Outputs, Request
 from howgood.wording import quoted
 
 

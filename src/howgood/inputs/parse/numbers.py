@@ -1,5 +1,6 @@
 """Read numbers as people write them, and keep the evidence of how they were written."""
 
+import re
 from typing import TypeAlias
 
 import numpy as np
@@ -19,6 +20,7 @@ either.  either,                it holds that mark, and makes sense both ways: 1
 unit, unit%, unit$ ...          the sign it carries; plain "unit" is a bare number other than 0
 """
 
+NUMBER_LIKE = re.compile(r"\W{0,3}\d[\d\W]*")
 _UNIT = r"(?:%|(?:US|R|A|C|CA|AU|NZ|HK)?\p{Sc}|USD|EUR|GBP|CHF)"
 _PARTS = (
     rf"^(?P<sign>[-+]?)(?P<before>{_UNIT}?) ?(?P<inner>-?)"

@@ -15,9 +15,8 @@ from howgood.inputs.columns.frames import Frame, as_columns
 from howgood.inputs.columns.names import find_column, find_usual, fitting, no_usual
 from howgood.inputs.columns.rivals import could_be_truths
 from howgood.inputs.columns.roles import Roles, is_given, names_outputs
-from howgood.inputs.layout import SIDE_ROLES, Layout, Outputs, by_position
+from howgood.inputs.layout import SIDE_ROLES, Layout, Outputs, Request, by_position
 from howgood.inputs.read.sources import Files, open_source
-from howgood.inputs.request import Request
 from howgood.wording import quoted
 
 

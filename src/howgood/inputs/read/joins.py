@@ -16,12 +16,11 @@ from howgood.inputs import arrow
 from howgood.inputs.arrow import to_arrow, to_numpy
 from howgood.inputs.columns.names import find_column
 from howgood.inputs.columns.roles import is_texts
-from howgood.inputs.layout import Field, Layout, Locate
+from howgood.inputs.layout import Field, Layout, Locate, Request
 from howgood.inputs.parse.chunks import Column, make_chunk
 from howgood.inputs.parse.groups import fold_texts, id_texts, join_keys, without_exponents
 from howgood.inputs.read.join_sides import Side, joined_layout
 from howgood.inputs.read.sources import Files, paths_in
-from howgood.inputs.request import Request
 from howgood.records import Source
 from howgood.wording import plural, quoted
 

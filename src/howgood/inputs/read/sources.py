@@ -17,6 +17,7 @@ from howgood.inputs.arrow import as_text, one_array, strings
 from howgood.inputs.columns.frames import Frame
 from howgood.inputs.columns.names import find_column, fitting, name_key
 from howgood.inputs.columns.roles import wanted_names
+from howgood.inputs.layout import Request
 from howgood.inputs.read.folders import list_parts
 from howgood.inputs.read.formats.base import Reader, T
 from howgood.inputs.read.formats.columnar import Arrow, Parquet
@@ -28,7 +29,6 @@ from howgood.inputs.read.formats.western import refuse_foreign_text
 from howgood.inputs.read.formats.workbook import Workbook, is_workbook
 from howgood.inputs.read.memory import require_room
 from howgood.inputs.read.progress import reading_progress
-from howgood.inputs.request import Request
 from howgood.paths import located
 from howgood.wording import listed, quoted
 

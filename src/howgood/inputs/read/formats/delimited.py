@@ -16,9 +16,9 @@ from howgood.inputs.read.formats import printouts
 from howgood.inputs.read.formats.base import SAMPLE_ROWS, Reader, T, pipelined
 from howgood.inputs.read.formats.dialect import BadRow, Dialect
 from howgood.inputs.read.formats.files import File, count_lines, encoding_note
+from howgood.inputs.read.formats.headers import find_separator, header_line
 from howgood.inputs.read.formats.printouts import is_rule, split_footer, stated_count
-from howgood.inputs.read.formats.rows import find_totals, leading_totals, totals_error
-from howgood.inputs.read.formats.separators import find_separator, header_line
+from howgood.inputs.read.formats.totals import find_totals, leading_totals, totals_error
 from howgood.wording import plural, quoted
 
 _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}

@@ -12,7 +12,7 @@ import pyarrow as pa
 from pyarrow.csv import ConvertOptions, ParseOptions, ReadOptions, read_csv
 
 from howgood.inputs.arrow import matches, one_array, text_bytes
-from howgood.inputs.read.formats.rows import NUMBER_LIKE
+from howgood.inputs.parse.numbers import NUMBER_LIKE
 
 _QUOTED = rb'"[^"]*+(?:""[^"]*+)*+"'
 _ESCAPED = rb'"(?:[^"\\]++|\\[\s\S])*+"'

@@ -17,13 +17,8 @@ from howgood.inputs.limits import HEADER_LINES, MAX_WORKBOOK_BYTES
 from howgood.inputs.parse.labels import shown
 from howgood.inputs.read.formats.base import SAMPLE_ROWS, Reader, T, table_of
 from howgood.inputs.read.formats.files import File
-from howgood.inputs.read.formats.rows import (
-    find_header,
-    find_totals,
-    header_fit,
-    leading_totals,
-    totals_error,
-)
+from howgood.inputs.read.formats.headers import find_header, header_fit
+from howgood.inputs.read.formats.totals import find_totals, leading_totals, totals_error
 from howgood.wording import listed, quoted
 
 # A workbook spells control characters, and the underscore of a text that looks like one, this way.

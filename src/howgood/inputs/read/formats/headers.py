@@ -1,15 +1,44 @@
-"""Find a delimited file's header line, and the mark between its columns."""
+"""Tell the header from the title above it, and find the mark between its names."""
 
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from howgood.errors import InputError
+from howgood.inputs.columns.names import name_key
+from howgood.inputs.parse.numbers import NUMBER_LIKE
 from howgood.inputs.read.formats.files import File
 from howgood.inputs.read.formats.printouts import is_rule, stated_count
-from howgood.inputs.read.formats.rows import find_header, header_fit
 
 _QUOTED = re.compile(r'"[^"]*"')
+
+
+def header_fit(cells: Sequence[str], wanted: Collection[str]) -> int:
+    """How many of the wanted names, given as their `name_key`, a row holds."""
+    return len({name_key(cell) for cell in cells if len(cell) < 1000}.intersection(wanted))
+
+
+def find_header(rows: Sequence[Sequence[str]], wanted: Collection[str]) -> int | None:
+    """The row with the most wanted names; with none, the first full one. None if all are blank."""
+    widths = [sum(bool(cell.strip()) for cell in row) for row in rows]
+    if not any(widths):
+        return None
+    fits = [
+        header_fit(row, wanted) if w > 1 or max(widths) == 1 else 0
+        for row, w in zip(rows, widths, strict=True)
+    ]
+    words = 0
+    for i, row in enumerate(rows if max(fits) == 1 else ()):
+        if not any(NUMBER_LIKE.fullmatch(cell.strip()) for cell in row):
+            words = max(words, widths[i])
+        elif widths[i] <= words:
+            fits[i] = 0  # among numbers, below as wide a row of words, "target" is just a value
+    if most := max(fits):
+        # A line such as "target, churn" above the table is narrower than the header.
+        tied = [i for i, fit in enumerate(fits) if fit == most]
+        return next((i for i in tied if 2 * widths[i] > max(widths[j] for j in tied)), tied[0])
+    usual = sorted(w for w in widths if w)[sum(map(bool, widths)) // 2]
+    return next(i for i, width in enumerate(widths) if width >= max(usual - 1, min(usual, 2)))
 
 
 def header_line(
