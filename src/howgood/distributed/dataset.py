@@ -8,9 +8,8 @@ import numpy as np
 from howgood.data.blocks import Array, Block, Column, joined, length
 from howgood.data.dataset import Contribution, Dataset, Ranges
 from howgood.data.local import LocalDataset
-from howgood.data.score_table import Entries, Marks, ScoreTable
 from howgood.distributed.cluster import Cluster
-from howgood.distributed.ranges import ClusterRanges, T
+from howgood.distributed.ranges import ClusterRanges, EntriesOf, Marking, T
 
 GROUPS_PER_TASK = 500_000
 _SEGMENT = "segment"
@@ -113,12 +112,10 @@ class ClusterDataset(Dataset):
     def with_group_hashes(self) -> Dataset:
         return self
 
-    def rank(self, entries: Callable[[Block], Entries], *, traceable: bool) -> Ranges:
+    def rank(self, entries: EntriesOf, *, traceable: bool) -> Ranges:
         return ClusterRanges(self.cluster, self.parts, entries, traceable=traceable)
 
-    def mark(
-        self, ranges: Ranges, work: Callable[[ScoreTable, Any], Marks], each: Sequence[Any]
-    ) -> Dataset:
+    def mark(self, ranges: Ranges, work: Marking, each: Sequence[Any]) -> Dataset:
         assert isinstance(ranges, ClusterRanges)
         return ClusterDataset.of(self.cluster, ranges.marked(self.parts, work, each))
 

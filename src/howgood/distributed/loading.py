@@ -33,7 +33,7 @@ from howgood.inputs.parse.parts import Part, make_parts
 from howgood.inputs.read.formats.columnar import Parquet
 from howgood.inputs.read.formats.delimited import Delimited
 from howgood.inputs.read.joins import needs_join
-from howgood.inputs.read.sources import Files, open_source
+from howgood.inputs.read.sources import Files, Select, open_source
 from howgood.wording import listed
 
 PARTITION_BYTES = 1 << 25
@@ -193,7 +193,7 @@ def _of_files(files: Files, request: Request) -> tuple[list[_Piece], Description
     return pieces, table
 
 
-def _row_groups(reader: Parquet, stored: list[int], select: Any, file: int) -> list[_Piece]:
+def _row_groups(reader: Parquet, stored: list[int], select: Select, file: int) -> list[_Piece]:
     def read(run: list[int]) -> pa.Table:
         return select(reader.read_stretch(run, stored))
 
@@ -201,7 +201,7 @@ def _row_groups(reader: Parquet, stored: list[int], select: Any, file: int) -> l
     return [_Piece(dask.delayed(run, traverse=False), read, file) for run in runs]
 
 
-def _text_blocks(reader: Delimited, stored: list[int], select: Any, file: int) -> list[_Piece]:
+def _text_blocks(reader: Delimited, stored: list[int], select: Select, file: int) -> list[_Piece]:
     def read(first: bool, last: bool, block: bytes) -> pa.Table:
         try:
             return select(reader.read_block(block, stored, first=first, last=last))

@@ -18,6 +18,8 @@ from howgood.data.sorting import score_tables
 from howgood.distributed.cluster import Cluster
 
 T = TypeVar("T")
+EntriesOf = Callable[[Block], Entries]
+Marking = Callable[[ScoreTable, Any], Marks]
 
 ENTRIES_PER_RANGE = 2_000_000
 _SAMPLES_PER_RANGE = 200
@@ -75,12 +77,7 @@ def _sorted(block: Block, traceable: bool) -> _Range:
 
 class ClusterRanges(Ranges):
     def __init__(
-        self,
-        cluster: Cluster,
-        parts: list[Any],
-        entries: Callable[[Block], Entries],
-        *,
-        traceable: bool,
+        self, cluster: Cluster, parts: list[Any], entries: EntriesOf, *, traceable: bool
     ) -> None:
         self.cluster, self.entries = cluster, entries
         tallies = cluster.each(
@@ -92,8 +89,11 @@ class ClusterRanges(Ranges):
             gathered = cluster.each(joined, [tallies])
         else:
             stride = max(size // (count * _SAMPLES_PER_RANGE), 1)
-            starts = [i * 7919 % stride for i in range(len(tallies))]
-            samples = cluster.gather(lambda t, at: t["score"][at::stride].copy(), tallies, starts)
+            samples = cluster.gather(
+                lambda tally, start: tally["score"][start::stride].copy(),
+                tallies,
+                [i * 7919 % stride for i in range(len(tallies))],
+            )
             sample = np.sort(np.concatenate(samples))
             pivots = np.unique(sample[np.arange(1, count) * len(sample) // count])
 
@@ -120,9 +120,7 @@ class ClusterRanges(Ranges):
         )
         return [result for results in found for result in results]
 
-    def marked(
-        self, parts: list[Any], work: Callable[[ScoreTable, Any], Marks], each: Sequence[Any]
-    ) -> list[Any]:
+    def marked(self, parts: list[Any], work: Marking, each: Sequence[Any]) -> list[Any]:
         """The partitions, once each entry's marks have been sent back to its rows."""
         entries = self.entries
 

@@ -1,12 +1,15 @@
 """Pick, from the header and the first rows, the columns that may hold the scores of classes."""
 
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection
 from itertools import islice
 
 from howgood.inputs.columns.names import OUTPUT_WORD, name_key
 from howgood.inputs.layout import Label
 from howgood.inputs.parse.labels import fold, value_of
+
+Sampler = Callable[[str], list[str]]
+"""From a column to its first values, as text."""
 
 _OF_SCORES = re.compile(
     r"([\W_]*(pred(ict(ed|ions?)?)?|prob(a|abilit(y|ies))?|score|logit|oof|conf(idence)?|softmax"
@@ -47,9 +50,7 @@ def is_named_after(column: str, classes: Collection[Label]) -> bool:
     return any(value_of(name_key(text)) in classes for text in texts)
 
 
-def may_be_class_scores(
-    free: Sequence[str], classes: Collection[Label], sample: Callable[[str], list[str]]
-) -> list[str]:
+def may_be_class_scores(free: list[str], classes: set[Label], sample: Sampler) -> list[str]:
     """Not all of the classes need be in the first rows, so a column's fellows count too."""
     if any(value_of(name_key(column)) in classes for column in free):
         return [c for c in free if free.count(c) == 1 or value_of(name_key(c)) in classes]

@@ -1,11 +1,11 @@
 """Notice a model's own decision, such as PyCaret's `Label`, that has a usual name for the truth."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
 from howgood.inputs.arrow import strings
-from howgood.inputs.columns.candidates import is_named_after, likely_classes
+from howgood.inputs.columns.candidates import Sampler, is_named_after, likely_classes
 from howgood.inputs.layout import Field, Label, Outputs
 from howgood.inputs.parse.labels import fold, pair_of, value_of
 from howgood.inputs.parse.matches import TIED, Decisions, Span, decisions_of
@@ -38,10 +38,7 @@ def likeness(decisions: Decisions, name: str, *, one_score: bool) -> str | None:
 
 
 def find_rivals(
-    fields: Mapping[str, Field],
-    model: Outputs,
-    others: Sequence[str],
-    sample: Callable[[str], list[str]],
+    fields: Mapping[str, Field], model: Outputs, others: list[str], sample: Sampler
 ) -> tuple[str, ...]:
     """Those of the `others` that could be the truth, if the first rows give cause to ask."""
     truths = sample(fields["truth"].column)
@@ -66,9 +63,7 @@ def _starts_alike(name: str, truths: Sequence[str], scores: Sequence[Sequence[st
     return bool(likeness(decisions, name, one_score=len(scores) == 1))
 
 
-def could_be_truths(
-    truths: Sequence[str], columns: Sequence[str], sample: Callable[[str], Sequence[str]]
-) -> tuple[str, ...]:
+def could_be_truths(truths: list[str], columns: list[str], sample: Sampler) -> tuple[str, ...]:
     """The columns whose first values are as many classes as the truth's, or some of the same."""
 
     def classes(texts: Iterable[str]) -> set[Label]:

@@ -1,7 +1,7 @@
 """Work out from a request and a header which column plays which role."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -11,7 +11,7 @@ import numpy as np
 from howgood.errors import InputError
 from howgood.inputs.columns import frames, names
 from howgood.inputs.columns.advice import refusal, refuse_shared_columns
-from howgood.inputs.columns.candidates import likely_classes, may_be_class_scores
+from howgood.inputs.columns.candidates import Sampler, likely_classes, may_be_class_scores
 from howgood.inputs.columns.frames import Frame, as_column, is_frame, sample_of
 from howgood.inputs.columns.names import NoColumn, find_column, find_usual, fitting, is_id_name
 from howgood.inputs.columns.rivals import find_rivals
@@ -62,7 +62,7 @@ class Roles:
 
     request: Request
     header: Sequence[str] | None
-    sample: Callable[[str], list[str]] = lambda name: []
+    sample: Sampler = lambda name: []
     size: int | None = None
     files: Sequence[str] = ()
     place: str = ""

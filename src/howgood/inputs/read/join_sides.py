@@ -76,8 +76,10 @@ class Side:
             )
 
 
-Homes = dict[str, list[tuple[Side, str]]]
-"""For each joined column, the tables that hold it, with its name in each."""
+Holders = list[tuple[Side, str]]
+"""The tables that hold a column, with its name in each."""
+Homes = dict[str, Holders]
+"""By joined column."""
 
 
 def _truth_in(side: Side, request: Request) -> str | None:
@@ -87,7 +89,7 @@ def _truth_in(side: Side, request: Request) -> str | None:
     return find_column(header, name, "truth", side.shown) if fitting(header, name) else None
 
 
-def _truth_holders(sides: list[Side], request: Request) -> list[tuple[Side, str]]:
+def _truth_holders(sides: list[Side], request: Request) -> Holders:
     holders = [(side, name) for side in sides if (name := _truth_in(side, request))]
     if holders:
         return holders
@@ -108,7 +110,7 @@ def joined_layout(
     for side in everyone:
         header += [name for name in side.source.header if not fitting(header, name)]
 
-    def homes_of(name: str) -> list[tuple[Side, str]]:
+    def homes_of(name: str) -> Holders:
         having = [side for side in everyone if fitting(side.source.header, name)]
         return [(s, find_column(s.source.header, name, place=s.shown)) for s in having]
 
@@ -158,7 +160,7 @@ def _own_roles(side: Side, request: Request) -> Roles:
 
 
 def _models_in(
-    side: Side, name: str, roles: Roles, homes: Homes, holders: list[tuple[Side, str]]
+    side: Side, name: str, roles: Roles, homes: Homes, holders: Holders
 ) -> list[Outputs]:
     """Find one table's outputs, and add them to `roles` under keys and columns of their own."""
     request = replace(roles.request, several_models=False) if name else roles.request

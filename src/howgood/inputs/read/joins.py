@@ -19,7 +19,7 @@ from howgood.inputs.columns.roles import is_texts
 from howgood.inputs.layout import Field, Layout, Locate, Request
 from howgood.inputs.parse.chunks import Column, make_chunk
 from howgood.inputs.parse.groups import fold_texts, id_texts, join_keys, without_exponents
-from howgood.inputs.read.join_sides import Side, joined_layout
+from howgood.inputs.read.join_sides import Holders, Side, joined_layout
 from howgood.inputs.read.sources import Files, paths_in
 from howgood.records import Source
 from howgood.wording import plural, quoted
@@ -72,8 +72,8 @@ def join(data: Any, request: Request) -> tuple[dict[str, Column], Layout, Locate
         side.read([name, *(n for holders in homes.values() for s, n in holders if s is side)])
     all_ids = _match(everyone, ids)
     holders = homes[layout.fields["truth"].column]
-    for other in holders[1:]:
-        _require_same_truth(holders, other, all_ids, layout)
+    for last in range(1, len(holders)):
+        _require_same_truth(holders[: last + 1], all_ids, layout)
     columns = {column: _first_present(holders) for column, holders in homes.items()}
     columns[layout.fields["id"].column] = all_ids
 
@@ -114,7 +114,7 @@ def _match(sides: list[Side], names: list[str]) -> pa.Array:
     return encoded.dictionary
 
 
-def _first_present(holders: list[tuple[Side, str]]) -> pa.Array:
+def _first_present(holders: Holders) -> pa.Array:
     """Each row's value from the first table that has one."""
     columns = [side.joined(name) for side, name in holders]
     if len(columns) == 1:
@@ -132,12 +132,10 @@ def _comparable(column: pa.Array, layout: Layout) -> tuple[Array, Array, pa.Arra
     return filled, chunk.numbers(layout.reading.decimal), fold_texts(id_texts(column))
 
 
-def _require_same_truth(
-    holders: list[tuple[Side, str]], other: tuple[Side, str], ids: pa.Array, layout: Layout
-) -> None:
-    side, name = other
+def _require_same_truth(holders: Holders, ids: pa.Array, layout: Layout) -> None:
+    *earlier, (side, name) = holders
     filled, numbers, texts = _comparable(side.joined(name), layout)
-    for first, first_name in holders[: holders.index(other)]:
+    for first, first_name in earlier:
         has, first_numbers, first_texts = _comparable(first.joined(first_name), layout)
         same = to_numpy(pc.equal(texts, first_texts))
         if not (np.isnan(numbers[filled]).any() or np.isnan(first_numbers[has]).any()):

@@ -32,6 +32,7 @@ from howgood.inputs.read.progress import reading_progress
 from howgood.paths import located
 from howgood.wording import listed, quoted
 
+Select = Callable[[pa.Table], pa.Table]
 _TEXT_CELL_BYTES = 16
 
 
@@ -124,9 +125,7 @@ class Files:
         one.header = self._header(index)
         return one
 
-    def selecting(
-        self, index: int, names: Sequence[str]
-    ) -> tuple[list[int], Callable[[pa.Table], pa.Table]]:
+    def selecting(self, index: int, names: Sequence[str]) -> tuple[list[int], Select]:
         """The positions to read from one file, and what makes them the table that was asked for."""
         reader, constants, header = self.readers[index], self.constants[index], self._header(index)
         if header == self.header and list(names) == header:
@@ -156,7 +155,7 @@ class Files:
             for index, reader in enumerate(self.readers):
                 stored, select = self.selecting(index, names)
 
-                def sized(table: pa.Table, select: Any = select) -> tuple[int, T]:
+                def sized(table: pa.Table, select: Select = select) -> tuple[int, T]:
                     return table.num_rows, work(select(table))
 
                 self.sizes.append(0)
