@@ -108,16 +108,12 @@ def _bear_out(ask: Inquiry, model: Outputs, classes: Classes) -> bool:
         return True
     tops = [classes.named(text) for text in model.class_scores]
     decisions = ask.surveyed(models=(model,), decisions_by=model.prediction).decisions
+    found = [(classes.identify(label), top, span) for (label, top), span in decisions.items()]
     if len(tops) == 2:  # the threshold need not be 0.5
-        spans = [(classes.identify(label), span) for (label, _), span in decisions.items()]
-        lowest = min((span.low for same, span in spans if same == tops[0]), default=1.0)
-        if all(span.high <= lowest for same, span in spans if same != tops[0]):
+        lowest = min((span.low for same, _, span in found if same == tops[0]), default=1.0)
+        if all(span.high <= lowest for same, _, span in found if same != tops[0]):
             return True
-    wrong = sum(
-        span.rows
-        for (label, top), span in decisions.items()
-        if top != TIED and classes.identify(label) != tops[top]
-    )
+    wrong = sum(span.rows for same, top, span in found if top != TIED and same != tops[top])
     return wrong <= 0.02 * sum(span.rows for span in decisions.values())
 
 

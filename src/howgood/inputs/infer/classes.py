@@ -41,13 +41,6 @@ class Classes:
         return fits[0] if len(fits) == 1 else None
 
 
-def labels_in(ask: Inquiry, key: str) -> dict[Label, float]:
-    labels = ask[key].labels
-    if labels is None:
-        raise too_many(ask, key)
-    return labels
-
-
 def too_many(ask: Inquiry, key: str) -> InputError:
     if ask[key].fraction is not None and ask.is_numeric(key):
         return InputError(
@@ -67,7 +60,9 @@ def find_classes(ask: Inquiry, keys: list[str]) -> Classes:
     by_value = all(ask.is_numeric(key) for key in keys)
     classes = Classes(by_value, {}, {})
     for key in keys:
-        rows, decimal = labels_in(ask, key), ask.layout.fields[key].decimal
+        rows, decimal = ask[key].labels, ask.layout.fields[key].decimal
+        if rows is None:
+            raise too_many(ask, key)
         classes.identity[key] = identities(rows, by_value=by_value, decimal=decimal)
         classes.names = spellings(rows, classes.identity[key]) | classes.names
         if len(classes.names) > MAX_CLASSES:

@@ -6,7 +6,7 @@ from howgood.data.rows import MANY_CLASSES, TWO_CLASSES, Model, Setup, Target
 from howgood.errors import InputError, suggest
 from howgood.inputs.infer import tasks
 from howgood.inputs.infer.class_scores import match_class_scores
-from howgood.inputs.infer.classes import Classes, find_classes, labels_in, refuse_doubtful_na, some
+from howgood.inputs.infer.classes import Classes, find_classes, refuse_doubtful_na, some
 from howgood.inputs.infer.inquiry import Inquiry
 from howgood.inputs.infer.segments import note_lookalikes
 from howgood.inputs.layout import Label, Outputs
@@ -150,7 +150,7 @@ def _not_two_classes(ask: Inquiry, classes: Classes) -> InputError:
     truth = classes.of("truth")
     beyond = [key for key in classes.identity if classes.of(key) - truth]
     key = beyond[0] if beyond and len(truth) <= 2 else "truth"
-    rows = labels_in(ask, key)
+    rows = ask[key].labels or {}
     strays = [t for t in rows if key == "truth" or classes.identity[key][t] not in truth]
     rarest = min(strays, key=lambda label: rows[label])
     return InputError(

@@ -112,11 +112,8 @@ def _words(labels: Iterable[Label]) -> set[str]:
     """The labels that are no number in any notation."""
     texts = [label for label in labels if isinstance(label, str)]
     values = parse_numbers(strings(texts), None)[0] if texts else ()
-    return {
-        text
-        for text, value in zip(texts, values, strict=True)
-        if math.isnan(value) or fold(text) in ("true", "false")
-    }
+    pairs = zip(texts, values, strict=True)
+    return {text for text, value in pairs if math.isnan(value) or fold(text) in ("true", "false")}
 
 
 def _mostly_known(ask: Inquiry, keys: list[str]) -> bool:

@@ -123,11 +123,8 @@ def survey_part(part: Part, layout: Layout) -> Survey:
     def numbers(key: str) -> Array:
         return without(part.chunks[key], faults.unused).numbers(layout.fields[key].decimal)
 
-    survey.off_one = frozenset(
-        model.name
-        for model in layout.models
-        if model.class_scores and not _sum_to_one([*map(numbers, model.class_scores.values())])
-    )
+    scored = [model for model in layout.models if model.class_scores]
+    survey.off_one = frozenset(m.name for m in scored if not _sum_to_one([*map(numbers, m.scores)]))
     if layout.count_hits:
         kept = _kept(counts, faults.unused)
         survey.hits = Hits.of(numbers("truth"), numbers(layout.predictions[0]), kept)

@@ -248,10 +248,8 @@ class Delimited(Reader):
         self, block: bytes, columns: Sequence[int], *, first: bool, last: bool
     ) -> pa.Table:
         """Parse whole lines of the file's own bytes. The `first` block holds the header."""
-        if self.dialect.encoding != "utf-8":
-            block = block.decode(self.dialect.encoding, "surrogateescape").encode(
-                errors="surrogateescape"
-            )
+        if (encoding := self.dialect.encoding) != "utf-8":
+            block = block.decode(encoding, "surrogateescape").encode(errors="surrogateescape")
         if first:
             block = block.removeprefix(codecs.BOM_UTF8)[self.start :]
         if block and not block.endswith((b"\n", b"\r")):

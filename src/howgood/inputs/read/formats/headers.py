@@ -23,10 +23,8 @@ def find_header(rows: Sequence[Sequence[str]], wanted: Collection[str]) -> int |
     widths = [sum(bool(cell.strip()) for cell in row) for row in rows]
     if not any(widths):
         return None
-    fits = [
-        header_fit(row, wanted) if w > 1 or max(widths) == 1 else 0
-        for row, w in zip(rows, widths, strict=True)
-    ]
+    least = min(max(widths), 2)
+    fits = [header_fit(row, wanted) if widths[i] >= least else 0 for i, row in enumerate(rows)]
     words = 0
     for i, row in enumerate(rows if max(fits) == 1 else ()):
         if not any(NUMBER_LIKE.fullmatch(cell.strip()) for cell in row):
