@@ -104,9 +104,8 @@ class ClusterPartitions(Partitions[Loaded]):
             rows_used=sum(each.rows_used for each in setups),
             left_out=dict(sum((Counter(each.left_out) for each in setups), Counter[str]())),
         )
-        rows, unscored = (
-            ClusterDataset.of(cluster, cluster.each(itemgetter(side), encoded)) for side in (1, 2)
-        )
+        rows = ClusterDataset.of(cluster, cluster.each(itemgetter(1), encoded))
+        unscored = ClusterDataset.of(cluster, cluster.each(itemgetter(2), encoded))
         return Loaded(setup, rows, unscored if unscored.stored else None)
 
 
@@ -213,7 +212,5 @@ def _text_blocks(reader: Delimited, stored: list[int], select: Select, file: int
     reader.peek_count()
     path = glob.escape(str(reader.file.path))  # Dask takes brackets and stars for a pattern
     _, (blocks,) = read_bytes([path], delimiter=b"\n", blocksize=PARTITION_BYTES, sample=False)
-    return [
-        _Piece(block, partial(read, i == 0, i == len(blocks) - 1), file)
-        for i, block in enumerate(blocks)
-    ]
+    last = len(blocks) - 1
+    return [_Piece(block, partial(read, i == 0, i == last), file) for i, block in enumerate(blocks)]

@@ -75,6 +75,10 @@ def _sorted(block: Block, traceable: bool) -> _Range:
     return _Range(tables, {key: block[key] for key in ("home", "slot") if traceable})
 
 
+def _marks(table: ScoreTable, values: Block) -> Marks:
+    return {key: Mark(each[:, 0].copy(), each[table.steps, 1]) for key, each in values.items()}
+
+
 class ClusterRanges(Ranges):
     def __init__(
         self, cluster: Cluster, parts: list[Any], entries: EntriesOf, *, traceable: bool
@@ -135,14 +139,8 @@ class ClusterRanges(Ranges):
             values = {key: np.zeros((starts[-1], 2)) for key in returned if key != "truth"}
             for key, by_slot in values.items():
                 by_slot.reshape(-1)[slots] = returned[key]
-
-            def marks(table: ScoreTable, start: int) -> Marks:
-                mine = {key: each[start : start + len(table.score)] for key, each in values.items()}
-                return {
-                    key: Mark(each[:, 0].copy(), each[table.steps, 1]) for key, each in mine.items()
-                }
-
-            return rows.mark(LocalRanges(tables), marks, starts[:-1]).rows
+            by_table = [{key: values[key][a:b] for key in values} for a, b in pairwise(starts)]
+            return rows.mark(LocalRanges(tables), _marks, by_table).rows
 
         returned = self.cluster.shuffle(addressed, len(parts), self.ranges, self._by_range(each))
         return self.cluster.each(at_home, parts, returned)

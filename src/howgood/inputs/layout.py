@@ -1,4 +1,4 @@
-"""Which column plays which role: as the user asked, and as the header shows it."""
+"""Which column plays which role: as asked, and as the header shows before any row is read."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -22,7 +22,7 @@ SIDE_ROLES = ("weight", "count", "id", "group", "time", *COSTS)
 
 @dataclass(frozen=True, kw_only=True)
 class Request:
-    """What the user asked to have read. A column is a name or an array."""
+    """The role that the user gave each column. A column is a name or an array."""
 
     truth: Any = None
     prediction: Any = None

@@ -57,7 +57,8 @@ def refusal(
         if isinstance(given := getattr(request, role), str)
         and not (role in OUTPUT_ROLES and "outputs" in faults)
     }
-    truth, output = _guesses(truths if "truth" in faults else {}, outputs, "outputs" in faults)
+    outputs = outputs if "outputs" in faults else {}
+    truth, output = _guesses(truths if "truth" in faults else {}, outputs)
     if "truth" in faults:
         named["truth"] = truth or _UNKNOWN
     if "outputs" in faults:
@@ -84,17 +85,13 @@ def _are_probabilities(sample: Sequence[str]) -> bool:
     return fractions and any(text.strip("0.,") not in ("", "1") for text in texts)
 
 
-def _guesses(
-    truths: Samples, outputs: Samples, lacks_output: bool
-) -> tuple[str | None, str | None]:
+def _guesses(truths: Samples, outputs: Samples) -> tuple[str | None, str | None]:
     """Each column is suggested only where no other fits as well."""
-    output = None
-    if lacks_output:
-        output = (
-            _only([name for name in outputs if OUTPUT_WORD.search(name)])
-            or _only([name for name in outputs if fold(name) == "label" and not truths])
-            or _only([name for name, sample in outputs.items() if _are_probabilities(sample)])
-        )
+    output = (
+        _only([name for name in outputs if OUTPUT_WORD.search(name)])
+        or _only([name for name in outputs if fold(name) == "label" and not truths])
+        or _only([name for name, sample in outputs.items() if _are_probabilities(sample)])
+    )
     varied = [name for name in truths if len({*truths[name]}) > 1]
     rest = [name for name in varied if not (name == output and truths is outputs)]
     truth_like = [name for name in rest if TRUTH_WORD.search(name) and not OUTPUT_WORD.search(name)]

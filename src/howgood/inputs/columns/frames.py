@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from itertools import product
 from typing import Any
 
@@ -204,10 +205,8 @@ def _from_numpy(array: Any, name: str) -> Column:
 
 def _from_objects(values: Any, *, by_type: bool = True) -> Column:
     if by_type:
-        try:
+        with suppress(pa.ArrowException, OverflowError, UnicodeError, TypeError):
             return pa.array(values, from_pandas=True)
-        except (pa.ArrowException, OverflowError, UnicodeError, TypeError):
-            pass
     import pandas as pd
 
     return strings(["" if pd.isna(value) is True else shown(value) for value in values])

@@ -253,10 +253,9 @@ class Roles:
         is_list = isinstance(given, list | tuple) and given and not is_texts(given)
         are_arrays = is_list and hasattr(given[0], "__len__")
         items = [(None, one) for one in given] if are_arrays else self._items(given)
-        return [(name or self._name(one, i), one) for i, (name, one) in enumerate(items, 1)]
+        return [(name or self._default_name(one, i), one) for i, (name, one) in enumerate(items, 1)]
 
-    def _name(self, column: Any, number: int) -> str:
-        """That of a model which was given none."""
+    def _default_name(self, column: Any, number: int) -> str:
         if not isinstance(column, str):
             return f"model {number}"
         return next(iter(fitting(self.header or (), column)), column)

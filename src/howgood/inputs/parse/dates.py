@@ -1,7 +1,9 @@
 """Read dates in the usual spellings, one spelling to a column."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 import pyarrow as pa
@@ -96,13 +98,10 @@ def _formats_like(text: str) -> list[str]:
 
 
 def _strict_iso(texts: pa.Array) -> Array | None:
-    for unit in ("us", "ns"):
-        for zone in (None, "UTC"):
-            try:
-                texts[:8].cast(pa.timestamp(unit, zone))
-                return seconds(texts.cast(pa.timestamp(unit, zone)))
-            except pa.ArrowInvalid:
-                continue
+    for unit, zone in product(("us", "ns"), (None, "UTC")):
+        with suppress(pa.ArrowInvalid):
+            texts[:8].cast(pa.timestamp(unit, zone))
+            return seconds(texts.cast(pa.timestamp(unit, zone)))
     return None
 
 

@@ -1,7 +1,6 @@
 """How labels and a model's outputs go together, as a survey finds when it is asked."""
 
 import math
-from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple, TypeAlias
 
@@ -14,8 +13,7 @@ from howgood.inputs.parse.chunks import rows_in
 TIED = -1
 
 
-@dataclass(frozen=True, slots=True)
-class Hits:
+class Hits(NamedTuple):
     """How often whole numbers are predicted exactly, and how often with the least error."""
 
     exact: float = 0.0

@@ -36,11 +36,10 @@ class Faults:
 def make_part(columns: Mapping[str, Column] | pa.Table, layout: Layout) -> Part:
     part = Part(len(columns[layout.columns[0]]))
     for key, use in layout.fields.items():
-        column = columns[use.column]
-        if use.role != "id":
-            part.chunks[key] = make_chunk(column, use, layout.reading)
+        if use.role == "id":
+            part.ids = one_array(columns[use.column])
         else:
-            part.ids = one_array(column)
+            part.chunks[key] = make_chunk(columns[use.column], use, layout.reading)
     return part
 
 

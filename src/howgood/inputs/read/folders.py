@@ -21,6 +21,7 @@ _ABOUT = re.compile(
     r"readme|licen[cs]e|notice|copying|authors|changelog|version|manifest|success|(make|docker)file",
     re.I,
 )
+_HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
 _LOGS = {"_delta_log": "a Delta Lake", ".hoodie": "a Hudi"}
 
 
@@ -47,10 +48,7 @@ def list_parts(path: str) -> Listing:
         # A broken link stays, so that reading it says which part is missing.
         elif not file.exists() or (file.is_file() and file.stat().st_size):
             pairs = [s.split("=", 1) for s in file.relative_to(folder).parts[:-1] if "=" in s]
-            keys = {
-                unquote(key): unquote(value).replace("__HIVE_DEFAULT_PARTITION__", "")
-                for key, value in pairs
-            }
+            keys = {unquote(key): unquote(value).replace(_HIVE_NULL, "") for key, value in pairs}
             found.parts.append((str(file), keys))
     if not found.parts:
         raise InputError(

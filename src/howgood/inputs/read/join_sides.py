@@ -26,6 +26,7 @@ class Side:
 
     source: Files | Frame
     shown: str
+    paths: tuple[str, ...] = ()
     columns: dict[str, pa.Array] = field(default_factory=dict)
     at: pa.Array = None
     """For each joined row, its position here, or null."""
@@ -33,14 +34,11 @@ class Side:
     @classmethod
     def open(cls, data: Any, request: Request, name: str) -> "Side":
         source = open_source(data, request)
-        if isinstance(source, Files):
-            piped = source.paths == ("-",)
-            name = source.readers[0].file.shown if piped else quoted(source.paths[0], 200)
-        return cls(source, name)
-
-    @property
-    def paths(self) -> tuple[str, ...]:
-        return self.source.paths if isinstance(self.source, Files) else ()
+        if not isinstance(source, Files):
+            return cls(source, name)
+        piped = source.paths == ("-",)
+        name = source.readers[0].file.shown if piped else quoted(source.paths[0], 200)
+        return cls(source, name, source.paths)
 
     def is_same(self, other: "Side") -> bool:
         """Whether the two are one table, given twice."""

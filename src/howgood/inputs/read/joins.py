@@ -133,6 +133,7 @@ def _comparable(column: pa.Array, layout: Layout) -> tuple[Array, Array, pa.Arra
 
 
 def _require_same_truth(holders: Holders, ids: pa.Array, layout: Layout) -> None:
+    """Hold the last table's truth against that of each before it."""
     *earlier, (side, name) = holders
     filled, numbers, texts = _comparable(side.joined(name), layout)
     for first, first_name in earlier:

@@ -178,11 +178,9 @@ class Dialect:
 
     def _read(self, block: bytes, columns: Sequence[int]) -> pa.Table:
         if self.padded or self.backslashes:
-            lead = b" *" * self.padded
+            value = rb"(?<![^%s\r\n])%s(%s)" % (self._mark, b" *" * self.padded, self._quoted)
             plain: Any = (lambda found: _doubled(found[1])) if self.backslashes else rb"\1"
-            block = re.sub(
-                rb"(?<![^%s\r\n])%s(%s)" % (self._mark, lead, self._quoted), plain, block
-            )
+            block = re.sub(value, plain, block)
         names = [str(i) for i in range(self.width)]
         wanted = [names[i] for i in columns]
         quote, types = self.quote != "none" and '"', dict.fromkeys(wanted, pa.string())
