@@ -16,7 +16,7 @@ import pytest
 
 from howgood.data.rows import ReadOptions
 from howgood.inputs import collapse
-from howgood.inputs.read import progress
+from howgood.inputs.read import sources
 from howgood.inputs.read.formats import files, workbook
 from howgood.inputs.read.sources import Files
 
@@ -237,7 +237,7 @@ def test_estimate_rows(save):
 
 
 def test_progress_shows_only_on_a_terminal(read, monkeypatch, capsys):
-    monkeypatch.setattr(progress, "PATIENCE", 0)
+    monkeypatch.setattr(sources, "PATIENCE", 0)
     monkeypatch.setenv("TERM", "xterm")
     read(CLEAN, progress=True)
     assert capsys.readouterr() == ("", "")

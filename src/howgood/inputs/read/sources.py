@@ -4,8 +4,11 @@ import codecs
 import copy
 import os
 import re
+import sys
+import time
 from bisect import bisect_right
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from itertools import accumulate
 from typing import Any
 
@@ -28,12 +31,13 @@ from howgood.inputs.read.formats.records import Records
 from howgood.inputs.read.formats.western import refuse_foreign_text
 from howgood.inputs.read.formats.workbook import Workbook, is_workbook
 from howgood.inputs.read.memory import require_room
-from howgood.inputs.read.progress import reading_progress
 from howgood.paths import located
 from howgood.wording import listed, quoted
 
 Select = Callable[[pa.Table], pa.Table]
 _TEXT_CELL_BYTES = 16
+PATIENCE = 1.0
+"""Seconds before a bar is worth showing."""
 
 
 def paths_in(data: Any) -> list[str] | None:
@@ -151,7 +155,7 @@ class Files:
         """Apply `work` to each batch of the named columns, in order. There is at least one."""
         self.sizes, done = [], 0
         total = sum(reader.file.size for reader in self.readers)
-        with reading_progress(self.reading.progress, total) as show:
+        with _progress_bar(self.reading.progress, total) as show:
             for index, reader in enumerate(self.readers):
                 stored, select = self.selecting(index, names)
 
@@ -198,6 +202,29 @@ class Files:
         largest = sorted(self.readers, key=lambda reader: -reader.file.size)[:4]
         share = sum(r.file.size for r in largest) / sum(r.file.size for r in self.readers)
         return round(sum(reader.estimate_rows() for reader in largest) / share)
+
+
+@contextmanager
+def _progress_bar(wanted: bool, total: int) -> Iterator[Callable[[int], None]]:
+    """Show a long read's progress on a terminal: give a function to call with the bytes read."""
+    wanted = wanted and sys.stderr is not None and sys.stderr.isatty()
+    started = time.monotonic()
+    bar: Any = None
+
+    def update(done: int) -> None:
+        nonlocal bar
+        if bar is None and wanted and time.monotonic() - started >= PATIENCE:
+            from rich.console import Console
+            from rich.progress import Progress
+
+            bar = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
+            stack.enter_context(bar)
+            bar.add_task("Reading", total=total)
+        if bar is not None:
+            bar.update(bar.task_ids[0], completed=done)
+
+    with ExitStack() as stack:
+        yield update
 
 
 def open_source(data: Any, request: Request) -> Files | Frame:
