@@ -41,7 +41,9 @@ def block_moments(values: Array, block: Block) -> list[float]:
     if "weight" in block or "group" in block:
         return [summed]
     rows = len(values) if amounts is None else float(amounts.sum())
-    return [summed, rows, *_powers(values - summed / rows, amounts)]
+    # Rebinding frees the old array; with three alive, malloc returns and refetches their pages.
+    values = values - summed / rows
+    return [summed, rows, *_powers(values, amounts)]
 
 
 def merged_mean(values: Column, moments: Sequence[Sequence[float]], data: Dataset) -> Mean:
