@@ -35,7 +35,8 @@ OPTIONS = {
         "split.task": f"One of {_TASKS}. Only classes are stratified.",
         "weight": "Sampling weights.",
         "count": "How many rows each row stands for.",
-        "id": "The rows' names.",
+        "id": "The rows' names. Files are joined on them.",
+        "validate.id": "The rows' names.",
         "split.id": "The rows' names. Rows that differ only in these are identical.",
         "group": "Rows that belong together, such as one patient's. Confidence intervals treat a "
         "group as one unit.",
@@ -109,7 +110,7 @@ OPTIONS = {
         "all": "Show every metric and table.",
         "json": "Print the whole report as JSON.",
         "output": "Save the report as .html, .md or .json.",
-        "misses": "How many of the worst rows to list (10). With 0, a report holds no rows at all.",
+        "misses": "How many of the worst rows to list (10). With 0, a report names no row.",
         "predictions": "Write each held-out row's fold, truth and prediction to this .csv, .tsv "
         "or .parquet file.",
         "flagged": "Write the rows to act on to this .csv, .tsv or .parquet file, best first.",

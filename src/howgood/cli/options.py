@@ -15,6 +15,8 @@ Texts: TypeAlias = Annotated[tuple[str, ...] | None, Parameter(metavar="", json_
 
 _GROUPS = {title: Group(title, sort_key=order) for order, title in enumerate(OPTIONS)}
 _SIGNED = ("positive", "threshold")
+_ONCE = ("evaluate", "prediction")
+"""A repeat is taken only so that the error can point to `compare`."""
 
 
 def help_for(command: str, name: str, *, repeatable: bool = False) -> Parameter:
@@ -29,7 +31,7 @@ def _parameter(command: str, name: str, annotation: str) -> inspect.Parameter:
     hint: Any = Annotated[
         bool if annotation == "bool" else Texts if repeatable else Text,
         Parameter(group=group, allow_leading_hyphen=name in _SIGNED),
-        help_for(command, name, repeatable=repeatable),
+        help_for(command, name, repeatable=repeatable and (command, name) != _ONCE),
     ]
     default = False if annotation == "bool" else None
     return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=hint)

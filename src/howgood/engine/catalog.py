@@ -19,6 +19,10 @@ METRICS: ChainMap[str, Metric] = ChainMap()
 
 
 def add_task(task: type[Task[Any]]) -> str:
+    for name, metric in task.metrics.items():
+        known = METRICS.get(name, metric)
+        if replace(known, estimator=metric.estimator, on_request=metric.on_request) != metric:
+            raise ValueError(f"{task.name} gives the metric {name} another meaning.")
     TASKS[task.name] = task
     METRICS.maps.insert(0, task.metrics)  # a ChainMap lists its last map first
     return task.name

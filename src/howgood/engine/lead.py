@@ -85,9 +85,10 @@ def find_problem(typed: str, task: type[Task[Any]]) -> Problem:
             fix=f"{suggest(name, PROBLEMS)}The choices are {', '.join(PROBLEMS)}.",
         )
     if name not in task.problems:
+        fitting = ", ".join(task.problems)
         raise InputError(
             f"--problem {name} does not fit a {task.name} task.",
-            fix=f"Choose from {', '.join(task.problems)}, or set --task.",
+            fix=f"Choose from {fitting}, or set --task." if fitting else "Leave it out.",
         )
     return PROBLEMS[name]
 

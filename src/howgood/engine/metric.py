@@ -37,6 +37,8 @@ class Metric:
     """Reported only where an option names it."""
     too_good: float | None = None
     """From this value on, a leak is likelier than skill."""
+    symmetric: bool = False
+    """It is the same whichever of two classes is positive, unless that moves the threshold."""
     eponym: bool = False
     """The title starts with a person's name."""
 

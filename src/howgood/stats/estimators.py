@@ -95,10 +95,13 @@ class HasLosses(Protocol[R]):
 
 
 class Baseline(NamedTuple):
-    """A rule without a model: in words, and its losses on the rows of a summary."""
+    """A rule without a model, which gives every row one answer."""
 
     against: str
     losses: Callable[[Any], Losses[Any]]
+    """On the rows of a summary."""
+    learn: Callable[[Dataset, int], Any]
+    """Its answer, from training rows and the number of classes."""
 
 
 @dataclass(frozen=True)
@@ -224,14 +227,16 @@ class Transformed(Generic[S]):
         )
 
 
+def of_losses(estimator: Estimator[Any]) -> OfLosses[Any] | None:
+    inner = estimator.of if isinstance(estimator, Transformed) else estimator
+    return inner if isinstance(inner, OfLosses) else None
+
+
 def mean_losses(
     estimators: Iterable[Estimator[Any]], of: Baseline | None = None
 ) -> list[Loss[Any]]:
     """The losses whose means these will ask for: the model's, or those `of` one baseline."""
-    inner = [each.of if isinstance(each, Transformed) else each for each in estimators]
-    means = [each for each in inner if isinstance(each, MeanOf | RatioOf)]
-    return [
-        each.loss
-        for each in means
-        if of is None or (each.against == of.against and each.by_construction is None)
-    ]
+    means = [each for each in map(of_losses, estimators) if isinstance(each, MeanOf | RatioOf)]
+    if of:
+        means = [x for x in means if x.against == of.against and x.by_construction is None]
+    return [each.loss for each in means]

@@ -15,12 +15,9 @@ from howgood.engine.posing import pose
 from howgood.engine.settings import Settings
 from howgood.errors import InputError
 from howgood.inputs import Request, load, pair_of, value_of
+from howgood.tasks.binary.metrics import FORMULAS
 from howgood.validation.fit.fits import class_scores
 from howgood.wording import listed, quoted
-
-# These are the same whichever class is positive; the second set, only at the default threshold.
-_EVEN = ("roc_auc", "log_loss", "brier")
-_EVEN_BY_DEFAULT = ("accuracy", "mcc", "kappa", "_macro", "_micro", "_weighted")
 
 
 class Scorer:
@@ -108,7 +105,7 @@ class Rating:
         if self.positive is not None or pair_of(map(value_of, labels)):
             return self.positive
         metric, moved = self.metric, self.sets_threshold
-        if metric in _EVEN or (metric.endswith(_EVEN_BY_DEFAULT) and not moved):
+        if METRICS[metric].symmetric and not (moved and metric in FORMULAS):
             return labels[-1]
         raise InputError(
             f"The labels are {listed([quoted(str(label)) for label in labels])}, and "

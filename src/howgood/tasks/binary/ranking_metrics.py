@@ -46,7 +46,7 @@ ROC_AUC = Metric(
     example=f"{_SAMPLE}: 3 of the 4 pairs are in order, so 0.75.",
     misleads="It says nothing about any one threshold. With rare positives it can be high while "
     "most flags are false.",
-    too_good=0.9999,
+    too_good=0.9999, symmetric=True,
     estimator=OfRanks(_roc_auc),
 )  # fmt: skip
 

@@ -11,8 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from howgood.data.blocks import Array, Block, row_count, row_weight, total
+from howgood.data.blocks import Array, Block, column_of, row_count, row_weight, total
 from howgood.engine.metric import Metric, Needs
+from howgood.stats.cells import tally_cells
 from howgood.stats.estimators import Baseline, Estimator, MeanOf
 from howgood.stats.intervals import critical, wilson
 from howgood.stats.measure import Bounds, Cause, Measure, Undefined, ratio
@@ -23,7 +24,11 @@ from howgood.wording import plural
 
 MAJORITY = "always answering the most common class"
 RANDOM_FLAGS = "flagging as many rows at random"
-BASE_RATE = Baseline("giving every row the base rate", Classified.of_base_rate)
+BASE_RATE = Baseline(
+    "giving every row the base rate",
+    Classified.of_base_rate,
+    lambda data, classes: tally_cells(data, column_of("truth"), classes).weight / data.size.weight,
+)
 ONE_CLASS = "the truth has only one class"
 ALL_ONE_CLASS = "the truth and the predictions are all one class"
 NEVER_PREDICTED = "no class in the truth was ever predicted"
@@ -69,6 +74,7 @@ accuracy = partial(
     formula="right predictions / all rows",
     example=f"{SAMPLE}: 94 rows are right, so 94%.",
     misleads="When one class is rare. With 2% fraud, never flagging anything scores 98%.",
+    symmetric=True,
 )  # fmt: skip
 
 balanced_accuracy = partial(
@@ -79,7 +85,7 @@ balanced_accuracy = partial(
     example=f"{SAMPLE}: (8 / 10 + 86 / 90) / 2 = 88%.",
     misleads="A class with a handful of rows moves it as much as one with thousands, and it "
     "hides how many flags are false.",
-    too_good=0.999,
+    too_good=0.999, symmetric=True,
 )  # fmt: skip
 
 mcc = partial(
@@ -89,7 +95,7 @@ mcc = partial(
     formula="(TP TN - FP FN) / sqrt((TP + FP)(TP + FN)(TN + FP)(TN + FN))",
     example=f"{SAMPLE}: 0.70.",
     misleads="It has no meaning in counts or money, and it shifts with the class balance.",
-    eponym=True,
+    eponym=True, symmetric=True,
 )  # fmt: skip
 
 kappa = partial(
@@ -99,7 +105,7 @@ kappa = partial(
     formula="(accuracy - accuracy by chance) / (1 - accuracy by chance)",
     example=f"{SAMPLE}: (0.94 - 0.804) / (1 - 0.804) = 0.69.",
     misleads="It depends on the class balance, so it does not compare across data sets.",
-    eponym=True,
+    eponym=True, symmetric=True,
 )  # fmt: skip
 
 cost = partial(
@@ -162,6 +168,7 @@ def averages(
                 formula=formula.format(name),
                 example=example if working else "84 of 100 rows are given the right class: 0.84.",
                 misleads=misleads,
+                symmetric=True,
                 estimator=micro
                 if average == "micro"
                 else averaged(on_actual, average == "weighted"),
@@ -200,6 +207,7 @@ LOG_LOSS = Metric(
     example="Probabilities of 0.9 and 0.5 for the true classes: (0.105 + 0.693) / 2 = 0.40.",
     misleads="A few confident mistakes dominate it, and a single probability of 0 for the true "
     "class makes it infinite.",
+    symmetric=True,
     estimator=MeanOf(_surprise, BASE_RATE, _at_the_ends),
 )  # fmt: skip
 
@@ -227,6 +235,6 @@ BRIER = Metric(
     formula="the mean of (probability - outcome)^2, summed over the classes if there are over two",
     example="A positive given 0.9 and a negative given 0.5: (0.01 + 0.25) / 2 = 0.13.",
     misleads="With rare positives it is tiny for any model. Read it against its baseline.",
-    eponym=True,
+    eponym=True, symmetric=True,
     estimator=MeanOf(_squared_error, BASE_RATE, _bounded),
 )  # fmt: skip

@@ -101,7 +101,9 @@ class Classified(Summary):
     def of_base_rate(self) -> Losses[Probabilities]:
         """A row's loss then depends only on its class, so one row stands for each."""
         shares, kind = self.shares.tolist(), self.task.setup.target.dtype
-        columns, present = shares[1:] if kind == np.bool_ else shares, np.flatnonzero(shares)
+        # Rounding must not rule out negatives that weigh next to nothing.
+        columns = [min(shares[1], 1 - 1e-16 * bool(shares[0]))] if kind == np.bool_ else shares
+        present = np.flatnonzero(shares)
         rows = {"truth": present.astype(kind), "weight": self.by_class.weight[present]}
         return Losses(LocalDataset(rows), lambda block: Probabilities(block["truth"], columns))
 

@@ -155,7 +155,7 @@ ROC_AUC_MACRO = Metric(
     formula="the mean over classes of the ROC-AUC of that class against the rest",
     example="Classes with areas of 0.9, 0.8 and 0.7 give 0.8.",
     misleads="A large, easy class among the rest flatters every other class.",
-    too_good=0.9999,
+    too_good=0.9999, symmetric=True,
     estimator=OfRanks(_macro),
 )  # fmt: skip
 

@@ -47,8 +47,17 @@ def squared(rows: Residuals) -> Array:
     return rows.residual**2
 
 
-MEAN = Baseline("always predicting the mean", lambda summary: summary.of_mean)
-MEDIAN = Baseline("always predicting the median", lambda summary: summary.of_median)
+def _mean(data: Dataset, _: int = 0) -> float:
+    sums = data.collect(lambda block: total(block["truth"], row_weight(block)))
+    return float(np.sum(sums)) / data.size.weight
+
+
+def _median(data: Dataset, _: int = 0) -> float:
+    return Quantiles(data, blocks.column_of("truth")).median()
+
+
+MEAN = Baseline("always predicting the mean", lambda summary: summary.of_mean, _mean)
+MEDIAN = Baseline("always predicting the median", lambda summary: summary.of_median, _median)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -93,7 +102,7 @@ def summarize(task: Task[Amounts], data: Dataset, key: str) -> Amounts:
         key=key,
         of_model=Losses(data, lambda block: Residuals(block["truth"], block[key]), of_model),
         of_mean=always(mean, MEAN),
-        of_median=always(Quantiles(data, blocks.column_of("truth")).median(), MEDIAN),
+        of_median=always(_median(data), MEDIAN),
         truth_range=truth_range,
         prediction_range=(float(least.min()), float(greatest.max())),
     )

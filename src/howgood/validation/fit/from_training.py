@@ -11,7 +11,7 @@ from howgood.data.local import LocalDataset
 from howgood.data.rows import Model, Predictions
 from howgood.engine.assessment import Assessment
 from howgood.engine.task import Task
-from howgood.stats.estimators import Baseline
+from howgood.stats.estimators import Baseline, of_losses
 from howgood.stats.measure import Measure
 from howgood.stats.ranking import Ranking
 from howgood.tasks.binary.flags import Flagged
@@ -20,8 +20,7 @@ from howgood.tasks.binary.outcomes import cost_columns, cost_of_rows
 from howgood.tasks.binary.summary import TwoClasses
 from howgood.tasks.binary.task import Binary
 from howgood.tasks.binary.thresholds import Objective, OperatingPoint, best_threshold
-from howgood.tasks.classification.metrics import BASE_RATE, MAJORITY
-from howgood.tasks.regression.summary import MEAN, MEDIAN
+from howgood.tasks.classification.metrics import MAJORITY
 from howgood.validation.fit.fits import Run
 from howgood.validation.fit.outputs import Outputs, dataset_of, measures_of, pooled
 from howgood.validation.splits.folds import Split, can_teach, even, splits_of
@@ -38,14 +37,6 @@ def _constant(study: Study, rows: Array, answer: Array) -> Outputs:
     return Outputs(rows, each)
 
 
-def _median(values: Array, weights: Array) -> Array:
-    halves = [
-        sign * np.quantile(sign * values, 0.5, weights=weights, method="inverted_cdf")
-        for sign in (1, -1)
-    ]
-    return np.asarray(sum(halves) / 2)
-
-
 def _shares(study: Study, rows: Array) -> Array:
     totals = np.bincount(study.truth[rows], study.weight[rows], len(study.labels))
     found: Array = totals / totals.sum()
@@ -56,28 +47,26 @@ def trained_baselines(
     study: Study, splits: Sequence[Split], task: Task[Any]
 ) -> dict[str, float | None]:
     """What the rules without a model score on the held-out rows, by metric."""
-
-    def named(rule: str) -> list[str]:
-        """The metrics that have this baseline. Nothing can beat one that is best at 0."""
-        return [m.name for m in task.measured if m.estimator.against == rule and m.better != "zero"]
-
-    def scored(answers: Sequence[Array], rule: Baseline) -> dict[str, float | None]:
+    rules: dict[Baseline, list[str]] = {}
+    for metric in task.measured:
+        if (of := of_losses(metric.estimator)) and metric.better != "zero":
+            rules.setdefault(of.baseline, []).append(metric.name)
+    taught = [LocalDataset({"truth": study.truth[a], "weight": study.weight[a]}) for a, _ in splits]
+    found: dict[str, float | None] = {}
+    for rule, names in rules.items():
+        answers = (rule.learn(rows, len(study.labels)) for rows in taught)
         parts = [_constant(study, s.test, each) for s, each in zip(splits, answers, strict=True)]
-        found = measures_of(study, pooled(parts), named(rule.against))
-        return {name: measure.value for name, measure in found.items()}
-
+        measures = measures_of(type(task), study, pooled(parts), names)
+        found |= {name: measure.value for name, measure in measures.items()}
     if not study.of_classes:
-        taught = [(study.truth[split.train], study.weight[split.train]) for split in splits]
-        means = [np.asarray(np.average(truth, weights=weight)) for truth, weight in taught]
-        return scored(means, MEAN) | scored([_median(*each) for each in taught], MEDIAN)
-    shares = [_shares(study, split.train) for split in splits]
-    found = scored(shares, BASE_RATE)
+        return found
     # Where the folds disagree on the commonest class, each tends to name the one that its held-out
     # rows lack. That scores below chance, so the stricter figure from the held-out rows stays.
-    commonest = {int(each.argmax()) for each in shares}
+    commonest = {int(_shares(study, train).argmax()) for train, _ in splits}
     if len(commonest) == 1:
         held = _shares(study, np.unique(np.concatenate([split.test for split in splits])))
-        found |= dict.fromkeys(named(MAJORITY), float(held[commonest.pop()]))
+        names = [each.name for each in task.measured if each.estimator.against == MAJORITY]
+        found |= dict.fromkeys(names, float(held[commonest.pop()]))
     return found
 
 

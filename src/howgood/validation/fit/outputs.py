@@ -2,16 +2,20 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from howgood.data.blocks import Array, Block, take
 from howgood.data.local import LocalDataset
 from howgood.data.rows import Model, Setup
-from howgood.engine.catalog import TASKS
 from howgood.engine.settings import Settings
+from howgood.engine.task import Task
 from howgood.stats.measure import Measure
+from howgood.tasks.binary.task import Binary
 from howgood.tasks.binary.thresholds import DEFAULT_THRESHOLD
+from howgood.tasks.multiclass.task import Multiclass
+from howgood.tasks.regression.task import Regression
 from howgood.validation.study import Study
 
 _MEASURED = ("truth", "weight", "cost_fp", "cost_fn", "benefit")
@@ -86,10 +90,12 @@ def dataset_of(study: Study, model: Model, outputs: Outputs) -> LocalDataset:
     return LocalDataset(rows | columns_of(model, outputs, study.setup))
 
 
-def measures_of(study: Study, outputs: Outputs, metrics: Sequence[str]) -> Mapping[str, Measure]:
+def measures_of(
+    kind: type[Task[Any]], study: Study, outputs: Outputs, metrics: Sequence[str]
+) -> Mapping[str, Measure]:
     """Some metrics of the outputs, at the default threshold."""
     model = model_for("model", outputs, study.setup)
-    task = TASKS[study.setup.task](setup=study.setup, model=model, settings=Settings())
+    task = kind(setup=study.setup, model=model, settings=Settings())
     return task.asking(metrics).evaluate(dataset_of(study, model, outputs)).measures
 
 
@@ -104,7 +110,10 @@ def check_metric(study: Study, outputs: Outputs) -> str:
 
 def check_measure(study: Study, outputs: Outputs) -> Measure:
     metric = check_metric(study, outputs)
-    return measures_of(study, outputs, [metric])[metric]
+    # The user's task need not have that metric.
+    of_classes = Binary if study.setup.target.has_positive else Multiclass
+    kind = of_classes if study.of_classes else Regression
+    return measures_of(kind, study, outputs, [metric])[metric]
 
 
 def skill(study: Study, metric: str, value: float) -> float:
