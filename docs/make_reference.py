@@ -8,6 +8,7 @@ import howgood
 from howgood.api.descriptions import OPTIONS
 from howgood.records.storage import json_schema
 from howgood.render.explain import LETTERS, topics
+from howgood.wording import option
 
 FUNCTIONS = ("evaluate", "compare", "split", "validate", "scorer")
 SWITCHES = {"all": ("evaluate", "compare", "validate"), "json": FUNCTIONS[:4]}
@@ -62,7 +63,7 @@ def _types(key):
 
 def _row(key, text):
     name, types = key.rpartition(".")[2], _types(key)
-    shown = name if name in ("data", "metric", "progress") else "--" + name.replace("_", "-")
+    shown = name if name in ("data", "metric", "progress") else option(name)
     (kind,) = set(types.values())
     cells = f"`{shown}`", ", ".join(types), f"`{kind}`", text
     return "| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |"

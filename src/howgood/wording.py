@@ -28,6 +28,11 @@ def quoted(text: str, limit: int = 60) -> str:
     return f"'{printable(shown)}'"
 
 
+def option(keyword: str) -> str:
+    """A keyword as the command line spells it."""
+    return "--" + keyword.replace("_", "-")
+
+
 def whole(count: float) -> str:
     return f"{round(count):,}"
 

@@ -6,10 +6,10 @@ from collections.abc import Collection, Mapping
 from dataclasses import fields
 from typing import Any
 
-from howgood.data.rows import ReadOptions
+from howgood.data.rows import COSTS, ReadOptions
 from howgood.engine.catalog import target_for
 from howgood.engine.check import refuse_unknown_codes
-from howgood.engine.settings import PRICES, CostColumn, Settings, read_settings
+from howgood.engine.settings import CostColumn, Settings, read_settings
 from howgood.inputs import Request
 
 _UNRECORDED = ("data", "output", "flagged", "predictions", "progress", "scheduler")
@@ -22,7 +22,7 @@ def read_options(options: Mapping[str, Any]) -> ReadOptions:
 
 
 def request_of(options: Mapping[str, Any], settings: Settings, *, several_models: bool) -> Request:
-    amounts = {key for key in PRICES if not isinstance(getattr(settings, key), CostColumn)}
+    amounts = {key for key in COSTS if not isinstance(getattr(settings, key), CostColumn)}
     names = {field.name for field in fields(Request)} - amounts
     columns = {name: value for name, value in options.items() if name in names}
     target, reading = target_for(options.get("task")), read_options(options)

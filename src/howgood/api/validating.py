@@ -13,15 +13,17 @@ from howgood.api.options import described, read_options, request_of, settings_of
 from howgood.api.results import Comparison, Report
 from howgood.api.saving import Destinations
 from howgood.api.types import Column, Folds, Label, Model, Number, OneOrMore, Table, TaskName
+from howgood.data.rows import COSTS
 from howgood.engine.catalog import METRICS
 from howgood.engine.metric import canonical
-from howgood.engine.settings import PRICES, CostColumn, flag, read_settings
+from howgood.engine.settings import CostColumn, read_settings
 from howgood.errors import InputError, suggest
 from howgood.inputs import USUAL, check_aligned, is_frame, is_from, paths_in, read_table
 from howgood.outputs import spelling_for
 from howgood.paths import PathLike
 from howgood.records import ComparisonRecord
 from howgood.tasks.binary.flagged import flagged_table
+from howgood.wording import option
 
 if TYPE_CHECKING:
     from howgood.validation.splits.splitting import Summary
@@ -240,10 +242,10 @@ def scorer(
         )
     if (needs := METRICS[name].needs) and not needs.given(settings):
         raise InputError(f"{name} needs {needs.keywords}.", fix="Add that.")
-    for price in PRICES:
+    for price in COSTS:
         if isinstance(getattr(settings, price), CostColumn):
             raise InputError(
-                f"A scorer sees no side columns, so {flag(price)} cannot be a column.",
+                f"A scorer sees no side columns, so {option(price)} cannot be a column.",
                 fix="Give one number.",
             )
     sets_threshold = bool(asked.keys() - {"metric", "positive", "beta", "seed"})

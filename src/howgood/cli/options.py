@@ -9,6 +9,7 @@ from cyclopts import Group, Parameter
 
 from howgood.api.descriptions import OPTIONS, description
 from howgood.errors import InputError
+from howgood.wording import option
 
 Text: TypeAlias = Annotated[str | None, Parameter(metavar="")]
 Texts: TypeAlias = Annotated[tuple[str, ...] | None, Parameter(metavar="", json_list=False)]
@@ -21,7 +22,7 @@ _ONCE = ("evaluate", "prediction")
 
 def help_for(command: str, name: str, *, repeatable: bool = False) -> Parameter:
     text = description(command, name)[1].partition(" In Python")[0]
-    text = re.sub(r"`(\w+)`", lambda found: "--" + found[1].replace("_", "-"), text)
+    text = re.sub(r"`(\w+)`", lambda found: option(found[1]), text)
     return Parameter(help=text + " Repeatable." * repeatable)
 
 

@@ -28,6 +28,9 @@ MANY_CLASSES = Target("multiclass", np.int32, has_classes=True)
 AMOUNTS = Target("regression", np.float64)
 
 
+COSTS = ("cost_fp", "cost_fn", "benefit")
+"""The options that may be a number or a column, and the keys of those columns."""
+
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
 
 

@@ -10,11 +10,11 @@ from msgspec.structs import replace
 
 from howgood.engine.catalog import find_metric
 from howgood.engine.metric import Metric
-from howgood.engine.settings import as_number, flag
+from howgood.engine.settings import as_number
 from howgood.errors import InputError, suggest
 from howgood.records import ComparisonRecord, Difference, Estimate, ReportRecord, Requirement
 from howgood.stats.contrast import rows_to_settle
-from howgood.wording import figures, listed, plural, printable, quoted, whole
+from howgood.wording import figures, listed, option, plural, printable, quoted, whole
 
 Status: TypeAlias = Literal["passed", "failed", "inconclusive"]
 
@@ -140,7 +140,7 @@ def _judge(
         message = f"{subject} is {value}{likely}{against}."
     target = f"min_{rule.metric.name}"
     if status == "inconclusive" and report.decision and report.decision.rule == target:
-        message += f" The cut aims at {flag(target)}, so set that further from the requirement."
+        message += f" The cut aims at {option(target)}, so set that further from the requirement."
     elif status == "inconclusive" and estimate.value is not None and bound is not None:
         end = estimate.low if bound < estimate.value else estimate.high
         if end is not None:

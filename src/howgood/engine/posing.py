@@ -7,9 +7,10 @@ from howgood.data.rows import Setup
 from howgood.engine.catalog import TASKS, find_metric
 from howgood.engine.gates import parse_rule
 from howgood.engine.lead import find_problem
-from howgood.engine.settings import Settings, flag
+from howgood.engine.settings import Settings
 from howgood.engine.task import Task
 from howgood.errors import InputError
+from howgood.wording import option
 
 
 def pose(setup: Setup, settings: Settings) -> list[Task[Any]]:
@@ -35,7 +36,7 @@ def _refuse_misfits(kind: type[Task[Any]], settings: Settings) -> None:
         ]:
             offers = [kind.options.instead[name] for name in settings.given(kind.options.instead)]
             raise InputError(
-                f"{flag(misfits[0])} is for {other.options.purpose}, but this is a "
+                f"{option(misfits[0])} is for {other.options.purpose}, but this is a "
                 f"{kind.name} task.",
                 fix=offers[0] if offers else other.options.fix,
             )

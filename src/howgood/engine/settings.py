@@ -11,8 +11,8 @@ from typing import Any, NamedTuple, TypeAlias
 from howgood.engine.metric import canonical
 from howgood.errors import InputError, suggest
 from howgood.records.decisions import Rule
+from howgood.wording import option
 
-PRICES = ("cost_fp", "cost_fn", "benefit")
 THRESHOLD_OPTIONS = ("threshold", "capacity", "min_recall", "min_precision", "maximize", "cost_fp")
 MAXIMIZABLE = {
     "f1": "f1",
@@ -88,7 +88,7 @@ class Settings:
 
     @property
     def threshold_options(self) -> list[str]:
-        return [flag(name) for name in self.given(THRESHOLD_OPTIONS)]
+        return [option(name) for name in self.given(THRESHOLD_OPTIONS)]
 
     @property
     def rule(self) -> Rule:
@@ -101,10 +101,6 @@ class Settings:
             if getattr(self, name) is not None:
                 return name
         return "default"
-
-
-def flag(keyword: str) -> str:
-    return "--" + keyword.replace("_", "-")
 
 
 def as_number(typed: Any) -> float | None:
@@ -123,15 +119,16 @@ def as_number(typed: Any) -> float | None:
 def number_option(keyword: str, typed: Any, low: float, high: float, example: str) -> float:
     value = as_number(typed)
     if value is None or not low <= value <= high:
-        raise InputError(f"{flag(keyword)} cannot be {typed!r}.", fix=f"Give {example}.")
+        raise InputError(f"{option(keyword)} cannot be {typed!r}.", fix=f"Give {example}.")
     return value
 
 
 def _refuse_thousands_mark(keyword: str, typed: Any) -> None:
     if isinstance(typed, str) and re.fullmatch(r"[1-9]\d{0,2}([.,]\d{3})+", typed.strip()):
         raise InputError(
-            f"{flag(keyword)} {typed.strip()} has a mark that could set off thousands or decimals.",
-            fix=f"Write it without one, as in {flag(keyword)} {re.sub(r'[^0-9]', '', typed)}.",
+            f"{option(keyword)} {typed.strip()} has a mark that could set off thousands or "
+            "decimals.",
+            fix=f"Write it without one, as in {option(keyword)} {re.sub(r'[^0-9]', '', typed)}.",
         )
 
 
@@ -140,7 +137,7 @@ def whole_option(keyword: str, typed: Any, high: int) -> int:
     example = f"a whole number from 0 to {high:,}"
     value = number_option(keyword, typed, 0, high, example)
     if not value.is_integer():
-        raise InputError(f"{flag(keyword)} cannot be {typed!r}.", fix=f"Give {example}.")
+        raise InputError(f"{option(keyword)} cannot be {typed!r}.", fix=f"Give {example}.")
     return int(value)
 
 

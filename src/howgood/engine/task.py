@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 from howgood.data.blocks import Block
 from howgood.data.dataset import Dataset
-from howgood.data.rows import Model, Setup, Target
+from howgood.data.rows import COSTS, Model, Setup, Target
 from howgood.engine.metric import Metric
 from howgood.engine.settings import Settings
 from howgood.records import Estimate, TaskName
@@ -204,7 +204,7 @@ class Task(ABC, Generic[S]):
         """The columns that measuring reads."""
         model = self.model
         outputs = {model.prediction or "", model.score or "", *model.class_scores} - {""}
-        return outputs | {"truth", "weight", "count", "group", "cost_fp", "cost_fn", "benefit"}
+        return outputs | {"truth", "weight", "count", "group", *COSTS}
 
 
 def measure(summary: Summary, metrics: Iterable[Metric]) -> dict[str, Measure]:

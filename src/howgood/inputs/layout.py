@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
-from howgood.data.rows import ReadOptions, Target
+from howgood.data.rows import COSTS, ReadOptions, Target
 from howgood.errors import InputError
 from howgood.records import Source
 
@@ -16,7 +16,6 @@ Locate: TypeAlias = Callable[[str, int], str]
 ARRAY = "\0"
 """Starts the name of a column that was passed as an array, and so has none of its own."""
 OUTPUT_ROLES = ("prediction", "score")
-COSTS = ("cost_fp", "cost_fn", "benefit")
 SIDE_ROLES = ("weight", "count", "id", "group", "time", *COSTS)
 
 
@@ -129,6 +128,11 @@ class Layout:
     @property
     def outputs(self) -> list[str]:
         return [key for model in self.models for key in model.keys]
+
+    @property
+    def names(self) -> dict[str, str]:
+        """What a message calls each column."""
+        return {use.column: use.name for use in self.fields.values()}
 
     @property
     def columns(self) -> list[str]:

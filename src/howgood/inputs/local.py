@@ -59,7 +59,7 @@ def load(data: Any, request: Request) -> Predictions:
         return _from_files(table.files, table)
     named = [column for column in table.layout.columns if column not in table.arrays]
     given = {**(source.select(named) if source else {}), **table.arrays}
-    names = {use.column: use.name for use in table.layout.fields.values()}
+    names = table.layout.names
     return load_columns(as_columns({column: given[column] for column in names}, names), table)
 
 

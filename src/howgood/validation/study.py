@@ -212,7 +212,7 @@ def _read_roles(table: Table, request: Request) -> tuple[Predictions, Any]:
     roles = Roles(replace(request, truth=truth, target=target), header)
     layout = roles.layout(models=[])
     layout = replace(layout, source=table.source, semicolons=table.separator == ";")
-    names = {use.column: use.name for use in layout.fields.values()}
+    names = layout.names
     columns = {
         column: as_column(roles.arrays[column], names[column])
         if column in roles.arrays

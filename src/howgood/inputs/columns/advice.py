@@ -5,11 +5,12 @@ import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeAlias
 
+from howgood.data.rows import COSTS
 from howgood.errors import InputError
-from howgood.inputs.columns.names import OUTPUT_WORD, TRUTH_WORD, columns_are, option
-from howgood.inputs.layout import COSTS, OUTPUT_ROLES, SIDE_ROLES, Field, Request
+from howgood.inputs.columns.names import OUTPUT_WORD, TRUTH_WORD, columns_are
+from howgood.inputs.layout import OUTPUT_ROLES, SIDE_ROLES, Field, Request
 from howgood.inputs.parse.labels import fold
-from howgood.wording import printable, quoted
+from howgood.wording import option, printable, quoted
 
 Samples: TypeAlias = Mapping[str, Sequence[str]]
 """The first values of each column that has no role."""

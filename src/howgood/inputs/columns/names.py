@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 
 from howgood.errors import InputError, suggest
 from howgood.inputs.parse.labels import fold
-from howgood.wording import listed, quoted
+from howgood.wording import listed, option, quoted
 
 _PREDICTED = ("predicted", "prediction", "pred", "y_pred", "oof", "model")
 _SCORE_WORDS = ("score", "probability", "proba", "prob")
@@ -57,10 +57,6 @@ class NoColumn(InputError):
 
 def name_key(name: str) -> str:
     return "_".join(fold(name).split())
-
-
-def option(role: str) -> str:
-    return "--" + role.replace("_", "-")
 
 
 def is_id_name(name: str) -> bool:

@@ -16,7 +16,7 @@ from howgood.inputs.columns.frames import Frame, as_column, is_frame, sample_of
 from howgood.inputs.columns.names import NoColumn, find_column, find_usual, fitting, is_id_name
 from howgood.inputs.columns.rivals import find_rivals
 from howgood.inputs.layout import ARRAY, SIDE_ROLES, Field, Label, Layout, Outputs, Request
-from howgood.wording import quoted
+from howgood.wording import option, quoted
 
 
 def is_texts(given: Any) -> bool:
@@ -184,9 +184,9 @@ class Roles:
             for use in self.fields.values():
                 if names.usual_role(use.column) == "truth":
                     raise NoColumn(
-                        f"Column {quoted(use.name)} was given as {names.option(use.role)}, and no "
+                        f"Column {quoted(use.name)} was given as {option(use.role)}, and no "
                         "other column has a usual name for the truth.",
-                        fix=f"Name another column as {names.option(use.role)}, or the truth with "
+                        fix=f"Name another column as {option(use.role)}, or the truth with "
                         f"--truth. {names.columns_are(self.header)}",
                     )
             raise names.no_usual("truth", self.header)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from howgood.data.rows import AMOUNTS, Model, Setup
+from howgood.data.rows import AMOUNTS, COSTS, Model, Setup
 from howgood.errors import InputError
 from howgood.inputs.columns.rivals import likeness
 from howgood.inputs.infer import tasks
@@ -12,7 +12,7 @@ from howgood.inputs.infer.classification import settle_classes
 from howgood.inputs.infer.inquiry import Inquiry
 from howgood.inputs.infer.segments import settle_segment
 from howgood.inputs.infer.side_columns import check_filled, check_weights, settle_time
-from howgood.inputs.layout import ARRAY, COSTS, Label, Layout
+from howgood.inputs.layout import ARRAY, Label, Layout
 from howgood.records import Source
 from howgood.wording import listed, plural, quoted
 

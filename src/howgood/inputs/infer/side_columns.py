@@ -2,12 +2,11 @@
 
 import math
 
+from howgood.data.rows import COSTS
 from howgood.errors import InputError
-from howgood.inputs.columns.names import option
 from howgood.inputs.infer.inquiry import Inquiry
-from howgood.inputs.layout import COSTS
 from howgood.inputs.limits import MAX_COUNT
-from howgood.wording import plural, quoted
+from howgood.wording import option, plural, quoted
 
 _HOLDS = {"weight": "weights", "count": "counts", "group": "groups", "time": "times"}
 _TAME = 60

@@ -8,7 +8,8 @@ import numpy as np
 
 from howgood.data.blocks import Array, Block, Column, row_weight, times
 from howgood.data.dataset import Dataset
-from howgood.engine.settings import PRICES, CostColumn, Settings
+from howgood.data.rows import COSTS
+from howgood.engine.settings import CostColumn, Settings
 from howgood.stats.cells import Cells, tally_cells
 from howgood.stats.ranking import Totals
 from howgood.tasks.classification.counts import Counts, Stakes, cell_of
@@ -20,7 +21,7 @@ def cost_columns(settings: Settings) -> dict[str, Column]:
     def weighted(key: str) -> Column:
         return lambda block: times(block[key], row_weight(block))
 
-    return {key: weighted(key) for key in PRICES if isinstance(getattr(settings, key), CostColumn)}
+    return {key: weighted(key) for key in COSTS if isinstance(getattr(settings, key), CostColumn)}
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,7 @@ class Outcome:
 
     @property
     def at_stake(self) -> float:
-        return float(sum(self._priced(self.whole, key) for key in PRICES))
+        return float(sum(self._priced(self.whole, key) for key in COSTS))
 
     @property
     def table(self) -> Counts:
@@ -148,7 +149,7 @@ def _totals_by_cell(data: Dataset, cell: Column, column: Column) -> Array:
 def cost_of_rows(flags: Column, settings: Settings) -> Column:
     def cost(block: Block) -> Array:
         truth, flagged = block["truth"], flags(block)
-        fp, fn, benefit = (block.get(key, getattr(settings, key) or 0.0) for key in PRICES)
+        fp, fn, benefit = (block.get(key, getattr(settings, key) or 0.0) for key in COSTS)
         found: Array = (flagged > truth) * fp + (truth > flagged) * fn
         found -= (truth & flagged) * benefit
         return found

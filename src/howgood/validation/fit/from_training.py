@@ -20,7 +20,7 @@ from howgood.tasks.binary.outcomes import cost_columns, cost_of_rows
 from howgood.tasks.binary.summary import TwoClasses
 from howgood.tasks.binary.task import Binary
 from howgood.tasks.binary.thresholds import Objective, OperatingPoint, best_threshold
-from howgood.tasks.classification.metrics import MAJORITY
+from howgood.tasks.classification.metrics import BASE_RATE, MAJORITY
 from howgood.validation.fit.fits import Run
 from howgood.validation.fit.outputs import Outputs, dataset_of, measures_of, pooled
 from howgood.validation.splits.folds import Split, can_teach, even, splits_of
@@ -37,12 +37,6 @@ def _constant(study: Study, rows: Array, answer: Array) -> Outputs:
     return Outputs(rows, each)
 
 
-def _shares(study: Study, rows: Array) -> Array:
-    totals = np.bincount(study.truth[rows], study.weight[rows], len(study.labels))
-    found: Array = totals / totals.sum()
-    return found
-
-
 def trained_baselines(
     study: Study, splits: Sequence[Split], task: Task[Any]
 ) -> dict[str, float | None]:
@@ -51,20 +45,23 @@ def trained_baselines(
     for metric in task.measured:
         if (of := of_losses(metric.estimator)) and metric.better != "zero":
             rules.setdefault(of.baseline, []).append(metric.name)
-    taught = [LocalDataset({"truth": study.truth[a], "weight": study.weight[a]}) for a, _ in splits]
+
+    def learned(rule: Baseline, rows: Array) -> Any:
+        data = LocalDataset({"truth": study.truth[rows], "weight": study.weight[rows]})
+        return rule.learn(data, len(study.labels))
+
     found: dict[str, float | None] = {}
     for rule, names in rules.items():
-        answers = (rule.learn(rows, len(study.labels)) for rows in taught)
-        parts = [_constant(study, s.test, each) for s, each in zip(splits, answers, strict=True)]
+        parts = [_constant(study, test, learned(rule, train)) for train, test in splits]
         measures = measures_of(type(task), study, pooled(parts), names)
         found |= {name: measure.value for name, measure in measures.items()}
     if not study.of_classes:
         return found
     # Where the folds disagree on the commonest class, each tends to name the one that its held-out
     # rows lack. That scores below chance, so the stricter figure from the held-out rows stays.
-    commonest = {int(_shares(study, train).argmax()) for train, _ in splits}
+    commonest = {int(learned(BASE_RATE, train).argmax()) for train, _ in splits}
     if len(commonest) == 1:
-        held = _shares(study, np.unique(np.concatenate([split.test for split in splits])))
+        held = learned(BASE_RATE, np.unique(np.concatenate([split.test for split in splits])))
         names = [each.name for each in task.measured if each.estimator.against == MAJORITY]
         found |= dict.fromkeys(names, float(held[commonest.pop()]))
     return found

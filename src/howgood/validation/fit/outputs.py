@@ -8,7 +8,7 @@ import numpy as np
 
 from howgood.data.blocks import Array, Block, take
 from howgood.data.local import LocalDataset
-from howgood.data.rows import Model, Setup
+from howgood.data.rows import COSTS, Model, Setup
 from howgood.engine.settings import Settings
 from howgood.engine.task import Task
 from howgood.stats.measure import Measure
@@ -18,7 +18,7 @@ from howgood.tasks.multiclass.task import Multiclass
 from howgood.tasks.regression.task import Regression
 from howgood.validation.study import Study
 
-_MEASURED = ("truth", "weight", "cost_fp", "cost_fn", "benefit")
+_MEASURED = ("truth", "weight", *COSTS)
 
 
 @dataclass(frozen=True)

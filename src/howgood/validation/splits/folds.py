@@ -14,7 +14,7 @@ from howgood.validation.features import rows_of
 from howgood.validation.splits.assignment import RowStructure, assign_sides, share_option
 from howgood.validation.splits.time_order import LEFT_OUT, periods, read_gap, separated
 from howgood.validation.study import Study
-from howgood.wording import percent, plural, printable, quoted
+from howgood.wording import option, percent, plural, printable, quoted
 
 FOLDS = 5
 
@@ -66,7 +66,7 @@ def choose_scheme(study: Study, options: dict[str, Any], seed: int) -> Scheme:
     asked: list[str] = [name for name in ("folds", "test_size", "train") if name in options]
     asked += ["fitted"] * bool(options.get("fitted") and "train" not in options)
     if len(asked) > 1:
-        flags = " and ".join("--" + name.replace("_", "-") for name in asked)
+        flags = " and ".join(map(option, asked))
         raise InputError(f"{flags} conflict: each says which rows to test on.", fix="Keep one.")
     if study.of_classes and not options.get("fitted") and not np.ptp(study.truth):
         raise InputError(

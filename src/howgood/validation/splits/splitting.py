@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from howgood.data.blocks import Array
 from howgood.engine.catalog import target_for
-from howgood.engine.settings import flag, whole_option
+from howgood.engine.settings import whole_option
 from howgood.errors import InputError
 from howgood.inputs import Table
 from howgood.inputs.arrow import as_text
@@ -19,7 +19,7 @@ from howgood.validation.splits.assignment import RowStructure, assign_sides, sha
 from howgood.validation.splits.copies import find_copies
 from howgood.validation.splits.time_order import LEFT_OUT, for_reader, periods, read_gap, separated
 from howgood.validation.targets import column_for, target_of, truth_column
-from howgood.wording import listed, plural, quoted, threshold_text, whole
+from howgood.wording import listed, option, plural, quoted, threshold_text, whole
 
 TEST_SIZE = 0.2
 _ROLES: tuple[str, ...] = ("id", "group", "time")
@@ -98,7 +98,7 @@ def divide(table: Table, options: dict[str, Any]) -> tuple[dict[str, Array], Sum
             raise InputError(
                 f"Column {quoted(given[role][1])} has {plural(count, f'different {role}')}, too "
                 f"few for {len(shares)} sides.",
-                fix=f"Name another column, or leave out {flag(role)}.",
+                fix=f"Name another column, or leave out {option(role)}.",
             )
 
     left_out = {}
