@@ -37,7 +37,6 @@ class Losses(Generic[R]):
         self.data, self.view, self.together, self.moments = data, view, list(together), moments
         self._means: dict[Loss[R], Mean] = {}
         self._measures: dict[tuple[Loss[R], bool], Measure] = {}
-        self._quantiles: dict[Loss[R], Quantiles] = {}
 
     def column(self, loss: Loss[R]) -> Column:
         view = self.view
@@ -64,9 +63,6 @@ class Losses(Generic[R]):
             mean = self.mean(loss)
             self._measures[loss, positive] = of_mean(mean.value, mean, self.data, positive=positive)
         return self._measures[loss, positive]
-
-    def quantiles(self, loss: Loss[R]) -> Quantiles:
-        return self._quantiles.setdefault(loss, Quantiles(self.data, self.column(loss)))
 
 
 def of_mean(value: float, influence: Column, data: Dataset, *, positive: bool) -> Measure:
@@ -167,7 +163,7 @@ class MedianOf(OfLosses[R]):
     def of(self, losses: Losses[R], summary: HasLosses[R], bounds: Bounds) -> Measure:
         """Woodruff's interval: the quantiles at the ends of an interval for the share below."""
         data, size, loss = losses.data, losses.data.size, self.loss
-        quantiles = losses.quantiles(loss)
+        quantiles = Quantiles(data, losses.column(loss))
         measure = point(median := quantiles.median())
         if measure.value is None:
             return measure

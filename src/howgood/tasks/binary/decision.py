@@ -1,11 +1,15 @@
 """The record of where the threshold is, why, and what it costs."""
 
+from typing import NamedTuple
+
 from msgspec.structs import replace
 
 from howgood.engine.settings import CostColumn, Price, Settings
 from howgood.engine.task import Evaluation
 from howgood.records import Costs, Decision, as_threshold
+from howgood.stats.measure import Measure
 from howgood.tasks.binary.flags import Flagged
+from howgood.tasks.binary.outcomes import Outcome
 from howgood.tasks.binary.summary import TwoClasses
 from howgood.wording import percent, plural, threshold_text, whole
 
@@ -14,27 +18,37 @@ def _price(price: Price | None) -> float | str:
     return price.name if isinstance(price, CostColumn) else price or 0.0
 
 
+class Priced(NamedTuple):
+    """The total cost on these rows, that of the alternatives, and that expected of new rows."""
+
+    cost: float
+    costs: Costs
+    expected: float | None
+
+
+def priced(evaluation: Evaluation[TwoClasses], outcome: Outcome) -> Priced:
+    settings, unit = evaluation.task.settings, evaluation.task.setup.weight_unit
+    tradeoffs = evaluation.summary.tradeoffs
+    per_row = evaluation.expected.get("cost", Measure()).value
+    costs = Costs(
+        nobody=outcome.cost_of_nobody * unit,
+        everybody=outcome.cost_of_everybody * unit,
+        default_cut=tradeoffs.cost_at_default if tradeoffs else None,
+        false_alarm=_price(settings.cost_fp),
+        miss=_price(settings.cost_fn),
+        benefit=_price(settings.benefit),
+    )
+    expected = None if per_row is None else per_row * (evaluation.data.size.weight * unit)
+    return Priced(float(outcome.cost) * unit, costs, expected)
+
+
 def decision_of(evaluation: Evaluation[TwoClasses], flagged: Flagged) -> Decision | None:
     task, summary, expected = evaluation.task, evaluation.summary, evaluation.expected
     point, outcome, settings = flagged.point, flagged.outcome, task.settings
     if point.rule == "given" and not settings.priced:
         return None
-    costs = cost = expected_cost = None
-    tradeoffs = summary.tradeoffs
-    if settings.priced:
-        unit = task.setup.weight_unit
-        cost = float(outcome.cost) * unit
-        costs = Costs(
-            nobody=outcome.cost_of_nobody * unit,
-            everybody=outcome.cost_of_everybody * unit,
-            default_cut=tradeoffs.cost_at_default if tradeoffs else None,
-            false_alarm=_price(settings.cost_fp),
-            miss=_price(settings.cost_fn),
-            benefit=_price(settings.benefit),
-        )
-        if "cost" in expected and (per_row := expected["cost"].value) is not None:
-            expected_cost = per_row * (summary.data.size.weight * unit)
-    filled = task.estimates(summary.measures_at(flagged.filled)) if flagged.filled else {}
+    cost, costs, expected_cost = priced(evaluation, outcome) if settings.priced else (None,) * 3
+    tradeoffs, filled = summary.tradeoffs, task.estimates(summary.filled)
     return Decision(
         threshold=None if point.threshold is None else as_threshold(point.threshold),
         flagged=round(outcome.rows_flagged),

@@ -3,11 +3,11 @@
 import math
 
 from howgood.engine.task import Claim, Evaluation, Stated
-from howgood.records import Costs, Decision
 from howgood.stats.measure import Measure
-from howgood.tasks.binary.decision import decision_of
+from howgood.tasks.binary.decision import Priced, priced
 from howgood.tasks.binary.flags import Flagged
 from howgood.tasks.binary.summary import TwoClasses
+from howgood.tasks.binary.thresholds import OperatingPoint
 from howgood.tasks.classification.counts import Counts
 from howgood.wording import bracketed, listed, number, percent, plural, share_like, whole
 
@@ -19,9 +19,9 @@ def claim_of(found: Evaluation[TwoClasses], lead: str) -> Claim:
     level = found.task.settings.confidence
     if flagged is None:
         return claim
-    if flagged.filled:
-        if filled := found.summary.measures_at(flagged.filled).get(lead):
-            claim = Claim(filled, "with the spare places filled, ")
+    if filled := found.summary.filled:
+        if lead in filled:
+            claim = Claim(filled[lead], "with the spare places filled, ")
     elif lead in ("recall", "precision") and _could_be_luck(flagged, level):
         claim = claim._replace(doubt="so few right flags could be luck")
     return claim._replace(comes_first=flagged.point.rule != "capacity")
@@ -55,11 +55,10 @@ def of_flags(found: Evaluation[TwoClasses], lead: str, room: int) -> list[str]:
         ]
     if found.expected and flagged.held_out is None:
         return ["The cut was chosen on these same rows, so the figures at that cut flatter it."]
-    decision = decision_of(found, flagged)
-    if decision and decision.rule == "capacity":
-        return _at_capacity(found, flagged, decision)
-    if decision and decision.costs:
-        costs = _of_costs(decision, decision.costs, flagged.point.affordable)
+    if flagged.point.rule == "capacity":
+        return _at_capacity(found, flagged)
+    if found.task.settings.priced:
+        costs = _of_costs(priced(found, flagged.outcome), flagged.point)
         return [costs, *_catches(found, flagged, lead, room - 1)]
     return _catches(found, flagged, lead, room)
 
@@ -128,13 +127,13 @@ def _precision(counts: Counts, flags: str, *, sure: bool) -> list[str]:
     return [f"{how_many} of {flags} should be right."]
 
 
-def _at_capacity(found: Evaluation[TwoClasses], at: Flagged, decision: Decision) -> list[str]:
-    action, noun, fill = found.task.settings.action, found.task.settings.case, decision.tie_fill
-    flagged, counts = decision.flagged or 0, at.table.counts
+def _at_capacity(found: Evaluation[TwoClasses], at: Flagged) -> list[str]:
+    action, noun, fill = found.task.settings.action, found.task.settings.case, at.point.tie_fill
+    flagged, counts = round(at.outcome.rows_flagged), at.table.counts
     if not counts.positives:
         return [f"There are no {noun} in these rows for the {action} to reach."]
 
-    measures = found.summary.measures_at(at.filled) if at.filled else found.measures
+    measures = found.summary.filled or found.measures
 
     def share(value: float) -> str:
         return share_like(measures["recall"].estimate(found.task.settings.confidence), value)[0]
@@ -152,7 +151,7 @@ def _at_capacity(found: Evaluation[TwoClasses], at: Flagged, decision: Decision)
     places = whole(flagged + fill.spare)
     reach = (
         f"With {budget(flagged + fill.spare)} you would reach about {share(fill.recall)} of the "
-        f"{noun}, picking {whole(fill.spare)} at random from {whole(decision.tied_at_cut)} tied "
+        f"{noun}, picking {whole(fill.spare)} at random from {whole(at.point.tied)} tied "
         f"rows; {places} at random would reach {share(fill.share_flagged)}."
     )
     if not flagged:
@@ -160,7 +159,8 @@ def _at_capacity(found: Evaluation[TwoClasses], at: Flagged, decision: Decision)
     return [reach, f"The cut itself, above the tie, flags {whole(flagged)} and reaches {recall}."]
 
 
-def _of_costs(decision: Decision, costs: Costs, affordable: float) -> str:
+def _of_costs(total: Priced, point: OperatingPoint) -> str:
+    costs, affordable = total.costs, point.affordable
     others = [
         f"{number(costs.nobody)} for flagging nobody",
         f"{number(costs.everybody)} for everybody",
@@ -168,11 +168,11 @@ def _of_costs(decision: Decision, costs: Costs, affordable: float) -> str:
     if affordable < 1:  # neither everybody nor the usual threshold need fit the capacity
         at_random = costs.nobody + affordable * (costs.everybody - costs.nobody)
         others[1] = f"{number(at_random)} for filling the capacity at random"
-    elif costs.default_cut is not None and decision.rule != "given" and decision.threshold != 0.5:
+    elif costs.default_cut is not None and point.rule != "given" and point.threshold != 0.5:
         others.append(f"{number(costs.default_cut)} for a cut at 0.5")
-    if decision.expected_cost is None:
-        return f"The total cost is {number(decision.cost or 0.0)}, against {listed(others)}."
-    rough = number(float(f"{decision.expected_cost:.3g}"))
+    if total.expected is None:
+        return f"The total cost is {number(total.cost)}, against {listed(others)}."
+    rough = number(float(f"{total.expected:.3g}"))
     return f"On as many new rows, expect a total cost of about {rough}, against {listed(others)}."
 
 

@@ -61,6 +61,12 @@ class TwoClasses(Classified):
         return measure(replace(self, flagged=flagged), metrics)
 
     @cached_property
+    def filled(self) -> dict[str, Measure]:
+        """With a capacity's spare places filled from the tied rows; empty where none are spare."""
+        counts = self.flagged and self.flagged.filled
+        return self.measures_at(counts) if counts else {}
+
+    @cached_property
     def tradeoffs(self) -> Tradeoffs | None:
         if not (self.ranking and self.task.in_full):
             return None

@@ -16,6 +16,7 @@ from howgood.stats.estimators import Baseline, Losses, mean_losses
 from howgood.stats.grids import bin_of, merged_evenly, round_edges
 from howgood.stats.intervals import symmetric
 from howgood.stats.measure import Bounds, Measure, constant
+from howgood.stats.moments import extremes
 from howgood.stats.quantiles import NUDGE, Quantiles
 from howgood.wording import number
 
@@ -64,13 +65,24 @@ MEDIAN = Baseline("always predicting the median", lambda summary: summary.of_med
 class Amounts(Summary):
     key: str
     of_model: Losses[Residuals]
-    of_mean: Losses[Residuals]
-    of_median: Losses[Residuals]
     truth_range: Bounds
     prediction_range: Bounds
 
     def losses(self) -> Losses[Residuals]:
         return self.of_model
+
+    @cached_property
+    def of_mean(self) -> Losses[Residuals]:
+        # The mean of equal values is off by rounding, which must not pass for variation.
+        return self._always(float(np.clip(_mean(self.data), *self.truth_range)), MEAN)
+
+    @cached_property
+    def of_median(self) -> Losses[Residuals]:
+        return self._always(_median(self.data), MEDIAN)
+
+    def _always(self, amount: float, baseline: Baseline) -> Losses[Residuals]:
+        wanted = mean_losses(self.task.estimators, baseline)
+        return Losses(self.data, lambda b: Residuals(b["truth"], amount), wanted, moments=False)
 
     def sameness(self) -> tuple[bool, str]:
         low, high = self.prediction_range
@@ -82,29 +94,14 @@ class Amounts(Summary):
 
 
 def summarize(task: Task[Amounts], data: Dataset, key: str) -> Amounts:
-    def of_block(block: Block) -> list[float]:
-        truth, predicted = block["truth"], block[key]
-        ends = [truth.min(), predicted.min(), truth.max(), predicted.max()]
-        return [total(truth, row_weight(block)), *ends]
-
-    def always(amount: float, baseline: Baseline) -> Losses[Residuals]:
-        wanted = mean_losses(task.estimators, baseline)
-        return Losses(data, lambda block: Residuals(block["truth"], amount), wanted, moments=False)
-
-    sums, low, least, high, greatest = np.array(data.collect(of_block)).T
-    truth_range = float(low.min()), float(high.max())
-    # The mean of equal values is off by rounding, which must not pass for variation.
-    mean = float(np.clip(sums.sum() / data.size.weight, *truth_range))
-    of_model = mean_losses(task.estimators)
+    wanted = mean_losses(task.estimators)
     return Amounts(
         task=task,
         data=data,
         key=key,
-        of_model=Losses(data, lambda block: Residuals(block["truth"], block[key]), of_model),
-        of_mean=always(mean, MEAN),
-        of_median=always(_median(data), MEDIAN),
-        truth_range=truth_range,
-        prediction_range=(float(least.min()), float(greatest.max())),
+        of_model=Losses(data, lambda block: Residuals(block["truth"], block[key]), wanted),
+        truth_range=extremes(data, blocks.column_of("truth")),
+        prediction_range=extremes(data, blocks.column_of(key)),
     )
 
 
