@@ -33,6 +33,8 @@ OPTIONS = {
         "positive": "The positive class. Not needed for 0/1, -1/1, true/false or yes/no.",
         "task": f"One of {_TASKS}. Needed only where it cannot be inferred.",
         "split.task": f"One of {_TASKS}. Only classes are stratified.",
+        "order": "Makes the classes grades: their names from lowest to highest, as in "
+        "low,mid,high, or numeric.",
         "weight": "Sampling weights.",
         "count": "How many rows each row stands for.",
         "id": "The rows' names. Files are joined on them.",

@@ -125,6 +125,7 @@ def validate(
     truth: Column | None = None,
     positive: Label | None = None,
     task: TaskName | None = None,
+    order: OneOrMore[Label] | None = None,
     weight: Column | None = None,
     count: Column | None = None,
     id: Column | None = None,

@@ -114,6 +114,11 @@ class Dataset(ABC):
         return "group" in self.keys
 
     @property
+    def dependent(self) -> bool:
+        """Whether rows may move together, so that a variance needs each row's influence."""
+        return self.grouped
+
+    @property
     def weighted(self) -> bool:
         return "weight" in self.keys
 

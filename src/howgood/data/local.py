@@ -174,6 +174,8 @@ class Loaded:
     setup: Setup
     rows: Dataset
     unscored: Dataset | None = None
+    unlabelled: Dataset | None = None
+    """Rows with outputs but no truth."""
 
     @staticmethod
     def locally(predictions: Predictions) -> "Loaded":

@@ -19,7 +19,8 @@ from howgood.stats.measure import Measure
 class Extremes(NamedTuple):
     """The measures had the rows without a prediction all been wrong, or all right."""
 
-    rows: int
+    data: Dataset
+    """Those rows."""
     worst: dict[str, Measure]
     best: dict[str, Measure]
 
@@ -28,7 +29,7 @@ class Extremes(NamedTuple):
             {name: measure.estimate(level) for name, measure in each.items()}
             for each in (self.worst, self.best)
         )
-        return Unscored(rows=self.rows, worst=worst, best=best)
+        return Unscored(rows=self.data.size.rows, worst=worst, best=best)
 
 
 def _with_unscored(evaluation: Evaluation[Any], unscored: Dataset) -> Extremes:
@@ -39,7 +40,7 @@ def _with_unscored(evaluation: Evaluation[Any], unscored: Dataset) -> Extremes:
         found = task.assuming(evaluation, unscored, right).measures
         return {name: _as_expected(name, measure, evaluation) for name, measure in found.items()}
 
-    return Extremes(unscored.size.rows, assuming(False), assuming(True))
+    return Extremes(unscored, assuming(False), assuming(True))
 
 
 def _as_expected(name: str, measure: Measure, evaluation: Evaluation[Any]) -> Measure:
@@ -68,6 +69,8 @@ class Assessment(Evaluation[S]):
     segments: Segments
     periods: tuple[Period, ...]
     unscored: Extremes | None
+    unlabelled: Dataset | None
+    """Rows with outputs but no truth."""
 
 
 # Undefined values are found by their NaN or infinity, and reported with a reason.
@@ -82,9 +85,10 @@ def assess(loaded: Loaded, settings: Settings) -> list[Assessment[Any]]:
         Assessment(
             **vars(each),
             lead=lead,
-            segments=segments(each),
+            segments=segments(each, lead.metric),
             periods=periods(each, lead.metric),
             unscored=_with_unscored(each, loaded.unscored) if loaded.unscored else None,
+            unlabelled=loaded.unlabelled,
         )
         for each in models
     ]

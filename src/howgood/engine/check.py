@@ -68,7 +68,11 @@ def with_accepted(checks: dict[str, Check], codes: Collection[str]) -> dict[str,
     """A failed check that the user has looked at stays failed, and voids nothing."""
     return {
         code: structs.replace(
-            check, message=f"{check.message} Accepted with --accept.", voids=False, accepted=True
+            check,
+            message=f"{check.message} Accepted with --accept.",
+            voids=False,
+            limits=False,
+            accepted=True,
         )
         if code in codes and check.status == "failed"
         else check
@@ -84,6 +88,9 @@ def not_checked(message: str) -> Check:
     return Check(status="not_checked", message=message)
 
 
-def failed(saw: str, matters: str, remedy: str, *, voids: bool = False) -> Check:
+def failed(
+    saw: str, matters: str, remedy: str, *, voids: bool = False, limits: bool = False
+) -> Check:
     """Each argument is a sentence: what was seen, why it matters, and what to do."""
-    return Check(status="failed", message=f"{saw} {matters} {remedy}", finding=saw, voids=voids)
+    message = f"{saw} {matters} {remedy}"
+    return Check(status="failed", message=message, finding=saw, voids=voids, limits=limits)

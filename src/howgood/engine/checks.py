@@ -5,18 +5,13 @@ from typing import Any
 
 from howgood.engine.assessment import Assessment
 from howgood.engine.check import CheckInfo, failed, not_checked, passed
-from howgood.engine.metric import Metric
 from howgood.records import Check
-from howgood.wording import figures, listed, number, percent, plural, quoted, whole
+from howgood.wording import figures, percent, plural, whole
 
 ENOUGH_ROWS = 30
 ENOUGH_IN_EACH_OF_MANY = 10
 ENOUGH_GROUPS = 20
 NEEDS_SCORES = "It needs ranked scores."
-
-
-def _shown(metric: Metric, value: float) -> str:
-    return percent(value) if metric.share else number(value)
 
 
 def worth(rows: float, effective: float) -> str:
@@ -84,13 +79,13 @@ def missing_rows(found: Assessment[Any]) -> Check:
         return passed("Every row with a truth has a prediction.")
     metric = found.task.metrics[name]
     seen = found.judged[name].estimate(found.task.settings.confidence)
-    rows, worst = plural(unscored.rows, "row"), unscored.worst[name].value
+    rows, worst = plural(unscored.data.size.rows, "row"), unscored.worst[name].value
     if seen.low is None or seen.high is None:
         return not_checked(f"{rows} had no prediction, but {metric.spoken} has no interval.")
     if worst is not None and seen.low <= worst <= seen.high:
         return passed(f"{rows} had no prediction, too few to move {metric.spoken} much.")
     value = figures(seen, share=metric.share)[0]
-    moved = "without bound" if worst is None else f"from {value} to {_shown(metric, worst)}"
+    moved = "without bound" if worst is None else f"from {value} to {metric.shown(worst)}"
     return failed(
         f"{rows} had a truth but no prediction, and counted as mistakes would move "
         f"{metric.spoken} {moved}.",
@@ -129,35 +124,4 @@ def too_good(found: Assessment[Any]) -> Check:
         f"{metric.title} is {shown} on {whole(rows)} rows, which is suspiciously good.",
         "Usually the model was tested on its training rows, or a feature gives the answer away.",
         "Run 'howgood validate' on the data to look for a leak.",
-    )
-
-
-@CheckInfo(
-    code="weak-segment",
-    question="Does the model do clearly worse on some segment than on the others?",
-    rule="Sets each segment of --by against the others on ROC-AUC (or specificity) and recall, "
-    "on accuracy for many classes, or on MAE, with Bonferroni's correction at 5%. The difference "
-    "must be 3 points of ROC-AUC or accuracy, 5 of recall or specificity, or 15% of MAE. With "
-    "scores, a lower recall where positives are also rarer is expected, and passes.",
-    example="ROC-AUC is 0.55 for customers in their first month, and 0.85 for the rest.",
-    misleads="A small segment can be weak and pass. Errors are larger where the target is larger.",
-    urgency=2,
-)
-def weak_segment(assessment: Assessment[Any]) -> Check:
-    found = assessment.segments
-    if not found.slices:
-        return not_checked("No segments were asked for; see --by.")
-    if not found.compared:
-        return not_checked("No two segments have enough rows to be compared.")
-    if not found.weaknesses:
-        return passed(f"None of the {found.compared:,} segments is clearly worse than the rest.")
-    worst = found.weaknesses[0]
-    others = {f"{quoted(each.column)} = {quoted(each.label)}": 0 for each in found.weaknesses}
-    also = f" Also weak: {listed(list(others)[1:], 3)}." if len(others) > 1 else ""
-    return failed(
-        f"Where {quoted(worst.column)} is {quoted(worst.label)} ({plural(worst.rows, 'row')}), "
-        f"{worst.metric.spoken} is {_shown(worst.metric, worst.value)}, against "
-        f"{_shown(worst.metric, worst.others)} in the other segments.",
-        f"The overall figures overstate how well it serves those rows.{also}",
-        "Look at what sets them apart before relying on it there.",
     )

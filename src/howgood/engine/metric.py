@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 from howgood.stats.estimators import Estimator
 from howgood.stats.measure import Bounds
+from howgood.wording import number, percent
 
 
 class Needs(NamedTuple):
@@ -52,6 +53,10 @@ class Metric:
     def lacking(self) -> str:
         """What it needs, where it was not measured."""
         return self.needs.options if self.needs else "to be among --metrics"
+
+    def shown(self, value: float) -> str:
+        """A value without an interval, as it stands in a sentence."""
+        return percent(value) if self.share else number(value)
 
     def loss(self, value: float) -> float:
         """A value on a scale where less is better."""

@@ -12,7 +12,8 @@ from howgood.data.dataset import Dataset
 from howgood.data.rows import Segmenting
 from howgood.engine.binning import Bins, bins_of
 from howgood.engine.metric import Metric
-from howgood.engine.task import Evaluation, Probe, Task
+from howgood.engine.probe import Probe
+from howgood.engine.task import Evaluation, Task
 from howgood.records import Estimate, Period, Slice
 from howgood.stats.contrast import contrast
 from howgood.stats.intervals import critical
@@ -82,9 +83,9 @@ def _is_model_output(column: Segmenting, data: Dataset) -> bool:
     return low >= 0 and high <= 1
 
 
-def segments(evaluation: Evaluation[Any]) -> Segments:
+def segments(evaluation: Evaluation[Any], lead: str) -> Segments:
     task, data = evaluation.task.decided(evaluation), evaluation.data
-    probes = task.probes(evaluation)
+    probes = task.probes(evaluation, lead)
     probes = [each for each in probes if evaluation.measures[each.metric.name].value is not None]
     # Within a band of another model's scores, any model has little left to rank.
     columns = [each for each in task.setup.segments if not _is_model_output(each, data)]

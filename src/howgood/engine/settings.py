@@ -43,6 +43,8 @@ class Settings:
     benefit: Price | None = None
     cost_matrix: Any = None
     """As given, until the task has matched it to the classes."""
+    order: Any = None
+    """Likewise."""
     min_recall: float | None = None
     min_precision: float | None = None
     maximize: str | None = None
@@ -198,6 +200,7 @@ _READERS: dict[str, Any] = {
     "cost_fn": price_option,
     "benefit": price_option,
     "cost_matrix": lambda _, v: v,
+    "order": lambda _, v: v,
     "min_recall": _share_option,
     "min_precision": _share_option,
     "maximize": lambda _, v: maximize_option(v),

@@ -9,6 +9,7 @@ from howgood.data.blocks import Block
 from howgood.data.dataset import Dataset
 from howgood.data.rows import COSTS, Model, Setup, Target
 from howgood.engine.metric import Metric
+from howgood.engine.probe import Probe
 from howgood.engine.settings import Settings
 from howgood.records import Estimate, TaskName
 from howgood.stats.estimators import Estimator
@@ -64,19 +65,6 @@ class Options(NamedTuple):
     fix: str = "Leave it out, or set --task."
     instead: Mapping[str, str] = {}
     """What this task offers in place of another's option."""
-
-
-class Probe(NamedTuple):
-    """A metric on which each segment is set against the rest."""
-
-    metric: Metric
-    least_difference: float = 0.0
-    least_ratio: float = 1.0
-    least_units: float = 0.0
-    share: Callable[[Any], float] = lambda _: 1.0
-    """The part of a summary's weight that the metric rests on."""
-    follows_share: bool = False
-    """An honest model does worse on it where that part is smaller."""
 
 
 class Claim(NamedTuple):
@@ -139,7 +127,7 @@ class Task(ABC, Generic[S]):
         """The fields of the report that are this task's own."""
 
     @abstractmethod
-    def probes(self, evaluation: Evaluation[S]) -> list[Probe]: ...
+    def probes(self, evaluation: Evaluation[S], lead: str, /) -> list[Probe]: ...
 
     @abstractmethod
     def assuming(self, evaluation: Evaluation[S], unscored: Dataset, right: bool) -> Evaluation[S]:
@@ -160,6 +148,12 @@ class Task(ABC, Generic[S]):
 
     def claim(self, evaluation: Evaluation[S], lead: str, /) -> Claim:
         return Claim(evaluation.judged[lead])
+
+    def objection(
+        self, winner: Evaluation[S], rival: Evaluation[S], lead: str, data: Dataset, /
+    ) -> str | None:
+        """A sentence on why the better lead should not make a winner. `data` serves them both."""
+        return None
 
     def caveats(self, winner: Evaluation[S], rival: Evaluation[S], lead: str) -> list[str]:
         """What a comparison's verdict should add."""

@@ -69,8 +69,9 @@ def _judged(found: Assessment[Any], checks: dict[str, Check]) -> tuple[Level, li
             extremes.append((task.metrics[witness], unscored.worst[witness]))
         if any(level_of(*each, confidence) != level for each in extremes):
             level, first, qualified = "inconclusive", True, True
+            rows = plural(unscored.data.size.rows, "row")
             judgement = (
-                f"The {plural(unscored.rows, 'row')} with no prediction could overturn the "
+                f"The {rows} with no prediction could overturn the "
                 f"result: on the rest, {figure}{whose}."
             )
             failed.pop("missing-rows", None)

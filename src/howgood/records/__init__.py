@@ -3,6 +3,7 @@
 from howgood.records.base import (
     WITHIN_FOLDS,
     Estimate,
+    Gain,
     Record,
     Source,
     TaskName,

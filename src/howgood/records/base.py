@@ -47,6 +47,14 @@ class Record(msgspec.Struct, frozen=True):
                 force_setattr(self, name, _frozen(value))
 
 
+class Gain(msgspec.Struct, frozen=True):
+    """How much better a figure is than its baseline, paired on the same rows."""
+
+    value: float
+    low: float | None = None
+    high: float | None = None
+
+
 class Estimate(msgspec.Struct, frozen=True):
     """A figure with its interval and its baseline. `reason` says why a part is null or partial."""
 
@@ -56,6 +64,7 @@ class Estimate(msgspec.Struct, frozen=True):
     method: str | None = None
     baseline: float | None = None
     reason: str | None = None
+    gain: Gain | None = None
 
 
 class Source(Record, frozen=True):

@@ -56,13 +56,15 @@ class ClassFigures(Record, frozen=True, kw_only=True):
 class Check(Record, frozen=True, kw_only=True):
     """`finding` is what a failed check saw. `voids` says that the figures cannot be trusted.
 
-    `accepted` marks a failed check that was named in `--accept`.
+    `limits` says that the level is at best inconclusive. `accepted` marks a failed check that was
+    named in `--accept`.
     """
 
     status: Literal["passed", "failed", "not_checked"]
     message: str
     finding: str = ""
     voids: bool = False
+    limits: bool = False
     accepted: bool = False
 
 

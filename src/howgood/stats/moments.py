@@ -1,5 +1,6 @@
 """Means over rows, and how far the sampled units move them."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -16,6 +17,8 @@ class Spread(NamedTuple):
     second: float
     third: float
     fourth: float
+    degrees: float = math.inf
+    """Of freedom. Only groups and times limit them."""
 
 
 @dataclass(frozen=True)
@@ -86,10 +89,10 @@ def spread_of(data: Dataset, influence: Column) -> Spread:
         parts = data.collect(
             lambda block: _powers(times(influence(block), block.get("weight")), row_count(block))
         )
-    return Spread(*np.sum(parts, axis=0).tolist())
+    return Spread(*np.sum(parts, axis=0).tolist())._replace(degrees=data.size.degrees)
 
 
-def _powers(values: Array, count: Array | None) -> Spread:
+def _powers(values: Array, count: Array | None) -> tuple[float, float, float]:
     squares = values * values
     counted = times(squares, count)
-    return Spread(float(counted.sum()), dot(counted, values), dot(counted, squares))
+    return float(counted.sum()), dot(counted, values), dot(counted, squares)

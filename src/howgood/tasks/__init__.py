@@ -1,6 +1,6 @@
 """One folder for each kind of prediction. Importing this makes them known to the machinery."""
 
-from howgood.engine import checks
+from howgood.engine import checks, segment_checks
 from howgood.engine.catalog import add_task
 from howgood.engine.check import add_checks
 from howgood.render.views import VIEWS
@@ -31,5 +31,5 @@ add_checks(
     checks.too_good,
     big_misses,
     of_classes.miscalibrated,
-    checks.weak_segment,
+    segment_checks.weak_segment,
 )

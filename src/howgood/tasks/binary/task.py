@@ -12,7 +12,7 @@ from howgood.data.local import LocalDataset
 from howgood.data.rows import TWO_CLASSES
 from howgood.engine.metric import by_name
 from howgood.engine.settings import THRESHOLD_OPTIONS
-from howgood.engine.task import Evaluation, Options, Probe
+from howgood.engine.task import Evaluation, Options
 from howgood.records import Miss
 from howgood.stats.cells import tally_cells
 from howgood.stats.estimators import Losses, mean_losses
@@ -20,8 +20,9 @@ from howgood.stats.measure import Measure, Undefined
 from howgood.stats.ranking import Ranking
 from howgood.tasks.binary.decision import decision_of
 from howgood.tasks.binary.flags import Flagged, flag
-from howgood.tasks.binary.metrics import FORMULAS, OF_LABELS, RECALL, SPECIFICITY
+from howgood.tasks.binary.metrics import FORMULAS, OF_LABELS
 from howgood.tasks.binary.outcomes import cost_columns, flags_at
+from howgood.tasks.binary.probes import probes
 from howgood.tasks.binary.ranking_metrics import AVERAGE_PRECISION, ROC_AUC
 from howgood.tasks.binary.sentences import caveats, claim_of, of_flags
 from howgood.tasks.binary.summary import TwoClasses, UnderCurves
@@ -55,6 +56,7 @@ class Binary(Classification[TwoClasses]):
     options = Options((*THRESHOLD_OPTIONS, "beta"), "two classes")
     # Average precision barely sees the foot of the list, which is where unscored rows would be.
     witnesses = {"average_precision": "roc_auc"}
+    probes = staticmethod(probes)
     claim, sentences = staticmethod(claim_of), staticmethod(of_flags)
     caveats = staticmethod(caveats)
 
@@ -64,7 +66,7 @@ class Binary(Classification[TwoClasses]):
     def summarize(self, data: Dataset) -> TwoClasses:
         model, settings = self.model, self.settings
         of_ranks = any(isinstance(each, OfRanks) for each in self.estimators)
-        traceable, choosing = of_ranks and (self.paired or data.grouped), self.point is None
+        traceable, choosing = of_ranks and (self.paired or data.dependent), self.point is None
         ranking = flagged = predicted = under_curves = None
         if model.score and (
             of_ranks or (choosing and settings.rule not in ("default", "threshold"))
@@ -101,7 +103,7 @@ class Binary(Classification[TwoClasses]):
         key, wanted = self.model.score, mean_losses(self.estimators)
         if not (key and self.model.probabilities):
             return None
-        plain = wanted and not (data.weighted or data.grouped)
+        plain = wanted and not (data.weighted or data.dependent)
         if plain and ranking and ranking.distinct <= min(data.stored // 10, 100_000):
             # Few scores are shared by many rows, so a table of counts stands for them.
             stops, distinct = ranking.stops(every=True), ranking.distinct
@@ -150,14 +152,6 @@ class Binary(Classification[TwoClasses]):
             why = "cases are rare and no cut was set, so the top of the list counts most"
             return "average_precision", why
         return "roc_auc", "no cut was set, so the order of the scores is what can be judged"
-
-    def probes(self, evaluation: Evaluation[TwoClasses]) -> list[Probe]:
-        """Metrics that do not move with a segment's class balance."""
-        recall = Probe(RECALL, 0.05, share=lambda summary: summary.shares[1])
-        if evaluation.measures["roc_auc"].value is None:
-            return [Probe(SPECIFICITY, 0.05, share=lambda summary: summary.shares[0]), recall]
-        # Where positives are rarer, honest scores are lower, so one threshold catches fewer.
-        return [Probe(ROC_AUC, 0.03, share=recall.share), recall._replace(follows_share=True)]
 
     def details(self, evaluation: Evaluation[TwoClasses]) -> dict[str, Any]:
         summary = evaluation.summary

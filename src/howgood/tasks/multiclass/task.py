@@ -10,7 +10,7 @@ from howgood.data.blocks import Array, Block, column_of, length
 from howgood.data.dataset import Dataset
 from howgood.data.rows import MANY_CLASSES, Setup
 from howgood.engine.settings import Settings
-from howgood.engine.task import Evaluation, Options, Probe
+from howgood.engine.task import Evaluation, Options
 from howgood.records import Decision
 from howgood.stats.cells import tally_cells
 from howgood.stats.estimators import Losses, mean_losses
@@ -21,6 +21,7 @@ from howgood.tasks.multiclass.areas import class_areas_of
 from howgood.tasks.multiclass.cost_matrix import read_cost_matrix
 from howgood.tasks.multiclass.counts import ClassCounts, ClassTable
 from howgood.tasks.multiclass.metrics import METRICS
+from howgood.tasks.multiclass.probes import probes
 from howgood.tasks.multiclass.sentences import of_classes
 from howgood.tasks.multiclass.summary import ManyClasses
 
@@ -48,6 +49,7 @@ class Multiclass(Classification[ManyClasses]):
         fix="For two classes, give --cost-fp and --cost-fn.",
         instead={"cost_fp": "For many classes, give --cost-matrix."},
     )
+    probes = staticmethod(probes)
     sentences = staticmethod(of_classes)
 
     @classmethod
@@ -81,9 +83,6 @@ class Multiclass(Classification[ManyClasses]):
             table=ClassTable(counts, predicted, data),
             ranked=ranked,
         )
-
-    def probes(self, evaluation: Evaluation[ManyClasses]) -> list[Probe]:
-        return [Probe(self.metrics["accuracy"], 0.03)]
 
     def details(self, evaluation: Evaluation[ManyClasses]) -> dict[str, Any]:
         summary, keys = evaluation.summary, self.model.class_scores

@@ -7,10 +7,11 @@ from typing import Any
 from howgood.data.blocks import Array, Block
 from howgood.data.dataset import Dataset
 from howgood.data.rows import AMOUNTS
-from howgood.engine.task import Evaluation, Probe, Task
+from howgood.engine.task import Evaluation, Task
 from howgood.engine.worst_rows import worst_rows
 from howgood.stats.moments import extremes
-from howgood.tasks.regression.metrics import MAE, METRICS
+from howgood.tasks.regression.metrics import METRICS
+from howgood.tasks.regression.probes import probes
 from howgood.tasks.regression.sentences import of_amounts
 from howgood.tasks.regression.summary import Amounts, absolute, signed, summarize
 
@@ -23,6 +24,7 @@ class Regression(Task[Amounts]):
     headline = ("mae", "rmse", "r2", "median_absolute_error", "bias")
     grounds = ("r2", "mae")
     problems = {"delivery-time": ("rmse", "mae", "bias"), "price": ("mae", "mape", "bias")}
+    probes = staticmethod(probes)
     sentences = staticmethod(of_amounts)
 
     def summarize(self, data: Dataset) -> Amounts:
@@ -31,9 +33,6 @@ class Regression(Task[Amounts]):
 
     def lead(self, models: Sequence[Evaluation[Amounts]], offered: list[str]) -> tuple[str, str]:
         return "mae", "it is the average miss, in the target's own units"
-
-    def probes(self, evaluation: Evaluation[Amounts]) -> list[Probe]:
-        return [Probe(MAE, least_ratio=1.15, least_units=9.5)]
 
     def assuming(
         self, evaluation: Evaluation[Amounts], unscored: Dataset, right: bool
