@@ -4,7 +4,7 @@ import math
 import unicodedata
 from collections.abc import Sequence
 
-from howgood.records import Estimate
+from howgood.records import Estimate, Gain
 
 _UNPRINTABLE = {"Cc", "Cs", "Zl", "Zp"}
 _DIRECTION_MARKS = set("\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069")
@@ -111,7 +111,7 @@ def figures(estimate: Estimate, *, share: bool) -> tuple[str, str, str]:
 
     low, high = write(estimate.low), write(estimate.high)
     if not (low and high):
-        interval = ""
+        interval = f"{low} or more" if low else high and f"{high} or less"
     elif share and not low.startswith("-"):
         interval = f"{low.removesuffix('%')}-{high}"
     else:
@@ -123,6 +123,19 @@ def likely(estimate: Estimate, *, share: bool) -> str:
     """'65% (likely 47-79%)'."""
     value, interval, _ = figures(estimate, share=share)
     return f"{value} (likely {interval})" if interval else value
+
+
+def likely_gap(estimate: Estimate, *, share: bool) -> str:
+    """A difference: '3 points (likely 1-5)'."""
+    value, interval, _ = figures(estimate, share=share)
+    value = value.replace("%", " point" if value.lstrip("-") == "1%" else " points")
+    return f"{value} (likely {interval.replace('%', '')})" if interval else value
+
+
+def gained(gain: Gain, *, share: bool) -> str:
+    """'a gain of 3 points (likely 1-5)'."""
+    beside_zero = Estimate(gain.value, gain.low, gain.high, baseline=0.0)
+    return f"a gain of {likely_gap(beside_zero, share=share)}"
 
 
 def share_like(estimate: Estimate, value: float) -> tuple[str, str]:

@@ -17,6 +17,7 @@ weight     float64 sampling weight above 0; optional, as are all below
 count      float64 whole number above 0: how many rows this one stands for
 group      integer index into `Predictions.groups`
 time       float64: seconds since 1970 for dates, else the numbers as given
+tick       int16 under TICKS: the stretch of time, in order; added where rows are to be assessed
 id         pyarrow array
 cost_fp, cost_fn, benefit    float64, finite, 0 or more
 
@@ -25,6 +26,7 @@ cost_fp, cost_fn, benefit    float64, finite, 0 or more
 Column: TypeAlias = Callable[[Block], Array]
 """Works out one value for each row of a block."""
 
+TICKS = 512
 _DOT_LENGTH = 4096
 
 
@@ -63,6 +65,24 @@ def sums_by(codes: Array, amounts: Array | None, size: int) -> Array:
     sums = np.zeros(size)
     np.add.at(sums, codes, 1.0 if amounts is None else amounts)
     return sums
+
+
+def by_tick(block: Block) -> Callable[[Array | None], Array]:
+    """Adds up any amounts of these rows for each tick."""
+    ticks = block["tick"]
+    changes = ticks[1:] != ticks[:-1]
+    if np.count_nonzero(changes) > len(ticks) // 16:
+        places = ticks.astype(np.intp)
+        return lambda amounts: np.bincount(places, amounts, TICKS).astype(np.float64)
+    # Rows in order come in long runs, on which bincount is at its slowest.
+    starts = np.concatenate([[0], np.flatnonzero(changes) + 1])
+
+    def of_runs(amounts: Array | None) -> Array:
+        if amounts is None:
+            return np.bincount(ticks[starts], np.diff(starts, append=len(ticks)), TICKS)
+        return np.bincount(ticks[starts], np.add.reduceat(amounts, starts), TICKS)
+
+    return of_runs
 
 
 def total(values: Array, amounts: Array | None) -> float:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
-from howgood.data.blocks import Array, Block, Column, length, row_count, row_weight, square
+from howgood.data.blocks import Array, Block, Column, by_tick, length, row_count, row_weight, square
 from howgood.data.score_table import Entries, Marks, ScoreTable
 
 T = TypeVar("T")
@@ -28,11 +28,6 @@ class Size(NamedTuple):
     square: float
     units: float
     groups: int | None
-
-    @property
-    def simple(self) -> bool:
-        """Whether the rows are independent and all weigh the same."""
-        return self.groups is None and self.units > self.rows * (1 - 1e-12)
 
     @property
     def rows_per_unit(self) -> float:
@@ -116,7 +111,16 @@ class Dataset(ABC):
     @property
     def dependent(self) -> bool:
         """Whether rows may move together, so that a variance needs each row's influence."""
-        return self.grouped
+        return self.grouped or self.timed
+
+    @property
+    def timed(self) -> bool:
+        return "tick" in self.keys
+
+    @property
+    def simple(self) -> bool:
+        """Whether the rows are independent and all weigh the same."""
+        return not self.dependent and self.size.units > self.size.rows * (1 - 1e-12)
 
     @property
     def weighted(self) -> bool:
@@ -124,7 +128,13 @@ class Dataset(ABC):
 
     def method(self, name: str) -> str:
         """A method's name, with what it allows for in these rows."""
-        return name + ", weighted" * self.weighted + ", by group" * self.grouped
+        allowed = {"weighted": self.weighted, "by group": self.grouped, "in time": self.timed}
+        return ", ".join([name, *(words for words, applies in allowed.items() if applies)])
+
+    @cached_property
+    def weight_by_tick(self) -> Array:
+        found: Array = np.sum(self.collect(lambda b: by_tick(b)(row_weight(b))), axis=0)
+        return found
 
     @cached_property
     def size(self) -> Size:

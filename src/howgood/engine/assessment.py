@@ -13,6 +13,7 @@ from howgood.engine.segments import Segments, periods, segments
 from howgood.engine.settings import Settings
 from howgood.engine.task import Evaluation, S
 from howgood.records import Period, Unscored
+from howgood.stats.clock import clock_for
 from howgood.stats.measure import Measure
 
 
@@ -53,11 +54,20 @@ def _as_expected(name: str, measure: Measure, evaluation: Evaluation[Any]) -> Me
             return value
         return float(min(max(value + honest - flattered, least), most))
 
-    ends = measure.interval_of(moved)(evaluation.task.settings.confidence)
+    level, baseline = evaluation.task.settings.confidence, measure.baseline
     value = None if measure.value is None else moved(measure.value)
-    baseline = measure.baseline and Measure(measure.baseline.value)
-    return Measure(
-        value, baseline, measure.undefined, measure.remark, measure.method, lambda _: ends
+    ends, excess = measure.interval_of(moved)(level), measure.excess and measure.excess(level)
+    if excess and value is not None and measure.value is not None:
+        excess = excess[0] + value - measure.value, excess[1] + value - measure.value
+    tail = measure.tail and measure.tail()
+    return measure._replace(
+        value=value,
+        baseline=baseline and Measure(baseline.value),
+        interval=measure.interval and (lambda _: ends),
+        excess=measure.excess and (lambda _: excess),
+        tail=lambda: tail,
+        influence=None,
+        test=None,
     )
 
 
@@ -78,8 +88,10 @@ class Assessment(Evaluation[S]):
 def assess(loaded: Loaded, settings: Settings) -> list[Assessment[Any]]:
     """One for each model. The last one's rows hold the working columns of them all."""
     models: list[Evaluation[Any]] = []
+    in_time = clock_for(loaded.rows)
+    unscored, unlabelled = (rows and in_time(rows) for rows in (loaded.unscored, loaded.unlabelled))
     for task in pose(loaded.setup, settings):
-        models.append(task.evaluate(models[-1].data if models else loaded.rows))
+        models.append(task.evaluate(models[-1].data if models else in_time(loaded.rows)))
     lead = choose_lead(models)
     return [
         Assessment(
@@ -87,8 +99,8 @@ def assess(loaded: Loaded, settings: Settings) -> list[Assessment[Any]]:
             lead=lead,
             segments=segments(each, lead.metric),
             periods=periods(each, lead.metric),
-            unscored=_with_unscored(each, loaded.unscored) if loaded.unscored else None,
-            unlabelled=loaded.unlabelled,
+            unscored=_with_unscored(each, unscored) if unscored else None,
+            unlabelled=unlabelled,
         )
         for each in models
     ]

@@ -14,7 +14,7 @@ from howgood.engine.settings import as_number
 from howgood.errors import InputError, suggest
 from howgood.records import ComparisonRecord, Difference, Estimate, ReportRecord, Requirement
 from howgood.stats.contrast import rows_to_settle
-from howgood.wording import figures, listed, option, plural, printable, quoted, whole
+from howgood.wording import figures, gained, listed, option, plural, printable, quoted, whole
 
 Status: TypeAlias = Literal["passed", "failed", "inconclusive"]
 
@@ -35,6 +35,10 @@ class Rule(NamedTuple):
     margin: float
     against_model: bool
     """A model that is named "baseline" takes that word's place."""
+
+    @property
+    def against_baseline(self) -> bool:
+        return self.reference is not None and not self.against_model
 
 
 def parse_rule(text: str, task: str, models: Sequence[str] = ()) -> Rule:
@@ -101,21 +105,33 @@ def _meets(value: float, rule: Rule, bound: float) -> bool:
 
 
 def _bound(rule: Rule, estimate: Estimate) -> float | None:
-    if rule.reference is None or rule.against_model:
+    if not rule.against_baseline:
         return rule.margin
     return None if estimate.baseline is None else estimate.baseline + rule.margin
 
 
+def _ends(rule: Rule, estimate: Estimate) -> tuple[float | None, float | None]:
+    """Against the baseline: the value's ends if that stood still, which follow from the gain.
+
+    Reports from before there were gains have only the value's own interval.
+    """
+    gain, mark, sign = estimate.gain, estimate.baseline, rule.metric.direction
+    if not rule.against_baseline or gain is None or mark is None:
+        return estimate.low, estimate.high
+    low, high = (None if end is None else mark + sign * end for end in (gain.low, gain.high))
+    return (low, high) if sign > 0 else (high, low)
+
+
 def _status(rule: Rule, estimate: Estimate, on_value: bool) -> Status:
-    bound = _bound(rule, estimate)
+    bound, (low, high) = _bound(rule, estimate), _ends(rule, estimate)
     if estimate.value is None or bound is None:
         return "failed"
     if on_value:
         return "passed" if _meets(estimate.value, rule, bound) else "failed"
-    if estimate.low is None or estimate.high is None:
-        return "inconclusive"
-    met = _meets(estimate.low, rule, bound) + _meets(estimate.high, rule, bound)
-    return ("failed", "inconclusive", "passed")[met]
+    low, high = -math.inf if low is None else low, math.inf if high is None else high
+    return ("failed", "inconclusive", "passed")[
+        _meets(low, rule, bound) + _meets(high, rule, bound)
+    ]
 
 
 def _judge(
@@ -135,14 +151,14 @@ def _judge(
         message = f"{subject} has no value: {estimate.reason}."
     else:
         likely = f" (likely {interval})" if interval else ""
-        on_baseline = rule.reference is not None and not rule.against_model
-        against = f", and its baseline is {baseline or 'undefined'}" * on_baseline
-        message = f"{subject} is {value}{likely}{against}."
+        against = f", and its baseline is {baseline or 'undefined'}"
+        against += f": {gained(estimate.gain, share=share)}" if estimate.gain else ""
+        message = f"{subject} is {value}{likely}{against * rule.against_baseline}."
     target = f"min_{rule.metric.name}"
     if status == "inconclusive" and report.decision and report.decision.rule == target:
         message += f" The cut aims at {option(target)}, so set that further from the requirement."
     elif status == "inconclusive" and estimate.value is not None and bound is not None:
-        end = estimate.low if bound < estimate.value else estimate.high
+        end = _ends(rule, estimate)[bound >= estimate.value]
         if end is not None:
             distance, reach = abs(bound - estimate.value), abs(end - estimate.value)
             needed = rows_to_settle(report.rows.used, distance, reach, report.confidence)
@@ -152,6 +168,10 @@ def _judge(
     if report.unscored and overturned and estimate.value is not None and status != "inconclusive":
         status, rows = "inconclusive", plural(report.unscored.rows, "row")
         message += f" The {rows} with no prediction could overturn that."
+    limiting = [code for code, check in report.checks.items() if check.limits]
+    if limiting and rule.against_baseline and status == "passed":
+        status = "inconclusive"
+        message += f" But {listed(limiting)} failed, so that baseline may be too easy."
     return Requirement(
         rule=rule.text, status=status, message=printable(message), rows_needed=needed
     )

@@ -54,6 +54,14 @@ class Metric:
         """What it needs, where it was not measured."""
         return self.needs.options if self.needs else "to be among --metrics"
 
+    @property
+    def direction(self) -> int:
+        return {"higher": 1, "lower": -1, "zero": 0}[self.better]
+
+    @property
+    def perfect(self) -> float:
+        return self.bounds[1] if self.better == "higher" else 0.0
+
     def shown(self, value: float) -> str:
         """A value without an interval, as it stands in a sentence."""
         return percent(value) if self.share else number(value)

@@ -198,7 +198,7 @@ class Task(ABC, Generic[S]):
         """The columns that measuring reads."""
         model = self.model
         outputs = {model.prediction or "", model.score or "", *model.class_scores} - {""}
-        return outputs | {"truth", "weight", "count", "group", *COSTS}
+        return outputs | {"truth", "weight", "count", "group", "tick", *COSTS}
 
 
 def measure(summary: Summary, metrics: Iterable[Metric]) -> dict[str, Measure]:
@@ -208,7 +208,8 @@ def measure(summary: Summary, metrics: Iterable[Metric]) -> dict[str, Measure]:
     def once(metric: Metric) -> Measure:
         if (key := id(metric.estimator)) not in found:
             try:
-                found[key] = metric.estimator.measure(summary, metric.bounds)
+                own = metric.estimator.measure(summary, metric.bounds)
+                found[key] = own._replace(direction=metric.direction)
             except Undefined as why:
                 found[key] = Measure(undefined=why.with_traceback(None))
         return found[key]

@@ -5,11 +5,10 @@ from typing import Any
 from howgood.engine.assessment import Assessment
 from howgood.engine.check import CHECKS
 from howgood.engine.metric import Metric
-from howgood.engine.task import Stated
-from howgood.records import Check, Level, Verdict
-from howgood.stats.contrast import contrast
+from howgood.engine.task import Claim, Stated
+from howgood.records import Check, Estimate, Level, Verdict
 from howgood.stats.measure import Measure
-from howgood.wording import figures, likely, plural
+from howgood.wording import figures, gained, likely, plural
 
 MOST_SENTENCES = 4
 _OPENINGS: dict[Level, str] = {
@@ -28,23 +27,45 @@ def level_of(metric: Metric, measure: Measure, confidence: float) -> Level:
         return "no_better" if own_doing else "inconclusive"
     if not metric.beats(measure.value, mark):
         return "no_better"
-    gain = contrast(measure, baseline, confidence)
-    clear = all(end is not None and metric.beats(mark + end, mark) for end in (gain.low, gain.high))
+    gain = measure.gain(confidence)
+    clear = gain and gain.low is not None and metric.beats(mark + metric.direction * gain.low, mark)
     return "beats_baseline" if clear else "inconclusive"
 
 
+def is_slight(metric: Metric, measure: Measure) -> bool:
+    """Whether the gain is under a twentieth of the way to perfect, and a fifth of the baseline."""
+    if measure.value is None or not measure.baseline or (mark := measure.baseline.value) is None:
+        return False
+    perfect = metric.perfect if measure.perfect is None else measure.perfect
+    return abs(measure.value - mark) * (1 + 1e-9) < min(abs(perfect - mark) / 20, abs(mark) / 5)
+
+
+def _looks_clear(metric: Metric, estimate: Estimate) -> bool:
+    """What a reader would conclude from the value's own interval."""
+    mark, worst = estimate.baseline, estimate.low if metric.better == "higher" else estimate.high
+    return mark is not None and worst is not None and metric.beats(worst, mark)
+
+
 def verdict_on(found: Assessment[Any], checks: dict[str, Check]) -> Verdict:
-    lead, (level, sentences) = found.lead, _judged(found, checks)
-    text = " ".join(sentences)
+    lead, task = found.lead, found.task
+    claim = task.claim(found, lead.metric)
+    slight = is_slight(task.metrics[lead.metric], claim.measure)
+    level, sentences = _judged(found, claim, checks, slight=slight)
     return Verdict(
-        level=level, text=text, lead_metric=lead.metric, why=lead.why, headline=lead.headline
+        level=level,
+        text=" ".join(sentences),
+        lead_metric=lead.metric,
+        why=lead.why,
+        headline=lead.headline,
+        barely=slight and level == "beats_baseline",
     )
 
 
-def _judged(found: Assessment[Any], checks: dict[str, Check]) -> tuple[Level, list[str]]:
-    task, name, unscored = found.task, found.lead.metric, found.unscored
-    metric, claim = task.metrics[name], task.claim(found, name)
-    confidence = task.settings.confidence
+def _judged(
+    found: Assessment[Any], claim: Claim, checks: dict[str, Check], *, slight: bool
+) -> tuple[Level, list[str]]:
+    task, name = found.task, found.lead.metric
+    metric, confidence = task.metrics[name], task.settings.confidence
     estimate = claim.measure.estimate(confidence)
     level, against = level_of(metric, claim.measure, confidence), metric.estimator.against
     figure, whose = f"its {metric.spoken} has no value, because {estimate.reason}", ""
@@ -59,28 +80,39 @@ def _judged(found: Assessment[Any], checks: dict[str, Check]) -> tuple[Level, li
         face_value = f"Taken at face value, {figure}{whose}."
         return "untrustworthy", ["Do not trust these figures.", voided[0], face_value]
 
-    first, qualified = claim.comes_first, False
-    if level == "beats_baseline" and claim.doubt:
-        level, figure, qualified = "inconclusive", f"{figure}, but {claim.doubt}", True
-    judgement = f"{_OPENINGS[level]} {against}: {figure}."
-    if unscored and level != "inconclusive":
-        extremes = [(metric, unscored.worst[name]), (metric, unscored.best[name])]
-        if level == "beats_baseline" and (witness := task.witnesses.get(name)):
-            extremes.append((task.metrics[witness], unscored.worst[witness]))
-        if any(level_of(*each, confidence) != level for each in extremes):
-            level, first, qualified = "inconclusive", True, True
-            rows = plural(unscored.data.size.rows, "row")
-            judgement = (
-                f"The {rows} with no prediction could overturn the "
-                f"result: on the rest, {figure}{whose}."
-            )
-            failed.pop("missing-rows", None)
-
+    beats, first, rider = level == "beats_baseline", claim.comes_first, ""
+    if beats and claim.doubt:
+        level, rider = "inconclusive", f", but {claim.doubt}"
+    elif estimate.gain and beats != _looks_clear(metric, estimate):
+        rider = f", {gained(estimate.gain, share=metric.share)} on the same rows"
+    opening = "The model barely beats" if slight and level == "beats_baseline" else _OPENINGS[level]
+    judgement = f"{opening} {against}: {figure}{rider}."
     urgent = sorted((c for c in failed if CHECKS[c].urgency), key=lambda c: -CHECKS[c].urgency)
+    limiting = [code for code, check in failed.items() if check.limits]
+    if doubted := bool(level != "inconclusive" and _unscored_could_overturn(found, level)):
+        rows = plural(found.unscored.data.size.rows if found.unscored else 0, "row")
+        judgement = f"The {rows} with no prediction could overturn the result: on the rest, "
+        urgent = [code for code in urgent if code != "missing-rows"]
+    elif doubted := bool(level == "beats_baseline" and limiting):
+        judgement, urgent = "The overall result may mislead: over all the rows, ", limiting
+    if doubted:
+        level, first, judgement = "inconclusive", True, f"{judgement}{figure}{whose}."
+
     warnings = [failed[code].finding for code in urgent[:1]]
     room = MOST_SENTENCES - 1 - len(warnings)
     details = task.sentences(found, name, room)[:room]
-    if any(isinstance(each, Stated) for each in details) and not qualified:
-        judgement = f"{_OPENINGS[level]} {against}."
+    if any(isinstance(each, Stated) for each in details) and not (doubted or rider):
+        judgement = f"{opening} {against}."
     details = details or [f"That is measured on {plural(found.data.size.rows, 'row')}."]
     return level, [judgement, *details, *warnings] if first else [*details, judgement, *warnings]
+
+
+def _unscored_could_overturn(found: Assessment[Any], level: Level) -> bool:
+    task, name, unscored = found.task, found.lead.metric, found.unscored
+    if unscored is None:
+        return False
+    extremes = [(name, unscored.worst), (name, unscored.best)]
+    if level == "beats_baseline" and (witness := task.witnesses.get(name)):
+        extremes.append((witness, unscored.worst))
+    confidence = task.settings.confidence
+    return any(level_of(task.metrics[x], of[x], confidence) != level for x, of in extremes)

@@ -29,7 +29,10 @@ class Rows(Record, frozen=True, kw_only=True):
 
 
 class Verdict(Record, frozen=True, kw_only=True):
-    """`why` explains the choice of lead metric. `headline` lists the metrics to show first."""
+    """`why` explains the choice of lead metric. `headline` lists the metrics to show first.
+
+    `barely` says that the baseline is beaten, but by little.
+    """
 
     level: Level
     text: str
@@ -37,6 +40,7 @@ class Verdict(Record, frozen=True, kw_only=True):
     why: str = ""
     headline: tuple[str, ...] = ()
     winner: str | None = None
+    barely: bool = False
 
 
 class Confusion(Record, frozen=True, kw_only=True):

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from howgood.data.blocks import Array, Block, Column, row_count, row_weight, square, sums_by
-from howgood.data.dataset import Dataset
+from howgood.data.blocks import TICKS, Array, Block, Column, row_count, row_weight, square, sums_by
+from howgood.data.dataset import Dataset, Size
+from howgood.stats.streaks import Variance, in_time
 
 _FEW_CELLS = 8
 _MANY_CELLS = 1 << 14
@@ -50,10 +51,53 @@ def _sums(codes: Array, amounts: Array | None, cells: int) -> Array:
     return sums_by(codes.astype(np.intp, copy=False), amounts, cells)
 
 
-def group_products(data: Dataset, cell: Column, cells: int) -> Array:
+class Together(NamedTuple):
+    """How the rows of a table's cells move together, in groups and in time."""
+
+    size: Size
+    products: Array | None = None
     """For each two cells, the sum over groups of the product of the group's totals in them."""
-    parts = data.group_totals(
-        lambda block: (cell(block), row_weight(block)), cells, lambda t: t.T @ t
-    )
-    products: Array = np.sum(parts, axis=0)
-    return products
+    by_tick: Array | None = None
+    """Each cell's weight at each tick."""
+
+    @staticmethod
+    def of(data: Dataset, cell: Column, cells: int) -> "Together":
+        products = ticks = None
+        if data.grouped:
+            parts = data.group_totals(lambda b: (cell(b), row_weight(b)), cells, lambda t: t.T @ t)
+            products = np.sum(parts, axis=0)
+        if data.timed:
+            parts = data.collect(
+                lambda b: np.bincount(b["tick"] * cells + cell(b), row_weight(b), TICKS * cells)
+            )
+            ticks = np.sum(parts, axis=0, dtype=np.float64).reshape(TICKS, cells)
+        return Together(data.size, products, ticks)
+
+    def turned(self) -> "Together":
+        """With the cells in the opposite order."""
+        products, ticks = self.products, self.by_tick
+        return Together(
+            self.size,
+            None if products is None else products[::-1, ::-1],
+            None if ticks is None else ticks[:, ::-1],
+        )
+
+    def in_time(self, slopes: Array, by_row: float, variance: float) -> Variance:
+        """Add what time brings to the variance of a sum with these slopes by cell."""
+        if self.by_tick is None:
+            return Variance(variance, self.size.degrees)
+        weights = self.by_tick @ bearing(slopes)
+        return in_time(variance, by_row, self.by_tick @ slopes, weights, self.size)
+
+    def variance(self, slopes: Array, square: Array) -> Variance:
+        """Of a sum with these slopes by cell. It is never below that of independent rows."""
+        variance = by_row = float(slopes**2 @ square)
+        if self.products is not None:
+            variance = max(by_row, float(slopes @ self.products @ slopes) * self.size.bessel)
+        return self.in_time(slopes, by_row, variance)
+
+
+def bearing(slopes: Array) -> Array:
+    """Which cells have an effect."""
+    found: Array = np.abs(slopes) > 1e-9 * np.abs(slopes).max()
+    return found

@@ -8,9 +8,10 @@ from msgspec.structs import replace
 
 from howgood.data.dataset import Dataset
 from howgood.records import Difference
+from howgood.stats.gains import combined
 from howgood.stats.intervals import critical
 from howgood.stats.measure import NO_INTERVAL, TOO_LARGE, Measure
-from howgood.stats.moments import spread_of
+from howgood.stats.moments import Spread, spread_of
 
 POWER = 0.8
 
@@ -21,34 +22,31 @@ def contrast(a: Measure, b: Measure, level: float, data: Dataset | None = None) 
         return Difference(reason=(a if a.value is None else b).reason)
     value, found = a.value - b.value, None
     if data is None:
-        # Newcombe's square-and-add. With no interval, as a baseline has none, `b` is exact.
-        ours, theirs = a.bounds(level), b.bounds(level) if b.interval else (b.value, b.value)
-        if ours and theirs:
-            down = math.hypot(a.value - ours[0], theirs[1] - b.value)
-            up = math.hypot(ours[1] - a.value, b.value - theirs[0])
-            found = Difference(value=value, low=value - down, high=value + up)
+        ends = combined(a, b, lambda: 0.0)(level)
+        if ends and math.isfinite(ends[1] - ends[0]):
+            found = Difference(value=value, low=ends[0], high=ends[1])
     elif data.size.varies:
         found = (a.test or paired_t)(a, b, value, data, level)
     return found or Difference(value=value, reason=NO_INTERVAL)
 
 
-def paired_variance(a: Measure, b: Measure, data: Dataset) -> float | None:
-    """The sum of the squares of each unit's influence on the difference."""
+def paired_spread(a: Measure, b: Measure, data: Dataset) -> Spread | None:
+    """Of each unit's influence on the difference."""
     ours, theirs = a.influence, b.influence
     if ours is None or theirs is None:
         return None
-    return spread_of(data, lambda block: ours(block) - theirs(block)).second
+    return spread_of(data, lambda block: ours(block) - theirs(block))
 
 
 def paired_t(
     a: Measure, b: Measure, value: float, data: Dataset, level: float, *, of_ranks: bool = False
 ) -> Difference | None:
     """With ranks, to see no variation does not make a difference certain."""
-    variance, size = paired_variance(a, b, data), data.size
-    if variance is None or (of_ranks and value and not variance):
+    spread, size = paired_spread(a, b, data), data.size
+    if spread is None or (of_ranks and value and not spread.second):
         return None
-    degrees = max(size.units - 1, 1)
-    return t_test(value, variance * size.bessel, degrees, level, data.method("paired t"))
+    degrees = max(min(size.units - 1, spread.degrees), 1)
+    return t_test(value, spread.second * size.bessel, degrees, level, data.method("paired t"))
 
 
 def rows_to_settle(rows: int, difference: float, reach: float, level: float) -> int | None:

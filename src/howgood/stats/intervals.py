@@ -5,7 +5,7 @@ from functools import lru_cache
 from statistics import NormalDist
 
 from howgood.data.dataset import Size
-from howgood.stats.measure import Interval
+from howgood.stats.measure import Bounds, Interval
 from howgood.stats.moments import Spread
 
 
@@ -45,30 +45,26 @@ def on_logit_scale(value: float, error: float, z: float) -> tuple[float, float]:
     return value / (value + (1 - value) * stretch), value / (value + (1 - value) / stretch)
 
 
-def hall(value: float, spread: Spread, size: Size, *, positive: bool) -> Interval:
+def hall(value: float, spread: Spread, size: Size, level: float, *, positive: bool) -> Bounds:
     """Hall's (1992) interval for a mean, with degrees of freedom cut down by heavy tails."""
-    error = math.sqrt(spread.second * size.bessel)
-    skew, degrees = 0.0, max(size.units - 1, 1.0)
+    error, skew = math.sqrt(spread.second * size.bessel), 0.0
+    degrees = upper_degrees = max(min(size.units - 1, spread.degrees), 1.0)
     if 1e-140 < spread.second < 1e140:
         skew = spread.third / spread.second**1.5
         # Satterthwaite: the variance of the variance says how many rows it really rests on.
         unevenness = spread.fourth / spread.second**2 - 1 / size.units
         if positive and unevenness > 0:
-            degrees = max(min(degrees, 2 / unevenness), 1.0)
+            upper_degrees = max(min(degrees, 2 / unevenness), 1.0)
 
     def untransformed(t: float) -> float:
         if abs(skew) < 1e-5:
             return t - skew * (t * t / 3 + 1 / 6)
         return 3 / skew * (math.cbrt(1 + skew * (t - skew / 6)) - 1)
 
-    def interval(level: float) -> tuple[float, float] | None:
-        if not size.varies:
-            return None
-        low = value - error * untransformed(critical(level, max(size.units - 1, 1.0)))
-        high = value - error * untransformed(-critical(level, degrees))
-        if positive and value:
-            # A mean of losses is at least as uncertain upwards as its logarithm implies.
-            high = max(high, value * math.exp(min(critical(level, degrees) * error / value, 3)))
-        return (max(low, 0.0) if positive else low), high
-
-    return interval
+    upper = critical(level, upper_degrees)
+    low = value - error * untransformed(critical(level, degrees))
+    high = value - error * untransformed(-upper)
+    if positive and value:
+        # A mean of losses is at least as uncertain upwards as its logarithm implies.
+        high = max(high, value * math.exp(min(upper * error / value, 3)))
+    return (max(low, 0.0) if positive else low), high

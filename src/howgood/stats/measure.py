@@ -6,12 +6,13 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from howgood.data.blocks import Column, length
+from howgood.data.blocks import Array, Block, Column, length
 from howgood.data.dataset import Dataset
-from howgood.records import Difference, Estimate
+from howgood.records import Difference, Estimate, Gain
 
 Bounds: TypeAlias = tuple[float, float]
 Interval: TypeAlias = Callable[[float], Bounds | None]
+"""From a confidence level to the ends. One that the rows cannot bound is infinite."""
 PairedTest: TypeAlias = Callable[["Measure", "Measure", float, Dataset, float], Difference | None]
 """Takes two measures, their difference, the rows that they share and the confidence level."""
 
@@ -20,6 +21,7 @@ Cause: TypeAlias = Literal["rows", "model", "input"]
 
 TOO_LARGE = "the numbers are too large to work with"
 NO_INTERVAL = "these rows cannot give an interval"
+NO_BOUND = "the largest errors so dwarf the rest that these rows cannot bound how bad it may be"
 
 
 class Undefined(ArithmeticError):
@@ -40,7 +42,7 @@ def ratio(part: Any, whole: Any, text: str, cause: Cause = "rows") -> Any:
 class Measure(NamedTuple):
     value: float | None = None
     baseline: "Measure | None" = None
-    """The same metric of a rule without a model. It has no interval of its own."""
+    """The same metric of a rule without a model. Reports give no interval for it."""
     undefined: Undefined | None = None
     remark: str | None = None
     """What a value leaves out."""
@@ -50,6 +52,14 @@ class Measure(NamedTuple):
     """The value's change for each unit of weight added to a row. It may be sent to a worker."""
     test: PairedTest | None = None
     """The estimator's own paired test, where that is better than a t test on influences."""
+    excess: Interval | None = None
+    """Of the value minus the baseline, paired. Without one, the baseline is exact."""
+    direction: int = 0
+    """1 where higher is better, -1 where lower is, and 0 where no gain is reported."""
+    perfect: float | None = None
+    """The value without mistakes, where that is not the metric's usual best."""
+    tail: Callable[[], Any] | None = None
+    """Finds the `Tail` of the loss that it rests on, if that may be heavy."""
 
     @property
     def reason(self) -> str | None:
@@ -60,19 +70,22 @@ class Measure(NamedTuple):
         """Whether the model gives the outputs that the metric needs."""
         return self.undefined is None or self.undefined.cause != "input"
 
-    def bounds(self, level: float) -> Bounds | None:
+    def ends(self, level: float) -> Bounds | None:
+        """The interval, of which one end may be infinite."""
         if self.value is None or self.interval is None:
             return None
-        ends = self.interval(level)
-        if ends is None or not (math.isfinite(ends[0]) and math.isfinite(ends[1])):
-            return None
-        return float(min(ends[0], self.value)), float(max(ends[1], self.value))
+        return _around(self.value, self.interval(level))
+
+    def bounds(self, level: float) -> Bounds | None:
+        """The interval, if it has both ends."""
+        ends = self.ends(level)
+        return ends if ends and math.isfinite(ends[0]) and math.isfinite(ends[1]) else None
 
     def interval_of(self, convert: Callable[[float], float]) -> Interval:
         """The interval of a monotone function of the value."""
 
         def interval(level: float) -> Bounds | None:
-            ends = self.bounds(level)
+            ends = self.ends(level)
             return ends and (min(map(convert, ends)), max(map(convert, ends)))
 
         return interval
@@ -81,11 +94,42 @@ class Measure(NamedTuple):
         """The measure with a note, before its method, of how its rows were come by."""
         return self._replace(method=self.method and f"{means}; {self.method}")
 
+    def gain(self, level: float) -> Gain | None:
+        return self._gain(level, None if self.excess else self.ends(level))
+
+    def _gain(self, level: float, own: Bounds | None) -> Gain | None:
+        mark, sign = self.baseline.value if self.baseline else None, self.direction
+        if self.value is None or mark is None or not (sign and math.isfinite(self.value - mark)):
+            return None
+        value = self.value - mark
+        if self.excess is None:
+            ends = own and (own[0] - mark, own[1] - mark)
+        else:
+            ends = _around(value, self.excess(level)) if self.interval else None
+        if ends is None:
+            return Gain(sign * value + 0.0)
+        low, high = ends[::sign]
+        return Gain(sign * value + 0.0, _finite(sign * low + 0.0), _finite(sign * high + 0.0))
+
     def estimate(self, level: float) -> Estimate:
-        baseline = self.baseline.value if self.baseline else None
-        if bounds := self.bounds(level):
-            return Estimate(self.value, *bounds, self.method, baseline, self.reason)
-        return Estimate(self.value, baseline=baseline, reason=self.reason or NO_INTERVAL)
+        baseline, ends = self.baseline.value if self.baseline else None, self.ends(level)
+        gain = self._gain(level, ends)
+        low, high = map(_finite, ends) if ends else (None, None)
+        if low is not None and high is not None:
+            return Estimate(self.value, low, high, self.method, baseline, self.reason, gain)
+        if ends and self.tail and (tail := self.tail()) and tail.endless:
+            return Estimate(self.value, low, high, self.method, baseline, NO_BOUND, gain)
+        return Estimate(self.value, None, None, None, baseline, self.reason or NO_INTERVAL, gain)
+
+
+def _around(value: float, ends: Bounds | None) -> Bounds | None:
+    if ends is None or math.isnan(ends[0]) or math.isnan(ends[1]):
+        return None
+    return float(min(ends[0], value)), float(max(ends[1], value))
+
+
+def _finite(value: float) -> float | None:
+    return value if math.isfinite(value) else None
 
 
 def point(value: float, baseline: Measure | None = None) -> Measure:
@@ -107,4 +151,8 @@ def attempt(formula: Callable[[Any], float], of: Any, baseline: Measure | None =
 
 def constant(value: float) -> Measure:
     """A value that is the same on any rows."""
-    return Measure(value, influence=lambda block: np.zeros(length(block)))
+    return Measure(value, influence=no_influence)
+
+
+def no_influence(block: Block) -> Array:
+    return np.zeros(length(block))

@@ -1,14 +1,30 @@
 """Means over rows, and how far the sampled units move them."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
-from howgood.data.blocks import Array, Block, Column, dot, row_count, row_weight, times, total
+from howgood.data.blocks import (
+    Array,
+    Block,
+    Column,
+    by_tick,
+    dot,
+    length,
+    row_count,
+    row_weight,
+    sliced,
+    times,
+    total,
+)
 from howgood.data.dataset import Dataset
+from howgood.stats.streaks import in_time
+
+_PIECE = 1 << 16
+_ROWS_WITHOUT_SKEW = 100_000
+_EVEN = 1e-3
 
 
 class Spread(NamedTuple):
@@ -20,16 +36,29 @@ class Spread(NamedTuple):
     degrees: float = math.inf
     """Of freedom. Only groups and times limit them."""
 
+    @property
+    def even(self) -> bool:
+        """Whether so many units share the variance that no one of them matters."""
+        return self.fourth <= _EVEN * self.second * self.second
 
-@dataclass(frozen=True)
+
+class OfRows(NamedTuple):
+    """The spread of an influence as if the rows were independent, and its total at each tick."""
+
+    spread: Spread
+    by_tick: Array | None = None
+
+
+@dataclass(frozen=True, eq=False)
 class Mean:
     """A mean over the rows. Called on a block, it gives each row's influence on that mean."""
 
     values: Column
     value: float
     weight: float
-    spread: Spread | None = None
+    of_rows: OfRows | None = None
     """Known where it could be had in the same pass as the mean."""
+    rival: "Rival | None" = field(default=None, repr=False)
 
     def __call__(self, block: Block) -> Array:
         centred: Array = self.values(block) - self.value
@@ -37,32 +66,116 @@ class Mean:
         return centred
 
 
-def block_moments(values: Array, block: Block) -> list[float]:
-    """The values' total and, for independent rows, their number and central moments."""
-    amounts = row_weight(block)
-    summed = total(values, amounts)
-    if "weight" in block or "group" in block:
-        return [summed]
-    rows = len(values) if amounts is None else float(amounts.sum())
-    # Rebinding frees the old array; with three alive, malloc returns and refetches their pages.
-    values = values - summed / rows
-    return [summed, rows, *_powers(values, amounts)]
+class Rival(NamedTuple):
+    """A baseline's mean, with what the model's pass found of its influences."""
+
+    mean: Mean
+    second: float
+    product: float
+    """Of its influence and the model's, summed over the rows."""
+    by_tick: Array | None
 
 
-def merged_mean(values: Column, moments: Sequence[Sequence[float]], data: Dataset) -> Mean:
-    """The mean from each block's `block_moments`, which are shifted to the common centre."""
-    sums, *central = np.array(moments).T
-    weight = data.size.weight
-    value = float(sums.sum()) / weight + 0.0
-    if not central:
-        return Mean(values, value, weight)
-    rows, second, third, fourth = central
-    shift = sums / rows - value
-    fourth = fourth + 4 * shift * third + 6 * shift**2 * second + rows * shift**4
-    third = third + 3 * shift * second + rows * shift**3
-    second = second + rows * shift**2
-    powers = (float(each.sum()) / weight**k for k, each in enumerate((second, third, fourth), 2))
-    return Mean(values, value, weight, Spread(*powers))
+@dataclass(frozen=True)
+class Blend:
+    """The influence on a sum of multiples of estimates."""
+
+    parts: tuple[tuple[float, Column], ...]
+
+    def __call__(self, block: Block) -> Array:
+        (factor, first), *rest = self.parts
+        found: Array = first(block) * factor
+        for factor, other in rest:
+            found += other(block) * factor
+        return found
+
+    @property
+    def value(self) -> float:
+        """The sum itself, so far as it is made of means."""
+        return sum(factor * each.value for factor, each in self.parts if isinstance(each, Mean))
+
+
+def blend(*parts: tuple[float, Column]) -> Blend:
+    flat = (
+        (factor * inner, each)
+        for factor, part in parts
+        for inner, each in (part.parts if isinstance(part, Blend) else [(1.0, part)])
+    )
+    return Blend(tuple(flat))
+
+
+def mean_of(data: Dataset, values: Column) -> Mean:
+    sums = data.collect(lambda block: total(values(block), row_weight(block)))
+    return Mean(values, float(np.sum(sums)) / data.size.weight, data.size.weight)
+
+
+def pieces(block: Block) -> list[Block]:
+    """Short enough for several working arrays to stay in cache."""
+    rows = length(block)
+    if rows <= _PIECE:
+        return [block]
+    numbers = {key: column for key, column in block.items() if isinstance(column, np.ndarray)}
+    return [sliced(numbers, slice(at, at + _PIECE)) for at in range(0, rows, _PIECE)]
+
+
+def spread_of(data: Dataset, influence: Column) -> Spread:
+    """Allows for weights, groups and time."""
+    if data.grouped:
+        parts = data.group_totals(
+            lambda block: (None, times(influence(block), row_weight(block))),
+            1,
+            lambda totals: powers(totals[:, 0], None),
+        )
+        spread = Spread(*np.sum(parts, axis=0).tolist())._replace(degrees=data.size.degrees)
+        if not data.timed:
+            return spread
+    rows = _known(influence, data) or _of_rows(data, influence)
+    spread = spread if data.grouped else rows.spread
+    if rows.by_tick is None or not spread.second:
+        return spread
+    found = in_time(spread.second, rows.spread.second, rows.by_tick, data.weight_by_tick, data.size)
+    # Its shape is taken to be that of so many times fewer independent units.
+    growth = min(found.value / spread.second, data.size.units)
+    scale = found.value / spread.second
+    return Spread(
+        found.value,
+        spread.third * scale**1.5 * growth**0.5,
+        spread.fourth * scale**2 * growth,
+        found.degrees,
+    )
+
+
+def _of_rows(data: Dataset, influence: Column) -> OfRows:
+    def of_piece(block: Block) -> Array:
+        values, count = times(influence(block), block.get("weight")), row_count(block)
+        found = np.array(powers(values, count))
+        if "tick" not in block:
+            return found
+        return np.concatenate([found, by_tick(block)(times(values, count))])
+
+    parts = data.collect(lambda block: np.sum([*map(of_piece, pieces(block))], axis=0))
+    sums = np.sum(parts, axis=0)
+    return OfRows(Spread(*sums[:3].tolist()), sums[3:] if data.timed else None)
+
+
+def _known(influence: Column, data: Dataset) -> OfRows | None:
+    """Without a pass: a mean's, or that of its blend with its rival where skew is negligible."""
+    if isinstance(influence, Mean):
+        return influence.of_rows
+    if not isinstance(influence, Blend) or data.size.rows < _ROWS_WITHOUT_SKEW:
+        return None
+    match influence.parts:
+        case (ours, Mean(of_rows=OfRows() as own, rival=Rival() as rival)), (theirs, other):
+            if other is not rival.mean or not own.spread.even:
+                return None
+            apart = ours * ours * own.spread.second + theirs * theirs * rival.second
+            second = apart + 2 * ours * theirs * rival.product
+            if not second > 1e-5 * apart:  # the two are so alike that rounding is all that is left
+                return None
+            if own.by_tick is None or rival.by_tick is None:
+                return OfRows(Spread(second, 0.0, 0.0))
+            return OfRows(Spread(second, 0.0, 0.0), ours * own.by_tick + theirs * rival.by_tick)
+    return None
 
 
 def extremes(data: Dataset, values: Column) -> tuple[float, float]:
@@ -76,23 +189,7 @@ def extremes(data: Dataset, values: Column) -> tuple[float, float]:
     return min(least), max(greatest)
 
 
-def spread_of(data: Dataset, influence: Column) -> Spread:
-    if isinstance(influence, Mean) and influence.spread:
-        return influence.spread
-    if data.grouped:
-        parts = data.group_totals(
-            lambda block: (None, times(influence(block), row_weight(block))),
-            1,
-            lambda totals: _powers(totals[:, 0], None),
-        )
-    else:
-        parts = data.collect(
-            lambda block: _powers(times(influence(block), block.get("weight")), row_count(block))
-        )
-    return Spread(*np.sum(parts, axis=0).tolist())._replace(degrees=data.size.degrees)
-
-
-def _powers(values: Array, count: Array | None) -> tuple[float, float, float]:
+def powers(values: Array, count: Array | None) -> tuple[float, float, float]:
     squares = values * values
     counted = times(squares, count)
     return float(counted.sum()), dot(counted, values), dot(counted, squares)

@@ -147,9 +147,9 @@ def _adjusted(
         )
     if not len(splits[0].train):
         return found, [*notes, "Without training rows, the baselines come from the test rows."]
-    baselines = from_training.trained_baselines(study, splits, found[0].task)
+    baselines = from_training.trained_baselines(study, splits, found[0])
     found = [from_training.with_baselines(study, splits, each, baselines) for each in found]
-    if (baselines.get("r2") or 0.0) < -0.1:
+    if "r2" in baselines.measures and (baselines.measures["r2"].value or 0.0) < -0.1:
         notes.append(
             "The baselines are fitted on the training rows, whose mean does worse here than "
             "the held-out rows' own. A model can beat them with an R-squared below 0."

@@ -14,7 +14,7 @@ from howgood.tasks.classification.counts import Counts, Stakes, gradient
 @pytest.mark.parametrize("cells", [(50.0, 9.0, 4.0, 17.0), (6.0, 3.0, 11.0, 40.0)])
 def test_complex_steps_give_the_true_slopes(metric, cells):
     counts = Counts(*cells, Stakes(2.0, 1.0, 5.0, 0.5, 1.0))
-    for formula in (metric.estimator.value, metric.estimator.baseline):
+    for formula in filter(callable, (metric.estimator.value, metric.estimator.baseline)):
         up, down = (
             np.array([formula(counts.with_cells(cells + step)) for step in np.eye(4) * size])
             for size in (1e-4, -1e-4)

@@ -7,7 +7,7 @@ import numpy as np
 from howgood.data.blocks import Column
 from howgood.data.dataset import Dataset
 from howgood.engine.settings import Settings
-from howgood.stats.cells import group_products
+from howgood.stats.cells import Together
 from howgood.stats.ranking import Ranking
 from howgood.tasks.binary.crossfit import cross_fitted
 from howgood.tasks.binary.metrics import FORMULAS
@@ -52,9 +52,9 @@ def flag(
         at_target = Pinned(FORMULAS[point.rule.removeprefix("min_")], rate)
     if on and point.objective and (pooled := cross_fitted(data, on, point.objective)):
         held_out = pooled.counts(point.affordable)
-    products = group_products(data, cell_of(column), 4) if data.grouped else None
+    together = Together.of(data, cell_of(column), 4) if data.dependent else None
     flags = Flags(column, counts, at_capacity or at_target, bool(on and point.objective))
-    table = Table(counts, cells, data, products, at_capacity)
+    table = Table(counts, cells, data, together, at_capacity)
     return Flagged(point, outcome, table, flags, held_out)
 
 

@@ -4,11 +4,12 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from howgood.engine.metric import Metric, Needs
-from howgood.stats.measure import Bounds, Measure, ratio
-from howgood.stats.moments import Mean, spread_of
-from howgood.tasks.binary.outcomes import cost_columns, cost_of_rows
+from howgood.stats.gains import paired_by_rows
+from howgood.stats.measure import Bounds, Measure, point, ratio
+from howgood.stats.moments import Mean, mean_of, spread_of
+from howgood.tasks.binary.outcomes import cost_at_random, cost_columns, cost_of_rows
 from howgood.tasks.classification import metrics as shared
-from howgood.tasks.classification.counts import Counts, gradient
+from howgood.tasks.classification.counts import Counts, Sampling, gradient
 from howgood.tasks.classification.metrics import ONE_CLASS, RANDOM_FLAGS, SAMPLE, proportion
 from howgood.tasks.classification.of_counts import OfCounts
 
@@ -109,19 +110,31 @@ def _cost(c: Counts) -> float:
     return (c.fp * each.false_positive + c.fn * each.false_negative - c.tp * each.benefit) / c.total
 
 
+def _cost_of_rule(c: Counts) -> float:
+    share = c.stakes.flagged_by_rule
+    cells = (rows * part for rows in (c.negatives, c.positives) for part in (1 - share, share))
+    return _cost(c.with_cells(cells))
+
+
 @dataclass(frozen=True)
 class _OfCosts(OfCounts):
     """Costs that differ from row to row vary more than the table of counts shows."""
 
     def measure(self, summary: Any, bounds: Bounds) -> Measure:
         (table, flags), settings = summary.table(), summary.task.settings
+        data, counts = table.data, table.assumed or table.counts
+        perfect = -counts.stakes.benefit * counts.positives / counts.total
         if not cost_columns(settings):
-            return super().measure(summary, bounds)
-        size = table.data.size
-        costs = Mean(cost_of_rows(flags.column, settings), self.value(flags.counts), size.weight)
-        by_rows = spread_of(table.data, costs).second * size.bessel
+            return super().measure(summary, bounds)._replace(perfect=perfect)
+        costs = Mean(
+            cost_of_rows(flags.column, settings), self.value(flags.counts), data.size.weight
+        )
+        spread = spread_of(data, costs)
         by_cells = float(gradient(self.value, flags.counts) ** 2 @ table.cells.weight)
-        return self.on(table, bounds, by_cells and by_rows / by_cells)._replace(influence=costs)
+        least = Sampling(by_cells and spread.second * data.size.bessel / by_cells, spread.degrees)
+        found = self.on(table, bounds, least)._replace(influence=costs, perfect=perfect)
+        rule = mean_of(data, cost_at_random(flags.counts.stakes.flagged_by_rule, settings))
+        return paired_by_rows(found, point(rule.value)._replace(influence=rule), data)
 
 
 def _averaged(on_actual: float, weighted: bool) -> OfCounts:
@@ -164,14 +177,10 @@ OF_LABELS = (
     FBETA,
     SPECIFICITY,
     NPV,
-    shared.balanced_accuracy(estimator=OfCounts(_mean_recall, lambda c: 0.5, "guessing")),
-    shared.mcc(estimator=OfCounts(_mcc, lambda c: 0.0, RANDOM_FLAGS)),
-    shared.kappa(estimator=OfCounts(_kappa, lambda c: 0.0, RANDOM_FLAGS)),
-    shared.cost(
-        estimator=_OfCosts(
-            _cost, lambda c: c.stakes.cost_to_beat, "the cheapest rule without a model"
-        )
-    ),
+    shared.balanced_accuracy(estimator=OfCounts(_mean_recall, 0.5, "guessing")),
+    shared.mcc(estimator=OfCounts(_mcc, 0.0, RANDOM_FLAGS)),
+    shared.kappa(estimator=OfCounts(_kappa, 0.0, RANDOM_FLAGS)),
+    shared.cost(estimator=_OfCosts(_cost, _cost_of_rule, "the cheapest rule without a model")),
     *(replace(metric, on_request=True) for metric in shared.averages(_RIGHT, _averaged)),
 )
 FORMULAS = {m.name: m.estimator.value for m in OF_LABELS if isinstance(m.estimator, OfCounts)}

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from howgood.data.blocks import Array, Block, Column, row_weight, times
+from howgood.data.blocks import Array, Block, Column, length, row_weight, times
 from howgood.data.dataset import Dataset
 from howgood.data.rows import COSTS
 from howgood.engine.settings import CostColumn, Settings
@@ -93,14 +93,13 @@ class Outcome:
                 )
 
             nobody = self.cost_of_nobody
-            at_random = nobody + affordable * (self.cost_of_everybody - nobody)
             stakes = stakes._replace(
                 false_positive=unit("cost_fp", self._priced(self.flagged, "cost_fp"), fp, tn + fp),
                 false_negative=unit(
                     "cost_fn", nobody - self._priced(self.flagged, "cost_fn"), fn, fn + tp
                 ),
                 benefit=unit("benefit", self._priced(self.flagged, "benefit"), tp, fn + tp),
-                cost_to_beat=min(nobody, at_random) / math.fsum(cells),
+                flagged_by_rule=affordable * (self.cost_of_everybody < nobody),
             )
         return Counts(tn, fp, fn, tp, stakes)
 
@@ -144,6 +143,13 @@ def outcome_of(data: Dataset, flags: Column, settings: Settings) -> tuple[Outcom
 def _totals_by_cell(data: Dataset, cell: Column, column: Column) -> Array:
     totals: Array = np.sum(data.collect(lambda b: np.bincount(cell(b), column(b), 4)), axis=0)
     return totals
+
+
+def cost_at_random(share: float, settings: Settings) -> Column:
+    """Each row's expected cost where this share of the rows is flagged at random."""
+    nobody = cost_of_rows(lambda block: np.zeros(length(block), bool), settings)
+    everybody = cost_of_rows(lambda block: np.ones(length(block), bool), settings)
+    return lambda block: nobody(block) * (1 - share) + everybody(block) * share
 
 
 def cost_of_rows(flags: Column, settings: Settings) -> Column:

@@ -2,12 +2,17 @@
 
 from functools import partial
 
+import numpy as np
+
 from howgood.data.blocks import column_of
 from howgood.data.dataset import Dataset
 from howgood.engine.metric import Metric
 from howgood.records import Difference
-from howgood.stats.contrast import paired_t, paired_variance, t_test
-from howgood.stats.measure import Measure, Undefined, constant
+from howgood.stats.cells import Together
+from howgood.stats.contrast import paired_spread, paired_t, t_test
+from howgood.stats.gains import correlation, paired_by_ends
+from howgood.stats.intervals import critical, wilson
+from howgood.stats.measure import Bounds, Measure, Undefined, constant
 from howgood.stats.moments import Mean
 from howgood.tasks.binary.summary import TwoClasses
 from howgood.tasks.classification import area_intervals
@@ -18,12 +23,12 @@ _SAMPLE = "Positives score 0.9 and 0.4, and negatives 0.6 and 0.2"
 
 
 def _delong(a: Measure, b: Measure, value: float, data: Dataset, level: float) -> Difference | None:
-    variance = paired_variance(a, b, data)
-    if variance is None or (value and not variance):
+    spread = paired_spread(a, b, data)
+    if spread is None or (value and not spread.second):
         return None
     # For independent rows, DeLong's n - 1 is in the influences already.
-    variance *= data.size.bessel if data.grouped else 1.0
-    return t_test(value, variance, data.size.degrees, level, data.method("paired DeLong"))
+    variance = spread.second * (data.size.bessel if data.grouped else 1.0)
+    return t_test(value, variance, spread.degrees, level, data.method("paired DeLong"))
 
 
 def _roc_auc(summary: TwoClasses) -> Measure:
@@ -32,9 +37,9 @@ def _roc_auc(summary: TwoClasses) -> Measure:
         return Measure(None, chance, Undefined(ONE_CLASS))
     if not data.size.varies:
         return Measure(areas.roc, chance)
-    growth = design_effect(data, influence, areas.roc_variance)
+    growth, degrees = design_effect(data, influence, areas.roc_variance)
     sizes = areas.effective_positives / growth, areas.effective_negatives / growth
-    found = roc_measure(areas.roc, areas.roc_variance * growth, [sizes], data)
+    found = roc_measure(areas.roc, areas.roc_variance * growth, degrees, [sizes], data)
     return found._replace(baseline=chance, influence=influence, test=_delong)
 
 
@@ -59,15 +64,38 @@ def _average_precision(summary: TwoClasses) -> Measure:
         return Measure(None, chance, Undefined(NO_POSITIVES))
     if not (areas.negatives and data.size.varies):
         return Measure(areas.precision if areas.negatives else 1.0, chance)
-    growth = design_effect(data, influence, areas.precision_variance)
+    growth, degrees = design_effect(data, influence, areas.precision_variance)
     positives, negatives = areas.effective_positives / growth, areas.effective_negatives / growth
     # Where negatives weigh more, each one near the top costs that much more.
     heavier = (areas.negatives / negatives) / (areas.positives / positives)
     positives /= 1 + max(heavier - 1, 0) * areas.precision / 3
     variance = areas.precision_variance * growth
-    found = area_intervals.precision_measure(areas.precision, variance, positives, data)
-    test = partial(paired_t, of_ranks=True)
-    return found._replace(baseline=chance, influence=influence, test=test)
+    found = area_intervals.precision_measure(areas.precision, variance, degrees, positives, data)
+    found = found._replace(influence=influence, test=partial(paired_t, of_ranks=True))
+    return _against_the_rate(found, variance, chance, summary)
+
+
+def _against_the_rate(
+    found: Measure, variance: float, chance: Measure, summary: TwoClasses
+) -> Measure:
+    (areas, _, influence), data, rate = summary.areas(), summary.data, summary.shares[1]
+    slopes = np.array([-rate, 1 - rate]) / data.size.weight
+    together = Together.of(data, lambda block: block["truth"].view(np.uint8), 2)
+    of_rate = together.variance(slopes, summary.by_class.square)
+    trials = float(rate * (1 - rate) / of_rate.value) if of_rate.value else 0.0
+    if not trials:
+        return found._replace(baseline=chance)
+
+    def interval(level: float) -> Bounds:
+        return wilson(rate * trials, trials, critical(level, of_rate.degrees))
+
+    def find() -> float:
+        apart = variance + of_rate.value - 2 * areas.precision_with_rate
+        if data.dependent and influence and (spread := paired_spread(found, chance, data)):
+            apart = spread.second * data.size.bessel
+        return correlation(variance, of_rate.value, apart)
+
+    return paired_by_ends(found, chance._replace(interval=interval), find)
 
 
 AVERAGE_PRECISION = Metric(

@@ -15,7 +15,8 @@ from howgood.engine.settings import THRESHOLD_OPTIONS
 from howgood.engine.task import Evaluation, Options
 from howgood.records import Miss
 from howgood.stats.cells import tally_cells
-from howgood.stats.estimators import Losses, mean_losses
+from howgood.stats.estimators import mean_losses
+from howgood.stats.losses import Losses
 from howgood.stats.measure import Measure, Undefined
 from howgood.stats.ranking import Ranking
 from howgood.tasks.binary.decision import decision_of
@@ -159,8 +160,7 @@ class Binary(Classification[TwoClasses]):
         found |= summary.tradeoffs.tables if summary.tradeoffs else {}
         if (flagged := summary.flagged) and summary.predicted:
             # The negative class's table is the positive one's, turned around.
-            products = flagged.table.products
-            turned = summary.data, None if products is None else products[::-1, ::-1]
+            turned = summary.data, flagged.table.together and flagged.table.together.turned()
             known = {1: evaluation.measures}
             found["classes"] = class_table(summary, summary.predicted, lambda _: turned, known)
             found["decision"] = decision_of(evaluation, flagged)

@@ -53,9 +53,8 @@ def _newcombe(area: float, sizes: list[tuple[float, float]], z: float) -> Bounds
 
 
 def roc_measure(
-    area: float, variance: float, sizes: list[tuple[float, float]], data: Dataset
+    area: float, variance: float, degrees: float, sizes: list[tuple[float, float]], data: Dataset
 ) -> Measure:
-    degrees = data.size.degrees
     varies = variance > _NO_VARIANCE and 0 < area < 1
     few = min(map(min, sizes)) < FEW_FOR_DELONG - 1e-6
 
@@ -70,13 +69,14 @@ def roc_measure(
     return Measure(area, method=data.method(method), interval=interval)
 
 
-def precision_measure(value: float, variance: float, positives: float, data: Dataset) -> Measure:
-    degrees = data.size.degrees
+def precision_measure(
+    value: float, variance: float, degrees: float, positives: float, data: Dataset
+) -> Measure:
     if not 0 < value < 1:
         method, error = "Wilson", 0.0
     elif positives < FEW_FOR_INFLUENCE - 1e-6 or variance <= _NO_VARIANCE:
-        # Boyd's variance knows nothing of weights or groups, which can make the real one larger.
-        at_least = 0.0 if data.size.simple else variance
+        # Boyd's variance knows nothing of weights, groups or time, which can add to the real one.
+        at_least = 0.0 if data.simple else variance
         method, error = "Boyd (logit)", math.sqrt(max(value * (1 - value) / positives, at_least))
     else:
         method, error = "influence function (logit)", math.sqrt(variance)
@@ -88,9 +88,11 @@ def precision_measure(value: float, variance: float, positives: float, data: Dat
     return Measure(value, method=data.method(method), interval=interval)
 
 
-def design_effect(data: Dataset, influence: Column | None, by_row: float) -> float:
-    if not data.grouped:
-        return 1.0
-    if influence is None or by_row <= _NO_VARIANCE:
-        return data.size.rows_per_unit
-    return max(spread_of(data, influence).second * data.size.bessel / by_row, 1.0)
+def design_effect(data: Dataset, influence: Column | None, by_row: float) -> tuple[float, float]:
+    """How many times the variance grows as rows move together, and its degrees of freedom."""
+    if not data.dependent or influence is None or by_row <= _NO_VARIANCE:
+        return data.size.rows_per_unit if data.grouped else 1.0, data.size.degrees
+    spread = spread_of(data, influence)
+    # For independent rows, the n - 1 is in the influences already.
+    bessel = data.size.bessel if data.grouped else 1.0
+    return max(spread.second * bessel / by_row, 1.0), spread.degrees

@@ -80,6 +80,9 @@ class _Scatter(NamedTuple):
         shift = self.centre - point
         return self.second + 2 * shift * self.first + shift * shift * self.weight
 
+    def beyond(self, point: float) -> float:
+        return self.first + (self.centre - point) * self.weight
+
 
 def _scatter(values: Array, squares: Array, centre: float) -> _Scatter:
     distance = values - centre
@@ -138,6 +141,8 @@ class Areas:
     roc_variance: float = math.nan
     precision: float = math.nan
     precision_variance: float = math.nan
+    precision_with_rate: float = math.nan
+    """Its covariance with the share of positives."""
     below: tuple[tuple[float, float], ...] = ()
     """For each range, what the lower ranges add to the influence of its negatives and positives."""
 
@@ -182,12 +187,15 @@ def areas_of(ranking: Ranking, *, with_precision: bool) -> Areas:
         return Areas(positives, negatives, *sizes, roc, roc_variance)
 
     precision = _share(sum(part.area for part in rest[0]), positives)
-    gain = loss = variance = 0.0
+    gain = loss = variance = covariance = 0.0
+    rate = positives / (positives + negatives)
     below = []
     for part in reversed(rest[0]):
         below.append((loss, gain))
         variance += part.positives.about(precision - gain)
         variance += sum(each.about(-loss) for each in part.negatives)
+        covariance += part.positives.beyond(precision - gain) * (1 - rate)
+        covariance -= sum(each.beyond(-loss) for each in part.negatives) * rate
         gain, loss = gain + part.gain, loss + part.loss
     return Areas(
         positives,
@@ -197,6 +205,7 @@ def areas_of(ranking: Ranking, *, with_precision: bool) -> Areas:
         roc_variance,
         precision,
         variance / positives**2,
+        covariance / positives / (positives + negatives),
         tuple(below[::-1]),
     )
 

@@ -18,8 +18,8 @@ from howgood.records import Calibration, CalibrationBin
 from howgood.stats.grids import merged_evenly
 from howgood.stats.intervals import critical, symmetric, wilson
 from howgood.stats.measure import Measure, Undefined, constant
-from howgood.stats.moments import spread_of
 from howgood.stats.ranking import Ranking, count_at_or_above
+from howgood.tasks.classification.area_intervals import design_effect
 from howgood.wording import plural
 
 _LOGITS = 2 * np.sinh(np.arange(-420, 230) / 64)
@@ -118,7 +118,7 @@ def calibrate(data: Dataset, ranking: Ranking, marks: Array) -> Calibrated:
         intercept, slope = _unfitted(0.0, why), _unfitted(1.0, why)
     else:
         (intercept, growth), slope = fit.intercept(), fit.slope()
-    return Calibrated(intercept, slope, _curve(bins, data, growth or data.size.rows_per_unit))
+    return Calibrated(intercept, slope, _curve(bins, data, *growth or design_effect(data, None, 0)))
 
 
 class _Fit:
@@ -131,7 +131,7 @@ class _Fit:
         self.weights = np.concatenate([weight, weight]) / 2
         self.positives, self.logit_of_positives = float(bins.positives.sum()), logit_of_positives
 
-    def intercept(self) -> tuple[Measure, float | None]:
+    def intercept(self) -> tuple[Measure, tuple[float, float] | None]:
         ones = np.ones((1, len(self.points)))
         found = self._newton(ones, np.array([self.positives]), self.points, np.zeros(1))
         if found is None:
@@ -187,7 +187,7 @@ class _Fit:
 
     def _measure(
         self, value: float, ideal: float, line: tuple[float, float], pull: tuple[float, float]
-    ) -> tuple[Measure, float]:
+    ) -> tuple[Measure, tuple[float, float]]:
         """A row's influence is its residual from `line` times `pull`, both linear in its logit."""
         data, bins, size = self.data, self.bins, self.data.size
         fitted = _expit(line[0] + line[1] * self.means)
@@ -200,16 +200,12 @@ class _Fit:
         modelled = typical * (bins.positives + bins.negatives) * fitted * (1 - fitted)
         # The sandwich runs low on few rows, and the model's own variance is wrong if it misfits.
         by_row = dot(pulls, seen)
-        variance, growth = max(by_row, dot(pulls, modelled)), 1.0
-        if data.grouped and by_row:
-            influence = _influence(self.key, self.positive, line, pull)
-            growth = max(spread_of(data, influence).second * size.bessel / by_row, 1.0)
-        interval = (
-            symmetric(value, math.sqrt(variance * growth), size.degrees) if size.varies else None
-        )
-        return Measure(
-            value, constant(ideal), method=data.method("Wald"), interval=interval
-        ), growth
+        variance = max(by_row, dot(pulls, modelled))
+        influence = _influence(self.key, self.positive, line, pull)
+        growth, degrees = design_effect(data, influence, by_row)
+        interval = symmetric(value, math.sqrt(variance * growth), degrees) if size.varies else None
+        found = Measure(value, constant(ideal), method=data.method("Wald"), interval=interval)
+        return found, (growth, degrees)
 
 
 def _influence(
@@ -236,7 +232,9 @@ def _influence(
     return on_slope if pull[1] else on_intercept
 
 
-def _curve(bins: _Bins, data: Dataset, growth: float) -> list[tuple[int, float, Measure]]:
+def _curve(
+    bins: _Bins, data: Dataset, growth: float, degrees: float
+) -> list[tuple[int, float, Measure]]:
     starts = merged_evenly(bins.rows_of_positives + bins.rows_of_negatives, _CURVE_BINS)
     merged = _Bins(*np.add.reduceat(np.array(bins), starts, axis=1))
     size, method = data.size, data.method("Wilson")
@@ -245,7 +243,7 @@ def _curve(bins: _Bins, data: Dataset, growth: float) -> list[tuple[int, float, 
         per_row = growth * square / weight
 
         def interval(level: float) -> tuple[float, float] | None:
-            z = critical(level, size.degrees)
+            z = critical(level, degrees)
             return wilson(positives / per_row, weight / per_row, z) if size.varies else None
 
         return Measure(positives / weight, method=method, interval=interval)

@@ -1,9 +1,10 @@
 """A confusion table of two classes, and how the rows behind it were sampled.
 
 Intervals are worked out as if for independent rows, on a table shrunk to its effective size.
-Weights, groups and a fixed capacity change only that size.
+Weights, groups, time and a fixed capacity change only that size.
 """
 
+import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
@@ -12,19 +13,20 @@ import numpy as np
 
 from howgood.data.blocks import Array, Block, Column
 from howgood.data.dataset import Dataset, Size
-from howgood.stats.cells import Cells
+from howgood.stats.cells import Cells, Together, bearing
 
 _IS_RIGHT = np.array([True, False, False, True])
 
 
 class Stakes(NamedTuple):
-    """What mistakes are worth: beta, the mean cost of each outcome, and the cost to beat."""
+    """What mistakes are worth: beta, the mean cost of each outcome, and the rule to beat."""
 
     beta: float = 1.0
     false_positive: float = 0.0
     false_negative: float = 0.0
     benefit: float = 0.0
-    cost_to_beat: float = 0.0
+    flagged_by_rule: float = 0.0
+    """The share of rows that the cheapest rule without a model flags."""
 
 
 class Counts(NamedTuple):
@@ -101,47 +103,52 @@ class Pinned:
         return slopes - held * float(slopes @ lowering) / pull if pull else slopes
 
 
+class Sampling(NamedTuple):
+    per_row: float
+    """How much weight carries as much information on a metric as one independent row."""
+    degrees: float = math.inf
+
+
 @dataclass(frozen=True)
 class Table:
     counts: Counts
     cells: Cells
     data: Dataset
-    products: Array | None = None
-    """Of the groups' totals in each two cells."""
+    together: Together | None = None
+    """None where the rows are independent."""
     pinned: Pinned | None = None
     assumed: Counts | None = None
     """Counts to measure in place of the rows' own, such as those expected of new rows."""
 
-    def weight_per_row(self, formula: Formula) -> float:
-        """How much weight carries as much information on this metric as one independent row."""
-        if not self.data.weighted and self.products is None and self.pinned is None:
-            return 1.0
+    def sampling(self, formula: Formula) -> Sampling:
+        if not self.data.weighted and self.together is None and self.pinned is None:
+            return Sampling(1.0)
         # Half a row in each cell keeps this defined when a cell is empty.
-        typical = self.cells.typical_weights()
+        typical, degrees = self.cells.typical_weights(), self.data.size.degrees
         weight, square = self.cells.weight + typical / 2, self.cells.square + typical**2 / 2
         smoothed = self.counts.with_cells(weight.tolist())
         slopes = gradient(formula, smoothed)
         independent = float(slopes**2 @ weight)
         if not independent:
-            return float(square.sum() / weight.sum())
+            return Sampling(float(square.sum() / weight.sum()), degrees)
         if self.pinned:
             slopes = self.pinned.adjust(slopes, smoothed)
-        return float(slopes**2 @ square) / independent * self._clustering(slopes)
+        growth, degrees = self._growth(slopes)
+        return Sampling(float(slopes**2 @ square) / independent * growth, degrees)
 
-    def _clustering(self, slopes: Array) -> float:
-        """How many times the variance grows because rows come in groups."""
-        if self.products is None:
-            return 1.0
-        used = np.abs(slopes) > 1e-9 * np.abs(slopes).max()
+    def _growth(self, slopes: Array) -> tuple[float, float]:
+        """How many times the variance grows as rows move together, and its degrees of freedom."""
+        used, size, growth = bearing(slopes), self.data.size, 1.0
         by_row = float(slopes**2 @ (self.cells.square * used))
-        if not by_row:
-            return 1.0
-        worst = float(used @ self.products @ used) / float(self.cells.square[used].sum())
-        rows = self.cells.rows
-        evidence = min(rows[used & _IS_RIGHT].sum(), rows[used & ~_IS_RIGHT].sum())
-        return clustering(
-            float(slopes @ self.products @ slopes) / by_row, worst, evidence, self.data.size
-        )
+        if self.together is None or not by_row:
+            return growth, size.degrees
+        if (products := self.together.products) is not None:
+            worst = float(used @ products @ used) / float(self.cells.square[used].sum())
+            rows = self.cells.rows
+            evidence = min(rows[used & _IS_RIGHT].sum(), rows[used & ~_IS_RIGHT].sum())
+            growth = clustering(float(slopes @ products @ slopes) / by_row, worst, evidence, size)
+        variance, degrees = self.together.in_time(slopes, by_row, growth * by_row)
+        return variance / by_row, degrees
 
 
 def clustering(seen: float, worst: float, evidence: float, size: Size) -> float:

@@ -14,8 +14,10 @@ import numpy as np
 from howgood.data.blocks import Array, Block, column_of, row_count, row_weight, total
 from howgood.engine.metric import Metric, Needs
 from howgood.stats.cells import tally_cells
-from howgood.stats.estimators import Baseline, Estimator, MeanOf
+from howgood.stats.estimators import Estimator, MeanOf
+from howgood.stats.gains import paired_by_ends
 from howgood.stats.intervals import critical, wilson
+from howgood.stats.losses import Baseline
 from howgood.stats.measure import Bounds, Cause, Measure, Undefined, ratio
 from howgood.tasks.classification.counts import Counts, Formula
 from howgood.tasks.classification.of_counts import OfCounts
@@ -26,7 +28,7 @@ MAJORITY = "always answering the most common class"
 RANDOM_FLAGS = "flagging as many rows at random"
 BASE_RATE = Baseline(
     "giving every row the base rate",
-    Classified.of_base_rate,
+    lambda summary: summary.of_base_rate,
     lambda data, classes: tally_cells(data, column_of("truth"), classes).weight / data.size.weight,
 )
 ONE_CLASS = "the truth has only one class"
@@ -226,6 +228,8 @@ def _bounded(measure: Measure, summary: Classified) -> Measure:
         ends = measure.bounds(level)
         return ends and (ends[0], min(ends[1], most))
 
+    if measure.value == 0 and measure.baseline:
+        return paired_by_ends(measure._replace(interval=interval), measure.baseline, lambda: 0.0)
     return measure._replace(interval=interval)
 
 

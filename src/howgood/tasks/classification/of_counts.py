@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -11,11 +12,19 @@ import numpy as np
 from howgood.data.blocks import Array, Block, Column
 from howgood.data.dataset import Dataset
 from howgood.records import Difference
-from howgood.stats.cells import Cells, group_products, tally_cells
+from howgood.stats.cells import Cells, Together, tally_cells
 from howgood.stats.contrast import mcnemar, paired_t, t_test
 from howgood.stats.intervals import critical, wilson
-from howgood.stats.measure import Bounds, Measure, Undefined, attempt
-from howgood.tasks.classification.counts import Counts, Formula, Pinned, Table, cell_of, gradient
+from howgood.stats.measure import Bounds, Interval, Measure, Undefined, attempt, constant
+from howgood.tasks.classification.counts import (
+    Counts,
+    Formula,
+    Pinned,
+    Sampling,
+    Table,
+    cell_of,
+    gradient,
+)
 
 # The joint table's cells are 4 * truth + 2 * first's flag + second's flag.
 _OF_FIRST = np.array([0, 0, 1, 1, 2, 2, 3, 3])
@@ -23,6 +32,7 @@ _OF_SECOND = np.array([0, 1, 0, 1, 2, 3, 2, 3])
 _DISAGREE = _OF_FIRST != _OF_SECOND
 _RIGHT_ALONE = {False: (1, 2), True: (6, 5)}
 """For each true class, the cells where only the first model is right, and only the second."""
+_EXACT = Sampling(0.0)
 
 
 @dataclass(frozen=True)
@@ -35,7 +45,7 @@ class Flags:
     """A threshold that is set to meet a target moves with the rows, which changes the variance."""
     chosen: bool = False
     """The truth of these rows had a say."""
-    _joint: dict[Column, tuple[Cells, Array | None]] = field(default_factory=dict)
+    _joint: dict[Column, tuple[Cells, Together]] = field(default_factory=dict)
 
     def slopes(self, formula: Formula) -> Array:
         slopes = gradient(formula, self.counts)
@@ -44,8 +54,7 @@ class Flags:
     def influence(self, formula: Formula) -> Column:
         return lambda block: self.slopes(formula).take(cell_of(self.column)(block))
 
-    def joint(self, other: "Flags", data: Dataset) -> tuple[Cells, Array | None]:
-        """The joint table, and the products of the groups' totals in it."""
+    def joint(self, other: "Flags", data: Dataset) -> tuple[Cells, Together]:
         a, b = self.column, other.column
 
         def cell(block: Block) -> Array:
@@ -53,8 +62,7 @@ class Flags:
             return found
 
         if b not in self._joint:
-            products = group_products(data, cell, 8) * data.size.bessel if data.grouped else None
-            self._joint[b] = tally_cells(data, cell, 8), products
+            self._joint[b] = tally_cells(data, cell, 8), Together.of(data, cell, 8)
         return self._joint[b]
 
 
@@ -78,20 +86,18 @@ class JointTest:
         return None
 
     def _against(self, other: "JointTest", value: float, data: Dataset, level: float) -> Difference:
-        ours, theirs, size = self.flags, other.flags, data.size
-        cells, products = ours.joint(theirs, data)
+        ours, theirs = self.flags, other.flags
+        cells, together = ours.joint(theirs, data)
         # With no disagreement the models are one and the same here, as for any other metric.
         differ = cells.rows[_DISAGREE].any() or self.counts[:4] != other.counts[:4]
         slopes = ours.slopes(self.formula)[_OF_FIRST] - theirs.slopes(other.formula)[_OF_SECOND]
         slopes *= differ
-        variance = float(slopes**2 @ cells.square)
-        if products is not None:
-            variance = max(variance, float(slopes @ products @ slopes))
+        variance, degrees = together.variance(slopes, cells.square)
         # Half a row in each cell of disagreement, so that a handful is not taken as certain.
         variance += float(slopes**2 @ (_DISAGREE * cells.typical_weights() ** 2 / 2))
-        found = t_test(value, variance, size.degrees, level, data.method("paired delta method"))
+        found = t_test(value, variance, degrees, level, data.method("paired delta method"))
         # McNemar's test needs equal, independent rows, and thresholds that they did not choose.
-        if not (self.mcnemar_on and size.simple) or ours.chosen or ours.pinned or theirs.pinned:
+        if not (self.mcnemar_on and data.simple) or ours.chosen or ours.pinned or theirs.pinned:
             return found
         alone = cells.rows.take([_RIGHT_ALONE[truth] for truth in self.mcnemar_on]).sum(axis=0)
         return mcnemar(found, *alone.tolist())
@@ -102,7 +108,7 @@ class OfCounts:
     """The interval, the paired test and the search for a threshold all follow from `value`."""
 
     value: Formula
-    baseline: Formula
+    baseline: Formula | float
     against: str
     proportion: Callable[[Counts], tuple[float, float]] | None = None
     """Hits and trials, where the metric is a proportion or a rising function of one."""
@@ -117,51 +123,80 @@ class OfCounts:
         found = self.on(table, bounds)
         if found.value is None or found.baseline is None:
             return found
+        baseline = found.baseline
+        if callable(self.baseline):
+            baseline = baseline._replace(influence=flags.influence(self.baseline))
         return found._replace(
-            baseline=found.baseline._replace(influence=flags.influence(self.baseline)),
+            baseline=baseline,
             influence=flags.influence(self.value),
             test=JointTest(flags, self.value, table.assumed or table.counts, self.mcnemar_on),
         )
 
-    def on(self, table: Table, bounds: Bounds, least_per_row: float = 0.0) -> Measure:
-        """The value, baseline and interval."""
-        counts, size = table.assumed or table.counts, table.data.size
-        found = attempt(self.value, counts, attempt(self.baseline, counts))
-        if found.value is None or (table.products is not None and not size.varies):
+    def on(self, table: Table, bounds: Bounds, least: Sampling = _EXACT) -> Measure:
+        """The value and its baseline, with intervals for it and for their difference."""
+        counts, value, rule = table.assumed or table.counts, self.value, self.baseline
+        found = attempt(value, counts, attempt(rule, counts) if callable(rule) else constant(rule))
+        if found.value is None or (table.data.grouped and not table.data.size.varies):
             return found._replace(remark=self.remark(counts))
-        per_row = max(table.weight_per_row(self.value), least_per_row)
+        per_row, degrees = table.sampling(value)
+        per_row, degrees = max(per_row, least.per_row), min(degrees, least.degrees)
 
         def interval(level: float) -> Bounds:
-            z = critical(level, size.degrees)
+            z = critical(level, degrees)
             if self.proportion is None:
-                low, high = _combined(self.value, counts, per_row, z)
+                low, high = _combined(value, counts, per_row, z)
                 return max(low, bounds[0]), min(high, bounds[1])
             hits, trials = self.proportion(counts)
             low, high = wilson(hits / per_row, trials / per_row, z)
             return self.from_proportion(low), self.from_proportion(high)
 
+        excess = _excess(lambda c: value(c) - rule(c), table) if callable(rule) else None
         method = "Wilson" if self.proportion else "combined Wilson"
         method = table.data.method(method + ", at a fixed capacity" * bool(table.pinned))
-        return found._replace(remark=self.remark(counts), method=method, interval=interval)
+        remark = self.remark(counts)
+        return found._replace(remark=remark, method=method, interval=interval, excess=excess)
+
+
+def _excess(formula: Formula, table: Table) -> Interval:
+    def interval(level: float) -> Bounds:
+        per_row, degrees = table.sampling(formula)
+        return _combined(formula, table.assumed or table.counts, per_row, critical(level, degrees))
+
+    return interval
 
 
 def _combined(formula: Formula, counts: Counts, per_row: float, z: float) -> Bounds:
     """Newcombe's square-and-add, on the table's three independent proportions."""
+    value, down, up = formula(counts), 0.0, 0.0
+    for ends in _at_the_ends(counts, per_row, z):
+        changes = [0.0]
+        for moved in ends:
+            try:
+                changes.append(formula(moved) - value)
+            except Undefined:
+                continue
+        down, up = math.hypot(down, min(changes)), math.hypot(up, max(changes))
+    return value - down, value + up
+
+
+@lru_cache(maxsize=16)
+def _at_the_ends(counts: Counts, per_row: float, z: float) -> list[list[Counts]]:
+    """For each proportion, the tables where it alone is at either end of its interval."""
     pairs = [
         (counts.positives, counts.total),
         (counts.tp, counts.positives),
         (counts.fp, counts.negatives),
     ]
-    shares = [hits / trials if trials else 0.5 for hits, trials in pairs]
-    value, total = formula(counts), counts.total
-    down = up = 0.0
-    for index, (hits, trials) in enumerate(pairs):
-        changes = [0.0]
-        for end in wilson(hits / per_row, trials / per_row, z) if trials else ():
-            rate, recall, false_rate = (end if i == index else shares[i] for i in range(3))
-            positives, negatives = rate * total, (1 - rate) * total
-            cells = negatives * (1 - false_rate), negatives * false_rate, positives * (1 - recall)
-            with suppress(Undefined):
-                changes.append(formula(counts.with_cells([*cells, positives * recall])) - value)
-        down, up = math.hypot(down, min(changes)), math.hypot(up, max(changes))
-    return value - down, value + up
+    shares, total = [hits / trials if trials else 0.5 for hits, trials in pairs], counts.total
+
+    def table(index: int, end: float) -> Counts:
+        rate, recall, false_rate = (end if i == index else shares[i] for i in range(3))
+        positives, negatives = rate * total, (1 - rate) * total
+        cells = negatives * (1 - false_rate), negatives * false_rate, positives * (1 - recall)
+        return counts.with_cells([*cells, positives * recall])
+
+    return [
+        [table(index, end) for end in wilson(hits / per_row, trials / per_row, z)]
+        for index, (hits, trials) in enumerate(pairs)
+        if trials
+    ]

@@ -9,12 +9,11 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from howgood.data.blocks import Array, Column
-from howgood.data.local import LocalDataset
 from howgood.engine.checks import worth
 from howgood.engine.task import Summary
 from howgood.records.decisions import Rule
 from howgood.stats.cells import Cells
-from howgood.stats.estimators import Losses
+from howgood.stats.losses import Loss, Losses
 from howgood.stats.measure import Measure, Undefined
 from howgood.tasks.classification.calibration import Calibrated
 from howgood.wording import plural, quoted
@@ -41,6 +40,17 @@ class Probabilities(NamedTuple):
         """For each column, the probability minus the outcome."""
         for k, column in enumerate(self.columns):
             yield column - (self.truth if self.truth.dtype == bool else self.truth == k)
+
+
+class _ByClass(Losses[Probabilities]):
+    """Where a row's loss depends only on its class. The view has one row for each."""
+
+    def column(self, loss: Loss[Probabilities]) -> Column:
+        with np.errstate(divide="ignore"):
+            losses = loss(self.view({}))
+        if len(losses) == 2 and np.isfinite(losses).all():
+            return lambda block: block["truth"] * (losses[1] - losses[0]) + losses[0]
+        return lambda block: losses.take(block["truth"])
 
 
 NO_SCORES = "it needs scores, and only predicted labels were given"
@@ -98,14 +108,13 @@ class Classified(Summary):
             raise Undefined(why, "input")
         raise Undefined(NO_SCORES, "input")
 
+    @cached_property
     def of_base_rate(self) -> Losses[Probabilities]:
-        """A row's loss then depends only on its class, so one row stands for each."""
         shares, kind = self.shares.tolist(), self.task.setup.target.dtype
         # Rounding must not rule out negatives that weigh next to nothing.
         columns = [min(shares[1], 1 - 1e-16 * bool(shares[0]))] if kind == np.bool_ else shares
-        present = np.flatnonzero(shares)
-        rows = {"truth": present.astype(kind), "weight": self.by_class.weight[present]}
-        return Losses(LocalDataset(rows), lambda block: Probabilities(block["truth"], columns))
+        classes = Probabilities(np.arange(len(shares)).astype(kind), columns)
+        return _ByClass(self.data, lambda _: classes)
 
     def could_show_a_leak(self) -> bool:
         rows = self.data.size.rows

@@ -11,7 +11,7 @@ from howgood.data.dataset import Dataset
 from howgood.engine.task import Evaluation, Task
 from howgood.engine.worst_rows import worst_rows
 from howgood.records import ClassFigures, ConfusedPair, Confusion, Miss
-from howgood.stats.cells import Cells, group_products
+from howgood.stats.cells import Cells, Together
 from howgood.stats.measure import Measure, Undefined
 from howgood.tasks.classification.counts import Counts, Table, cell_of
 from howgood.tasks.classification.metrics import OF_F1, OF_PRECISION, OF_RECALL
@@ -119,18 +119,18 @@ _PER_CLASS = {
 def class_table(
     summary: Classified,
     predicted: Predicted,
-    by_group: Callable[[int], tuple[Dataset, Array | None]],
+    by_group: Callable[[int], tuple[Dataset, Together | None]],
     known: Mapping[int, Mapping[str, Measure]],
 ) -> dict[str, ClassFigures]:
-    """`by_group` gives a class's rows and `Table.products`. Classes may be `known` already."""
+    """`by_group` gives a class's rows and `Table.together`. Classes may be `known` already."""
     task, data, labels = summary.task, summary.data, summary.labels
     against_rest = [_against_rest(each.reshape(len(labels), -1)) for each in predicted.cells]
     found = {}
     for k, label in enumerate(labels if task.in_full else ()):
         cells = Cells(*(each[k] for each in against_rest))
         counts = Counts(*cells.weight.tolist())
-        rows, products = by_group(k) if data.grouped and cells.rows[1:].any() else (data, None)
-        measures = known.get(k) or _measures(Table(counts, cells, rows, products))
+        rows, together = by_group(k) if data.dependent and cells.rows[1:].any() else (data, None)
+        measures = known.get(k) or _measures(Table(counts, cells, rows, together))
         precision, recall, f1 = (measures[x].estimate(task.settings.confidence) for x in _PER_CLASS)
         support = counts.positives * task.setup.weight_unit
         support = support if data.weighted else round(support)
@@ -142,7 +142,7 @@ def _measures(table: Table) -> dict[str, Measure]:
     found = {}
     for name, (estimator, why) in _PER_CLASS.items():
         measure = estimator.on(table, (0, 1))
-        found[name] = measure._replace(undefined=measure.undefined and Undefined(why))
+        found[name] = measure._replace(undefined=measure.undefined and Undefined(why), direction=1)
     return found
 
 
@@ -154,14 +154,14 @@ def _against_rest(table: Array) -> Array:
     return np.array([np.maximum(table.sum() - tp - fp - fn, 0), fp, fn, tp]).T
 
 
-def of_groups(data: Dataset, predicted: Column, k: int) -> tuple[Dataset, Array]:
+def of_groups(data: Dataset, predicted: Column, k: int) -> tuple[Dataset, Together]:
     def as_two_classes(block: Block) -> Block:
         return {"truth": block["truth"] == k, "named": predicted(block) == k}
 
     # Rows that neither are this class nor were called it have no bearing on these three metrics.
     involved = (
         data.derive(as_two_classes)
-        .only({"truth", "named", "group", "weight", "count"})
+        .only({"truth", "named", "group", "tick", "weight", "count"})
         .where(lambda block: block["truth"] | block["named"])
     )
-    return involved, group_products(involved, cell_of(column_of("named")), 4)
+    return involved, Together.of(involved, cell_of(column_of("named")), 4)

@@ -13,7 +13,8 @@ from howgood.data.dataset import Dataset
 from howgood.records import Difference
 from howgood.stats.cells import tally_cells
 from howgood.stats.contrast import mcnemar, paired_t, t_test
-from howgood.stats.intervals import critical, wilson
+from howgood.stats.gains import correlation, paired_by_ends
+from howgood.stats.intervals import critical, symmetric, wilson
 from howgood.stats.measure import Bounds, Measure, attempt
 from howgood.stats.moments import spread_of
 from howgood.tasks.classification.counts import clustering
@@ -41,6 +42,9 @@ class Slopes(NamedTuple):
     def by_cell(self) -> Array:
         found: Array = self.actual[:, None] + self.predicted + np.diag(self.hits)
         return found
+
+    def less(self, other: "Slopes") -> "Slopes":
+        return Slopes(*map(np.subtract, self, other))
 
     def influence(self, predicted: Column) -> Column:
         def influence(block: Block) -> Array:
@@ -74,6 +78,21 @@ class ClassTable:
         table = counts.table + added * typical[:, None]
         return ClassCounts(counts.labels, table), square + added * typical[:, None] ** 2
 
+    def growth(self, slopes: Slopes, least: float) -> tuple[float, float]:
+        """How many times a variance grows as rows move together, and its degrees of freedom.
+
+        One under `least` is too small to show that.
+        """
+        data, cells, seen, degrees = self.data, self.predicted.cells, 1.0, self.data.size.degrees
+        if (by_row := float(slopes.by_cell().ravel() ** 2 @ cells.square)) > least:
+            spread = spread_of(data, slopes.influence(self.predicted.column))
+            seen, degrees = spread.second / by_row, spread.degrees
+        if not data.grouped:
+            return max(seen, 1.0), degrees
+        right = float(cells.rows.reshape(self.counts.table.shape).trace())
+        evidence = min(right, data.size.rows - right)
+        return clustering(seen, data.size.rows_per_unit, evidence, data.size), degrees
+
 
 @dataclass(frozen=True)
 class OfClassCounts:
@@ -84,6 +103,8 @@ class OfClassCounts:
     is_accuracy: bool = False
     """The share of rows that are right has Wilson's own interval, and McNemar's test."""
     remark: Callable[[ClassCounts], str | None] = lambda _: None
+    baseline_slopes: Callable[[ClassCounts], Slopes] | None = None
+    """None where the baseline is the same on any rows."""
 
     def measure(self, summary: Any, bounds: Bounds) -> Measure:
         of: ClassTable = summary.table
@@ -94,7 +115,7 @@ class OfClassCounts:
         found = found._replace(remark=self.remark(counts))
         if not data.size.varies:
             return found
-        (table, square), cells, slopes = of.smoothed, predicted.cells, self.slopes(counts)
+        (table, square), slopes = of.smoothed, self.slopes(counts)
         influence = slopes.influence(predicted.column)
         test = _McNemar(predicted.column) if self.is_accuracy else None
         found = found._replace(influence=influence, test=test)
@@ -112,14 +133,11 @@ class OfClassCounts:
             trials = share * (1 - share) * span**2 / variance if variance else 0.0
         if trials <= 0:
             return found
-        if data.grouped:
-            by_row = float(slopes.by_cell().ravel() ** 2 @ cells.square)
-            seen = spread_of(data, influence).second / by_row if by_row > 1e-12 * variance else 1.0
-            right = float(cells.rows.reshape(counts.table.shape).trace())
-            evidence = min(right, data.size.rows - right)
-            growth = clustering(seen, data.size.rows_per_unit, evidence, data.size)
+        degrees = data.size.degrees
+        if data.dependent:
+            growth, degrees = of.growth(slopes, least=1e-12 * variance)
         trials /= growth
-        hits, degrees = trials * max(value - least, 0.0) / span, data.size.degrees
+        hits = trials * max(value - least, 0.0) / span
         if not self.is_accuracy:
             # Welch: a variance that comes mostly from small classes is itself uncertain.
             rows = np.divide(
@@ -133,7 +151,34 @@ class OfClassCounts:
             return least + span * low, least + span * high
 
         method = "Wilson" if self.is_accuracy else "Wilson on the delta-method size"
-        return found._replace(method=data.method(method), interval=interval)
+        found = found._replace(method=data.method(method), interval=interval)
+        return self._paired(found, of, variance * growth)
+
+    def _paired(self, found: Measure, of: ClassTable, variance: float) -> Measure:
+        baseline, (table, square) = found.baseline, of.smoothed
+        if not (self.baseline_slopes and baseline and (mark := baseline.value) is not None):
+            return found
+        ours, theirs = self.slopes(table), self.baseline_slopes(table)
+
+        def spread(slopes: Slopes, unsmoothed: Slopes) -> tuple[float, float]:
+            by_row = float((slopes.by_cell() ** 2 * square).sum())
+            growth, degrees = 1.0, of.data.size.degrees
+            if of.data.dependent and by_row > 1e-12 * variance:
+                growth, degrees = of.growth(unsmoothed, least=1e-12 * by_row)
+            return by_row * growth, degrees
+
+        exact = self.baseline_slopes(of.counts)
+        own, degrees = spread(theirs, exact)
+        baseline = baseline._replace(
+            interval=symmetric(mark, math.sqrt(own), degrees),
+            influence=exact.influence(of.predicted.column),
+        )
+
+        def find() -> float:
+            apart = spread(ours.less(theirs), self.slopes(of.counts).less(exact))[0]
+            return correlation(variance, own, apart)
+
+        return paired_by_ends(found, baseline, find)
 
 
 @dataclass(frozen=True)
@@ -143,7 +188,7 @@ class _McNemar:
     def __call__(
         self, a: Measure, b: Measure, value: float, data: Dataset, level: float
     ) -> Difference | None:
-        if not (isinstance(b.test, _McNemar) and data.size.simple):
+        if not (isinstance(b.test, _McNemar) and data.simple):
             return paired_t(a, b, value, data, level)
         first, second = self.predicted, b.test.predicted
 

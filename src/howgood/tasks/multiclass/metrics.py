@@ -10,7 +10,8 @@ import numpy as np
 from howgood.data.blocks import Array, Column
 from howgood.engine.metric import Metric, by_name
 from howgood.stats.contrast import paired_t
-from howgood.stats.estimators import of_mean
+from howgood.stats.gains import paired_by_rows
+from howgood.stats.means import of_loss
 from howgood.stats.measure import Bounds, Measure, Undefined, constant, point, ratio
 from howgood.stats.moments import Mean, spread_of
 from howgood.tasks.classification import metrics as shared
@@ -27,12 +28,18 @@ def _accuracy_slopes(c: ClassCounts) -> Slopes:
     return Slopes(each, -each * c.hits.sum() / c.total, 0 * each)
 
 
+def _majority_slopes(c: ClassCounts) -> Slopes:
+    commonest = np.arange(len(c.labels)) == (c.actual / c.total).round(12).argmax()
+    return Slopes(0 * c.actual, (commonest - c.actual.max() / c.total) / c.total, 0 * c.actual)
+
+
 OF_ACCURACY = OfClassCounts(
     lambda c: min(float(c.hits.sum()) / c.total, 1.0),
     _accuracy_slopes,
     lambda c: float(c.actual.max()) / c.total,
     shared.MAJORITY,
     is_accuracy=True,
+    baseline_slopes=_majority_slopes,
 )
 
 
@@ -120,20 +127,30 @@ def class_average(on_actual: float, weighted: bool, fewest: int = 1) -> OfClassC
         return f"leaves out {listed(missing, 20)}: {why}" if missing else None
 
     by_chance = mean_of(lambda c: c.actual * c.predicted / c.total)
-    return OfClassCounts(value, slopes, by_chance, RANDOM_CLASSES, remark=remark)
+
+    def chance_slopes(c: ClassCounts) -> Slopes:
+        """The chain rule, through the hits that guessing would give."""
+        actual, predicted = c.actual / c.total, c.predicted / c.total
+        at = slopes(ClassCounts(c.labels, np.outer(c.actual, predicted)))
+        on_actual = at.actual + at.hits * predicted - at.hits @ (actual * predicted)
+        return Slopes(0 * actual, on_actual, at.predicted + at.hits * actual)
+
+    return OfClassCounts(
+        value, slopes, by_chance, RANDOM_CLASSES, remark=remark, baseline_slopes=chance_slopes
+    )
 
 
 def _mean_area(summary: ManyClasses, area: float, influence: Column) -> Measure:
     areas, data = summary.areas(), summary.data
     found = Measure(area)
     if data.size.varies:
-        variance = spread_of(data, influence).second * data.size.bessel
-        growth = data.size.rows_per_unit
+        spread, growth = spread_of(data, influence), data.size.rows_per_unit
         sizes = [
             (each.effective_positives / growth, each.effective_negatives / growth)
             for each in areas.by_class.values()
         ]
-        found = roc_measure(area, variance, sizes, data)._replace(influence=influence)
+        found = roc_measure(area, spread.second * data.size.bessel, spread.degrees, sizes, data)
+        found = found._replace(influence=influence)
     names = listed([quoted(label) for label in areas.left_out], 20)
     remark = f"leaves out {names}: no score, or never in the truth" if names else None
     test = partial(paired_t, of_ranks=True)
@@ -186,8 +203,12 @@ class _OfCostMatrix:
         prices: np.ndarray = summary.task.settings.cost_matrix
         value = float((prices * counts.table).sum()) / counts.total
         mean = Mean(lambda block: prices[block["truth"], predicted(block)], value, counts.total)
-        found = of_mean(value, mean, summary.data, positive=prices.min() >= 0)
-        return found._replace(baseline=point((counts.actual @ prices).min() / counts.total))
+        found = of_loss(mean, summary.data, positive=prices.min() >= 0)
+        found = found._replace(perfect=float(counts.actual @ prices.min(axis=1)) / counts.total)
+        of_rules = counts.actual @ prices / counts.total
+        cheapest = prices[:, of_rules.argmin()]
+        rule = Mean(lambda block: cheapest.take(block["truth"]), of_rules.min(), counts.total)
+        return paired_by_rows(found, point(rule.value)._replace(influence=rule), summary.data)
 
 
 METRICS = by_name(
@@ -198,6 +219,7 @@ METRICS = by_name(
             baseline=lambda c: 1 / int((c.actual > 0).sum()),
             against="guessing",
             remark=lambda _: None,
+            baseline_slopes=None,
         )
     ),
     shared.mcc(estimator=OfClassCounts(mcc, mcc_slopes, lambda c: 0, RANDOM_CLASSES)),

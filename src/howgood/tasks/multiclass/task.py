@@ -13,7 +13,8 @@ from howgood.engine.settings import Settings
 from howgood.engine.task import Evaluation, Options
 from howgood.records import Decision
 from howgood.stats.cells import tally_cells
-from howgood.stats.estimators import Losses, mean_losses
+from howgood.stats.estimators import mean_losses
+from howgood.stats.losses import Losses
 from howgood.tasks.classification.area_intervals import OfRanks
 from howgood.tasks.classification.summary import Predicted, Probabilities, true_classes
 from howgood.tasks.classification.task import Classification, class_table, mistakes, of_groups

@@ -6,7 +6,8 @@ from howgood.data.blocks import row_count, total
 from howgood.engine.metric import Metric, by_name
 from howgood.stats.estimators import MeanOf, MedianOf, RatioOf, Transformed
 from howgood.stats.measure import Measure, Undefined
-from howgood.tasks.regression.summary import MEAN, MEDIAN, Amounts, absolute, signed, squared
+from howgood.tasks.regression.residuals import absolute, signed, squared
+from howgood.tasks.regression.summary import MEAN, MEDIAN, Amounts
 from howgood.wording import plural
 
 _SAMPLE = "Truths of 10, 20 and 30 are predicted as 11, 18 and 36"
@@ -48,7 +49,7 @@ R2 = Metric(
     "Below 0 means worse than the mean.",
     too_good=0.9999,
     estimator=Transformed(
-        RatioOf(squared, MEAN, "the truth is the same in every row", by_construction=1.0),
+        RatioOf(squared, MEAN, "the truth is the same in every row"),
         lambda unexplained: 1 - unexplained, lambda _: -1.0,
     ),
 )  # fmt: skip

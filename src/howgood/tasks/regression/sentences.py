@@ -17,9 +17,8 @@ def of_amounts(found: Evaluation[Any], lead: str, room: int) -> list[str]:
         sentences.append(f"The typical (median) miss is {typical}{units}.")
     if "mae" in shown and lead != "mae":
         sentences.append(f"The average miss is {likely(shown['mae'], share=False)}.")
-    mae, rmse = shown.get("mae", Estimate()), shown.get("rmse", Estimate())
-    loses_to_median = lead == "mae" and mae.high and mae.baseline and mae.high >= mae.baseline
-    if loses_to_median and rmse.high and rmse.baseline and rmse.high < rmse.baseline:
+    beaten = {name for name, each in shown.items() if each.gain and (each.gain.low or 0) > 0}
+    if lead == "mae" and "mae" not in beaten and "rmse" in beaten:
         sentences.append(
             "It does beat always predicting the mean on RMSE, which suits a model of averages "
             "better (--lead rmse)."

@@ -12,8 +12,9 @@ from howgood.engine.worst_rows import worst_rows
 from howgood.stats.moments import extremes
 from howgood.tasks.regression.metrics import METRICS
 from howgood.tasks.regression.probes import probes
+from howgood.tasks.regression.residuals import absolute, signed
 from howgood.tasks.regression.sentences import of_amounts
-from howgood.tasks.regression.summary import Amounts, absolute, signed, summarize
+from howgood.tasks.regression.summary import Amounts, summarize
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,32 +1,38 @@
 """Baselines and thresholds that are fitted on each fold's training rows, as the model was."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from howgood.data.blocks import Array, column_of
+from howgood.data.blocks import Array, Block, Column, column_of
+from howgood.data.dataset import Dataset
 from howgood.data.local import LocalDataset
 from howgood.data.rows import Model, Predictions
 from howgood.engine.assessment import Assessment
-from howgood.engine.task import Task
-from howgood.stats.estimators import Baseline, of_losses
-from howgood.stats.measure import Measure
+from howgood.engine.settings import Settings
+from howgood.stats.estimators import of_losses
+from howgood.stats.gains import paired_by_rows
+from howgood.stats.losses import Baseline
+from howgood.stats.measure import Measure, point
+from howgood.stats.moments import mean_of
 from howgood.stats.ranking import Ranking
 from howgood.tasks.binary.flags import Flagged
 from howgood.tasks.binary.metrics import FORMULAS
-from howgood.tasks.binary.outcomes import cost_columns, cost_of_rows
+from howgood.tasks.binary.outcomes import cost_at_random, cost_columns
 from howgood.tasks.binary.summary import TwoClasses
 from howgood.tasks.binary.task import Binary
 from howgood.tasks.binary.thresholds import Objective, OperatingPoint, best_threshold
 from howgood.tasks.classification.metrics import BASE_RATE, MAJORITY
 from howgood.validation.fit.fits import Run
-from howgood.validation.fit.outputs import Outputs, dataset_of, measures_of, pooled
+from howgood.validation.fit.outputs import Outputs, columns_of, dataset_of, model_for, pooled
 from howgood.validation.splits.folds import Split, can_teach, even, splits_of
 from howgood.validation.study import Study
 
 INNER_FOLDS = 3
+_COST = "cost of the rule"
 
 
 def _constant(study: Study, rows: Array, answer: Array) -> Outputs:
@@ -37,11 +43,16 @@ def _constant(study: Study, rows: Array, answer: Array) -> Outputs:
     return Outputs(rows, each)
 
 
-def trained_baselines(
-    study: Study, splits: Sequence[Split], task: Task[Any]
-) -> dict[str, float | None]:
+class Trained(NamedTuple):
     """What the rules without a model score on the held-out rows, by metric."""
-    rules: dict[Baseline, list[str]] = {}
+
+    measures: dict[str, Measure]
+    columns: Block
+    """Of the held-out rows, for the measures' influences to read."""
+
+
+def trained_baselines(study: Study, splits: Sequence[Split], found: Assessment[Any]) -> Trained:
+    task, rules = found.task, dict[Baseline, list[str]]()
     for metric in task.measured:
         if (of := of_losses(metric.estimator)) and metric.better != "zero":
             rules.setdefault(of.baseline, []).append(metric.name)
@@ -50,61 +61,75 @@ def trained_baselines(
         data = LocalDataset({"truth": study.truth[rows], "weight": study.weight[rows]})
         return rule.learn(data, len(study.labels))
 
-    found: dict[str, float | None] = {}
+    trained = Trained({}, {})
     for rule, names in rules.items():
-        parts = [_constant(study, test, learned(rule, train)) for train, test in splits]
-        measures = measures_of(type(task), study, pooled(parts), names)
-        found |= {name: measure.value for name, measure in measures.items()}
+        outputs = pooled([_constant(study, test, learned(rule, train)) for train, test in splits])
+        model = model_for(f"\0{rule.against}", outputs, study.setup)
+        trained.columns.update(columns_of(model, outputs, study.setup))
+        posed = type(task)(setup=study.setup, model=model, settings=Settings()).asking(names)
+        trained.measures.update(posed.evaluate(_with(found.data, trained.columns)).measures)
     if not study.of_classes:
-        return found
+        return trained
     # Where the folds disagree on the commonest class, each tends to name the one that its held-out
     # rows lack. That scores below chance, so the stricter figure from the held-out rows stays.
     commonest = {int(learned(BASE_RATE, train).argmax()) for train, _ in splits}
     if len(commonest) == 1:
-        held = learned(BASE_RATE, np.unique(np.concatenate([split.test for split in splits])))
+        (answer,) = commonest
+        right = _of_mean(found.data, lambda block: (block["truth"] == answer) * 1.0)
         names = [each.name for each in task.measured if each.estimator.against == MAJORITY]
-        found |= dict.fromkeys(names, float(held[commonest.pop()]))
-    return found
+        trained.measures.update(dict.fromkeys(names, right))
+    return trained
+
+
+def _with(data: Dataset, columns: Block) -> LocalDataset:
+    assert isinstance(data, LocalDataset)
+    return LocalDataset(data.rows | columns, data.groups)
+
+
+def _of_mean(data: Dataset, values: Column) -> Measure:
+    mean = mean_of(data, values)
+    return point(mean.value)._replace(influence=mean)
 
 
 def flagged_by(found: Assessment[Any]) -> Flagged | None:
     return found.summary.flagged if isinstance(found.summary, TwoClasses) else None
 
 
-def _cost_baseline(study: Study, splits: Sequence[Split], found: Assessment[Any]) -> float:
-    """The held-out cost per row of the rule without a model that was cheapest in training."""
+def _cost_baseline(study: Study, splits: Sequence[Split], found: Assessment[Any]) -> Array:
+    """Each held-out row's cost under the rule without a model that was cheapest in training."""
     settings = found.task.settings
     if settings.cost_matrix is not None:
         rules = [prices[study.truth] for prices in settings.cost_matrix.T]
     else:
-        nobody = cost_of_rows(lambda _: np.zeros(study.size, bool), settings)(study.rows)
-        everybody = cost_of_rows(lambda _: np.ones(study.size, bool), settings)(study.rows)
         share = flagged.point.affordable if (flagged := flagged_by(found)) else 1.0
-        rules = [nobody, nobody + share * (everybody - nobody)]
+        rules = [cost_at_random(each, settings)(study.rows) for each in (0.0, share)]
     parts = []
     for train, test in splits:
         cheapest = np.argmin([costs[train] @ study.weight[train] for costs in rules])
         parts.append(Outputs(test, rules[cheapest][test]))
-    costs = pooled(parts)
-    return float(np.average(costs.prediction, weights=study.weight[costs.rows]))
+    return pooled(parts).prediction
 
 
 def with_baselines(
-    study: Study, splits: Sequence[Split], found: Assessment[Any], values: dict[str, float | None]
+    study: Study, splits: Sequence[Split], found: Assessment[Any], trained: Trained
 ) -> Assessment[Any]:
-    values = dict(values)
+    rules, data = dict(trained.measures), _with(found.data, trained.columns)
     if "cost" in found.measures and found.measures["cost"].available:
-        values["cost"] = _cost_baseline(study, splits, found)
+        data = _with(data, {_COST: _cost_baseline(study, splits, found)})
+        rules["cost"] = _of_mean(data, column_of(_COST))
 
-    def trained(measures: Mapping[str, Measure]) -> dict[str, Measure]:
-        return {
-            name: each._replace(baseline=Measure(values[name]))
-            if name in values and each.baseline and each.baseline.value is not None
-            else each
-            for name, each in measures.items()
-        }
+    def against(name: str, measure: Measure) -> Measure:
+        if name not in rules or not measure.baseline or (mark := measure.baseline.value) is None:
+            return measure
+        # Training often picks the very rule that these rows do, whose own interval then stays.
+        same = (value := rules[name].value) is not None and math.isclose(mark, value, rel_tol=1e-12)
+        return measure if same else paired_by_rows(measure, rules[name], data)
 
-    return replace(found, measures=trained(found.measures), expected=trained(found.expected))
+    measures, expected = (
+        {name: against(name, measure) for name, measure in each.items()}
+        for each in (found.measures, found.expected)
+    )
+    return replace(found, measures=measures, expected=expected)
 
 
 def trained_thresholds(run: Run, model: Model, objective: Objective) -> list[float | None]:
@@ -140,7 +165,7 @@ def with_thresholds(found: Assessment[Any], held: Predictions, run: Run) -> Asse
         if outputs.scores is not None
     ]
     model = Model(name=found.task.model.name, prediction="flagged in its fold")
-    rows = LocalDataset(held.rows | {"flagged in its fold": pooled(parts).prediction}, held.groups)
+    rows = _with(found.data, {"flagged in its fold": pooled(parts).prediction})
     flagged = found.summary.flagged
     given = OperatingPoint("given", limit=flagged.point.limit)
     task = Binary(setup=held.setup, model=model, settings=found.task.settings, point=given)

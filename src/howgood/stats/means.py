@@ -1,0 +1,73 @@
+"""The measure of a mean, or of a smooth function of means."""
+
+import math
+from collections.abc import Callable
+from functools import cache
+from typing import TypeAlias
+
+from howgood.data.dataset import Dataset
+from howgood.stats.intervals import hall
+from howgood.stats.measure import Bounds, Interval, Measure, point
+from howgood.stats.moments import Blend, Mean, Spread, spread_of
+from howgood.stats.tails import Tail, largest_influences, reach_with, tail_of
+
+FindTail: TypeAlias = Callable[[], Tail | None]
+
+
+def of_loss(loss: Mean, data: Dataset, *, positive: bool, open_ended: bool = False) -> Measure:
+    """A mean with Hall's interval. Its spread is found when first needed."""
+    measure = point(loss.value)
+    if measure.value is None:
+        return measure
+    spread = cache(lambda: spread_of(data, loss))
+    tail = cache(lambda: tail_of(data, loss, spread())) if positive and open_ended else None
+    return measure._replace(
+        method=data.method("Hall's skew-corrected t"),
+        interval=_interval(loss.value, loss, data, spread, tail, positive=positive),
+        influence=loss,
+        tail=tail,
+    )
+
+
+def blended_interval(
+    value: float, influence: Blend, data: Dataset, tail: FindTail | None
+) -> Interval:
+    """Of a function of means that rises with a loss, which may have a `tail`."""
+    spread = cache(lambda: spread_of(data, influence))
+    return _interval(value, influence, data, spread, tail, positive=False)
+
+
+def _interval(
+    value: float,
+    influence: Mean | Blend,
+    data: Dataset,
+    spread: Callable[[], Spread],
+    find_tail: FindTail | None,
+    *,
+    positive: bool,
+) -> Interval:
+    units = data.size.units
+
+    @cache
+    def unseen() -> float | None:
+        """How far above the mean a unit would be that outdid the worst, as the tail suggests."""
+        if not (tail := find_tail and find_tail()):
+            return None
+        largest = tail.largest
+        if isinstance(influence, Blend):
+            largest = float(largest_influences(data, influence, 1)[0].max(initial=0.0))
+        if tail.endless and 2 * largest * largest > spread().second:
+            return math.inf
+        return (influence.value + units * largest) * math.exp(tail.steepness) - influence.value
+
+    def interval(level: float) -> Bounds | None:
+        if not data.size.varies:
+            return None
+        low, high = hall(value, spread(), data.size, level, positive=positive)
+        if (beyond := unseen()) is None:
+            return low, high
+        if beyond == math.inf:
+            return low, beyond
+        return low, max(high, value + reach_with(beyond, spread(), units, level))
+
+    return interval

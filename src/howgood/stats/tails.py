@@ -1,0 +1,92 @@
+"""Heavy tails: a sample usually lacks the rare large losses, so a mean must allow for one more."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from howgood.data.blocks import Array, Block, Column, row_count, row_weight, times
+from howgood.data.dataset import Dataset
+from howgood.stats.intervals import critical
+from howgood.stats.moments import Mean, Spread
+
+_MOST_IN_A_TAIL = 200
+_STEEPEST = 1.5
+
+
+class Tail(NamedTuple):
+    steepness: float
+    """Hill's estimate of how fast the largest losses grow. From 1 up they have no mean."""
+    endless: bool
+    """Whether they clearly grow that fast."""
+    largest: float
+    """The greatest influence of a unit."""
+
+
+def largest_influences(data: Dataset, influence: Column, most: int) -> tuple[Array, int]:
+    """Those of the rows or groups, greatest first, and how many are above 0."""
+
+    def top(values: Array, count: Array | None = None) -> tuple[Array, float]:
+        at = np.flatnonzero(values > 0)
+        above = len(at) if count is None else float(count[at].sum())
+        if count is None:
+            kept = values.take(at) if len(at) >= most else values
+            return (np.partition(kept, -most)[-most:] if len(kept) > most else kept), above
+        at = np.argsort(-values)[:most]
+        return np.repeat(values[at], np.minimum(count[at], most).astype(np.intp))[:most], above
+
+    def of_rows(block: Block) -> tuple[Array, float]:
+        return top(times(influence(block), block.get("weight")), row_count(block))
+
+    def of_groups(block: Block) -> tuple[None, Array]:
+        return None, times(influence(block), row_weight(block))
+
+    if data.grouped:
+        parts = data.group_totals(of_groups, 1, lambda totals: top(totals[totals[:, 0] != 0, 0]))
+    else:
+        parts = data.collect(of_rows)
+    values = np.sort(np.concatenate([values for values, _ in parts]))[::-1]
+    return values[:most], round(sum(above for _, above in parts))
+
+
+def tail_of(data: Dataset, loss: Mean, spread: Spread) -> Tail | None:
+    """None where one more large loss could not matter."""
+    if spread.even or not 1e-140 < spread.second < 1e140:
+        return None
+    units = data.size.units
+    most = min(round(math.sqrt(units)), _MOST_IN_A_TAIL)
+    influences, above = largest_influences(data, loss, most + 1)
+    # The jackknife's pseudo-values, which for plain rows are the losses themselves.
+    losses = loss.value + units * influences
+    if not len(losses) or losses[0] <= 0:
+        return None
+    logs = np.log(losses[losses > 1e-9 * losses[0]])
+
+    def hill(count: int) -> float:
+        count = min(count, len(logs) - 1)
+        return float(logs[:count].mean() - logs[count]) if count > 0 else 0.0
+
+    # Where most losses are next to nothing, only those above the mean say how the tail runs.
+    steepness = hill(round(math.sqrt(3 * above)))
+    clearly = 1 + 3 / math.sqrt(most)
+    endless = units >= 10 and min(hill(most), hill(math.ceil(most / 3))) > clearly
+    return Tail(min(steepness, _STEEPEST), endless, float(influences[0]))
+
+
+def reach_with(unseen: float, spread: Spread, units: float, level: float) -> float:
+    """How far above the mean its bound is, given one more unit that far above it.
+
+    The Bayesian bootstrap's first three moments are fitted by a Pearson III curve.
+    """
+    count = units + 1
+    shift = unseen / count
+    seen = spread.second * units * units
+    second = seen + units * shift * shift + (unseen - shift) * (unseen - shift)
+    error = math.sqrt(second / (count * (count + 1)))
+    if not 1e-90 < error < 1e90:
+        return 0.0
+    third = spread.third * units**3 - 3 * shift * seen - units * shift**3 + (unseen - shift) ** 3
+    skew, z = min(2 * third / (count * (count + 1) * (count + 2)) / error**3, 2.0), critical(level)
+    if skew > 1e-5:
+        z = 2 / skew * ((1 + skew * z / 6 - skew * skew / 36) ** 3 - 1)
+    return shift + error * z
