@@ -67,6 +67,11 @@ def amounts(rng, rows, *, errors="normal", group_size=1):
 
 # Two classes get these only where an option names them. The other averages equal a plain metric.
 AVERAGES = [f"{name}_{mean}>0" for name in ("precision", "f1") for mean in ("macro", "weighted")]
+# The other baselines are the same on any rows, or their gains follow from these.
+GAINS = {
+    *("accuracy", "precision", "recall", "f1", "average_precision", "log_loss", "f1_macro"),
+    *("mae", "rmse", "mape", "median_absolute_error"),
+}
 AT_A_CUT = {"threshold": 0.25}
 COVERAGE = {
     "Two classes": {
@@ -114,12 +119,20 @@ def coverage(runs, scenario):
     if getattr(draw, "func", draw) is two_classes:
         options = options | {"require": AVERAGES}
     true = estimates(howgood.evaluate(**population, **options))
-    held = defaultdict(list)
+    held, gains = defaultdict(list), defaultdict(list)
     for _ in range(runs):
         for name, found in estimates(howgood.evaluate(**draw(rng, rows), **options)).items():
-            if found.low is not None:
+            if found.low is not None and found.high is not None:
                 held[name].append(found.low <= true[name].value <= found.high)
+            if name in GAINS and (gain := found.gain) and None not in (gain.low, gain.high):
+                gains[f"gain in {name}"].append(gain.low <= true[name].gain.value <= gain.high)
+    if "rmse" in held:
+        held["rmse has both bounds"] = [len(held["rmse"]) / runs]
+    held |= gains
     return {name: 100 * np.mean(each) for name, each in held.items()}
+
+
+CHEAPEST = {"30 positives": 300, "300": 3000}
 
 
 def cross_fitted_coverage(runs, rows):
@@ -189,6 +202,49 @@ def false_winners(runs, scenario):
     return {"a winner, %": 100 * named / runs}
 
 
+def without_signal(rng, rows, rate=0.1, classes=2):
+    if classes > 2:
+        return {name: rng.integers(0, classes, rows) for name in ("truth", "prediction")}
+    truth = rng.random(rows) < rate
+    truth[:2] = True, False
+    return {"truth": truth, "score": rng.random(rows)}
+
+
+def as_good_as_a_constant(rng, rows, errors="normal"):
+    """The residuals are spread just as the truth is about its centre."""
+    truth, error = rng.normal(size=(2, rows))
+    if errors == "lognormal":
+        truth, error = (np.sign(each) * rng.lognormal(0, 1, rows) for each in (truth, error))
+    return {"truth": truth, "prediction": truth + error}
+
+
+HEAVY = partial(as_good_as_a_constant, errors="lognormal")
+USELESS = {
+    "ROC-AUC, 10 positives": (without_signal, 100, "roc_auc", {}),
+    "Average precision, 10 positives": (without_signal, 100, "average_precision", {}),
+    "Average precision, 200": (without_signal, 2000, "average_precision", {}),
+    "Recall at a capacity of 20 in 1,000": (without_signal, 1000, "recall", {"capacity": 20}),
+    "Precision of about 5 flags": (without_signal, 500, "precision", {"threshold": 0.99}),
+    "Cost at a capacity of 20": (
+        without_signal, 1000, "cost", {"capacity": 20, "cost_fp": 5, "cost_fn": 100},
+    ),
+    "Accuracy, even classes": (partial(without_signal, rate=0.5), 100, "accuracy", {}),
+    "Macro F1, 5 classes": (partial(without_signal, classes=5), 200, "f1_macro", {}),
+    "MAE, 30 rows": (as_good_as_a_constant, 30, "mae", {}),
+    "RMSE, 300 rows": (as_good_as_a_constant, 300, "rmse", {}),
+    "Median error, 100 rows": (as_good_as_a_constant, 100, "median_absolute_error", {}),
+    "MAE, lognormal, 30 rows": (HEAVY, 30, "mae", {}),
+    "RMSE, lognormal, 30 rows": (HEAVY, 30, "rmse", {}),
+    "RMSE, lognormal, 300 rows": (HEAVY, 300, "rmse", {}),
+}  # fmt: skip
+
+
+def false_gains(runs, scenario):
+    (draw, rows, name, options), rng = scenario, np.random.default_rng(0)
+    reports = (howgood.evaluate(**draw(rng, rows), metrics=[name], **options) for _ in range(runs))
+    return {"beats it, %": 100 * np.mean([x.verdict.level == "beats_baseline" for x in reports])}
+
+
 NOISE = {
     "Two classes, 2 segments": (two_classes, 1000, [2]),
     "Two classes, 3 columns": (two_classes, 1000, [2, 5, 12]),
@@ -222,29 +278,29 @@ def print_table(title, results, *, by_row):
     print(flush=True)
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+def run_tables(description, tables, by_column=()):
+    """Each table is a title, a simulation, and its scenarios by name."""
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--runs", type=int, default=2000)
     parser.add_argument("--only", default="", help="run just the tables with this in their title")
     options = parser.parse_args()
-    tables = [(title, coverage, scenarios) for title, scenarios in COVERAGE.items()]
-    tables += [
-        (
-            "Cost at the cheapest threshold, %",
-            cross_fitted_coverage,
-            {"30 positives": 300, "300": 3000},
-        ),
-        ("Equal models", false_winners, WINNERS),
-        ("Segments of pure noise", false_weakness, NOISE),
-    ]
     with ProcessPoolExecutor() as pool:
         for title, simulate, scenarios in tables:
             if options.only in title:
                 found = pool.map(partial(simulate, options.runs), scenarios.values())
-                print_table(
-                    title, dict(zip(scenarios, found, strict=True)), by_row=simulate is not coverage
-                )
+                results = dict(zip(scenarios, found, strict=True))
+                print_table(title, results, by_row=title not in by_column)
 
 
 if __name__ == "__main__":
-    main()
+    run_tables(
+        __doc__,
+        [
+            *((title, coverage, scenarios) for title, scenarios in COVERAGE.items()),
+            ("Cost at the cheapest threshold, %", cross_fitted_coverage, CHEAPEST),
+            ("Equal models", false_winners, WINNERS),
+            ("Models no better than the baseline", false_gains, USELESS),
+            ("Segments of pure noise", false_weakness, NOISE),
+        ],
+        by_column=COVERAGE,
+    )

@@ -86,12 +86,7 @@ class RatioOf(OfLosses[R]):
         if found.value is None:
             return found
         influence = blend((1 / bottom.value, top), (-share / bottom.value, bottom))
-        signed = blended_interval(share, influence, losses.data, own.tail)
-
-        def interval(level: float) -> Bounds | None:
-            ends = signed(level)
-            return ends and (max(ends[0], 0.0), ends[1])
-
+        interval = blended_interval(share, influence, losses.data, own.tail, positive=True)
         return found._replace(
             method=own.method, interval=interval, influence=influence, tail=own.tail
         )

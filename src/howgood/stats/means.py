@@ -30,11 +30,12 @@ def of_loss(loss: Mean, data: Dataset, *, positive: bool, open_ended: bool = Fal
 
 
 def blended_interval(
-    value: float, influence: Blend, data: Dataset, tail: FindTail | None
+    value: float, influence: Blend, data: Dataset, tail: FindTail | None, *, positive: bool = False
 ) -> Interval:
     """Of a function of means that rises with a loss, which may have a `tail`."""
-    spread = cache(lambda: spread_of(data, influence))
-    return _interval(value, influence, data, spread, tail, positive=False)
+    # To cut the degrees of freedom as well would be too wide on normal errors.
+    spread = cache(lambda: spread_of(data, influence)._replace(fourth=0.0))
+    return _interval(value, influence, data, spread, tail, positive=positive)
 
 
 def _interval(

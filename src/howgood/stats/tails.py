@@ -67,7 +67,7 @@ def tail_of(data: Dataset, loss: Mean, spread: Spread) -> Tail | None:
         return float(logs[:count].mean() - logs[count]) if count > 0 else 0.0
 
     # Where most losses are next to nothing, only those above the mean say how the tail runs.
-    steepness = hill(round(math.sqrt(3 * above)))
+    steepness = hill(round(math.sqrt(8 * above)))
     clearly = 1 + 3 / math.sqrt(most)
     endless = units >= 10 and min(hill(most), hill(math.ceil(most / 3))) > clearly
     return Tail(min(steepness, _STEEPEST), endless, float(influences[0]))

@@ -15,7 +15,7 @@ from howgood.tasks.classification.of_counts import OfCounts
 
 _RIGHT = OfCounts(
     lambda c: (c.tp + c.tn) / c.total,
-    lambda c: max(c.positives, c.negatives, key=abs) / c.total,
+    lambda c: (c.positives if c.stakes.mostly_positive else c.negatives) / c.total,
     shared.MAJORITY,
     proportion=lambda c: (c.tp + c.tn, c.total),
 )

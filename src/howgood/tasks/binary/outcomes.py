@@ -81,7 +81,7 @@ class Outcome:
             for each in self.table[:4]
         ]
         tn, fp, fn, tp = cells
-        stakes = self.table.stakes
+        stakes = self.table.stakes._replace(mostly_positive=fn + tp > tn + fp)
         if self.settings.priced:
 
             def unit(key: str, total: float, cell: float, of_class: float) -> float:

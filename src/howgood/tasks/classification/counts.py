@@ -19,7 +19,7 @@ _IS_RIGHT = np.array([True, False, False, True])
 
 
 class Stakes(NamedTuple):
-    """What mistakes are worth: beta, the mean cost of each outcome, and the rule to beat."""
+    """What mistakes are worth: beta, the mean cost of each outcome, and the rules to beat."""
 
     beta: float = 1.0
     false_positive: float = 0.0
@@ -27,6 +27,7 @@ class Stakes(NamedTuple):
     benefit: float = 0.0
     flagged_by_rule: float = 0.0
     """The share of rows that the cheapest rule without a model flags."""
+    mostly_positive: bool = False
 
 
 class Counts(NamedTuple):
