@@ -112,19 +112,30 @@ def choose_lead(models: Sequence[Evaluation[Any]]) -> Lead:
         # A metric that needs other options, such as cost, has the rest in line behind it.
         choices = [*preferred] if task.metrics[preferred[0]].needs else [preferred[0]]
         why = f"for the {problem.name} problem, {problem.why}"
-        if better := task.in_place_of(models[0], choices[0]):
-            choices, why = [better[0]], better[1]
+        choices, why = _unless_misleading(choices, why, models, offered)
     elif settings.metrics:
         choices = [x for x in task.shown if task.metrics[x].better != "zero"] or [*task.shown]
         offered, why = offered or choices, "it is the first metric that you asked for"
     else:
-        *choices, why = task.lead(models, offered)
+        usual, why = task.lead(models, offered)
+        choices, why = _unless_misleading([usual], why, models, offered)
     lead = next((name for name in choices if name in offered), None)
     if lead is None or (settings.lead and task.metrics[lead].better == "zero"):
         raise _cannot_lead(choices, models)
     shown = [name for name in (lead, *preferred, *task.headline) if name in offered]
     title = task.metrics[lead].title
     return Lead(lead, f"{title} leads because {why}.", tuple(dict.fromkeys(shown))[:5])
+
+
+def _unless_misleading(
+    choices: list[str], why: str, models: Sequence[Evaluation[Any]], offered: list[str]
+) -> tuple[list[str], str]:
+    """A lead that would mislead for any one model gives way, unless another lacks the outputs."""
+    lacking = set(models[0].task.shown) - set(offered)
+    for model in models:
+        if (better := model.task.in_place_of(model, choices[0])) and better[0] not in lacking:
+            choices, why = [better[0]], better[1]
+    return choices, why
 
 
 def _cannot_lead(choices: list[str], models: Sequence[Evaluation[Any]]) -> InputError:

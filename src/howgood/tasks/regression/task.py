@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from howgood.data.blocks import Array, Block
+from howgood.data.blocks import Array, Block, row_weight, total
 from howgood.data.dataset import Dataset
 from howgood.data.rows import AMOUNTS
 from howgood.engine.task import Evaluation, Task
@@ -15,6 +15,7 @@ from howgood.tasks.regression.probes import probes
 from howgood.tasks.regression.residuals import absolute, signed
 from howgood.tasks.regression.sentences import of_amounts
 from howgood.tasks.regression.summary import Amounts, summarize
+from howgood.wording import percent
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,6 +35,17 @@ class Regression(Task[Amounts]):
 
     def lead(self, models: Sequence[Evaluation[Amounts]], offered: list[str]) -> tuple[str, str]:
         return "mae", "it is the average miss, in the target's own units"
+
+    def in_place_of(self, evaluation: Evaluation[Amounts], lead: str) -> tuple[str, str] | None:
+        if lead != "mae" or "rmse" not in self.shown or evaluation.summary.truth_range[0] != 0:
+            return None
+        data = evaluation.data
+        zeros = sum(data.collect(lambda block: total(block["truth"] == 0, row_weight(block))))
+        share = round(zeros / data.size.weight, 12)
+        if share < 0.5:
+            return None
+        how_much = percent(share) + " of the truth" + " by weight" * data.weighted
+        return "rmse", f"{how_much} is 0, so the average miss would reward always predicting 0"
 
     def assuming(
         self, evaluation: Evaluation[Amounts], unscored: Dataset, right: bool
