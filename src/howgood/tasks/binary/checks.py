@@ -3,6 +3,7 @@
 from howgood.engine.check import CheckInfo, failed, not_checked, passed
 from howgood.engine.task import Evaluation
 from howgood.records import Check
+from howgood.tasks.binary.default_cut import wastes_ranking
 from howgood.tasks.binary.summary import TwoClasses
 from howgood.tasks.binary.thresholds import DEFAULT_THRESHOLD
 from howgood.wording import percent, quoted
@@ -40,26 +41,29 @@ def score_is_confidence(found: Evaluation[TwoClasses]) -> Check | None:
     code="default-threshold",
     question="Is the usual cut of 0.5 wasting scores that rank well?",
     rule="Fails when the threshold is 0.5, it gets under 30% of one class right, the scores rank "
-    "better than chance, and another threshold's balanced accuracy is at least 10 points higher.",
+    "better than chance, and another threshold's balanced accuracy is at least 10 points higher. "
+    "Predictions that are just the scores cut at 0.5 count too. Unless an option set that cut, a "
+    "ranking metric then leads.",
     example="With 2% fraud, few honest probabilities reach 0.5, so almost nothing is flagged.",
     misleads="0.5 is right if both mistakes truly cost the same, however few rows it flags.",
     needs=TwoClasses,
     otherwise="The cut is not the default of 0.5 on probabilities.",
 )
 def default_threshold(found: Evaluation[TwoClasses]) -> Check | None:
-    flagged, tradeoffs = found.summary.flagged, found.summary.tradeoffs
+    flagged, wasted = found.summary.flagged, wastes_ranking(found)
     if not (flagged and found.task.model.probabilities):
         return None
     point, counts = flagged.point, flagged.table.counts
-    if point.rule not in ("default", "threshold") or point.threshold != DEFAULT_THRESHOLD:
+    if point.rule == "given":
+        if not wasted:
+            return not_checked("The prediction column decides which rows are flagged.")
+    elif point.rule not in ("default", "threshold") or point.threshold != DEFAULT_THRESHOLD:
         return None
-    if not (tradeoffs and counts.positives and counts.negatives):
+    if not (found.summary.tradeoffs and counts.positives and counts.negatives):
         return not_checked("It needs the full report, and both classes in the truth.")
-    recall, specificity = counts.tp / counts.positives, counts.tn / counts.negatives
-    ends = found.measures["roc_auc"].bounds(0.95)
-    gain = tradeoffs.best_balanced_accuracy() - (recall + specificity) / 2
-    if min(recall, specificity) >= 0.3 or gain < 0.1 or not ends or ends[0] <= 0.5:
+    if not wasted:
         return passed("The cut of 0.5 does not throw away a useful ranking.")
+    recall, specificity = counts.tp / counts.positives, counts.tn / counts.negatives
     if recall < specificity:
         saw = f"At the cut of 0.5 it catches {percent(recall)} of the cases"
     else:

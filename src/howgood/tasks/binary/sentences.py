@@ -5,6 +5,7 @@ import math
 from howgood.engine.task import Claim, Evaluation, Stated
 from howgood.stats.measure import Measure
 from howgood.tasks.binary.decision import Priced, priced
+from howgood.tasks.binary.default_cut import wasted_by_default
 from howgood.tasks.binary.flags import Flagged
 from howgood.tasks.binary.summary import TwoClasses
 from howgood.tasks.binary.thresholds import OperatingPoint
@@ -12,6 +13,10 @@ from howgood.tasks.classification.counts import Counts
 from howgood.wording import bracketed, listed, number, percent, plural, share_like, whole
 
 _HANDFUL = 5
+_WASTED = (
+    "The trouble is the default cut of 0.5, which does not suit these scores: choose another with "
+    "--capacity, costs or --min-recall."
+)
 
 
 def claim_of(found: Evaluation[TwoClasses], lead: str) -> Claim:
@@ -60,6 +65,9 @@ def of_flags(found: Evaluation[TwoClasses], lead: str, room: int) -> list[str]:
     if found.task.settings.priced:
         costs = _of_costs(priced(found, flagged.outcome), flagged.point)
         return [costs, *_catches(found, flagged, lead, room - 1)]
+    if wasted_by_default(found):
+        first, *rest = _catches(found, flagged, lead, room - 1)
+        return [first, _WASTED, *rest]
     return _catches(found, flagged, lead, room)
 
 

@@ -20,6 +20,7 @@ from howgood.stats.losses import Losses
 from howgood.stats.measure import Measure, Undefined
 from howgood.stats.ranking import Ranking
 from howgood.tasks.binary.decision import decision_of
+from howgood.tasks.binary.default_cut import wasted_by_default
 from howgood.tasks.binary.flags import Flagged, flag
 from howgood.tasks.binary.metrics import FORMULAS, OF_LABELS
 from howgood.tasks.binary.outcomes import cost_columns, flags_at
@@ -33,6 +34,7 @@ from howgood.tasks.classification.areas import areas_of, with_influences
 from howgood.tasks.classification.metrics import BRIER, LOG_LOSS
 from howgood.tasks.classification.summary import Predicted, Probabilities, true_classes
 from howgood.tasks.classification.task import Classification, class_table, mistakes
+from howgood.wording import quoted
 
 _RARE_AND_COSTLY = ("cost", "f1", "average_precision", "roc_auc")
 _NO_FOLDS = "the rows cannot be divided into folds to test the cut on"
@@ -149,10 +151,18 @@ class Binary(Classification[TwoClasses]):
         )
         if "accuracy" in offered and not undecided:
             return super().lead(models, offered)
-        if 0 < summary.shares[1] < 0.1:
+        if _has_rare_positives(summary):
             why = "cases are rare and no cut was set, so the top of the list counts most"
             return "average_precision", why
         return "roc_auc", "no cut was set, so the order of the scores is what can be judged"
+
+    def in_place_of(self, evaluation: Evaluation[TwoClasses], lead: str) -> tuple[str, str] | None:
+        if lead in FORMULAS and wasted_by_default(evaluation):
+            whose = f"the scores of {quoted(self.model.name)}" if self.paired else "these scores"
+            why = f"nobody chose the cut of 0.5, and it does not suit {whose}"
+            rare = _has_rare_positives(evaluation.summary)
+            return "average_precision" if rare else "roc_auc", why
+        return super().in_place_of(evaluation, lead)
 
     def details(self, evaluation: Evaluation[TwoClasses]) -> dict[str, Any]:
         summary = evaluation.summary
@@ -174,3 +184,7 @@ class Binary(Classification[TwoClasses]):
         if key and threshold is not None and np.isfinite(threshold):
             return mistakes(evaluation, flags, lambda block: block[key] - threshold)
         return ()
+
+
+def _has_rare_positives(summary: TwoClasses) -> bool:
+    return bool(0 < summary.shares[1] < 0.1)
