@@ -4,15 +4,16 @@ import math
 
 from howgood.engine.task import Claim, Evaluation, Stated
 from howgood.stats.measure import Measure
-from howgood.tasks.binary.decision import Priced, priced
+from howgood.tasks.binary.decision import priced
 from howgood.tasks.binary.default_cut import wasted_by_default
 from howgood.tasks.binary.flags import Flagged
 from howgood.tasks.binary.summary import TwoClasses
-from howgood.tasks.binary.thresholds import OperatingPoint
+from howgood.tasks.binary.unscored import Scored, has_unscored, scored_shares
 from howgood.tasks.classification.counts import Counts
 from howgood.wording import bracketed, listed, number, percent, plural, share_like, whole
 
 _HANDFUL = 5
+_ON_SCORED = "among the rows with a prediction, "
 _WASTED = (
     "The trouble is the default cut of 0.5, which does not suit these scores: choose another with "
     "--capacity, costs or --min-recall."
@@ -29,6 +30,8 @@ def claim_of(found: Evaluation[TwoClasses], lead: str) -> Claim:
             claim = Claim(filled[lead], "with the spare places filled, ")
     elif lead in ("recall", "precision") and _could_be_luck(flagged, level):
         claim = claim._replace(doubt="so few right flags could be luck")
+    if flagged.point.limit and has_unscored(found):  # the reach, unlike this, counts every row
+        claim = claim._replace(condition=_ON_SCORED + claim.condition)
     return claim._replace(comes_first=flagged.point.rule != "capacity")
 
 
@@ -63,7 +66,9 @@ def of_flags(found: Evaluation[TwoClasses], lead: str, room: int) -> list[str]:
     if flagged.point.rule == "capacity":
         return _at_capacity(found, flagged)
     if found.task.settings.priced:
-        costs = _of_costs(priced(found, flagged.outcome), flagged.point)
+        costs = _of_costs(found, flagged)
+        if flagged.point.limit and has_unscored(found):
+            return [costs, *_at_capacity(found, flagged)]
         return [costs, *_catches(found, flagged, lead, room - 1)]
     if wasted_by_default(found):
         first, *rest = _catches(found, flagged, lead, room - 1)
@@ -71,12 +76,21 @@ def of_flags(found: Evaluation[TwoClasses], lead: str, room: int) -> list[str]:
     return _catches(found, flagged, lead, room)
 
 
+def _opened(found: Evaluation[TwoClasses], clause: str) -> str:
+    """A sentence on the scored rows, which says so where there are others."""
+    text = _ON_SCORED * has_unscored(found) + clause
+    return text[0].upper() + text[1:]
+
+
 def _catches(found: Evaluation[TwoClasses], at: Flagged, lead: str, room: int) -> list[str]:
     settings, ranking, flagged = found.task.settings, found.summary.ranking, at.outcome.rows_flagged
     counts = at.held_out or at.table.counts
     noun = "real cases" if settings.case == "cases" else settings.case
     if not counts.positives:
-        return [f"There are no {noun} in these rows, and it flags {plural(flagged, 'row')}."]
+        where = " in these rows" * (not has_unscored(found))
+        return [
+            _opened(found, f"there are no {noun}{where}, and it flags {plural(flagged, 'row')}.")
+        ]
     if not flagged:
         highest = f" (the top score is {ranking.highest:.3g})" if ranking else ""
         where = f" at this cut{highest}" * (at.point.rule != "given")
@@ -85,23 +99,36 @@ def _catches(found: Evaluation[TwoClasses], at: Flagged, lead: str, room: int) -
     recall, likely = share_like(estimate, counts.tp / counts.positives)
     chance = share_like(estimate, counts.flagged / counts.total)[0]
     at_random = f"where as many {settings.action} at random would catch {chance}."
-    precision = _precision(counts, f"its {settings.action}", sure=not at.held_out)
+    more = _precision(counts, f"its {settings.action}", sure=not at.held_out)
+    # Where recall leads, the check on missing rows gives this figure if it matters.
+    if lead != "recall" and (scored := scored_shares(found)).positives_left_out:
+        of_all = share_like(estimate, scored.recall(counts.tp / counts.positives))[0]
+        more.insert(0, f"Its share of all the {noun}{_counting(scored)}, is {of_all}.")
     if at.held_out:
-        caught = f"On new rows, expect this cut to catch {recall} of the {noun}{bracketed(likely)}"
-        return [f"{caught}, {at_random}", *precision, *_shortfall(found)]
+        caught = f"expect this cut to catch {recall} of the {noun}{bracketed(likely)}"
+        return [f"On {_new_rows(found)}, {caught}, {at_random}", *more, *_shortfall(found)]
     if found.data.weighted:
-        caught = f"By weight it catches {recall} of the {noun}{bracketed(likely)}"
-        return [f"{caught}, {at_random}", *precision]
+        caught = f"by weight it catches {recall} of the {noun}{bracketed(likely)}"
+        return [_opened(found, f"{caught}, {at_random}"), *more]
     if counts.positives == 1:
-        caught = f"It {'catches' if counts.tp else 'misses'} the one real case"
+        caught = f"it {'catches' if counts.tp else 'misses'} the one real case"
     else:
-        caught = f"It catches {whole(counts.tp)} of the {whole(counts.positives)} {noun}"
+        caught = f"it catches {whole(counts.tp)} of the {whole(counts.positives)} {noun}"
         caught += bracketed(recall, likely)
     kind = Stated if lead == "recall" and (counts.tp or counts.positives > 1) else str
-    if room < 3:
-        return [kind(f"{caught}, {at_random}"), *precision]
+    if room < 3 or has_unscored(found):
+        return [kind(_opened(found, f"{caught}, {at_random}")), *more]
     at_random = f"Flagging {plural(flagged, 'row')} at random would catch {chance}."
-    return [kind(f"{caught}."), at_random, *precision]
+    return [kind(_opened(found, f"{caught}.")), at_random, *more]
+
+
+def _new_rows(found: Evaluation[TwoClasses]) -> str:
+    return "new rows" + " with a prediction" * has_unscored(found)
+
+
+def _counting(scored: Scored) -> str:
+    left_out = scored.positives_left_out
+    return f", counting the {whole(left_out)} with no prediction" * bool(left_out)
 
 
 def _shortfall(found: Evaluation[TwoClasses]) -> list[str]:
@@ -136,38 +163,52 @@ def _precision(counts: Counts, flags: str, *, sure: bool) -> list[str]:
 
 
 def _at_capacity(found: Evaluation[TwoClasses], at: Flagged) -> list[str]:
+    """Its shares are of every row with a truth: cases without a score are cases not reached."""
     action, noun, fill = found.task.settings.action, found.task.settings.case, at.point.tie_fill
-    flagged, counts = round(at.outcome.rows_flagged), at.table.counts
+    flagged, counts = round(at.outcome.rows_flagged), at.held_out or at.table.counts
+    scored, weighted = scored_shares(found), found.data.weighted
+    if not counts.positives and scored.positives_left_out:
+        return [f"None of the {noun} has a prediction, so the {action} reach none."]
     if not counts.positives:
         return [f"There are no {noun} in these rows for the {action} to reach."]
+    if not flagged and found.task.settings.priced:
+        return [f"It flags nothing, so it reaches none of the {noun}."]
 
-    measures = found.summary.filled or found.measures
+    measures = found.summary.filled or found.judged
+    estimate = measures["recall"].estimate(found.task.settings.confidence)
+    cases = f"of the {noun}{' by weight' * weighted}{_counting(scored)}"
 
-    def share(value: float) -> str:
-        return share_like(measures["recall"].estimate(found.task.settings.confidence), value)[0]
+    def reached(recall: float) -> str:
+        return share_like(estimate, scored.recall(recall))[0]
+
+    def at_random(rows: int | None, share_flagged: float) -> str:
+        many = "as much weight" if weighted else "as many" if rows is None else whole(rows)
+        drawn = "at random" + " from all the rows" * has_unscored(found)
+        chance = share_like(estimate, scored.share_flagged(share_flagged))[0]
+        return f"{many} {drawn} would reach {chance}."
 
     def budget(rows: int) -> str:
         return "a capacity of 1" if rows == 1 else f"{whole(rows)} {action}"
 
-    recall = share(counts.tp / counts.positives)
+    recall, share_flagged = reached(counts.tp / counts.positives), counts.flagged / counts.total
+    if at.held_out:
+        return [f"On new rows, expect to reach {recall} {cases}; {at_random(None, share_flagged)}"]
     if fill is None or fill.recall is None:
-        reach = (
-            f"With {budget(flagged)} you reach {recall} of the {noun}; "
-            f"{whole(flagged)} at random would reach {share(counts.flagged / counts.total)}."
-        )
-        return [reach, *_precision(counts, f"the {action}", sure=True)]
-    places = whole(flagged + fill.spare)
+        reach = f"With {budget(flagged)} you reach {recall} {cases}"
+        precision = _precision(counts, f"the {action}", sure=True)
+        return [f"{reach}; {at_random(flagged, share_flagged)}", *precision]
     reach = (
-        f"With {budget(flagged + fill.spare)} you would reach about {share(fill.recall)} of the "
-        f"{noun}, picking {whole(fill.spare)} at random from {whole(at.point.tied)} tied "
-        f"rows; {places} at random would reach {share(fill.share_flagged)}."
+        f"With {budget(flagged + fill.spare)} you would reach about {reached(fill.recall)} "
+        f"{cases}, picking {whole(fill.spare)} at random from {whole(at.point.tied)} tied "
+        f"rows; {at_random(flagged + fill.spare, fill.share_flagged)}"
     )
     if not flagged:
         return [reach, "No row scores above that tie, so the cut itself flags none."]
     return [reach, f"The cut itself, above the tie, flags {whole(flagged)} and reaches {recall}."]
 
 
-def _of_costs(total: Priced, point: OperatingPoint) -> str:
+def _of_costs(found: Evaluation[TwoClasses], at: Flagged) -> str:
+    total, point = priced(found, at.outcome), at.point
     costs, affordable = total.costs, point.affordable
     others = [
         f"{number(costs.nobody)} for flagging nobody",
@@ -179,9 +220,10 @@ def _of_costs(total: Priced, point: OperatingPoint) -> str:
     elif costs.default_cut is not None and point.rule != "given" and point.threshold != 0.5:
         others.append(f"{number(costs.default_cut)} for a cut at 0.5")
     if total.expected is None:
-        return f"The total cost is {number(total.cost)}, against {listed(others)}."
+        return _opened(found, f"the total cost is {number(total.cost)}, against {listed(others)}.")
     rough = number(float(f"{total.expected:.3g}"))
-    return f"On as many new rows, expect a total cost of about {rough}, against {listed(others)}."
+    expect = f"expect a total cost of about {rough}, against {listed(others)}."
+    return f"On as many {_new_rows(found)}, {expect}"
 
 
 def caveats(winner: Evaluation[TwoClasses], rival: Evaluation[TwoClasses], lead: str) -> list[str]:

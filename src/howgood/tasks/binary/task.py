@@ -1,12 +1,12 @@
 """The task of two classes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 
-from howgood.data.blocks import column_of
+from howgood.data.blocks import Block, column_of, length
 from howgood.data.dataset import Dataset
 from howgood.data.local import LocalDataset
 from howgood.data.rows import TWO_CLASSES
@@ -56,7 +56,13 @@ class Binary(Classification[TwoClasses]):
         "balanced": ("accuracy", "f1"),
         "ranking": ("roc_auc", "average_precision"),
     }
-    options = Options((*THRESHOLD_OPTIONS, "beta"), "two classes")
+    options = Options(
+        (*THRESHOLD_OPTIONS, "beta"),
+        "two classes",
+        instead={
+            "order": "Leave it out; or, if these are two of more grades, pass --task multiclass."
+        },
+    )
     # Average precision barely sees the foot of the list, which is where unscored rows would be.
     witnesses = {"average_precision": "roc_auc"}
     probes = staticmethod(probes)
@@ -137,6 +143,17 @@ class Binary(Classification[TwoClasses]):
         given = self.point and OperatingPoint("given", limit=self.point.limit)
         return Classification.assuming(replace(self, point=given), evaluation, unscored, right)
 
+    def extended(
+        self, data: Dataset, unscored: Dataset, outputs: Callable[[Block], Block]
+    ) -> Evaluation[TwoClasses]:
+        """A capacity is spent on the scored rows, so the others are never flagged."""
+        key = self.model.prediction
+        if not (key and self.point and self.point.limit):
+            return super().extended(data, unscored, outputs)
+        return super().extended(
+            data, unscored, lambda block: outputs(block) | {key: np.zeros(length(block), bool)}
+        )
+
     def lead(self, models: Sequence[Evaluation[TwoClasses]], offered: list[str]) -> tuple[str, str]:
         summary = models[0].summary
         if "cost" in self.shown:
@@ -162,6 +179,8 @@ class Binary(Classification[TwoClasses]):
             why = f"nobody chose the cut of 0.5, and it does not suit {whose}"
             rare = _has_rare_positives(evaluation.summary)
             return "average_precision" if rare else "roc_auc", why
+        if self.settings.maximize and not self.settings.problem:
+            return None  # the user named that metric
         return super().in_place_of(evaluation, lead)
 
     def details(self, evaluation: Evaluation[TwoClasses]) -> dict[str, Any]:
