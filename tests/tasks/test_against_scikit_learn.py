@@ -116,6 +116,19 @@ def test_many_classes(seed, use_small_pieces):
     np.testing.assert_allclose(found, np.array([recall, f1, support]).T)
 
 
+@pytest.mark.parametrize("seed", range(8))
+def test_grades(seed, use_small_pieces):
+    rows, _, weight = setting(seed, use_small_pieces)
+    table = class_rows(rows, seed)
+    order = np.random.default_rng(seed).permutation(["c0", "c1", "c2", "c3", "absent"]).tolist()
+    truth, *columns = table.values()
+    predicted = np.array(list(table)[1:])[np.argmax(columns, axis=0)]
+    wanted = sk.cohen_kappa_score(
+        truth, predicted, labels=order, weights="quadratic", sample_weight=weight
+    )
+    assert_values(howgood.evaluate(table, weight=weight, order=order), {"kappa_quadratic": wanted})
+
+
 def test_a_long_matrix_of_class_scores():
     truth, *columns = class_rows(100_001, classes=3).values()
     truth, scores = (

@@ -14,7 +14,7 @@ COSTS = {f"c{a}": {f"c{b}": abs(a - b) * (a + 1) for b in range(4)} for a in ran
 AVERAGES = [f"{name}>=0.01" for name, each in TASKS["binary"].metrics.items() if each.on_request]
 OPTIONS = {
     "binary": {"beta": 2, "cost_fp": 3, "cost_fn": "loan", "require": AVERAGES},
-    "multiclass": {"cost_matrix": COSTS},
+    "multiclass": {"cost_matrix": COSTS, "order": "c2,c0,unused,c1,c3"},
     "regression": {},
 }
 DESIGNS = {"plain": {}, "weighted": {"weight": "w"}, "grouped": {"group": "shop", "weight": "w"}}

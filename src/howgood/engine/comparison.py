@@ -131,6 +131,11 @@ def _judgement(
     if doubt := next(filter(None, (_doubt(comparison, best, other) for other in others)), None):
         lead = f"{quoted(best)} leads on {metric.spoken}, but {doubt} could overturn that."
         return "inconclusive", [lead, facts], None
+    data = [*found.values()][-1].data
+    for other in others:
+        if objection := found[best].task.objection(found[best], found[other], name, data):
+            lead = f"{quoted(best)} has the best {metric.spoken}, but may not be the better model."
+            return "inconclusive", [lead, _facts(comparison, best, other), objection], None
     beaten = listed([quoted(model) for model in others])
     sentences = [f"{quoted(best)} is better than {beaten} on {metric.spoken}.", facts, standing]
     sentences += found[best].task.caveats(found[best], found[rival], name)

@@ -34,7 +34,9 @@ def _refuse_misfits(kind: type[Task[Any]], settings: Settings) -> None:
         if misfits := [
             x for x in settings.given(other.options.names) if x not in kind.options.names
         ]:
-            offers = [kind.options.instead[name] for name in settings.given(kind.options.instead)]
+            offers = [
+                kind.options.instead[name] for name in misfits if name in kind.options.instead
+            ]
             raise InputError(
                 f"{option(misfits[0])} is for {other.options.purpose}, but this is a "
                 f"{kind.name} task.",

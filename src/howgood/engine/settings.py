@@ -44,7 +44,7 @@ class Settings:
     cost_matrix: Any = None
     """As given, until the task has matched it to the classes."""
     order: Any = None
-    """Likewise."""
+    """As given, until the task has found each class's place in it."""
     min_recall: float | None = None
     min_precision: float | None = None
     maximize: str | None = None

@@ -97,7 +97,7 @@ class Rating:
         scores, _ = class_scores(estimator, features)
         if scores is not None:
             outputs["score"] = dict(zip(map(str, labels), scores.T, strict=True))
-        if len(labels) > 2:
+        if len(labels) > 2 or self.settings.order is not None:
             return outputs | {"target": MANY_CLASSES, "positive": self.positive}
         return outputs | {"target": TWO_CLASSES, "positive": self.positive_of(labels)}
 

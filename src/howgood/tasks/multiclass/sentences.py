@@ -3,6 +3,7 @@
 import numpy as np
 
 from howgood.engine.task import Evaluation
+from howgood.tasks.multiclass.grades import distances
 from howgood.tasks.multiclass.summary import ManyClasses
 from howgood.wording import bracketed, percent, plural, quoted, share_like, whole
 
@@ -11,6 +12,8 @@ def of_classes(evaluation: Evaluation[ManyClasses], lead: str, room: int) -> lis
     found, level = evaluation.summary, evaluation.task.settings.confidence
     labels, table = found.labels, found.table.counts.table
     estimate = evaluation.measures["accuracy"].estimate(level)
+    if order := evaluation.task.settings.order:
+        return [_how_far(found, order.places), _weakest(found)]
     if lead == "accuracy":
         return [_weakest(found)]
     right, rows = float(table.trace()), float(table.sum())
@@ -26,6 +29,16 @@ def of_classes(evaluation: Evaluation[ManyClasses], lead: str, room: int) -> lis
         f"Overall it is right for {overall}, where always answering {quoted(labels[common])} "
         f"would be right for {by_default}.",
     ]
+
+
+def _how_far(found: ManyClasses, places: tuple[int, ...]) -> str:
+    by_distance = np.bincount(distances(places).ravel(), found.table.counts.table.ravel(), 2)
+    farthest, reached = int(np.flatnonzero(by_distance)[-1]), by_distance.cumsum()
+    exact, near = (percent(float(each / reached[-1])) for each in reached[:2])
+    right = f"It gives the right grade to {exact} of the rows{' by weight' * found.data.weighted}"
+    if farthest < 2:
+        return right + ", and is never more than one grade off" * farthest + "."
+    return f"{right}, and is within one grade for {near}; at worst it is {farthest} grades off."
 
 
 def _weakest(found: ManyClasses) -> str:

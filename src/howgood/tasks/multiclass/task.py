@@ -1,5 +1,6 @@
 """The task of many classes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -9,9 +10,10 @@ import numpy as np
 from howgood.data.blocks import Array, Block, column_of, length
 from howgood.data.dataset import Dataset
 from howgood.data.rows import MANY_CLASSES, Setup
+from howgood.engine.metric import by_name
 from howgood.engine.settings import Settings
 from howgood.engine.task import Evaluation, Options
-from howgood.records import Decision
+from howgood.records import Confusion, Decision
 from howgood.stats.cells import tally_cells
 from howgood.stats.estimators import mean_losses
 from howgood.stats.losses import Losses
@@ -21,7 +23,9 @@ from howgood.tasks.classification.task import Classification, class_table, mista
 from howgood.tasks.multiclass.areas import class_areas_of
 from howgood.tasks.multiclass.cost_matrix import read_cost_matrix
 from howgood.tasks.multiclass.counts import ClassCounts, ClassTable
+from howgood.tasks.multiclass.grades import KAPPA_QUADRATIC, far_misses
 from howgood.tasks.multiclass.metrics import METRICS
+from howgood.tasks.multiclass.order import read_order
 from howgood.tasks.multiclass.probes import probes
 from howgood.tasks.multiclass.sentences import of_classes
 from howgood.tasks.multiclass.summary import ManyClasses
@@ -33,8 +37,15 @@ _RARE_AND_COSTLY = ("cost", "f1_macro", "roc_auc_macro")
 class Multiclass(Classification[ManyClasses]):
     name = "multiclass"
     target = MANY_CLASSES
-    metrics = METRICS
-    headline = ("accuracy", "f1_macro", "balanced_accuracy", "roc_auc_macro", "mcc")
+    metrics = METRICS | by_name(KAPPA_QUADRATIC)
+    headline = (
+        "kappa_quadratic",
+        "accuracy",
+        "f1_macro",
+        "balanced_accuracy",
+        "roc_auc_macro",
+        "mcc",
+    )
     grounds = ("roc_auc_macro", "mcc", "balanced_accuracy", "accuracy")
     problems = {
         "screening": ("recall_macro",),
@@ -45,16 +56,19 @@ class Multiclass(Classification[ManyClasses]):
         "ranking": ("roc_auc_macro",),
     }
     options = Options(
-        ("cost_matrix",),
+        ("cost_matrix", "order"),
         "many classes",
         fix="For two classes, give --cost-fp and --cost-fn.",
         instead={"cost_fp": "For many classes, give --cost-matrix."},
     )
     probes = staticmethod(probes)
     sentences = staticmethod(of_classes)
+    objection = staticmethod(far_misses)
 
     @classmethod
     def prepare(cls, setup: Setup, settings: Settings) -> Settings:
+        if settings.order is not None:
+            settings = replace(settings, order=read_order(settings.order, setup.classes))
         if settings.cost_matrix is None:
             return settings
         return replace(settings, cost_matrix=read_cost_matrix(settings.cost_matrix, setup))
@@ -85,11 +99,23 @@ class Multiclass(Classification[ManyClasses]):
             ranked=ranked,
         )
 
+    def lead(
+        self, models: Sequence[Evaluation[ManyClasses]], offered: list[str]
+    ) -> tuple[str, str]:
+        if self.settings.order and "cost" not in self.shown:
+            return (
+                "kappa_quadratic",
+                "the classes are grades, so a far miss is worse than a near one",
+            )
+        return super().lead(models, offered)
+
     def details(self, evaluation: Evaluation[ManyClasses]) -> dict[str, Any]:
         summary, keys = evaluation.summary, self.model.class_scores
         found, predicted = super().details(evaluation), summary.predicted.column
         by_group = partial(of_groups, summary.data, predicted)
         found["classes"] = class_table(summary, summary.predicted, by_group, {})
+        if order := self.settings.order:
+            found |= _by_grade(found["confusion"], found["classes"], np.argsort(order.places))
 
         def its_score(block: Block) -> Array:
             guesses, scores = predicted(block), np.full(length(block), -np.inf)
@@ -111,6 +137,16 @@ class Multiclass(Classification[ManyClasses]):
                 description="The predicted classes, priced by the cost matrix.",
             )
         return found
+
+
+def _by_grade(confusion: Confusion, classes: dict[str, Any], rising: Array) -> dict[str, Any]:
+    """The tables with their classes from the lowest grade to the highest."""
+    labels = tuple(confusion.labels[k] for k in rising)
+    counts = tuple(tuple(confusion.counts[i][j] for j in rising) for i in rising)
+    return {
+        "confusion": Confusion(labels=labels, counts=counts),
+        "classes": {label: classes[label] for label in labels if classes},
+    }
 
 
 def _top_class(keys: tuple[str, ...], choice_key: str, top_key: str, block: Block) -> Block:

@@ -7,7 +7,7 @@ from typing import Any
 from howgood.data.blocks import Array, Block, row_weight, total
 from howgood.data.dataset import Dataset
 from howgood.data.rows import AMOUNTS
-from howgood.engine.task import Evaluation, Task
+from howgood.engine.task import Evaluation, Options, Task
 from howgood.engine.worst_rows import worst_rows
 from howgood.stats.moments import extremes
 from howgood.tasks.regression.metrics import METRICS
@@ -26,6 +26,9 @@ class Regression(Task[Amounts]):
     headline = ("mae", "rmse", "r2", "median_absolute_error", "bias")
     grounds = ("r2", "mae")
     problems = {"delivery-time": ("rmse", "mae", "bias"), "price": ("mae", "mape", "bias")}
+    options = Options(
+        instead={"order": "Leave it out; or, if both columns hold grades, pass --task multiclass."}
+    )
     probes = staticmethod(probes)
     sentences = staticmethod(of_amounts)
 
