@@ -12,6 +12,7 @@ LOGIT = np.log(SCORE / (1 - SCORE))
 FLAGS = (SCORE >= 0.5).astype(int)
 AMOUNTS = amount_rows(300)
 ZONE = np.arange(300) % 3
+DIGIT = np.arange(300) % 10
 
 PLANTED = [
     ("accuracy-trap", {"truth": np.arange(2000) < 40, "prediction": np.arange(2000) < 2}),
@@ -21,6 +22,7 @@ PLANTED = [
     ("reversed-score", {"truth": TRUTH, "score": 1 - SCORE}),
     ("reversed-score", {"truth": TRUTH, "prediction": 1 - FLAGS}),
     ("reversed-score", {"truth": ZONE, "prediction": ZONE + 1}),
+    ("reversed-score", {"truth": DIGIT, "prediction": np.array([1, 0, *range(2, 10)])[DIGIT]}),
     ("labels-as-scores", {"truth": TRUTH, "score": FLAGS}),
     ("score-is-confidence", {"truth": TRUTH, "prediction": FLAGS, "score": expit(abs(LOGIT))}),
     ("score-is-confidence", {"truth": TRUTH, "score": expit(abs(LOGIT))}),
@@ -33,6 +35,7 @@ PLANTED = [
     ("missing-rows", AMOUNTS | {"prediction": np.where(ZONE, AMOUNTS["prediction"], np.nan)}),
     ("too-good", {"truth": TRUTH, "score": 0.9 * TRUTH + SCORE / 100}),
     ("too-good", {"truth": AMOUNTS["truth"], "prediction": AMOUNTS["truth"]}),
+    ("off-scale", AMOUNTS | {"prediction": np.log(AMOUNTS["prediction"])}),
     ("big-misses", AMOUNTS | {"prediction": AMOUNTS["prediction"] + 90 * (np.arange(300) < 2)}),
     ("miscalibrated", {"truth": TRUTH, "score": expit(LOGIT + 1)}),
     ("miscalibrated", {"truth": TRUTH, "score": expit(LOGIT * 2 + 0.4)}),

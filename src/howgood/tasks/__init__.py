@@ -8,9 +8,11 @@ from howgood.tasks.binary.checks import default_threshold, score_is_confidence
 from howgood.tasks.binary.task import Binary
 from howgood.tasks.binary.views import BinaryViews
 from howgood.tasks.classification import checks as of_classes
+from howgood.tasks.multiclass.checks import reversed_score
 from howgood.tasks.multiclass.task import Multiclass
 from howgood.tasks.multiclass.views import MulticlassViews
 from howgood.tasks.regression.checks import big_misses
+from howgood.tasks.regression.scale import off_scale
 from howgood.tasks.regression.task import Regression
 from howgood.tasks.regression.views import RegressionViews
 
@@ -21,7 +23,7 @@ VIEWS[add_task(Regression)] = RegressionViews()
 # In the order that reports list them.
 add_checks(
     score_is_confidence,
-    of_classes.reversed_score,
+    reversed_score,
     of_classes.labels_as_scores,
     checks.constant_score,
     default_threshold,
@@ -29,6 +31,7 @@ add_checks(
     checks.few_cases,
     checks.missing_rows,
     checks.too_good,
+    off_scale,
     big_misses,
     of_classes.miscalibrated,
     segment_checks.weak_segment,

@@ -17,7 +17,9 @@ _STRICT = 0.99
     code="reversed-score",
     question="Do high scores point to the wrong class?",
     rule="Fails when ROC-AUC is under 0.45 with its 99% interval wholly under 0.5, or the "
-    "predictions' Matthews correlation is under -0.1 with its interval wholly under 0.",
+    "predictions' Matthews correlation is under -0.1 with its interval wholly under 0. Among many "
+    "classes it also fails when two or more are each mostly taken for one other, so that matching "
+    "them anew would at least double their right answers, by more than chance allows.",
     example="The score is for 'stays', but 'leaves' is positive: ROC-AUC 0.06, not 0.94.",
     misleads="With few rows, a reversed score cannot be told from a useless one.",
     needs=Classified,
