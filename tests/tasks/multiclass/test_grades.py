@@ -35,13 +35,19 @@ def test_grades_lead_with_kappa_and_say_how_far_the_misses_are(order):
         (WORDS, "low,,mid,high", "empty name"),
         (WORDS, {"low", "mid", "high"}, "has no order"),
         (WORDS, "numeric", "needs classes that are numbers"),
-        (amount_rows(50), "numeric", "amounts|regression task"),
-        (binary_rows(50), "numeric", "binary task|one score"),
+        (amount_rows(50), "numeric", "regression task.*--task multiclass"),
+        (binary_rows(50), "numeric", "binary task.*--task multiclass"),
     ],
 )
 def test_an_order_that_does_not_fit_is_refused(table, order, error):
     with pytest.raises(howgood.InputError, match=error):
         howgood.evaluate(table, order=order)
+
+
+def test_unrounded_predictions_and_two_classes_are_no_grades():
+    for guess, error in (([1, 2.31, 2.9], "look like amounts"), ([1, 2, 1], "three grades")):
+        with pytest.raises(howgood.InputError, match=error):
+            howgood.evaluate(truth=[1, 2, 2], prediction=guess, task="multiclass", order="numeric")
 
 
 def test_uneven_numbers_are_one_grade_apart_unless_the_gaps_are_listed():
