@@ -57,6 +57,8 @@ OPTIONS = {
         "also a mapping of classes to columns, or a matrix.",
         "compare.score": "Each model's score for the positive class. In Python, also a mapping of "
         "the models' names to columns or to class scores.",
+        "baseline": "Your present rule or model, to be the baseline: its amounts or classes, or "
+        "its scores for the positive class.",
         "truth_file": "A second table that holds the truth, joined on `id`.",
         "scheduler": "Run on Dask: a scheduler's address, or 'local' to start a cluster here. "
         "In Python, also a Client.",

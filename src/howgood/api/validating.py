@@ -132,6 +132,7 @@ def validate(
     group: Column | None = None,
     time: Column | None = None,
     by: OneOrMore[Column] | None = None,
+    baseline: Column | None = None,
     features: OneOrMore[str] | None = None,
     ignore: OneOrMore[str] | None = None,
     model: OneOrMore[Model] | Mapping[str, Model] | None = None,

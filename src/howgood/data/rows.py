@@ -110,8 +110,10 @@ class Setup:
 
     target: Target
     classes: tuple[str, ...] = ()
-    """As typed. Binary: negative, then positive."""
+    """As typed. Binary: negative, then positive. Any that only the baseline has come last."""
     models: tuple[Model, ...]
+    baseline: Model | None = None
+    """The user's present rule or model. Its name may be that of a model."""
     segments: tuple[Segmenting, ...] = ()
     time_is_dates: bool = False
     weight_unit: float = 1.0
@@ -120,7 +122,7 @@ class Setup:
     """These three honour `count`."""
     rows_used: int
     left_out: dict[str, int] = field(default_factory=dict)
-    """Rows by cause: "no truth", "no prediction" (or score), "weight 0"."""
+    """Rows by cause: "no truth", "no prediction" (or score), "no baseline", "weight 0"."""
     source: Source = field(default_factory=Source)
     arrays: frozenset[str] = frozenset()
     """The roles that were given as values, and not as the names of columns."""
@@ -138,6 +140,6 @@ class Predictions:
     setup: Setup
     rows: Block
     unscored: Block | None = None
-    """Rows with a truth that some model gave no output for: `rows` less the models' columns."""
+    """Rows with a truth that some model gave no output for: `rows` less all outputs."""
     groups: Any = None
     """pyarrow array of the groups' labels, shared by `rows` and `unscored`. Some may be unused."""

@@ -11,11 +11,11 @@ from howgood.data.blocks import Array, Block
 from howgood.data.rows import Predictions
 from howgood.inputs.arrow import to_arrow
 from howgood.inputs.infer.planning import Plan
-from howgood.inputs.layout import OUTPUT_ROLES, Label
-from howgood.inputs.parse.chunks import Chunk, Numeric, rows_in
+from howgood.inputs.layout import BASELINE, OUTPUT_ROLES, Label
+from howgood.inputs.parse.chunks import Chunk, Numeric, either, rows_in
 from howgood.inputs.parse.dates import parse_dates
 from howgood.inputs.parse.groups import gather_ids, number_groups
-from howgood.inputs.parse.parts import Faults, Part, find_faults, repeats, without
+from howgood.inputs.parse.parts import Faults, Part, find_faults, lacking_baseline, repeats, without
 from howgood.threads import parallel_map
 
 
@@ -28,11 +28,13 @@ def encode_parts(
     """
     layout = plan.layout
     faults = parallel_map(lambda part: find_faults(part, layout), parts)
-    setup = replace(plan.setup, **_row_counts(parts, faults, plan))
+    lacking = [lacking_baseline(*each) for each in zip(parts, faults, strict=True)]
+    setup = replace(plan.setup, **_row_counts(parts, faults, lacking, plan))
     # Rows with a truth are encoded together, and the unscored ones then split off.
-    dropped = [fault.no_truth for fault in faults]
+    dropped = [either(fault.no_truth, rows) for fault, rows in zip(faults, lacking, strict=True)]
+    unused = [either(fault.unused, rows) for fault, rows in zip(faults, lacking, strict=True)]
     gone = _joined(parts, dropped)
-    unscored = _joined(parts, [fault.unused for fault in faults])
+    unscored = _joined(parts, unused)
     size = sum(part.size for part in parts)
     rows: Block = {"row": range(offset, offset + size)}
     if gone is not None:
@@ -40,6 +42,7 @@ def encode_parts(
         unscored = None if unscored is None else unscored[~gone]
 
     outputs = {k for m in setup.models for k in (m.prediction, m.score, *m.class_scores) if k}
+    outputs.add(BASELINE)
     arrays = {name: each for name, each in (whole or {}).items() if isinstance(each, np.ndarray)}
     groups = None
     for key, use in layout.fields.items():
@@ -52,7 +55,7 @@ def encode_parts(
             rows[key], groups = number_groups(chunks, source if gone is None else None)
             del chunks
         elif key in outputs:
-            rows[key] = _column(key, parts, [fault.unused for fault in faults], plan, source)
+            rows[key] = _column(key, parts, unused, plan, source)
         elif use.role not in OUTPUT_ROLES:
             rows[key] = _column(key, parts, dropped, plan, source)
     if unscored is None or not unscored.any():
@@ -75,21 +78,25 @@ def _joined(parts: list[Part], masks: list[Array | None]) -> Array | None:
     return np.concatenate([np.zeros(p.size, bool) if m is None else m for p, m in pairs])
 
 
-def _row_counts(parts: list[Part], faults: list[Faults], plan: Plan) -> dict[str, Any]:
-    read = weightless = no_truth = unused = 0
-    for part, fault in zip(parts, faults, strict=True):
+def _row_counts(
+    parts: list[Part], faults: list[Faults], lacking: list[Array | None], plan: Plan
+) -> dict[str, Any]:
+    read = weightless = no_truth = unused = no_baseline = 0
+    for part, fault, lacks in zip(parts, faults, lacking, strict=True):
         counts = repeats(part, plan.layout)
         read += part.size if counts is None else int(counts.sum())
         weightless += rows_in(fault.weightless, counts)
         no_truth += rows_in(fault.no_truth, counts)
         unused += rows_in(fault.unused, counts)
+        no_baseline += rows_in(lacks, counts)
     causes = {
         "no truth": no_truth - weightless,
         "no prediction": unused - no_truth,
+        "no baseline": no_baseline,
         "weight 0": weightless,
     }
     left_out = {cause: rows for cause, rows in causes.items() if rows}
-    return {"rows_read": read, "rows_used": read - unused, "left_out": left_out}
+    return {"rows_read": read, "rows_used": read - unused - no_baseline, "left_out": left_out}
 
 
 def _column(

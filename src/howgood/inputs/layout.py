@@ -16,7 +16,9 @@ Locate: TypeAlias = Callable[[str, int], str]
 ARRAY = "\0"
 """Starts the name of a column that was passed as an array, and so has none of its own."""
 OUTPUT_ROLES = ("prediction", "score")
-SIDE_ROLES = ("weight", "count", "id", "group", "time", *COSTS)
+BASELINE = "baseline"
+"""The role and the key of the user's own baseline."""
+SIDE_ROLES = ("weight", "count", "id", "group", "time", BASELINE, *COSTS)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,6 +29,7 @@ class Request:
     prediction: Any = None
     score: Any = None
     """One column; class scores as a mapping, "LABEL=COLUMN" texts or a matrix; or many models."""
+    baseline: Any = None
     positive: Any = None
     target: Target | None = None
     weight: Any = None

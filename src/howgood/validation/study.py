@@ -93,6 +93,11 @@ def read_study(data: Any, train: Any, request: Request, features: Any, ignore: A
             "There are no features to learn from: every column has another role, or is ignored.",
             fix="Add columns to the table, or name some with --features.",
         )
+    if roles.get("baseline") in names:
+        raise InputError(
+            f"Column {quoted(roles['baseline'])} is the baseline, so it cannot be a feature too.",
+            fix="Take it out of the features, or give --baseline a copy of it under another name.",
+        )
     rows = _repeated(rows, roles.get("count", "count"))
     at = rows["row"]
     if train is not None:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from howgood.data.rows import MANY_CLASSES, TWO_CLASSES, Model, Setup, Target
 from howgood.errors import InputError, suggest
 from howgood.inputs.infer import tasks
+from howgood.inputs.infer.baselines import with_baseline_classes
 from howgood.inputs.infer.class_scores import match_class_scores
 from howgood.inputs.infer.classes import Classes, find_classes, refuse_doubtful_na, some
 from howgood.inputs.infer.inquiry import Inquiry
@@ -51,7 +52,8 @@ def settle_classes(ask: Inquiry) -> Setup:
     note_lookalikes(ask, "truth", list(names))
     ordered = {name: tuple(own.get(same, "") for same in order) for name, own in scored.items()}
     models = tuple(_model(ask, m, target, names, ordered.get(m.name, ())) for m in layout.models)
-    return Setup(target=target, classes=names, models=models, rows_read=0, rows_used=0)
+    setup = Setup(target=target, classes=names, models=models, rows_read=0, rows_used=0)
+    return with_baseline_classes(ask, setup, classes, order)
 
 
 def _match_pairs(ask: Inquiry, keys: list[str]) -> Classes | None:

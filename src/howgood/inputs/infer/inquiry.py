@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from howgood.errors import InputError
-from howgood.inputs.layout import OUTPUT_ROLES, Label, Layout, Locate, Outputs
+from howgood.inputs.layout import BASELINE, OUTPUT_ROLES, Label, Layout, Locate, Outputs
 from howgood.inputs.parse.dates import ISO
 from howgood.inputs.parse.labels import shown
 from howgood.inputs.parse.numbers import decimal_mark, is_accounting_zero
@@ -88,7 +88,7 @@ class Inquiry:
             raise InputError(f"Column {name} holds dates, not numbers.", "Name another column.")
         stray = spelling.get("text")
         if stray is None and "boolean" in spelling and "number" in spelling:
-            is_label = self.layout.fields[key].role in ("truth", "prediction")
+            is_label = self.layout.fields[key].role in ("truth", "prediction", BASELINE)
             if not is_label or facts.fraction is not None or facts.low < 0 or facts.high > 1:
                 stray = spelling["boolean"]
         if stray is not None:

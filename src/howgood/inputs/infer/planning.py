@@ -6,6 +6,7 @@ from howgood.data.rows import AMOUNTS, COSTS, Model, Setup
 from howgood.errors import InputError
 from howgood.inputs.columns.rivals import likeness
 from howgood.inputs.infer import tasks
+from howgood.inputs.infer.baselines import with_baseline_amounts
 from howgood.inputs.infer.class_scores import find_class_scores
 from howgood.inputs.infer.classes import refuse_sheet_error
 from howgood.inputs.infer.classification import settle_classes
@@ -130,7 +131,8 @@ def _settle_amounts(ask: Inquiry) -> Setup:
     for key in ("truth", *ask.layout.outputs):
         ask.require_numbers(key)
     models = tuple(Model(name=m.name, prediction=m.prediction) for m in ask.layout.models)
-    return Setup(target=ask.layout.target or AMOUNTS, models=models, rows_read=0, rows_used=0)
+    setup = Setup(target=ask.layout.target or AMOUNTS, models=models, rows_read=0, rows_used=0)
+    return with_baseline_amounts(ask, setup)
 
 
 def _refuse_own_decisions(ask: Inquiry) -> None:

@@ -13,7 +13,7 @@ from howgood.data.rows import ReadOptions
 from howgood.errors import InputError
 from howgood.inputs import arrow
 from howgood.inputs.arrow import to_arrow, to_numpy
-from howgood.inputs.layout import Field, Label
+from howgood.inputs.layout import BASELINE, Field, Label
 from howgood.inputs.limits import MAX_CLASSES
 from howgood.inputs.parse.dates import seconds
 from howgood.inputs.parse.numbers import Spelling, parse_numbers, plain_numbers
@@ -22,7 +22,7 @@ from howgood.wording import printable, quoted
 Column: TypeAlias = Array | pa.Array | pa.ChunkedArray
 
 USUAL_MISSING = ("na", "n/a", "nan", "null", "<na>", "\\n")
-LABEL_ROLES = ("truth", "prediction", "by")
+LABEL_ROLES = ("truth", "prediction", BASELINE, "by")
 _SAMPLE = MAX_CLASSES * 5 // 4
 
 

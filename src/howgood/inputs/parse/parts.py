@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from howgood.data.blocks import Array
 from howgood.inputs.arrow import one_array
-from howgood.inputs.layout import Layout
+from howgood.inputs.layout import BASELINE, Layout
 from howgood.inputs.parse.chunks import Chunk, Column, either, make_chunk
 from howgood.threads import parallel_map
 
@@ -65,6 +65,12 @@ def find_faults(part: Part, layout: Layout) -> Faults:
     for key in layout.outputs:
         unused = either(unused, part.chunks[key].missing)
     return Faults(weightless, no_truth, unused)
+
+
+def lacking_baseline(part: Part, faults: Faults) -> Array | None:
+    """The rows that lack nothing else. Surveys keep them, so that no inference is changed."""
+    missing = part.chunks[BASELINE].missing if BASELINE in part.chunks else None
+    return missing if missing is None or faults.unused is None else missing & ~faults.unused
 
 
 def without(chunk: Chunk, rows: Array | None) -> Chunk:

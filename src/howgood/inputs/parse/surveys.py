@@ -9,7 +9,7 @@ import numpy as np
 
 from howgood.data.blocks import Array
 from howgood.inputs.arrow import strings, to_arrow
-from howgood.inputs.layout import OUTPUT_ROLES, Field, Label, Layout
+from howgood.inputs.layout import BASELINE, OUTPUT_ROLES, Field, Label, Layout
 from howgood.inputs.limits import MAX_CLASSES
 from howgood.inputs.parse.chunks import LABEL_ROLES, Chunk, Numeric, Text, rows_in, too_varied
 from howgood.inputs.parse.dates import DateFacts, survey_dates
@@ -145,7 +145,8 @@ def _skipped(key: str, layout: Layout, faults: Faults) -> Array | None:
         return None
     if key == "truth":
         return faults.weightless
-    return faults.unused if layout.fields[key].role in OUTPUT_ROLES else faults.no_truth
+    is_output = key == BASELINE or layout.fields[key].role in OUTPUT_ROLES
+    return faults.unused if is_output else faults.no_truth
 
 
 def _facts(chunk: Chunk, use: Field, layout: Layout, counts: Array | None) -> Facts:

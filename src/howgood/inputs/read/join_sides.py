@@ -83,7 +83,10 @@ Homes = dict[str, Holders]
 def _truth_in(side: Side, request: Request) -> str | None:
     header = side.source.header
     if not isinstance(name := request.truth, str):
-        return find_usual(header, "truth", [request.id])
+        ruled = fitting(header, request.baseline) if isinstance(request.baseline, str) else []
+        # If the baseline is all that fits, it is refused later for serving twice.
+        other = find_usual(header, "truth", [request.id, *ruled])
+        return other or find_usual(header, "truth", [request.id])
     return find_column(header, name, "truth", side.shown) if fitting(header, name) else None
 
 

@@ -16,7 +16,7 @@ from howgood.inputs import arrow
 from howgood.inputs.arrow import to_arrow, to_numpy
 from howgood.inputs.columns.names import find_column
 from howgood.inputs.columns.roles import is_texts
-from howgood.inputs.layout import Field, Layout, Locate, Request
+from howgood.inputs.layout import BASELINE, Field, Layout, Locate, Request
 from howgood.inputs.parse.chunks import Column, make_chunk
 from howgood.inputs.parse.groups import fold_texts, id_texts, join_keys, without_exponents
 from howgood.inputs.read.join_sides import Holders, Side, joined_layout
@@ -25,6 +25,11 @@ from howgood.records import Source
 from howgood.wording import plural, quoted
 
 _ENDINGS = re.compile(r"(\.[a-z]+)?(\.(gz|bz2|xz|zst|lz4|zip))?$", re.I)
+_IF_THEY_DIFFER = {
+    "truth": "Errors on different targets do not compare. Give every model the same truth, or one "
+    "--truth-file.",
+    BASELINE: "Keep the column for --baseline in one table, and rename or remove it in the others.",
+}
 
 
 def needs_join(data: Any, request: Request) -> bool:
@@ -71,9 +76,10 @@ def join(data: Any, request: Request) -> tuple[dict[str, Column], Layout, Locate
     for side, name in zip(everyone, ids, strict=True):
         side.read([name, *(n for holders in homes.values() for s, n in holders if s is side)])
     all_ids = _match(everyone, ids)
-    holders = homes[layout.fields["truth"].column]
-    for last in range(1, len(holders)):
-        _require_same_truth(holders[: last + 1], all_ids, layout)
+    for role in _IF_THEY_DIFFER:
+        holders = homes[layout.fields[role].column] if role in layout.fields else []
+        for last in range(1, len(holders)):
+            _require_same(role, holders[: last + 1], all_ids, layout)
     columns = {column: _first_present(holders) for column, holders in homes.items()}
     columns[layout.fields["id"].column] = all_ids
 
@@ -125,19 +131,19 @@ def _first_present(holders: Holders) -> pa.Array:
     return pc.coalesce(*columns)
 
 
-def _comparable(column: pa.Array, layout: Layout) -> tuple[Array, Array, pa.Array]:
-    """Where a truth has a value, those values as numbers, and as folded text."""
-    chunk = make_chunk(column, Field("", layout.fields["truth"].name, "truth"), layout.reading)
+def _comparable(column: pa.Array, role: str, layout: Layout) -> tuple[Array, Array, pa.Array]:
+    """Where a column has a value, those values as numbers, and as folded text."""
+    chunk = make_chunk(column, Field("", layout.fields[role].name, role), layout.reading)
     filled = np.ones(len(column), bool) if chunk.missing is None else ~chunk.missing
     return filled, chunk.numbers(layout.reading.decimal), fold_texts(id_texts(column))
 
 
-def _require_same_truth(holders: Holders, ids: pa.Array, layout: Layout) -> None:
-    """Hold the last table's truth against that of each before it."""
+def _require_same(role: str, holders: Holders, ids: pa.Array, layout: Layout) -> None:
+    """Hold the last table's column against that of each before it."""
     *earlier, (side, name) = holders
-    filled, numbers, texts = _comparable(side.joined(name), layout)
+    filled, numbers, texts = _comparable(side.joined(name), role, layout)
     for first, first_name in earlier:
-        has, first_numbers, first_texts = _comparable(first.joined(first_name), layout)
+        has, first_numbers, first_texts = _comparable(first.joined(first_name), role, layout)
         same = to_numpy(pc.equal(texts, first_texts))
         if not (np.isnan(numbers[filled]).any() or np.isnan(first_numbers[has]).any()):
             # A fraction may have been saved in single precision; whole numbers must be equal.
@@ -147,12 +153,11 @@ def _require_same_truth(holders: Holders, ids: pa.Array, layout: Layout) -> None
         if (differs := filled & has & ~same).any():
             row = int(differs.argmax())
             raise InputError(
-                f"The truths differ for {plural(differs.sum(), 'id')}: id "
+                f"The {role}s differ for {plural(differs.sum(), 'id')}: id "
                 f"{quoted(ids[row].as_py())} has "
                 f"{quoted(first_texts[row].as_py())} at {first.locate(first.at[row].as_py())}, "
                 f"but {quoted(texts[row].as_py())} at {side.locate(side.at[row].as_py())}.",
-                fix="Errors on different targets do not compare. Give every model the same truth, "
-                "or one --truth-file.",
+                fix=_IF_THEY_DIFFER[role],
             )
 
 
