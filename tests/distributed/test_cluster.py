@@ -268,3 +268,24 @@ def test_open_rows_chooses_where_to_hold_them(client, tmp_path):
     with open_rows(folder, Request()) as here, open_rows(folder, Request(), client) as there:
         assert (type(here.rows), type(there.rows)) == (LocalDataset, dataset.ClusterDataset)
         assert (here.setup, here.rows.size) == (there.setup, there.rows.size)
+
+
+@pytest.mark.parametrize(
+    ("ids", "groups"),
+    [
+        (np.arange(ROWS), None),
+        (np.arange(ROWS) % 2900, 2900),
+        (np.arange(ROWS) * 7 % ROWS, None),
+        ([None if at % 9 == 0 else f"P{at % 1800}" for at in range(ROWS)], 1600 + 334),
+    ],
+    ids=["sorted", "between parts", "interleaved", "missing"],
+)
+def test_ids_that_repeat_and_a_baseline(client, tmp_path, ids, groups):
+    frame = pd.DataFrame(amount_rows(ROWS)).assign(who=ids, last=lambda rows: rows["truth"].shift())
+    frame.loc[0, "last"] = 1 if groups else np.nan
+    folder, options = as_folder(frame, tmp_path), {"id": "who", "baseline": "last"}
+    data = dd.read_parquet(folder)
+    report = howgood.evaluate(data, scheduler=client, metrics="mae", **options)
+    alone = howgood.evaluate(frame, metrics="mae", **options)
+    assert_same(report, alone)
+    assert (report.rows.groups, report.source) == (groups, alone.source)

@@ -37,9 +37,10 @@ OPTIONS = {
         "low,mid,high, or numeric.",
         "weight": "Sampling weights.",
         "count": "How many rows each row stands for.",
-        "id": "The rows' names. Files are joined on them.",
-        "validate.id": "The rows' names.",
-        "split.id": "The rows' names. Rows that differ only in these are identical.",
+        "id": "The rows' names. Files are joined on them. Ids that repeat act as `group`.",
+        "validate.id": "The rows' names. Ids that repeat act as `group`.",
+        "split.id": "The rows' names. Rows that differ only in these are identical. Ids that "
+        "repeat act as `group`.",
         "group": "Rows that belong together, such as one patient's. Confidence intervals treat a "
         "group as one unit.",
         "split.group": "Rows that belong together, and so stay on one side.",

@@ -19,6 +19,7 @@ from howgood.engine.metric import canonical
 from howgood.engine.settings import CostColumn, read_settings
 from howgood.errors import InputError, suggest
 from howgood.inputs import USUAL, check_aligned, is_frame, is_from, paths_in, read_table
+from howgood.inputs.parse.ids import id_groups_note
 from howgood.outputs import spelling_for
 from howgood.paths import PathLike
 from howgood.records import ComparisonRecord
@@ -77,6 +78,7 @@ def split(
 
 
 def split_table(data: Any, asked: dict[str, Any], *, write: bool) -> Sides:
+    from howgood.validation.splits.id_groups import explaining_id_groups, with_id_groups
     from howgood.validation.splits.split_files import write_sides
     from howgood.validation.splits.splitting import divide
 
@@ -90,7 +92,10 @@ def split_table(data: Any, asked: dict[str, Any], *, write: bool) -> Sides:
     check_aligned([("the table", data), *roles.items()])
     needed = [*(name for name in roles.values() if isinstance(name, str)), *USUAL["truth"]]
     table = read_table(data, read_options(asked), needed)
-    rows, summary = divide(table, asked)
+    grouped, options, notes = with_id_groups(table, asked)
+    with explaining_id_groups(notes):
+        rows, summary = divide(grouped, options)
+    summary = structs.replace(summary, notes=(*summary.notes, *notes))
     if write:
         paths = write_sides(table, needed, rows, asked)
         written = {side: structs.replace(summary.sides[side], file=paths[side]) for side in paths}
@@ -188,6 +193,7 @@ def validate(
     from howgood.validation.fit.models import fitted_on
     from howgood.validation.running import run_validation
     from howgood.validation.saving import predictions_table
+    from howgood.validation.splits.id_groups import explaining_id_groups
     from howgood.validation.study import read_study
 
     request = request_of(asked, settings, several_models=False)
@@ -197,7 +203,9 @@ def validate(
     recorded = described(asked, study.setup.arrays)
     for name in recorded.keys() & {"features", "ignore"}:
         recorded[name] = asked[name] if isinstance(asked[name], str) else [*map(str, asked[name])]
-    record, runs, assessments = run_validation(study, settings, asked, recorded)
+    by_id = group is None and "group" in study.rows
+    with explaining_id_groups([id_groups_note(study.setup.source.columns.get("id"))] * by_id):
+        record, runs, assessments = run_validation(study, settings, asked, recorded)
     result = Comparison.of(record) if isinstance(record, ComparisonRecord) else Report.of(record)
     tables = {}
     if predictions is not None:

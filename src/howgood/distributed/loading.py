@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import accumulate
-from operator import itemgetter
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,9 +18,10 @@ from dask.bytes import read_bytes
 
 from howgood.data.blocks import Block, label_hashes, length
 from howgood.data.local import Loaded
-from howgood.data.rows import Setup
+from howgood.data.rows import Predictions
 from howgood.distributed.cluster import Cluster, connected
 from howgood.distributed.dataset import ClusterDataset
+from howgood.distributed.ids import ids_repeat_across
 from howgood.errors import InputError
 from howgood.inputs import Request, paths_in, read_table
 from howgood.inputs.columns.frames import Frame
@@ -29,6 +30,7 @@ from howgood.inputs.infer.planning import Plan
 from howgood.inputs.layout import Layout
 from howgood.inputs.loading import Description, Partitions, T, describe, load_partitions
 from howgood.inputs.parse.groups import id_texts
+from howgood.inputs.parse.ids import grouped_by_id, may_group_by_id, noting_id_groups
 from howgood.inputs.parse.parts import Part, make_parts
 from howgood.inputs.read.formats.columnar import Parquet
 from howgood.inputs.read.formats.delimited import Delimited
@@ -97,32 +99,35 @@ class ClusterPartitions(Partitions[Loaded]):
     def encoded(self, plan: Plan) -> Loaded:
         cluster, offsets = self.cluster, [0, *accumulate(self.sizes)][:-1]
         encoded = cluster.each(partial(_encoded, plan), *self._contents_and_readers(), offsets)
-        setups = cluster.gather(itemgetter(0), encoded)
+        setups = cluster.gather(attrgetter("setup"), encoded)
         setup = replace(
             plan.setup,
             rows_read=sum(each.rows_read for each in setups),
             rows_used=sum(each.rows_used for each in setups),
             left_out=dict(sum((Counter(each.left_out) for each in setups), Counter[str]())),
         )
-        rows = ClusterDataset.of(cluster, cluster.each(itemgetter(1), encoded))
-        unscored = ClusterDataset.of(cluster, cluster.each(itemgetter(2), encoded))
+        used = [part for part, own in zip(encoded, setups, strict=True) if own.rows_used]
+        if may_group_by_id(plan.layout.fields) and ids_repeat_across(cluster, used):
+            encoded, setup = cluster.each(grouped_by_id, encoded), noting_id_groups(setup)
+        rows, unscored = (
+            ClusterDataset.of(cluster, cluster.each(partial(_with_hashes, name), encoded))
+            for name in ("rows", "unscored")
+        )
         return Loaded(setup, rows, unscored if unscored.stored else None)
 
 
-def _encoded(
-    plan: Plan, content: Any, read: Callable[[Any], pa.Table], offset: int
-) -> tuple[Setup, Block, Block]:
-    found = encode_parts(make_parts(read(content), plan.layout), plan, offset)
+def _encoded(plan: Plan, content: Any, read: Callable[[Any], pa.Table], offset: int) -> Predictions:
+    return encode_parts(make_parts(read(content), plan.layout), plan, offset)
 
-    def with_hashes(block: Block | None) -> Block:
-        """Codes and types differ by partition, so each row gets the hash of its group as text."""
-        if block is None or not length(block):
-            return {"truth": ()}
-        if found.groups is None:
-            return block
-        return block | {"group_hash": label_hashes(id_texts(found.groups)).take(block["group"])}
 
-    return found.setup, with_hashes(found.rows), with_hashes(found.unscored)
+def _with_hashes(name: str, found: Predictions) -> Block:
+    """Codes and types differ by partition, so each row gets the hash of its group as text."""
+    block: Block | None = getattr(found, name)
+    if block is None or not length(block):
+        return {"truth": ()}
+    if "group" not in block:
+        return block
+    return block | {"group_hash": label_hashes(id_texts(found.groups)).take(block["group"])}
 
 
 @contextmanager

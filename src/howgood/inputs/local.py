@@ -15,6 +15,7 @@ from howgood.inputs.infer.planning import Plan
 from howgood.inputs.layout import Layout, Request
 from howgood.inputs.loading import Description, Partitions, T, describe, load_partitions, plan_for
 from howgood.inputs.parse.chunks import Column
+from howgood.inputs.parse.ids import grouped_by_id, ids_repeat, may_group_by_id
 from howgood.inputs.parse.parts import Part, make_part, make_parts
 from howgood.inputs.read import memory
 from howgood.inputs.read.formats.totals import totals_error
@@ -53,6 +54,13 @@ def load(data: Any, request: Request) -> Predictions:
     if needs_join(data, request):
         columns, layout, locate = join(data, request)
         return load_columns(columns, Description(layout, locate))
+    found = _from_one_table(data, request)
+    if may_group_by_id(found.rows) and ids_repeat(found.rows["id"], found.setup.reading):
+        return grouped_by_id(found)
+    return found
+
+
+def _from_one_table(data: Any, request: Request) -> Predictions:
     source = None if data is None else open_source(data, request)
     table = describe(source, request, source.size if isinstance(source, Frame) else None)
     if table.files and not table.arrays:

@@ -19,7 +19,8 @@ from howgood.inputs.columns.names import fitting, no_usual
 from howgood.inputs.columns.roles import Roles, wanted_names
 from howgood.inputs.loading import Description
 from howgood.inputs.local import load_columns
-from howgood.inputs.parse.groups import id_texts
+from howgood.inputs.parse.groups import gather_ids, id_texts
+from howgood.inputs.parse.ids import group_labels, grouped_by_id, ids_repeat, may_group_by_id
 from howgood.inputs.parse.labels import value_of
 from howgood.validation.features import Feature, feature_names, names_in, ranks_of, read_feature
 from howgood.validation.native import is_matrix, native_features
@@ -82,7 +83,7 @@ def read_study(data: Any, train: Any, request: Request, features: Any, ignore: A
     trained = None if train is None else _table(train, request)
     if trained is not None:
         table = _stacked(table, trained)
-    found, group_names = _read_roles(table, request)
+    found, group_names = _read_roles(table, request, tested)
     if trained is not None:
         ignore = _settle_lacking(table, trained, features, ignore)
     setup, rows = found.setup, dict(found.rows)
@@ -210,7 +211,7 @@ def _target(table: Table, request: Request) -> tuple[Any, Target]:
     return found[1] if request.truth is None else request.truth, target
 
 
-def _read_roles(table: Table, request: Request) -> tuple[Predictions, Any]:
+def _read_roles(table: Table, request: Request, tested: int) -> tuple[Predictions, Any]:
     """Read the truth and the side columns as `evaluate` does. The groups come as typed, too."""
     truth, target = _target(table, request)
     size, header = table.data.num_rows, table.data.column_names
@@ -229,8 +230,14 @@ def _read_roles(table: Table, request: Request) -> tuple[Predictions, Any]:
     check_lengths([("the table", size), *((names[c], len(v)) for c, v in columns.items())])
     found = load_columns(columns, Description(layout, lambda _, row: table.locate(row)))
     rows = found.rows | {"row": np.asarray(found.rows["row"])}
-    group = columns[layout.fields["group"].column] if "group" in rows else None
-    return replace(found, rows=rows), group
+    found, reading = replace(found, rows=rows), found.setup.reading
+    if may_group_by_id(rows):
+        # Two tables may each number their own rows; group-leak reports the ids that they share.
+        first = int(np.searchsorted(rows["row"], tested))
+        if any(ids_repeat(ids, reading) for ids in (rows["id"][:first], rows["id"][first:])):
+            ids = gather_ids([one_array(columns[layout.fields["id"].column])])
+            return grouped_by_id(found), group_labels(ids, range(size), reading)
+    return found, columns[layout.fields["group"].column] if "group" in rows else None
 
 
 def _repeated(rows: Block, name: str) -> Block:
