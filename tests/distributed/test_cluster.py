@@ -289,3 +289,13 @@ def test_ids_that_repeat_and_a_baseline(client, tmp_path, ids, groups):
     alone = howgood.evaluate(frame, metrics="mae", **options)
     assert_same(report, alone)
     assert (report.rows.groups, report.source) == (groups, alone.source)
+
+
+@pytest.mark.parametrize("sides", [{"id": "shop", "count": "n"}, {"group": "shop", "weight": "w"}])
+def test_outcomes_still_open(client, tmp_path, sides):
+    frame = with_sides(amount_rows(ROWS)).sort_values("prediction", ignore_index=True)
+    frame.loc[1700:, "truth"] = np.nan
+    frame.loc[2990:, ["prediction", "w"]] = np.nan
+    frame.to_csv(path := tmp_path / "open.csv", index=False)
+    report = agree(client, path, metrics="mae", **sides)
+    assert report.checks["missing-rows"].status == "failed"

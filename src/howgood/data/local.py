@@ -175,10 +175,15 @@ class Loaded:
     rows: Dataset
     unscored: Dataset | None = None
     unlabelled: Dataset | None = None
-    """Rows with outputs but no truth."""
+    """See `Predictions.unlabelled`."""
 
     @staticmethod
     def locally(predictions: Predictions) -> "Loaded":
-        groups, unscored = predictions.groups, predictions.unscored
-        rest = LocalDataset(unscored, groups) if unscored and len(unscored["truth"]) else None
-        return Loaded(predictions.setup, LocalDataset(predictions.rows, groups), rest)
+        groups = predictions.groups
+        unscored, unlabelled = (
+            LocalDataset(block, groups) if block and length(block) else None
+            for block in (predictions.unscored, predictions.unlabelled)
+        )
+        return Loaded(
+            predictions.setup, LocalDataset(predictions.rows, groups), unscored, unlabelled
+        )

@@ -31,6 +31,9 @@ AMOUNTS = Target("regression", np.float64)
 COSTS = ("cost_fp", "cost_fn", "benefit")
 """The options that may be a number or a column, and the keys of those columns."""
 
+MANY_UNLABELLED = 0.1
+"""From this share of the rows, those without a truth are kept and compared with the rest."""
+
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
 
 
@@ -90,6 +93,10 @@ class Model:
     probabilities: bool = False
     """All scores lie in [0, 1], and class scores sum to 1 within rounding."""
 
+    @property
+    def keys(self) -> list[str]:
+        return [key for key in (self.prediction, self.score, *self.class_scores) if key]
+
 
 @dataclass(frozen=True, kw_only=True)
 class Segmenting:
@@ -132,6 +139,13 @@ class Setup:
     def task(self) -> TaskName:
         return self.target.task
 
+    @property
+    def unlabelled_share(self) -> float:
+        """Rows of weight 0 have no effect on it."""
+        return self.left_out.get("no truth", 0) / (
+            self.rows_read - self.left_out.get("weight 0", 0)
+        )
+
 
 @dataclass(frozen=True, kw_only=True)
 class Predictions:
@@ -141,5 +155,11 @@ class Predictions:
     rows: Block
     unscored: Block | None = None
     """Rows with a truth that some model gave no output for: `rows` less all outputs."""
+    unlabelled: Block | None = None
+    """Rows without a truth, if they are many. Their "truth" gives only the length.
+
+    Outputs are float64, classes too, with NaN where missing or unreadable. They have "count", and
+    "weight" and "group" if none lacks it. Groups are numbered apart, and have "group_hash".
+    """
     groups: Any = None
     """pyarrow array of the groups' labels, shared by `rows` and `unscored`. Some may be unused."""

@@ -109,11 +109,13 @@ class ClusterPartitions(Partitions[Loaded]):
         used = [part for part, own in zip(encoded, setups, strict=True) if own.rows_used]
         if may_group_by_id(plan.layout.fields) and ids_repeat_across(cluster, used):
             encoded, setup = cluster.each(grouped_by_id, encoded), noting_id_groups(setup)
-        rows, unscored = (
-            ClusterDataset.of(cluster, cluster.each(partial(_with_hashes, name), encoded))
-            for name in ("rows", "unscored")
-        )
-        return Loaded(setup, rows, unscored if unscored.stored else None)
+
+        def dataset(name: str) -> ClusterDataset:
+            return ClusterDataset.of(cluster, cluster.each(partial(_with_hashes, name), encoded))
+
+        unscored = dataset("unscored") if "no prediction" in setup.left_out else None
+        unlabelled = dataset("unlabelled") if plan.unlabelled else None
+        return Loaded(setup, dataset("rows"), unscored, unlabelled)
 
 
 def _encoded(plan: Plan, content: Any, read: Callable[[Any], pa.Table], offset: int) -> Predictions:
@@ -125,7 +127,7 @@ def _with_hashes(name: str, found: Predictions) -> Block:
     block: Block | None = getattr(found, name)
     if block is None or not length(block):
         return {"truth": ()}
-    if "group" not in block:
+    if "group" not in block or "group_hash" in block:
         return block
     return block | {"group_hash": label_hashes(id_texts(found.groups)).take(block["group"])}
 

@@ -3,8 +3,12 @@
 import math
 from typing import Any
 
+from msgspec import structs
+
+from howgood.data.rows import MANY_UNLABELLED
 from howgood.engine.assessment import Assessment
 from howgood.engine.check import CheckInfo, failed, not_checked, passed
+from howgood.engine.unlabelled import difference, with_outputs
 from howgood.records import Check
 from howgood.wording import figures, percent, plural, whole
 
@@ -66,14 +70,45 @@ def few_cases(found: Assessment[Any]) -> Check:
 
 @CheckInfo(
     code="missing-rows",
-    question="Could the rows that got no prediction change the result?",
-    rule="Fails when counting them as mistakes moves the lead metric outside its interval. In a "
-    "regression, a mistake is the largest residual seen.",
+    question="Could the rows that lack a prediction, or a truth, change the result?",
+    rule="Fails when counting those without a prediction as mistakes moves the lead metric outside "
+    "its interval. In a regression, a mistake is the largest residual seen. Also fails when "
+    f"{MANY_UNLABELLED:.0%} of the rows have no truth, and their outputs differ from the rest "
+    "beyond chance and by as much as 60% does from 50%.",
     example="150 of 200 positives got no score: recall is 80% on the rest, but 20% on all.",
-    misleads="Rows that never reached the file cannot be counted.",
+    misleads="Rows that never reached the file cannot be counted, and rows without a truth may "
+    "differ in ways that their scores do not show.",
     urgency=3,
 )
 def missing_rows(found: Assessment[Any]) -> Check:
+    parts = [check for check in (_without_prediction(found), _without_truth(found)) if check]
+    parts.sort(key=lambda check: ("failed", "not_checked", "passed").index(check.status))
+    return structs.replace(parts[0], message=" ".join(check.message for check in parts))
+
+
+def _without_truth(found: Assessment[Any]) -> Check | None:
+    setup, model = found.task.setup, found.task.model
+    if not (count := setup.left_out.get("no truth")):
+        return None
+    rows = f"{plural(count, 'row')} ({percent(setup.unlabelled_share)}) had no truth"
+    if setup.unlabelled_share < MANY_UNLABELLED:
+        return passed(f"{rows}; under a tenth are not compared with the rest.")
+    scored = found.unlabelled and with_outputs(found.unlabelled, model)
+    if not (scored and scored.stored):
+        return not_checked(f"{rows}, nor a usable prediction to compare with the rest.")
+    them = (
+        "them" if scored.size.rows == count else f"the {whole(scored.size.rows)} with a prediction"
+    )
+    if (gap := difference(found.data, scored, model, setup)) is None:
+        return passed(f"{rows}; no large, clear difference from the rest shows among {them}.")
+    return failed(
+        f"{rows}, and are not like the others: among {them}, {gap}.",
+        "The figures describe only the rows whose outcome is known, and may not hold for these.",
+        "Wait until the outcomes are in, or evaluate a period in which they all are.",
+    )
+
+
+def _without_prediction(found: Assessment[Any]) -> Check:
     unscored, name = found.unscored, found.lead.metric
     if unscored is None:
         return passed("Every row with a truth has a prediction.")

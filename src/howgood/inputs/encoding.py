@@ -14,8 +14,17 @@ from howgood.inputs.infer.planning import Plan
 from howgood.inputs.layout import BASELINE, OUTPUT_ROLES, Label
 from howgood.inputs.parse.chunks import Chunk, Numeric, either, rows_in
 from howgood.inputs.parse.dates import parse_dates
-from howgood.inputs.parse.groups import gather_ids, number_groups
-from howgood.inputs.parse.parts import Faults, Part, find_faults, lacking_baseline, repeats, without
+from howgood.inputs.parse.groups import gather_ids, hashed_groups, number_groups
+from howgood.inputs.parse.labels import PAIRS, value_of
+from howgood.inputs.parse.parts import (
+    Faults,
+    Part,
+    find_faults,
+    lacking_baseline,
+    lacking_truth,
+    repeats,
+    without,
+)
 from howgood.threads import parallel_map
 
 
@@ -41,8 +50,8 @@ def encode_parts(
         rows["row"] = np.flatnonzero(~gone) + offset
         unscored = None if unscored is None else unscored[~gone]
 
-    outputs = {k for m in setup.models for k in (m.prediction, m.score, *m.class_scores) if k}
-    outputs.add(BASELINE)
+    unlabelled = _unlabelled(parts, faults, plan, offset)
+    outputs = {BASELINE, *(key for model in setup.models for key in model.keys)}
     arrays = {name: each for name, each in (whole or {}).items() if isinstance(each, np.ndarray)}
     groups = None
     for key, use in layout.fields.items():
@@ -59,12 +68,12 @@ def encode_parts(
         elif use.role not in OUTPUT_ROLES:
             rows[key] = _column(key, parts, dropped, plan, source)
     if unscored is None or not unscored.any():
-        return Predictions(setup=setup, rows=rows, groups=groups)
+        return Predictions(setup=setup, rows=rows, unlabelled=unlabelled, groups=groups)
     rows["row"] = np.arange(offset, offset + size) if gone is None else rows["row"]
     rest: Block = {}
     for key in [key for key in rows if key not in outputs]:
         rest[key], rows[key] = _rows(rows[key], unscored), _rows(rows[key], ~unscored)
-    return Predictions(setup=setup, rows=rows, unscored=rest, groups=groups)
+    return Predictions(setup=setup, rows=rows, unscored=rest, unlabelled=unlabelled, groups=groups)
 
 
 def _rows(column: Any, where: Array) -> Any:
@@ -168,3 +177,57 @@ def _flags(chunk: Chunk, codes: dict[Label, int]) -> Array:
     labels, rows = chunk.coded()
     positives = np.array([codes.get(label) == 1 for label in labels], bool)
     return rows == int(positives.argmax()) if positives.sum() == 1 else positives.take(rows)
+
+
+def _unlabelled(parts: list[Part], faults: list[Faults], plan: Plan, offset: int) -> Block | None:
+    """See `Predictions.unlabelled`. Nothing in these rows is refused: junk counts as missing."""
+    if not plan.unlabelled:
+        return None
+    masks = [lacking_truth(*each) for each in zip(parts, faults, strict=True)]
+    starts = np.cumsum([offset, *(part.size for part in parts)])[:-1]
+    found = [(p, m, at) for p, m, at in zip(parts, masks, starts, strict=True) if m is not None]
+    if not found:
+        return None
+    positions = np.concatenate([np.flatnonzero(mask) + start for _, mask, start in found])
+    block: Block = {"truth": np.zeros(len(positions), bool), "row": positions}
+    pieces = [_some_rows(part, mask, plan) for part, mask, _ in found]
+    for key in plan.unlabelled:
+        if key == "id":
+            block[key] = gather_ids([piece.ids for piece in pieces])
+        elif key == "group":
+            block |= hashed_groups([piece.chunks[key] for piece in pieces])
+        else:
+            block[key] = np.concatenate([_or_nan(piece, key, plan) for piece in pieces])
+    return block
+
+
+def _some_rows(part: Part, mask: Array, plan: Plan) -> Part:
+    chunks = {key: chunk.take(mask) for key, chunk in part.chunks.items() if key in plan.unlabelled}
+    ids = part.ids.filter(to_arrow(mask)) if part.ids is not None else None
+    return Part(int(np.count_nonzero(mask)), chunks, ids)
+
+
+def _or_nan(part: Part, key: str, plan: Plan) -> Array:
+    if key == "count" and (counts := repeats(part, plan.layout)) is not None:
+        return counts
+    if key in plan.codes:
+        return _codes_or_nan(part.chunks[key], key, plan)
+    values = part.chunks[key].numbers(plan.layout.fields[key].decimal)
+    if key == "weight":
+        return np.maximum(values / plan.setup.weight_unit, np.finfo(float).tiny)
+    return values if plan.setup.target.has_classes else np.where(np.isinf(values), np.nan, values)
+
+
+def _codes_or_nan(chunk: Chunk, key: str, plan: Plan) -> Array:
+    """A class may be predicted, or spelled in some way, in these rows alone."""
+    setup, codes, decimal = plan.setup, plan.codes[key], plan.layout.fields[key].decimal
+    known: dict[Label, int] = {value_of(name, decimal): i for i, name in enumerate(setup.classes)}
+    known |= {value_of(label, decimal): code for label, code in codes.items()}
+    for pair in PAIRS if setup.target.has_positive else ():
+        for one, other in (pair, pair[::-1]):
+            if one in known and other not in known and other != -1:
+                known[other] = 1 - known[one]
+    labels, rows = chunk.coded()
+    lookup = [codes.get(label, known.get(value_of(label, decimal), np.nan)) for label in labels]
+    values: Array = np.array(lookup, np.float64).take(rows)
+    return values if chunk.missing is None else np.where(chunk.missing, np.nan, values)

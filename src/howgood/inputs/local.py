@@ -123,7 +123,7 @@ def _collapsed(files: Files, table: Description) -> Predictions | list[Part] | N
     if not plan.setup.target.has_classes or any(model.score for model in plan.setup.models):
         return None
     predictions = encode_parts([part], plan)
-    for block in (predictions.rows, predictions.unscored):
+    for block in (predictions.rows, predictions.unscored, predictions.unlabelled):
         if block is not None:
             block["row"] = first_rows[np.asarray(block["row"], np.int64)]
     return predictions

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from howgood.data.rows import AMOUNTS, COSTS, Model, Setup
+from howgood.data.rows import AMOUNTS, COSTS, MANY_UNLABELLED, Model, Setup
 from howgood.errors import InputError
 from howgood.inputs.columns.rivals import likeness
 from howgood.inputs.infer import tasks
@@ -27,6 +27,8 @@ class Plan:
     codes: dict[str, dict[Label, int]]
     """For each field of labels, the code of each label."""
     date_formats: dict[str, str]
+    unlabelled: tuple[str, ...]
+    """The fields to keep of the rows without a truth; none where those are few."""
 
 
 def settle(ask: Inquiry) -> Plan:
@@ -67,7 +69,16 @@ def settle(ask: Inquiry) -> Plan:
         arrays=frozenset(use.role for use in fields.values() if use.column.startswith(ARRAY)),
         reading=layout.reading,
     )
-    return Plan(layout, setup, ask.codes, ask.date_formats)
+    return Plan(layout, setup, ask.codes, ask.date_formats, _kept_unlabelled(ask, setup))
+
+
+def _kept_unlabelled(ask: Inquiry, setup: Setup) -> tuple[str, ...]:
+    rows, out_of, lacking = ask.survey.unlabelled
+    if not setup.models or rows / out_of < MANY_UNLABELLED:
+        return ()
+    sides = ["count", "id", *(key for key in ("weight", "group") if key not in lacking)]
+    outputs = (key for model in setup.models for key in model.keys)
+    return (*outputs, *(key for key in sides if key in ask.layout.fields))
 
 
 def _drop_empty_outputs(ask: Inquiry) -> None:

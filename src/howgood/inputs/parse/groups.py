@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from howgood.data.blocks import Array
+from howgood.data.blocks import Array, Block, label_hashes
 from howgood.inputs import arrow
 from howgood.inputs.arrow import to_arrow, to_numpy
 from howgood.inputs.parse.chunks import Chunk, Numeric
@@ -42,6 +42,12 @@ def number_groups(chunks: list[Chunk], whole: Array | None = None) -> tuple[Arra
     pairs = zip(own, pieces, strict=True)
     rows = [i if codes is None else i.take(codes) for i, (_, codes) in pairs]
     return np.concatenate(rows), labels
+
+
+def hashed_groups(chunks: list[Chunk]) -> Block:
+    """The columns for rows whose groups' labels are not kept."""
+    codes, labels = number_groups(chunks)
+    return {"group": codes, "group_hash": label_hashes(id_texts(labels)).take(codes)}
 
 
 def _distinct(chunk: Chunk) -> tuple[pa.Array, Array | None]:

@@ -15,7 +15,7 @@ from howgood.inputs import arrow
 from howgood.inputs.arrow import to_arrow, to_numpy
 from howgood.inputs.layout import Field
 from howgood.inputs.parse.chunks import Chunk, Numeric, make_chunk
-from howgood.inputs.parse.groups import id_texts, number_groups
+from howgood.inputs.parse.groups import hashed_groups, id_texts, number_groups
 from howgood.wording import quoted
 
 _WORD = 8
@@ -78,6 +78,9 @@ def grouped_by_id(found: Predictions) -> Predictions:
         name: block | {"group": own}
         for (name, block), own in zip(blocks.items(), pieces, strict=True)
     }
+    if rest := found.unlabelled:
+        chunk = _as_chunk(group_labels(rest["id"], rest["row"], reading), reading)
+        grouped["unlabelled"] = rest | hashed_groups([chunk])
     return replace(found, setup=noting_id_groups(found.setup), groups=groups, **grouped)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -9,7 +10,7 @@ import pyarrow as pa
 from howgood.data.blocks import Array
 from howgood.inputs.arrow import one_array
 from howgood.inputs.layout import BASELINE, Layout
-from howgood.inputs.parse.chunks import Chunk, Column, either, make_chunk
+from howgood.inputs.parse.chunks import Chunk, Column, either, make_chunk, rows_in
 from howgood.threads import parallel_map
 
 PART_ROWS = 1 << 18
@@ -31,6 +32,30 @@ class Faults:
     weightless: Array | None
     no_truth: Array | None
     unused: Array | None
+
+
+class Unlabelled(NamedTuple):
+    """The rows without a truth, out of all that have a weight. Both honour counts."""
+
+    rows: int = 0
+    out_of: int = 0
+    lacking: frozenset[str] = frozenset()
+    """The fields that one of them has no value in."""
+
+    @staticmethod
+    def of(part: Part, faults: Faults, counts: Array | None) -> "Unlabelled":
+        read = part.size if counts is None else int(counts.sum())
+        rows = lacking_truth(part, faults)
+        lacking = frozenset(
+            key
+            for key, chunk in part.chunks.items()
+            if rows is not None and chunk.missing is not None and (chunk.missing & rows).any()
+        )
+        return Unlabelled(rows_in(rows, counts), read - rows_in(faults.weightless, counts), lacking)
+
+    def merge(self, other: "Unlabelled") -> "Unlabelled":
+        rows, out_of = self.rows + other.rows, self.out_of + other.out_of
+        return Unlabelled(rows, out_of, self.lacking | other.lacking)
 
 
 def make_part(columns: Mapping[str, Column] | pa.Table, layout: Layout) -> Part:
@@ -65,6 +90,14 @@ def find_faults(part: Part, layout: Layout) -> Faults:
     for key in layout.outputs:
         unused = either(unused, part.chunks[key].missing)
     return Faults(weightless, no_truth, unused)
+
+
+def lacking_truth(part: Part, faults: Faults) -> Array | None:
+    """The rows without a truth, those of weight 0 apart."""
+    missing = part.chunks["truth"].missing if "truth" in part.chunks else None
+    if missing is not None and faults.weightless is not None:
+        missing = missing & ~faults.weightless
+    return missing if missing is not None and missing.any() else None
 
 
 def lacking_baseline(part: Part, faults: Faults) -> Array | None:

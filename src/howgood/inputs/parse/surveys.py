@@ -15,7 +15,7 @@ from howgood.inputs.parse.chunks import LABEL_ROLES, Chunk, Numeric, Text, rows_
 from howgood.inputs.parse.dates import DateFacts, survey_dates
 from howgood.inputs.parse.matches import Decisions, Hits, decisions_of, merged_decisions
 from howgood.inputs.parse.numbers import Spelling, parse_numbers
-from howgood.inputs.parse.parts import Faults, Part, find_faults, repeats, without
+from howgood.inputs.parse.parts import Faults, Part, Unlabelled, find_faults, repeats, without
 from howgood.threads import parallel_map
 
 _MOST_LABELS = 2 * MAX_CLASSES
@@ -76,6 +76,7 @@ class Survey:
     """These two only where the layout asks."""
     found: int | None = None
     """The row that the layout seeks."""
+    unlabelled: Unlabelled = field(default_factory=Unlabelled)
 
     def merge(self, other: "Survey") -> "Survey":
         shared = {k: f.merge(other.facts[k]) for k, f in self.facts.items() if k in other.facts}
@@ -90,6 +91,7 @@ class Survey:
             self.hits.merge(other.hits),
             merged_decisions(self.decisions, other.decisions),
             later if self.found is None else self.found,
+            self.unlabelled.merge(other.unlabelled),
         )
 
 
@@ -118,6 +120,7 @@ def survey_part(part: Part, layout: Layout) -> Survey:
             # Text among scores betrays a row that is not data, even where that row is left out.
             every = _facts(without(chunk, faults.weightless), use, layout, None)
             facts.spelling = every.spelling | facts.spelling
+    survey.unlabelled = Unlabelled.of(part, faults, counts)
     survey.filled = frozenset(k for k in keys if rows_in(part.chunks[k].missing) < size)
 
     def numbers(key: str) -> Array:
