@@ -61,7 +61,8 @@ class _Reading(NamedTuple):
 
 def with_outputs(unlabelled: Dataset, model: Model) -> Dataset:
     keys = model.keys
-    return unlabelled.where(lambda rows: ~reduce(np.logical_or, (np.isnan(rows[k]) for k in keys)))
+    own = unlabelled.only({"truth", "weight", "count", "group", *keys})
+    return own.where(lambda rows: ~reduce(np.logical_or, (np.isnan(rows[k]) for k in keys)))
 
 
 def difference(rest: Dataset, unlabelled: Dataset, model: Model, setup: Setup) -> str | None:
