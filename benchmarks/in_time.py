@@ -55,6 +55,7 @@ def scores(rng, times, *, each, memory, drift):
 
 
 SHOPS = partial(amounts, each=20, own=1.0)
+DRIFTING = partial(scores, each=20, memory=0.8, drift=0.4)
 DEPENDENT = {
     "MAE, AR(0.5) errors, 365 days": (partial(amounts, memory=0.5), 365, "mae"),
     "MAE, AR(0.9) errors, 365 days": (partial(amounts, memory=0.9), 365, "mae"),

@@ -221,6 +221,7 @@ def scorer(
     metric: str,
     *,
     positive: Label | None = None,
+    order: OneOrMore[Label] | None = None,
     threshold: Number | None = None,
     capacity: int | str | None = None,
     cost_fp: float | None = None,
@@ -258,5 +259,5 @@ def scorer(
                 f"A scorer sees no side columns, so {option(price)} cannot be a column.",
                 fix="Give one number.",
             )
-    sets_threshold = bool(asked.keys() - {"metric", "positive", "beta", "seed"})
+    sets_threshold = bool(asked.keys() - {"metric", "positive", "order", "beta", "seed"})
     return Scorer(Rating(name, settings, positive, sets_threshold))

@@ -14,7 +14,8 @@ from howgood.records import Check
 from howgood.stats.intervals import critical
 from howgood.stats.quantiles import Quantiles
 from howgood.stats.signs import sign_test
-from howgood.tasks.regression.summary import Amounts, absolute, signed, squared
+from howgood.tasks.regression.residuals import absolute, signed, squared
+from howgood.tasks.regression.summary import Amounts
 from howgood.wording import number
 
 _LEVEL = 0.99
