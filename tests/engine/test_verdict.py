@@ -134,6 +134,6 @@ def test_a_target_that_will_not_hold_is_called_out():
 def test_a_model_of_averages_is_pointed_to_rmse():
     rng = np.random.default_rng(0)
     rate = rng.lognormal(-1.5, 1, 2000)
-    verdict = howgood.evaluate(truth=rng.poisson(rate), prediction=rate).verdict
+    verdict = howgood.evaluate(truth=rng.poisson(rate), prediction=rate, lead="mae").verdict
     assert verdict.level == "no_better"
     assert "does beat always predicting the mean on RMSE" in verdict.text

@@ -78,6 +78,7 @@ class TestWholeReport:
 
     def test_a_count_is_a_repeated_row(self, task, design):
         repeated = rows_at(table(task), np.repeat(np.arange(ROWS), table(task)["n"]))
+        repeated["name"] = np.arange(len(repeated["name"]))  # ids that repeat would be groups
         counted = run(task, table(task), count="n", **DESIGNS[design])
         assert_same(counted, run(task, repeated, **DESIGNS[design]), but=["misses"])
 

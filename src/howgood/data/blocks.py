@@ -103,7 +103,13 @@ def take(block: Block, positions: Array) -> Block:
 def _take(column: Any, positions: Array) -> Any:
     if isinstance(column, range):
         return column.start + positions * column.step
-    return column.take(positions)
+    if isinstance(column, np.ndarray):
+        return column.take(positions)
+    import pyarrow as pa
+
+    # Given a NumPy array, pyarrow would import pandas to look at it.
+    places = pa.py_buffer(np.ascontiguousarray(positions, np.int64))
+    return column.take(pa.Array.from_buffers(pa.int64(), len(positions), [None, places]))
 
 
 def sliced(block: Block, part: slice) -> Block:

@@ -40,7 +40,7 @@ class LocalDataset(Dataset):
 
     def _with(self, columns: Block) -> "LocalDataset":
         same_rows = LocalDataset({**self.rows, **columns}, self.groups)
-        for known in ("size", "group_codes", "_rows_by_group"):
+        for known in ("size", "weight_by_tick", "group_codes", "_rows_by_group"):
             if known in vars(self):
                 vars(same_rows)[known] = vars(self)[known]
         return same_rows

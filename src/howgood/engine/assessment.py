@@ -35,7 +35,7 @@ class Extremes(NamedTuple):
 
 def _with_unscored(evaluation: Evaluation[Any], unscored: Dataset) -> Extremes:
     task = evaluation.task
-    task = task.decided(evaluation).asking([*task.shown, *task.witnesses.values()])
+    task = task.decided(evaluation).alone().asking([*task.shown, *task.witnesses.values()])
 
     def assuming(right: bool) -> dict[str, Measure]:
         found = task.assuming(evaluation, unscored, right).measures
@@ -54,17 +54,22 @@ def _as_expected(name: str, measure: Measure, evaluation: Evaluation[Any]) -> Me
             return value
         return float(min(max(value + honest - flattered, least), most))
 
-    level, baseline = evaluation.task.settings.confidence, measure.baseline
+    level = evaluation.task.settings.confidence
     value = None if measure.value is None else moved(measure.value)
-    ends, excess = measure.interval_of(moved)(level), measure.excess and measure.excess(level)
-    if excess and value is not None and measure.value is not None:
-        excess = excess[0] + value - measure.value, excess[1] + value - measure.value
+    # The user's baseline stays as it is on the scored rows.
+    paired = (
+        evaluation.judged[name] if evaluation.rule and name in evaluation.rule.measures else measure
+    )
+    ends, baseline = measure.interval_of(moved)(level), paired.baseline
+    excess = paired.excess(level) if paired.excess else None
+    if excess and value is not None and paired.value is not None:
+        excess = excess[0] + value - paired.value, excess[1] + value - paired.value
     tail = measure.tail and measure.tail()
     return measure._replace(
         value=value,
         baseline=baseline and Measure(baseline.value),
         interval=measure.interval and (lambda _: ends),
-        excess=measure.excess and (lambda _: excess),
+        excess=paired.excess and (lambda _: excess),
         tail=lambda: tail,
         influence=None,
         test=None,

@@ -11,6 +11,7 @@ from howgood.data.rows import Target
 from howgood.engine.metric import Metric, canonical
 from howgood.engine.task import Task
 from howgood.errors import InputError, suggest
+from howgood.records import ReportRecord
 from howgood.wording import quoted
 
 TASKS: dict[str, type[Task[Any]]] = {}
@@ -38,6 +39,11 @@ def find_metric(typed: str, task: str) -> Metric:
         cause or f"There is no metric called {typed!r}.",
         fix=f"{suggest(name, known)}The choices are {', '.join(known)}.",
     )
+
+
+def baseline_of(report: ReportRecord, name: str) -> str:
+    """A metric's baseline in words."""
+    return report.against.get(name) or TASKS[report.task].metrics[name].estimator.against
 
 
 def target_for(task: object) -> Target | None:

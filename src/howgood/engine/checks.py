@@ -118,7 +118,7 @@ def _without_prediction(found: Assessment[Any]) -> Check:
     if seen.low is None or seen.high is None:
         return not_checked(f"{rows} had no prediction, but {metric.spoken} has no interval.")
     if worst is not None and seen.low <= worst <= seen.high:
-        return passed(f"{rows} had no prediction, too few to move {metric.spoken} much.")
+        return passed(f"{rows} had no prediction, which could not move {metric.spoken} much.")
     value = figures(seen, share=metric.share)[0]
     moved = "without bound" if worst is None else f"from {value} to {metric.shown(worst)}"
     return failed(

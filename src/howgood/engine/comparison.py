@@ -9,12 +9,12 @@ from msgspec.structs import replace
 
 from howgood.data.dataset import Dataset
 from howgood.engine import gates
-from howgood.engine.catalog import METRICS, TASKS
+from howgood.engine.catalog import METRICS, baseline_of
 from howgood.engine.gates import difference_between, judged
 from howgood.engine.task import Evaluation
 from howgood.records import ComparisonRecord, Difference, Estimate, Level, Pair, ReportRecord
 from howgood.stats.contrast import contrast, holm, rows_to_settle
-from howgood.wording import figures, listed, plural, quoted, whole
+from howgood.wording import figures, likely_gap, listed, plural, quoted, whole
 
 Model: TypeAlias = Evaluation[Any]
 
@@ -76,7 +76,10 @@ def comparison_of(models: Sequence[Model], reports: Sequence[ReportRecord]) -> C
     rules = [gates.parse_rule(rule, first.task, [*comparison.models]) for rule in settings.require]
     found = [gates.check_comparison(comparison, rule, settings.on_value) for rule in rules]
     level, sentences, winner = _judgement(comparison, {x.task.model.name: x for x in models})
-    verdict = replace(first.verdict, level=level, text=" ".join(sentences), winner=winner)
+    barely = winner is not None and comparison.models[winner].verdict.barely
+    verdict = replace(
+        first.verdict, level=level, text=" ".join(sentences), winner=winner, barely=barely
+    )
     return replace(comparison, verdict=verdict, requirements=tuple(chain(*found)))
 
 
@@ -149,12 +152,9 @@ def _facts(comparison: ComparisonRecord, best: str, rival: str) -> str:
         figures(judged(comparison.models[model], name), share=metric.share)[0]
         for model in (best, rival)
     )
-    value, interval, _ = figures(gates.shifted(difference), share=metric.share)
-    value = value.replace("%", " point" if value.lstrip("-") == "1%" else " points")
-    likely = f" (likely {interval.replace('%', '')})" if interval else ""
     return (
         f"{metric.title} is {ours} for {quoted(best)} and {theirs} for {quoted(rival)}, a "
-        f"difference of {value}{likely}."
+        f"difference of {likely_gap(gates.shifted(difference), share=metric.share)}."
     )
 
 
@@ -184,11 +184,12 @@ def _gain_from_filling(report: ReportRecord, name: str) -> float:
 
 def _standing(best: ReportRecord, models: dict[str, ReportRecord], even: str = "Even ") -> str:
     """Being the better model is not the same as being any good."""
-    against = TASKS[best.task].metrics[best.verdict.lead_metric].estimator.against
+    against = baseline_of(best, best.verdict.lead_metric)
     levels = {report.verdict.level for report in models.values()}
-    if levels == {"beats_baseline"}:
-        return f"{'Both' if len(models) == 2 else 'All of them'} beat {against}."
+    barely = "barely " * best.verdict.barely
+    if levels == {"beats_baseline"} and len({x.verdict.barely for x in models.values()}) == 1:
+        return f"{'Both' if len(models) == 2 else 'All of them'} {barely}beat {against}."
     return {
-        "beats_baseline": f"{quoted(best.name)} beats {against}.",
+        "beats_baseline": f"{quoted(best.name)} {barely}beats {against}.",
         "no_better": f"{even}{quoted(best.name)} is no better than {against}.",
     }.get(best.verdict.level, f"{quoted(best.name)} does not clearly beat {against}.")

@@ -117,7 +117,12 @@ def choose_lead(models: Sequence[Evaluation[Any]]) -> Lead:
         choices = [x for x in task.shown if task.metrics[x].better != "zero"] or [*task.shown]
         offered, why = offered or choices, "it is the first metric that you asked for"
     else:
-        usual, why = task.lead(models, offered)
+        # A lead that the user's baseline can give, where there is one.
+        rule = models[0].rule
+        shared = [name for name in offered if rule and name in rule.measures]
+        usual, why = task.lead(
+            [*models, rule.evaluation] if rule and shared else models, shared or offered
+        )
         choices, why = _unless_misleading([usual], why, models, offered)
     lead = next((name for name in choices if name in offered), None)
     if lead is None or (settings.lead and task.metrics[lead].better == "zero"):

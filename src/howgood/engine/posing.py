@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from howgood.data.rows import Setup
+from howgood.data.rows import Model, Setup
 from howgood.engine.catalog import TASKS, find_metric
 from howgood.engine.gates import parse_rule
 from howgood.engine.lead import find_problem
@@ -22,10 +22,13 @@ def pose(setup: Setup, settings: Settings) -> list[Task[Any]]:
     if settings.problem:
         find_problem(settings.problem, kind)
     shown = _wanted(kind, settings, required)
-    return [
-        kind(setup=setup, model=model, settings=settings, paired=paired).asking(shown, kind.grounds)
-        for model in setup.models
-    ]
+
+    def posed(model: Model, rule: Task[Any] | None = None) -> Task[Any]:
+        task = kind(setup=setup, model=model, settings=settings, paired=paired, rule=rule)
+        return task.asking(shown, kind.grounds)
+
+    rule = posed(setup.baseline) if setup.baseline else None
+    return [posed(model, rule) for model in setup.models]
 
 
 def _refuse_misfits(kind: type[Task[Any]], settings: Settings) -> None:

@@ -38,6 +38,7 @@ def report_on(
         ),
         verdict=verdict_on(found, checks),
         metrics=task.estimates(found.measures),
+        against={name: found.against(name) for name in found.rule.measures} if found.rule else {},
         checks=checks,
         slices=found.segments.slices,
         periods=found.periods,

@@ -12,8 +12,10 @@ from howgood.engine.metric import Metric
 from howgood.engine.probe import Probe
 from howgood.engine.settings import Settings
 from howgood.records import Estimate, TaskName
+from howgood.stats.contrast import paired_with
 from howgood.stats.estimators import Estimator
 from howgood.stats.measure import Measure, Undefined
+from howgood.wording import quoted
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,11 +52,42 @@ class Evaluation(Generic[S]):
     measures: Mapping[str, Measure]
     expected: Mapping[str, Measure] = field(default_factory=dict)
     """Where the truth had a say in a decision: the measures on rows that had none."""
+    rule: "Incumbent[S] | None" = None
+
+    def against(self, name: str) -> str:
+        """A metric's baseline in words."""
+        if self.rule and name in self.rule.measures:
+            return self.rule.words
+        return self.task.metrics[name].estimator.against
+
+    def against_rule(self, measures: Mapping[str, Measure]) -> dict[str, Measure]:
+        """Measures on these rows, with the user's baseline wherever it gives one."""
+        theirs = self.rule.measures if self.rule else {}
+        return {
+            name: paired_with(each, theirs[name], self.data) if name in theirs else each
+            for name, each in measures.items()
+        }
 
     @property
     def judged(self) -> dict[str, Measure]:
         """The measures that verdicts, gates and comparisons use."""
         return {**self.measures, **self.expected}
+
+
+@dataclass(frozen=True)
+class Incumbent(Generic[S]):
+    """The user's present rule or model, which `--baseline` names, on the same rows."""
+
+    evaluation: Evaluation[S]
+    measures: Mapping[str, Measure]
+    """Of the metrics that both it and the model can give."""
+    usual: Mapping[str, Measure]
+    """The model's, against the baselines that they would have had."""
+
+    @property
+    def words(self) -> str:
+        name = self.evaluation.task.setup.source.columns.get("baseline")
+        return "your baseline" if name is None else f"your baseline {quoted(name)}"
 
 
 class Options(NamedTuple):
@@ -73,8 +106,10 @@ class Claim(NamedTuple):
     measure: Measure
     condition: str = ""
     doubt: str = ""
-    """Why beating the baseline would be no proof."""
+    """Why the gain is not clear, should the value seem to show that it is."""
     comes_first: bool = True
+    of_scored: bool = False
+    """The condition already says that it leaves out the rows without a prediction."""
 
 
 class Stated(str):
@@ -110,6 +145,10 @@ class Task(ABC, Generic[S]):
     measured: tuple[Metric, ...] = ()
     paired: bool = False
     """The model is to be compared with another, so every measure needs its influence."""
+    rule: "Task[S] | None" = None
+    """The same task, posed for the user's present rule or model."""
+    serves: Model | None = None
+    """The model whose baseline this is, if it is one."""
 
     @abstractmethod
     def summarize(self, data: Dataset) -> S: ...
@@ -140,7 +179,14 @@ class Task(ABC, Generic[S]):
 
     def decided(self, evaluation: Evaluation[S]) -> Self:
         """The task for other rows, which keeps any decision that was made on these."""
-        return replace(self, paired=False)
+        rule = None
+        if found := evaluation.rule:
+            rule = found.evaluation.task.decided(found.evaluation).asking(found.measures)
+        return replace(self, paired=False, rule=rule)
+
+    def alone(self) -> Self:
+        """The task without the user's baseline, for rows that lack it."""
+        return replace(self, rule=None)
 
     def in_place_of(self, evaluation: Evaluation[S], lead: str) -> tuple[str, str] | None:
         """Another metric and the reason, where a problem's lead would mislead on these rows."""
@@ -166,6 +212,20 @@ class Task(ABC, Generic[S]):
         return replace(self, shown=shown, measured=measured)
 
     def evaluate(self, data: Dataset) -> Evaluation[S]:
+        if self.rule is None:
+            return self.evaluate_alone(data)
+        names = [name for name in self.shown if name in self.rule.shown]
+        posed = replace(self.rule, paired=True, serves=self.model).asking(names, self.grounds)
+        theirs = posed.evaluate_alone(data)
+        found = self.evaluate_alone(theirs.data)
+        shared = [name for name in names if found.measures[name].available]
+        claims = {name: posed.claim(theirs, name).measure for name in shared}
+        given = {name: each for name, each in claims.items() if each.value is not None}
+        found = replace(found, rule=Incumbent(theirs, given, found.judged))
+        measures, expected = map(found.against_rule, (found.measures, found.expected))
+        return replace(found, measures=measures, expected=expected)
+
+    def evaluate_alone(self, data: Dataset) -> Evaluation[S]:
         summary = self.summarize(data)
         return Evaluation(self, summary.data, summary, measure(summary, self.measured))
 
@@ -182,7 +242,8 @@ class Task(ABC, Generic[S]):
 
     def key(self, column: str) -> str:
         """The key of a working column of this model."""
-        return f"{column} for model {self.model.name}"
+        whose = f"the baseline of {self.serves.name}" if self.serves else f"model {self.model.name}"
+        return f"{column} for {whose}"
 
     @property
     def estimators(self) -> list[Estimator[S]]:
@@ -196,8 +257,7 @@ class Task(ABC, Generic[S]):
     @property
     def inputs(self) -> set[str]:
         """The columns that measuring reads."""
-        model = self.model
-        outputs = {model.prediction or "", model.score or "", *model.class_scores} - {""}
+        outputs = {*self.model.keys, *(self.rule.model.keys if self.rule else ())}
         return outputs | {"truth", "weight", "count", "group", "tick", *COSTS}
 
 

@@ -67,7 +67,7 @@ def _judged(
     task, name = found.task, found.lead.metric
     metric, confidence = task.metrics[name], task.settings.confidence
     estimate = claim.measure.estimate(confidence)
-    level, against = level_of(metric, claim.measure, confidence), metric.estimator.against
+    level, against = level_of(metric, claim.measure, confidence), found.against(name)
     figure, whose = f"its {metric.spoken} has no value, because {estimate.reason}", ""
     if estimate.value is not None:
         figure = f"{claim.condition}its {'expected ' * (name in found.expected)}{metric.spoken}"
@@ -81,8 +81,8 @@ def _judged(
         return "untrustworthy", ["Do not trust these figures.", voided[0], face_value]
 
     beats, first, rider = level == "beats_baseline", claim.comes_first, ""
-    if beats and claim.doubt:
-        level, rider = "inconclusive", f", but {claim.doubt}"
+    if level == "inconclusive" and claim.doubt and _looks_clear(metric, estimate):
+        rider = f", but {claim.doubt}"
     elif estimate.gain and beats != _looks_clear(metric, estimate):
         rider = f", {gained(estimate.gain, share=metric.share)} on the same rows"
     opening = "The model barely beats" if slight and level == "beats_baseline" else _OPENINGS[level]
@@ -91,20 +91,39 @@ def _judged(
     limiting = [code for code, check in failed.items() if check.limits]
     if doubted := bool(level != "inconclusive" and _unscored_could_overturn(found, level)):
         rows = plural(found.unscored.data.size.rows if found.unscored else 0, "row")
-        judgement = f"The {rows} with no prediction could overturn the result: on the rest, "
-        urgent = [code for code in urgent if code != "missing-rows"]
+        judgement = f"The {rows} with no prediction could overturn the result: "
+        judgement += "on the rest, " * (not claim.of_scored)
+        # That check's finding would say the same, unless it is about rows without a truth.
+        urgent = [code for code in urgent if code != "missing-rows" or found.unlabelled]
     elif doubted := bool(level == "beats_baseline" and limiting):
         judgement, urgent = "The overall result may mislead: over all the rows, ", limiting
     if doubted:
         level, first, judgement = "inconclusive", True, f"{judgement}{figure}{whose}."
 
-    warnings = [failed[code].finding for code in urgent[:1]]
+    warnings = [*_about_the_rule(found, level), *(failed[code].finding for code in urgent[:1])]
     room = MOST_SENTENCES - 1 - len(warnings)
     details = task.sentences(found, name, room)[:room]
-    if any(isinstance(each, Stated) for each in details) and not (doubted or rider):
+    if any(isinstance(each, Stated) for each in details) and not (doubted or rider or found.rule):
         judgement = f"{opening} {against}."
     details = details or [f"That is measured on {plural(found.data.size.rows, 'row')}."]
     return level, [judgement, *details, *warnings] if first else [*details, judgement, *warnings]
+
+
+def _about_the_rule(found: Assessment[Any], level: Level) -> list[str]:
+    """What would make a reader misjudge a result against their own baseline."""
+    task, name, rule = found.task, found.lead.metric, found.rule
+    metric = task.metrics[name]
+    if rule is None:
+        return []
+    if name not in rule.measures:
+        shared = [x for x in rule.measures if task.metrics[x].direction]
+        remedy = f"; to judge by that, choose a --lead such as {shared[0]}" if shared else ""
+        return [f"It is not set against {rule.words}, which has no {metric.spoken}{remedy}."]
+    usual = level_of(metric, rule.usual[name], task.settings.confidence)
+    if level == "beats_baseline" and usual != level:
+        how = "is no better than" if usual == "no_better" else "does not clearly beat"
+        return [f"Even so, it {how} {metric.estimator.against}."]
+    return task.caveats(found, rule.evaluation, name)
 
 
 def _unscored_could_overturn(found: Assessment[Any], level: Level) -> bool:

@@ -109,7 +109,10 @@ class Validation(Record, frozen=True, kw_only=True):
 
 
 class ReportRecord(Record, frozen=True, kw_only=True):
-    """Everything known about one model."""
+    """Everything known about one model.
+
+    `against` has the baseline in words, for each metric whose baseline the user named.
+    """
 
     schema: int = SCHEMA
     version: str
@@ -120,6 +123,7 @@ class ReportRecord(Record, frozen=True, kw_only=True):
     rows: Rows
     verdict: Verdict
     metrics: dict[str, Estimate]
+    against: dict[str, str] = {}
     confusion: Confusion | None = None
     classes: dict[str, ClassFigures] = {}
     decision: Decision | None = None

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import cache
 from statistics import NormalDist
 
 from msgspec.structs import replace
@@ -10,7 +11,7 @@ from howgood.data.dataset import Dataset
 from howgood.records import Difference
 from howgood.stats.gains import combined
 from howgood.stats.intervals import critical
-from howgood.stats.measure import NO_INTERVAL, TOO_LARGE, Measure
+from howgood.stats.measure import NO_INTERVAL, TOO_LARGE, Bounds, Measure
 from howgood.stats.moments import Spread, spread_of
 
 POWER = 0.8
@@ -28,6 +29,17 @@ def contrast(a: Measure, b: Measure, level: float, data: Dataset | None = None) 
     elif data.size.varies:
         found = (a.test or paired_t)(a, b, value, data, level)
     return found or Difference(value=value, reason=NO_INTERVAL)
+
+
+def paired_with(found: Measure, other: Measure, data: Dataset) -> Measure:
+    """With another model's measure as its baseline, tested as in a comparison."""
+
+    @cache
+    def excess(level: float) -> Bounds | None:
+        apart = contrast(found, other, level, data)
+        return None if apart.low is None or apart.high is None else (apart.low, apart.high)
+
+    return found._replace(baseline=other, excess=excess)
 
 
 def paired_spread(a: Measure, b: Measure, data: Dataset) -> Spread | None:

@@ -133,15 +133,16 @@ def spread_of(data: Dataset, influence: Column) -> Spread:
     spread = spread if data.grouped else rows.spread
     if rows.by_tick is None or not spread.second:
         return spread
-    found = in_time(spread.second, rows.spread.second, rows.by_tick, data.weight_by_tick, data.size)
-    # Its shape is taken to be that of so many times fewer independent units.
-    growth = min(found.value / spread.second, data.size.units)
+    weights, size = data.weight_by_tick, data.size
+    found = in_time(spread.second, rows.spread.second, rows.by_tick, weights, size)
     scale = found.value / spread.second
+    if scale == 1:
+        return spread._replace(degrees=found.degrees)
+    # It is as skewed as the ticks' totals would be, were they so many times fewer and independent.
+    second, third, _ = powers(rows.by_tick, None)
+    growth = found.value / second
     return Spread(
-        found.value,
-        spread.third * scale**1.5 * growth**0.5,
-        spread.fourth * scale**2 * growth,
-        found.degrees,
+        found.value, third * growth * growth, spread.fourth * scale * scale, found.degrees
     )
 
 

@@ -86,7 +86,7 @@ def reach_with(unseen: float, spread: Spread, units: float, level: float) -> flo
     if not 1e-90 < error < 1e90:
         return 0.0
     third = spread.third * units**3 - 3 * shift * seen - units * shift**3 + (unseen - shift) ** 3
-    skew, z = min(2 * third / (count * (count + 1) * (count + 2)) / error**3, 2.0), critical(level)
-    if skew > 1e-5:
+    skew, z = 2 * third / (count * (count + 1) * (count + 2)) / error**3, critical(level)
+    if abs(skew := min(max(skew, -2.0), 2.0)) > 1e-5:
         z = 2 / skew * ((1 + skew * z / 6 - skew * skew / 36) ** 3 - 1)
     return shift + error * z

@@ -160,7 +160,7 @@ def _adjusted(
 def _values(run: Run, found: Assessment[Any], outputs: Outputs | None, fold: int) -> dict[str, Any]:
     if outputs is None:
         return {}
-    task = found.task.decided(found).asking(found.task.shown)
+    task = found.task.decided(found).alone().asking(found.task.shown)
     if run.thresholds and isinstance(task, Binary):
         task = replace(task, point=OperatingPoint("threshold", run.thresholds[fold]))
     measures = task.evaluate(dataset_of(run.study, task.model, outputs)).measures

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from howgood.engine.catalog import TASKS
+from howgood.engine.catalog import TASKS, baseline_of
 from howgood.engine.gates import judged
 from howgood.engine.metric import Metric
 from howgood.records import ReportRecord, Result
@@ -43,7 +43,10 @@ def cards_of(result: Result) -> list[Card]:
 
 def _card(metric: Metric, result: Result, reports: dict[str, ReportRecord]) -> Card:
     estimates = {model: judged(report, metric.name) for model, report in reports.items()}
-    first, against = next(iter(estimates.values())), metric.estimator.against
+    first, against = (
+        next(iter(estimates.values())),
+        baseline_of(next(iter(reports.values())), metric.name),
+    )
     baselines = {estimate.baseline for estimate in estimates.values()}
     shared = figures(first, share=metric.share)[2] if len(baselines) == 1 else ""
     reasons = [

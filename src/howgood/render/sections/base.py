@@ -37,7 +37,7 @@ class Section:
 def level_text(result: Result) -> str:
     verdict = result.verdict
     if isinstance(result, ReportRecord) or verdict.level == "untrustworthy":
-        return LEVELS[verdict.level]
+        return "Barely beats the baseline" if verdict.barely else LEVELS[verdict.level]
     return f"Winner: {quoted(verdict.winner)}" if verdict.winner else "No clear winner"
 
 

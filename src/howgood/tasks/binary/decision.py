@@ -48,7 +48,7 @@ def decision_of(evaluation: Evaluation[TwoClasses], flagged: Flagged) -> Decisio
     if point.rule == "given" and not settings.priced:
         return None
     cost, costs, expected_cost = priced(evaluation, outcome) if settings.priced else (None,) * 3
-    tradeoffs, filled = summary.tradeoffs, task.estimates(summary.filled)
+    tradeoffs, filled = summary.tradeoffs, task.estimates(evaluation.against_rule(summary.filled))
     return Decision(
         threshold=None if point.threshold is None else as_threshold(point.threshold),
         flagged=round(outcome.rows_flagged),

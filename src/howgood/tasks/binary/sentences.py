@@ -1,7 +1,5 @@
 """The sentences that say what a model of two classes catches, and at what price."""
 
-import math
-
 from howgood.engine.task import Claim, Evaluation, Stated
 from howgood.stats.measure import Measure
 from howgood.tasks.binary.decision import priced
@@ -12,7 +10,6 @@ from howgood.tasks.binary.unscored import Scored, has_unscored, scored_shares
 from howgood.tasks.classification.counts import Counts
 from howgood.wording import bracketed, listed, number, percent, plural, share_like, whole
 
-_HANDFUL = 5
 _ON_SCORED = "among the rows with a prediction, "
 _WASTED = (
     "The trouble is the default cut of 0.5, which does not suit these scores: choose another with "
@@ -27,30 +24,12 @@ def claim_of(found: Evaluation[TwoClasses], lead: str) -> Claim:
         return claim
     if filled := found.summary.filled:
         if lead in filled:
-            claim = Claim(filled[lead], "with the spare places filled, ")
-    elif lead in ("recall", "precision") and _could_be_luck(flagged, level):
+            claim = Claim(found.against_rule(filled)[lead], "with the spare places filled, ")
+    elif lead in ("recall", "precision") and not found.rule and flagged.table.could_be_luck(level):
         claim = claim._replace(doubt="so few right flags could be luck")
     if flagged.point.limit and has_unscored(found):  # the reach, unlike this, counts every row
-        claim = claim._replace(condition=_ON_SCORED + claim.condition)
+        claim = claim._replace(condition=_ON_SCORED + claim.condition, of_scored=True)
     return claim._replace(comes_first=flagged.point.rule != "capacity")
-
-
-def _log_choose(n: int, k: int) -> float:
-    return math.lgamma(n + 1) - math.lgamma(k + 1) - math.lgamma(n - k + 1)
-
-
-def _could_be_luck(flagged: Flagged, level: float) -> bool:
-    """With a handful of hits Wilson's lower end is too high, so an exact test has the last word."""
-    tn, fp, fn, tp = (round(rows) for rows in flagged.table.cells.rows.tolist())
-    if not 0 < tp <= _HANDFUL:
-        return False
-    positives, negatives, flags = tp + fn, tn + fp, tp + fp
-    hits = range(max(flags - negatives, 0), tp)
-    ways = (_log_choose(positives, k) + _log_choose(negatives, flags - k) for k in hits)
-    fewer_hits = math.fsum(
-        math.exp(each - _log_choose(positives + negatives, flags)) for each in ways
-    )
-    return 1 - fewer_hits > (1 - level) / 2
 
 
 def of_flags(found: Evaluation[TwoClasses], lead: str, room: int) -> list[str]:
@@ -228,9 +207,13 @@ def _of_costs(found: Evaluation[TwoClasses], at: Flagged) -> str:
 
 def caveats(winner: Evaluation[TwoClasses], rival: Evaluation[TwoClasses], lead: str) -> list[str]:
     """Recall can be bought by flagging more rows, and precision by flagging fewer."""
-    if lead not in ("recall", "precision"):
+    if lead not in ("recall", "precision") or not (
+        winner.summary.flagged and rival.summary.flagged
+    ):
         return []
-    tables = [each.summary.table()[0].counts for each in (winner, rival)]
+    tables = [
+        each.filled or each.table.counts for each in (winner.summary.flagged, rival.summary.flagged)
+    ]
     ours, theirs = (counts.flagged / counts.total for counts in tables)
     if not (ours and theirs) or 0.9 < ours / theirs < 1.1:
         return []

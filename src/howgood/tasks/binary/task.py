@@ -13,6 +13,7 @@ from howgood.data.rows import TWO_CLASSES
 from howgood.engine.metric import by_name
 from howgood.engine.settings import THRESHOLD_OPTIONS
 from howgood.engine.task import Evaluation, Options
+from howgood.errors import InputError
 from howgood.records import Miss
 from howgood.stats.cells import tally_cells
 from howgood.stats.estimators import mean_losses
@@ -75,14 +76,17 @@ class Binary(Classification[TwoClasses]):
     def summarize(self, data: Dataset) -> TwoClasses:
         model, settings = self.model, self.settings
         of_ranks = any(isinstance(each, OfRanks) for each in self.estimators)
-        traceable, choosing = of_ranks and (self.paired or data.dependent), self.point is None
+        traceable, choosing = (
+            of_ranks and (self.paired or bool(self.rule) or data.dependent),
+            self.point is None,
+        )
         ranking = flagged = predicted = under_curves = None
         if model.score and (
             of_ranks or (choosing and settings.rule not in ("default", "threshold"))
         ):
             costs = cost_columns(settings) if choosing else {}
             ranking = Ranking(data, model.score, column_of("truth"), costs, traceable=traceable)
-        if point := self.point or choose_threshold(model, settings, ranking):
+        if point := self.point or self._choose(ranking):
             given = model.prediction if point.rule == "given" else None
             flags = column_of(given) if given else flags_at(model.score or "", point.threshold)
             flagged = flag(data, flags, point, settings, ranking if choosing else None)
@@ -108,6 +112,20 @@ class Binary(Classification[TwoClasses]):
             flagged=flagged,
         )
 
+    def _choose(self, ranking: Ranking | None) -> OperatingPoint | None:
+        """A baseline gets its own threshold for the same goal, if it can meet that."""
+        model, settings = self.model, self.settings
+        if self.serves is None:
+            return choose_threshold(model, settings, ranking)
+        if model.prediction:
+            return OperatingPoint("given")
+        if settings.rule == "threshold" and not (model.probabilities and self.serves.probabilities):
+            return None  # it is a number on the model's scale
+        try:
+            return choose_threshold(model, settings, ranking)
+        except InputError:
+            return None
+
     def _losses(self, data: Dataset, ranking: Ranking | None) -> Losses[Probabilities] | None:
         key, wanted = self.model.score, mean_losses(self.estimators)
         if not (key and self.model.probabilities):
@@ -122,8 +140,8 @@ class Binary(Classification[TwoClasses]):
             data = LocalDataset({"truth": at >= distinct, key: score, "count": count[at]})
         return Losses(data, lambda block: Probabilities(block["truth"], [block[key]]), wanted)
 
-    def evaluate(self, data: Dataset) -> Evaluation[TwoClasses]:
-        found = super().evaluate(data)
+    def evaluate_alone(self, data: Dataset) -> Evaluation[TwoClasses]:
+        found = super().evaluate_alone(data)
         flagged = found.summary.flagged
         if not (flagged and flagged.flags.chosen):
             return found
@@ -135,7 +153,7 @@ class Binary(Classification[TwoClasses]):
 
     def decided(self, evaluation: Evaluation[TwoClasses]) -> Self:
         flagged = evaluation.summary.flagged
-        return replace(self, paired=False, point=flagged.point if flagged else None)
+        return replace(super().decided(evaluation), point=flagged.point if flagged else None)
 
     def assuming(
         self, evaluation: Evaluation[TwoClasses], unscored: Dataset, right: bool
@@ -190,7 +208,7 @@ class Binary(Classification[TwoClasses]):
         if (flagged := summary.flagged) and summary.predicted:
             # The negative class's table is the positive one's, turned around.
             turned = summary.data, flagged.table.together and flagged.table.together.turned()
-            known = {1: evaluation.measures}
+            known = {} if evaluation.rule else {1: evaluation.measures}
             found["classes"] = class_table(summary, summary.predicted, lambda _: turned, known)
             found["decision"] = decision_of(evaluation, flagged)
             found["misses"] = self._mistakes(evaluation, flagged)

@@ -15,6 +15,7 @@ from howgood.data.blocks import Array, Block, Column
 from howgood.data.dataset import Dataset, Size
 from howgood.stats.cells import Cells, Together, bearing
 
+_HANDFUL = 5
 _IS_RIGHT = np.array([True, False, False, True])
 
 
@@ -121,6 +122,22 @@ class Table:
     assumed: Counts | None = None
     """Counts to measure in place of the rows' own, such as those expected of new rows."""
 
+    def could_be_luck(self, level: float) -> bool:
+        """Whether a handful of true positives fail Fisher's exact test against random flags."""
+        rows = self.cells.rows.tolist()
+        if self.assumed:
+            rows = [cell / self.assumed.total * sum(rows) for cell in self.assumed[:4]]
+        tn, fp, fn, tp = map(round, rows)
+        if not 0 < tp <= _HANDFUL:
+            return False
+        positives, negatives, flags = tp + fn, tn + fp, tp + fp
+        hits, every = (
+            range(max(flags - negatives, 0), tp),
+            _log_choose(positives + negatives, flags),
+        )
+        ways = (_log_choose(positives, k) + _log_choose(negatives, flags - k) for k in hits)
+        return 1 - math.fsum(math.exp(each - every) for each in ways) > (1 - level) / 2
+
     def sampling(self, formula: Formula) -> Sampling:
         if not self.data.weighted and self.together is None and self.pinned is None:
             return Sampling(1.0)
@@ -150,6 +167,10 @@ class Table:
             growth = clustering(float(slopes @ products @ slopes) / by_row, worst, evidence, size)
         variance, degrees = self.together.in_time(slopes, by_row, growth * by_row)
         return variance / by_row, degrees
+
+
+def _log_choose(n: int, k: int) -> float:
+    return math.lgamma(n + 1) - math.lgamma(k + 1) - math.lgamma(n - k + 1)
 
 
 def clustering(seen: float, worst: float, evidence: float, size: Size) -> float:

@@ -45,7 +45,13 @@ def proportion(
     cause: Cause = "rows",
 ) -> OfCounts:
     """`parts` gives the hits and the trials."""
-    return OfCounts(lambda c: ratio(*parts(c), when_empty, cause), baseline, RANDOM_FLAGS, parts)
+    return OfCounts(
+        lambda c: ratio(*parts(c), when_empty, cause),
+        baseline,
+        RANDOM_FLAGS,
+        parts,
+        needs_hits=True,
+    )
 
 
 def f_score(beta: Formula) -> OfCounts:

@@ -116,6 +116,8 @@ class OfCounts:
     mcnemar_on: tuple[bool, ...] = ()
     """The true classes whose rows it counts as right or wrong, if it does nothing else."""
     remark: Callable[[Counts], str | None] = lambda _: None
+    needs_hits: bool = False
+    """It beats its baseline just where there are more true positives than chance would give."""
 
     def measure(self, summary: Any, bounds: Bounds) -> Measure:
         """`summary.table()` gives the `Table` and the `Flags`."""
@@ -150,19 +152,24 @@ class OfCounts:
             low, high = wilson(hits / per_row, trials / per_row, z)
             return self.from_proportion(low), self.from_proportion(high)
 
-        excess = _excess(lambda c: value(c) - rule(c), table) if callable(rule) else None
+        excess = self._excess(rule, table) if callable(rule) else None
         method = "Wilson" if self.proportion else "combined Wilson"
         method = table.data.method(method + ", at a fixed capacity" * bool(table.pinned))
         remark = self.remark(counts)
         return found._replace(remark=remark, method=method, interval=interval, excess=excess)
 
+    def _excess(self, rule: Formula, table: Table) -> Interval:
+        def formula(counts: Counts) -> Any:
+            return self.value(counts) - rule(counts)
 
-def _excess(formula: Formula, table: Table) -> Interval:
-    def interval(level: float) -> Bounds:
-        per_row, degrees = table.sampling(formula)
-        return _combined(formula, table.assumed or table.counts, per_row, critical(level, degrees))
+        def interval(level: float) -> Bounds:
+            counts, (per_row, degrees) = table.assumed or table.counts, table.sampling(formula)
+            low, high = _combined(formula, counts, per_row, critical(level, degrees))
+            # With a handful of hits Wilson's lower end is too high, so an exact test decides.
+            lucky = low > 0 and self.needs_hits and table.could_be_luck(level)
+            return 0.0 if lucky else low, high
 
-    return interval
+        return interval
 
 
 def _combined(formula: Formula, counts: Counts, per_row: float, z: float) -> Bounds:

@@ -20,7 +20,7 @@ def of_amounts(found: Evaluation[Any], lead: str, room: int) -> list[str]:
     beaten = {name for name, each in shown.items() if each.gain and (each.gain.low or 0) > 0}
     if lead == "mae" and "mae" not in beaten and "rmse" in beaten:
         sentences.append(
-            "It does beat always predicting the mean on RMSE, which suits a model of averages "
+            f"It does beat {found.against('rmse')} on RMSE, which suits a model of averages "
             "better (--lead rmse)."
         )
     bias = shown.get("bias", Estimate())

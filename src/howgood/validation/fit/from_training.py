@@ -119,6 +119,8 @@ def with_baselines(
         rules["cost"] = _of_mean(data, column_of(_COST))
 
     def against(name: str, measure: Measure) -> Measure:
+        if found.rule and name in found.rule.measures:
+            return measure
         if name not in rules or not measure.baseline or (mark := measure.baseline.value) is None:
             return measure
         # Training often picks the very rule that these rows do, whose own interval then stays.
@@ -179,4 +181,4 @@ def with_thresholds(found: Assessment[Any], held: Predictions, run: Run) -> Asse
         for name, shown in found.summary.measures_at(counts).items()
     }
     summary = replace(found.summary, flagged=flagged._replace(held_out=counts))
-    return replace(found, summary=summary, expected=expected)
+    return replace(found, summary=summary, expected=found.against_rule(expected))
