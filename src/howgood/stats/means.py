@@ -9,7 +9,7 @@ from howgood.data.dataset import Dataset
 from howgood.stats.intervals import hall
 from howgood.stats.measure import Bounds, Interval, Measure, point
 from howgood.stats.moments import Blend, Mean, Spread, spread_of
-from howgood.stats.tails import Tail, largest_influences, reach_with, tail_of
+from howgood.stats.tails import Tail, largest_influence, reach_with, tail_of
 
 FindTail: TypeAlias = Callable[[], Tail | None]
 
@@ -56,11 +56,12 @@ def _interval(
             return None
         largest = tail.largest
         if isinstance(influence, Blend):
-            largest = float(largest_influences(data, influence, 1)[0].max(initial=0.0))
+            largest = largest_influence(data, influence)
         if tail.endless and 2 * largest * largest > spread().second:
             return math.inf
         return (influence.value + units * largest) * math.exp(tail.steepness) - influence.value
 
+    @cache
     def interval(level: float) -> Bounds | None:
         if not data.size.varies:
             return None

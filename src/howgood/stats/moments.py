@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -154,8 +155,8 @@ def _of_rows(data: Dataset, influence: Column) -> OfRows:
             return found
         return np.concatenate([found, by_tick(block)(times(values, count))])
 
-    parts = data.collect(lambda block: np.sum([*map(of_piece, pieces(block))], axis=0))
-    sums = np.sum(parts, axis=0)
+    parts = data.collect(lambda block: reduce(np.add, map(of_piece, pieces(block))))
+    sums = reduce(np.add, parts)
     return OfRows(Spread(*sums[:3].tolist()), sums[3:] if data.timed else None)
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from howgood.data.blocks import Array, Block, Column, row_count, row_weight, times
+from howgood.data.blocks import Array, Block, Column, row_count, row_weight, times, total
 from howgood.data.dataset import Dataset
 from howgood.stats.intervals import critical
 from howgood.stats.moments import Mean, Spread
@@ -23,16 +23,15 @@ class Tail(NamedTuple):
     """The greatest influence of a unit."""
 
 
-def largest_influences(data: Dataset, influence: Column, most: int) -> tuple[Array, int]:
+def _largest_influences(data: Dataset, influence: Column, most: int) -> tuple[Array, int]:
     """Those of the rows or groups, greatest first, and how many are above 0."""
 
     def top(values: Array, count: Array | None = None) -> tuple[Array, float]:
-        at = np.flatnonzero(values > 0)
-        above = len(at) if count is None else float(count[at].sum())
+        above, first = total(values > 0, count), max(len(values) - most, 0)
         if count is None:
-            kept = values.take(at) if len(at) >= most else values
-            return (np.partition(kept, -most)[-most:] if len(kept) > most else kept), above
-        at = np.argsort(-values)[:most]
+            return np.partition(values, first)[first:].copy() if first else values, above
+        at = np.argpartition(values, first)[first:]
+        at = at[np.argsort(-values[at])]
         return np.repeat(values[at], np.minimum(count[at], most).astype(np.intp))[:most], above
 
     def of_rows(block: Block) -> tuple[Array, float]:
@@ -49,13 +48,19 @@ def largest_influences(data: Dataset, influence: Column, most: int) -> tuple[Arr
     return values[:most], round(sum(above for _, above in parts))
 
 
+def largest_influence(data: Dataset, influence: Column) -> float:
+    if data.grouped:
+        return float(_largest_influences(data, influence, 1)[0].max(initial=0.0))
+    return float(max(data.collect(lambda rows: times(influence(rows), rows.get("weight")).max())))
+
+
 def tail_of(data: Dataset, loss: Mean, spread: Spread) -> Tail | None:
     """None where one more large loss could not matter."""
     if spread.even or not 1e-140 < spread.second < 1e140:
         return None
     units = data.size.units
     most = min(round(math.sqrt(units)), _MOST_IN_A_TAIL)
-    influences, above = largest_influences(data, loss, most + 1)
+    influences, above = _largest_influences(data, loss, most + 1)
     # The jackknife's pseudo-values, which for plain rows are the losses themselves.
     losses = loss.value + units * influences
     if not len(losses) or losses[0] <= 0:
