@@ -6,13 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from howgood.data.blocks import Array, Block, Column, column_of
+from howgood.data.blocks import Array, Block, Column, column_of, row_count
 from howgood.data.dataset import Dataset
 from howgood.data.rows import Segmenting
-from howgood.stats.moments import extremes
+from howgood.engine.probe import summed
+from howgood.stats.grids import bin_of
+from howgood.stats.moments import extremes, pieces
 from howgood.stats.quantiles import NUDGE, Quantiles
 
 MISSING = "(missing)"
+MANY_ROWS = 1_000_000
+_CELLS = 4096
 _MOST_PERIODS = 16
 _DAY = 86_400
 
@@ -31,28 +35,65 @@ def bins_of(data: Dataset, column: Segmenting, numeric_bins: int) -> Bins:
         missing = (
             MISSING + " " * (MISSING in column.labels) + "(empty)" * (MISSING in column.labels)
         )
-        return Bins(lambda b: np.where(b[key] < 0, last, b[key]), [*column.labels, missing])
+        narrow = np.min_scalar_type(last)
+        labels = [*column.labels, missing]
+        return Bins(lambda b: np.where(b[key] < 0, last, b[key]).astype(narrow), labels)
 
-    known = data.only({"truth", "count", key}).where(lambda block: np.isfinite(block[key]))
+    known = data.only({"truth", "count", key})
+    ends = np.array(known.collect(lambda block: (block[key].min(), block[key].max())))
+    if not (complete := bool(np.isfinite(ends).all())):
+        known = known.where(lambda block: np.isfinite(block[key]))
     if not known.stored:
         uppers, labels = np.zeros(0), ["any"]
-    elif column.dates:
-        uppers, labels = _calendar(*extremes(known, column_of(key)))
     else:
-        uppers, labels = _ranges(known, key, numeric_bins)
+        span = (ends.min(), ends.max()) if complete else extremes(known, column_of(key))
+        uppers, labels = (
+            _calendar(*span) if column.dates else _ranges(known, key, numeric_bins, span)
+        )
 
-    def code(block: Block) -> Array:
+    def of_piece(block: Block) -> Array:
+        # So few comparisons are quicker than a binary search, whose branches cannot be foreseen.
         values = block[key]
-        return np.where(np.isnan(values), len(labels), np.searchsorted(uppers, values))
+        codes = np.zeros(len(values), np.uint8)
+        for upper in uppers:
+            codes += (values > upper).view(np.uint8)
+        if not complete:
+            codes[np.isnan(values)] = len(labels)
+        return codes
 
-    return Bins(code, [*labels, MISSING])
+    return Bins(lambda block: np.concatenate([*map(of_piece, pieces(block))]), [*labels, MISSING])
+
+
+def moment(value: float, *, dates: bool) -> str:
+    """A time as it stands in a sentence."""
+    if not dates:
+        return _plain(value)
+    return str(np.datetime64(int(value // 1), "s")).removesuffix("T00:00:00").replace("T", " ")
+
+
+def _quantiles(data: Dataset, key: str, count: int, span: tuple[float, float]) -> list[float]:
+    """On many rows, one histogram places them well enough, unless its cells are crowded there."""
+    shares = [step / count - NUDGE for step in range(1, count)]
+    low, high = span
+    if data.size.rows >= MANY_ROWS and 1e-290 < high - low < np.inf:
+
+        def tally(piece: Block) -> Array:
+            return np.bincount(bin_of(piece[key], low, high, _CELLS), row_count(piece), _CELLS)
+
+        rows = summed(data, tally)
+        cells = np.searchsorted(np.cumsum(rows), np.multiply(shares, data.size.rows))
+        if rows[cells].max() < data.size.rows / count / 50:
+            return [float(low + (high - low) * ((cell + 1) / _CELLS)) for cell in cells]
+    return Quantiles(data, column_of(key), weighted=False).at(shares)
 
 
 def _plain(value: float) -> str:
     return f"{value:.15g}"
 
 
-def _ranges(data: Dataset, key: str, count: int) -> tuple[Array, list[str]]:
+def _ranges(
+    data: Dataset, key: str, count: int, span: tuple[float, float]
+) -> tuple[Array, list[str]]:
     """Each bin's upper end but the last's, and the labels."""
     seen = data.collect(lambda block: np.unique(block[key][:4096])[: _MOST_PERIODS + 1])
     if len(np.unique(np.concatenate(seen))) <= _MOST_PERIODS:
@@ -61,8 +102,7 @@ def _ranges(data: Dataset, key: str, count: int) -> tuple[Array, list[str]]:
         if len(distinct) <= _MOST_PERIODS and len(set(map(_plain, distinct))) == len(distinct):
             return distinct[:-1], [_plain(value) for value in distinct.tolist()]
 
-    shares = [step / count - NUDGE for step in range(1, count)]
-    exact = sorted(set(Quantiles(data, column_of(key), weighted=False).at(shares)))
+    exact = sorted(set(_quantiles(data, key, count, span)))
     spacing = min(np.diff(exact), default=0.0)
     for digits in range(2, 16):
         ends = [float(f"{value:.{digits}g}") for value in exact]

@@ -4,19 +4,21 @@ from howgood.records.base import Estimate, Record
 
 
 class Slice(Record, frozen=True, kw_only=True):
-    """One segment. `weak` marks those that the weak-segment check names."""
+    """One segment. `weak` marks those that the weak-segment check names, `weak_on` why."""
 
     rows: int
     metrics: dict[str, Estimate]
     weak: bool = False
+    weak_on: tuple[str, ...] = ()
 
 
 class Period(Record, frozen=True, kw_only=True):
-    """The lead metric in one period."""
+    """The lead metric in one period. `weak` marks those that hold what weak-period found."""
 
     label: str
     rows: int
     estimate: Estimate
+    weak: bool = False
 
 
 class CalibrationBin(Record, frozen=True, kw_only=True):

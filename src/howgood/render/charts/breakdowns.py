@@ -95,6 +95,9 @@ def trend(report: ReportRecord) -> Graph:
         Line(report.name, [(dot.x, dot.y) for dot in dots]),
         Dots(f"Periods, with {100 * report.confidence:g}% intervals", dots),
     ]
+    weak = [each.label for each in report.periods if each.weak]
+    if marked := [dot for dot in dots if ticks[int(dot.x)][1] in weak]:
+        marks.append(Dots("Weak", marked, 1))
     undated = sum(each.rows for each in report.periods if each.label == MISSING)
     return Graph(
         f"{metric.title} over time",
@@ -103,6 +106,7 @@ def trend(report: ReportRecord) -> Graph:
         of_metric(metric, estimates.values()),
         marks,
         joined(
+            f"The weak-period check marks {listed([*map(quoted, weak)])}." * bool(weak),
             f"Not drawn: {plural(undated, 'row')} with no time." * bool(undated),
             not_cross_fitted(report, metric),
         ),

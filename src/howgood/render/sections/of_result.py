@@ -99,11 +99,12 @@ def _validation(report: ReportRecord, everything: bool) -> Iterator[Section]:
 
 
 def _segments(report: ReportRecord, everything: bool) -> Iterator[Section]:
-    names = report.verdict.headline[:2]
-    titles = [METRICS[name].title for name in names]
     searched = report.options.get("by") in ("auto", ["auto"])
     for column, parts in report.slices.items():
         labels = list(parts)
+        blamed = [name for part in parts.values() for name in part.weak_on if name in part.metrics]
+        names = list(dict.fromkeys([*report.verdict.headline[:2], *blamed]))
+        titles = [METRICS[name].title for name in names]
         if not everything and (searched or len(labels) > _SHORT_LIST):
             by_size = sorted(parts, key=lambda label: (not parts[label].weak, -parts[label].rows))
             labels = [x for x in by_size if parts[x].weak or not searched][:_SHORT_LIST]
@@ -126,7 +127,10 @@ def _segments(report: ReportRecord, everything: bool) -> Iterator[Section]:
         yield Section(lines=[f"Searched {columns} for weak segments."])
     if report.periods:
         lead = report.verdict.lead_metric
-        rows = [[p.label, whole(p.rows), *cells(lead, p.estimate)] for p in report.periods]
+        rows = [
+            [p.label + " (weak)" * p.weak, whole(p.rows), *cells(lead, p.estimate)]
+            for p in report.periods
+        ]
         header = ["Period", "Rows", METRICS[lead].title, interval_heading(report), "Baseline"]
         yield Section(header=header, rows=rows, caption="Each period")
 

@@ -1,0 +1,215 @@
+"""The lead metric by period, and the search for times at which the model broke down."""
+
+import math
+from operator import itemgetter
+from typing import Any, NamedTuple
+
+import numpy as np
+from msgspec import structs
+
+from howgood.data.blocks import TICKS, Array, Block, Column, by_tick, row_count, row_weight, times
+from howgood.data.dataset import Dataset
+from howgood.data.rows import Segmenting
+from howgood.engine.binning import MANY_ROWS, Bins, bins_of, moment
+from howgood.engine.metric import Metric
+from howgood.engine.probe import Probe, Series, summed, totals_by_tick
+from howgood.engine.segments import each_segment
+from howgood.engine.stretches import Stretch, can_be_searched, stretches
+from howgood.engine.task import Evaluation
+from howgood.engine.weakness import SIGNIFICANCE, Samples, Weakness, samples_of, weaknesses
+from howgood.records import Estimate, Period
+from howgood.stats.intervals import critical
+from howgood.stats.moments import extremes
+from howgood.stats.streaks import in_time
+
+_PERIODS = 8
+_ON_ROWS = 0.998
+"""The level at which a stretch's own rows must bear the search out."""
+_REST = "the rest"
+
+
+class Breakdown(NamedTuple):
+    """A stretch of time in which the model is weak."""
+
+    first: str
+    last: str
+    rows: int
+    weakness: Weakness
+    alone: bool
+    """Whether it was set against all the other rows."""
+    ticks: Stretch
+
+
+class Periods(NamedTuple):
+    records: tuple[Period, ...] = ()
+    breakdowns: list[Breakdown] | None = None
+    """The clearest first; None where there could be no search."""
+
+
+def periods(evaluation: Evaluation[Any], lead: str) -> Periods:
+    task, data = evaluation.task, evaluation.data
+    if "time" not in data.keys:
+        return Periods()
+    column = Segmenting(name="time", key="time", labels=None, dates=task.setup.time_is_dates)
+    bins = bins_of(data, column, _PERIODS)
+    found = _breakdowns(evaluation, lead) if data.timed else None
+    weak = _holding(data, bins, found) if found else set()
+    records = _records(evaluation, lead, bins)
+    return Periods(tuple(structs.replace(x, weak=x.label in weak) for x in records), found)
+
+
+def _untimed(data: Dataset) -> Dataset:
+    return data.only(data.keys - {"tick"})
+
+
+def _records(evaluation: Evaluation[Any], lead: str, bins: Bins) -> list[Period]:
+    task, data = evaluation.task.decided(evaluation).asking([lead]), evaluation.data
+    influence = evaluation.measures[lead].influence
+    # An influence that is stored took a sort of the rows, which is too slow to do again.
+    stored = influence if isinstance(influence, itemgetter) and data.timed else None
+    borrowed = stored if data.size.rows >= MANY_ROWS and not data.grouped else None
+
+    def read(found: Evaluation[Any]) -> tuple[int, float, Estimate]:
+        return found.data.size.rows, found.data.size.weight, task.estimates(found.measures)[lead]
+
+    parts = each_segment(task, _untimed(data) if borrowed else data, "time", bins, read)
+    rows, weights, estimates = zip(*parts.values(), strict=True)
+    if borrowed:
+        factors = _widenings(data, borrowed, np.array(weights), task.settings.confidence)
+        estimates = tuple(map(_widened, estimates, factors, [task.metrics[lead]] * len(rows)))
+    return [
+        Period(label=label, rows=count, estimate=estimate)
+        for label, count, estimate in zip(parts, rows, estimates, strict=True)
+    ]
+
+
+def _widenings(data: Dataset, influence: Column, weights: Array, level: float) -> list[float]:
+    """How many times wider time makes each period's interval, by the influences on all the rows."""
+
+    def of_piece(block: Block) -> Array:
+        add_up, values = by_tick(block), np.ascontiguousarray(influence(block))
+        totals = times(values, row_weight(block))
+        return np.array([add_up(totals), add_up(totals * times(values, block.get("weight")))])
+
+    totals, squares = summed(data, of_piece)
+    by_time = data.weight_by_tick
+    period = np.searchsorted(np.cumsum(weights), np.cumsum(by_time) - by_time * 0.499999)
+
+    def widening(at: Array) -> float:
+        if not (by_row := float(squares[at].sum())):
+            return 1.0
+        variance, degrees = in_time(by_row, by_row, totals[at], by_time[at], data.size)
+        return math.sqrt(variance / by_row) * critical(level, degrees) / critical(level)
+
+    return [widening(period == index) for index in range(len(weights))]
+
+
+def _widened(estimate: Estimate, factor: float, metric: Metric) -> Estimate:
+    def ends(of: Any, least: float, most: float) -> Any:
+        if of is None or of.low is None or of.high is None:
+            return of
+        low, high = (of.value + factor * (end - of.value) for end in (of.low, of.high))
+        return structs.replace(of, low=max(low, least), high=min(high, most))
+
+    mark, method = estimate.baseline or 0.0, estimate.method and f"{estimate.method}, in time"
+    gain = ends(estimate.gain, *sorted(metric.direction * (x - mark) for x in metric.bounds))
+    found: Estimate = structs.replace(ends(estimate, *metric.bounds), gain=gain, method=method)
+    return found
+
+
+def _perfect(evaluation: Evaluation[Any], metric: Metric) -> float:
+    measure = evaluation.measures.get(metric.name)
+    return metric.perfect if measure is None or measure.perfect is None else measure.perfect
+
+
+def _series(evaluation: Evaluation[Any], probe: Probe) -> list[Series]:
+    if probe.series:
+        return probe.series(evaluation)
+    data, metric, measure = evaluation.data, probe.metric, evaluation.measures[probe.metric.name]
+    if measure.value is None or measure.influence is None:
+        return []
+    moves = totals_by_tick(data, measure.influence)[0] * data.size.weight * metric.direction
+    loss = abs(_perfect(evaluation, metric) - measure.value)
+    return [Series(loss * data.weight_by_tick - moves, data.weight_by_tick)]
+
+
+def _breakdowns(evaluation: Evaluation[Any], lead: str) -> list[Breakdown] | None:
+    """Totals by tick point to stretches; only then are any rows measured again."""
+    probes = [each for each in evaluation.task.probes(evaluation, lead) if not each.flattery]
+    searches = [
+        (p, each) for p in probes for each in _series(evaluation, p) if can_be_searched(each)
+    ]
+    if not searches:
+        return None
+    found = [
+        breakdown
+        for probe, series in searches
+        if (suspects := stretches(series, SIGNIFICANCE / len(searches), probe.breakdown))
+        for breakdown in _borne_out(evaluation, lead, probes, probe, suspects)
+    ]
+    distinct: list[Breakdown] = []
+    for each in sorted(found, key=lambda each: -round(each.weakness.strength, 9)):
+        if all(
+            each.ticks.last < x.ticks.first or x.ticks.last < each.ticks.first for x in distinct
+        ):
+            distinct.append(each)
+    return distinct
+
+
+def _borne_out(
+    evaluation: Evaluation[Any], lead: str, probes: list[Probe], by: Probe, suspects: list[Stretch]
+) -> list[Breakdown]:
+    """Judge each as a segment, whose loss must also pass what a streak would explain."""
+    task, data = evaluation.task.decided(evaluation), evaluation.data
+    task = task.asking([lead], [each.metric.name for each in probes])
+    probes = [each._replace(least_units=0.0) for each in probes]
+    places = _places(suspects)
+    bins = Bins(lambda block: places.take(block["place"]), [*map(str, suspects), _REST])
+
+    def read(found: Evaluation[Any]) -> tuple[int, Samples]:
+        return found.data.size.rows, samples_of(found, probes, lead, _ON_ROWS)
+
+    # The search has allowed for time, so only groups are left to allow for.
+    rows = _untimed(data.derive(lambda block: {"place": block["tick"]}))
+    parts, found = each_segment(task, rows, "place", bins, read), []
+    perfect, dates = _perfect(evaluation, by.metric), task.setup.time_is_dates
+    for stretch in suspects:
+        pair = {label: parts[label][1] for label in (str(stretch), _REST)}
+        for each in weaknesses(pair, probes, task.metrics[lead], [None] * len(probes)):
+            ordinary = stretch.if_useless if each.useless else stretch.ordinary
+            beyond = abs(perfect - each.value) > ordinary * abs(perfect - each.expected)
+            if each.label != _REST and each.metric is by.metric and beyond:
+                first, last = (moment(x, dates=dates) for x in _ends(data, stretch))
+                count = parts[each.label][0]
+                found.append(Breakdown(first, last, count, each, len(suspects) == 1, stretch))
+    return found
+
+
+def _places(suspects: list[Stretch]) -> Array:
+    """For each tick, which stretch it is in; one past the last where it is in none."""
+    places = np.full(TICKS, len(suspects), np.uint8)
+    for index, stretch in enumerate(suspects):
+        places[stretch.first : stretch.last + 1] = index
+    return places
+
+
+def _ends(data: Dataset, stretch: Stretch) -> tuple[float, float]:
+    inside = data.only({"truth", "time", "tick"}).where(
+        lambda block: (block["tick"] >= stretch.first) & (block["tick"] <= stretch.last)
+    )
+    return extremes(inside, itemgetter("time"))
+
+
+def _holding(data: Dataset, bins: Bins, found: list[Breakdown]) -> set[str]:
+    """The periods that lie mostly in a breakdown, or hold a quarter of one."""
+    places, shape = _places([each.ticks for each in found]), (len(found) + 1, len(bins.labels))
+
+    def tally(block: Block) -> Array:
+        cells = places.take(block["tick"]).astype(np.intp) * shape[1] + bins.code(block)
+        return np.bincount(cells, row_count(block), shape[0] * shape[1])
+
+    rows = summed(data, tally).reshape(shape)
+    inside = rows[:-1]
+    weak = (4 * inside >= inside.sum(axis=1, keepdims=True)).any(axis=0)
+    weak |= 2 * inside.sum(axis=0) > rows.sum(axis=0)
+    return {bins.labels[index] for index in np.flatnonzero(weak)}
