@@ -8,11 +8,12 @@ import numpy as np
 from howgood.data.dataset import Dataset
 from howgood.data.local import Loaded
 from howgood.engine.lead import Lead, choose_lead
+from howgood.engine.periods import Periods, periods
 from howgood.engine.posing import pose
-from howgood.engine.segments import Segments, periods, segments
+from howgood.engine.segments import Segments, segments
 from howgood.engine.settings import Settings
 from howgood.engine.task import Evaluation, S
-from howgood.records import Period, Unscored
+from howgood.records import Unscored
 from howgood.stats.clock import clock_for
 from howgood.stats.measure import Measure
 
@@ -82,7 +83,7 @@ class Assessment(Evaluation[S]):
 
     lead: Lead
     segments: Segments
-    periods: tuple[Period, ...]
+    periods: Periods
     unscored: Extremes | None
     unlabelled: Dataset | None
     """Rows with outputs but no truth."""

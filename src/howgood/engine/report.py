@@ -41,7 +41,7 @@ def report_on(
         against={name: found.against(name) for name in found.rule.measures} if found.rule else {},
         checks=checks,
         slices=found.segments.slices,
-        periods=found.periods,
+        periods=found.periods.records,
         unscored=found.unscored.record(settings.confidence) if found.unscored else None,
         source=setup.source,
         options=options,
