@@ -35,4 +35,6 @@ add_checks(
     big_misses,
     of_classes.miscalibrated,
     segment_checks.weak_segment,
+    segment_checks.weak_period,
+    segment_checks.pooled_segments,
 )
