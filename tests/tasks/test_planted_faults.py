@@ -43,6 +43,18 @@ PLANTED = [
         "weak-segment",
         AMOUNTS | {"prediction": AMOUNTS["prediction"] + 9 * (ZONE == 1), "by": {"zone": ZONE}},
     ),
+    (
+        "weak-period",
+        {"truth": TRUTH, "score": np.r_[SCORE[:1700], SCORE[:300]], "time": np.arange(2000) // 100},
+    ),
+    (
+        "pooled-segments",
+        {
+            "truth": 1000 * ZONE + AMOUNTS["truth"],
+            "prediction": 1000 * ZONE + 3 * AMOUNTS["truth"][::-1] - 100,
+            "by": {"zone": ZONE},
+        },
+    ),
 ]
 
 
