@@ -100,6 +100,12 @@ def shops(rng, by_time=False, **kind):
     return columns | {"by": {"shop": shop}}
 
 
+def level_only(rng, **kind):
+    """The model knows the true mean, about which the amounts come in streaks."""
+    columns = shops(rng, alike=0.9, shared=0.8, spread=0.01, **kind)
+    return columns | {"truth": columns["prediction"], "prediction": columns["truth"]}
+
+
 def case(draw, *given, lead=None, **named):
     return lambda rng: draw(rng, *given, **named) | {"lead": lead, "metrics": lead and [lead]}
 
@@ -183,6 +189,8 @@ SCENARIOS = {
         "Mixes of classes": case(mixes, MIXES),
         "Noise, weighted": case(of_noise, WEIGHTED, 300, 5),
         "Noise, groups across segments": case(of_noise, GROUPED, 400, 5),
+        "No skill, shops with shared streaks": case(level_only, by_time=False, days=100, rows=5),
+        "No skill, months of AR(0.9) amounts": case(level_only, by_time=True),
         "Fault: 1.4 times each store's error": case(noisy_stores, SIZES, 60, 0.05),
         "Fault: 3 times, 40 stores of 5": case(noisy_stores, [*range(10, 50)], 5, 0.14),
         "Fault: the score knows only the region": case(regions, RATES, signal=0.0),

@@ -14,7 +14,7 @@ from howgood.stats.intervals import critical
 from howgood.stats.measure import Measure
 
 _SMALL_SHARE = 0.1
-_NEXT_TO_NOTHING = 0.2
+_NEXT_TO_NOTHING = 1 / 3
 """Of the gain over all the rows."""
 
 

@@ -96,7 +96,7 @@ def weak_period(assessment: Assessment[Any]) -> Check:
     rule="Averages the gain over each segment's own baseline, less what that baseline owes to "
     "being fitted on the same rows. Fails where it is clearly below 0, with or without one small "
     "segment. Where the baseline is chance, as for ROC-AUC, it also fails where the gain may be 0 "
-    "and is clearly under a fifth of that over all the rows. The level is then at best "
+    "and is clearly under a third of that over all the rows. The level is then at best "
     "inconclusive.",
     example="A model beats the median of all stores by knowing which are large, but in each store "
     "it is worse than that store's median.",
