@@ -25,6 +25,10 @@ bench: .venv/installed-bench
 
 simulations: .venv/installed-bench
 	$(BIN)/python benchmarks/simulations.py
+	$(BIN)/python benchmarks/in_time.py
+	$(BIN)/python benchmarks/parts.py
+	$(BIN)/python benchmarks/open_outcomes.py
+	$(BIN)/python benchmarks/grades_and_mixups.py
 	$(BIN)/python benchmarks/false_alarms.py
 
 $(BIN)/python:

@@ -80,6 +80,8 @@ def options(truth, score):
         ("With weights", partial(plain, weight=rng.lognormal(size=ROWS))),
         ("With 10,000 groups", partial(plain, group=rng.integers(0, 10_000, ROWS))),
         ("With 1M groups, scattered", partial(plain, group=rng.integers(0, 10**6, ROWS))),
+        ("With times, in order", partial(plain, time=np.arange(ROWS) * 3.0)),
+        ("With 365 days, shuffled", partial(plain, time=rng.integers(0, 365, ROWS))),
         ("By 50 text segments", partial(plain, by={"region": regions})),
         ("At a capacity", partial(plain, capacity="5%")),
         ("At the cheapest threshold", partial(plain, cost_fp=1, cost_fn=8)),
@@ -109,6 +111,9 @@ def other_tasks(truth, score):
     ours = report(truth=amounts, prediction=predicted)
     theirs = partial(peers.regression_metrics, amounts, predicted)
     against("Regression", ours, "scikit-learn", theirs, 9)
+    in_order, shuffled = np.arange(ROWS) * 3.0, rng.integers(0, 365, ROWS)
+    against("Regression with times, in order", partial(ours, time=in_order), "without", ours)
+    against("Regression with 365 days, shuffled", partial(ours, time=shuffled), "without", ours)
     without_charts = partial(ours, metrics=list(ours().metrics))
     against("Regression, metrics and intervals only", without_charts, "scikit-learn", theirs, 9)
 

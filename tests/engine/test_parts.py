@@ -5,7 +5,8 @@ import pytest
 from support import expit
 
 import howgood
-from howgood.engine import binning, periods
+from howgood.engine import binning
+from howgood.tasks.binary import task as binary_task
 
 TWO_CLASS_LEADS = ["roc_auc", "average_precision", "recall", "precision", "f1", "accuracy"]
 TWO_CLASS_LEADS += ["balanced_accuracy", "cost", "log_loss", "brier"]
@@ -150,7 +151,7 @@ def test_weak_period_needs_some_times(time):
 
 
 @pytest.mark.parametrize("lead", ["roc_auc", "average_precision"])
-def test_the_quick_periods_of_many_rows_still_allow_for_time(monkeypatch, lead):
+def test_bands_of_scores_allow_for_time_as_the_rows_do(monkeypatch, lead):
     rng, day = np.random.default_rng(0), np.repeat(np.arange(400), 50)
     truth = rng.random(20_000) < 0.3
     score = rng.normal(size=20_000) + truth * rng.normal(1.2, 0.7, 400)[day]
@@ -160,13 +161,15 @@ def test_the_quick_periods_of_many_rows_still_allow_for_time(monkeypatch, lead):
         "time": np.datetime64("2023-01-01") + day,
         "lead": lead,
     }
-    exact = howgood.evaluate(**table).periods
-    monkeypatch.setattr(periods, "MANY_ROWS", 0)
-    for a, b in zip(exact, howgood.evaluate(**table).periods, strict=True):
-        ours, theirs = a.estimate, b.estimate
-        assert (a.rows, ours.value) == (b.rows, pytest.approx(theirs.value, rel=1e-12))
-        assert theirs.method.endswith(", in time")
-        assert theirs.high - theirs.low == pytest.approx(ours.high - ours.low, rel=0.3)
+    exact = howgood.evaluate(**table)
+    monkeypatch.setattr(binary_task, "FEWEST_ROWS", 0)
+    found = [
+        [each.metrics[lead], each.metrics[lead].gain, *(x.estimate for x in each.periods)]
+        for each in (exact, howgood.evaluate(**table))
+    ]
+    for ours, theirs in zip(*found, strict=True):
+        assert ours.value == pytest.approx(theirs.value, rel=1e-12)
+        assert theirs.high - theirs.low == pytest.approx(ours.high - ours.low, rel=0.1)
 
 
 @pytest.mark.parametrize("stray", [0.5, 1e12, np.nan])

@@ -82,7 +82,7 @@ def _quantiles(data: Dataset, key: str, count: int, span: tuple[float, float]) -
 
         rows = summed(data, tally)
         cells = np.searchsorted(np.cumsum(rows), np.multiply(shares, data.size.rows))
-        if rows[cells].max() < data.size.rows / count / 50:
+        if rows[cells].max() < data.size.rows / count / 10:
             return [float(low + (high - low) * ((cell + 1) / _CELLS)) for cell in cells]
     return Quantiles(data, column_of(key), weighted=False).at(shares)
 

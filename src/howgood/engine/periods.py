@@ -1,16 +1,15 @@
 """The lead metric by period, and the search for times at which the model broke down."""
 
-import math
 from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
 from msgspec import structs
 
-from howgood.data.blocks import TICKS, Array, Block, Column, by_tick, row_count, row_weight, times
+from howgood.data.blocks import TICKS, Array, Block, row_count
 from howgood.data.dataset import Dataset
 from howgood.data.rows import Segmenting
-from howgood.engine.binning import MANY_ROWS, Bins, bins_of, moment
+from howgood.engine.binning import Bins, bins_of, moment
 from howgood.engine.metric import Metric
 from howgood.engine.probe import Probe, Series, summed, totals_by_tick
 from howgood.engine.segments import each_segment
@@ -18,9 +17,7 @@ from howgood.engine.stretches import Stretch, can_be_searched, stretches
 from howgood.engine.task import Evaluation
 from howgood.engine.weakness import SIGNIFICANCE, Samples, Weakness, samples_of, weaknesses
 from howgood.records import Estimate, Period
-from howgood.stats.intervals import critical
 from howgood.stats.moments import extremes
-from howgood.stats.streaks import in_time
 
 _PERIODS = 8
 _ON_ROWS = 0.998
@@ -58,63 +55,14 @@ def periods(evaluation: Evaluation[Any], lead: str) -> Periods:
     return Periods(tuple(structs.replace(x, weak=x.label in weak) for x in records), found)
 
 
-def _untimed(data: Dataset) -> Dataset:
-    return data.only(data.keys - {"tick"})
-
-
 def _records(evaluation: Evaluation[Any], lead: str, bins: Bins) -> list[Period]:
-    task, data = evaluation.task.decided(evaluation).asking([lead]), evaluation.data
-    influence = evaluation.measures[lead].influence
-    # An influence that is stored took a sort of the rows, which is too slow to do again.
-    stored = influence if isinstance(influence, itemgetter) and data.timed else None
-    borrowed = stored if data.size.rows >= MANY_ROWS and not data.grouped else None
+    task = evaluation.task.decided(evaluation).asking([lead])
 
-    def read(found: Evaluation[Any]) -> tuple[int, float, Estimate]:
-        return found.data.size.rows, found.data.size.weight, task.estimates(found.measures)[lead]
+    def read(found: Evaluation[Any]) -> tuple[int, Estimate]:
+        return found.data.size.rows, task.estimates(found.measures)[lead]
 
-    parts = each_segment(task, _untimed(data) if borrowed else data, "time", bins, read)
-    rows, weights, estimates = zip(*parts.values(), strict=True)
-    if borrowed:
-        factors = _widenings(data, borrowed, np.array(weights), task.settings.confidence)
-        estimates = tuple(map(_widened, estimates, factors, [task.metrics[lead]] * len(rows)))
-    return [
-        Period(label=label, rows=count, estimate=estimate)
-        for label, count, estimate in zip(parts, rows, estimates, strict=True)
-    ]
-
-
-def _widenings(data: Dataset, influence: Column, weights: Array, level: float) -> list[float]:
-    """How many times wider time makes each period's interval, by the influences on all the rows."""
-
-    def of_piece(block: Block) -> Array:
-        add_up, values = by_tick(block), np.ascontiguousarray(influence(block))
-        totals = times(values, row_weight(block))
-        return np.array([add_up(totals), add_up(totals * times(values, block.get("weight")))])
-
-    totals, squares = summed(data, of_piece)
-    by_time = data.weight_by_tick
-    period = np.searchsorted(np.cumsum(weights), np.cumsum(by_time) - by_time * 0.499999)
-
-    def widening(at: Array) -> float:
-        if not (by_row := float(squares[at].sum())):
-            return 1.0
-        variance, degrees = in_time(by_row, by_row, totals[at], by_time[at], data.size)
-        return math.sqrt(variance / by_row) * critical(level, degrees) / critical(level)
-
-    return [widening(period == index) for index in range(len(weights))]
-
-
-def _widened(estimate: Estimate, factor: float, metric: Metric) -> Estimate:
-    def ends(of: Any, least: float, most: float) -> Any:
-        if of is None or of.low is None or of.high is None:
-            return of
-        low, high = (of.value + factor * (end - of.value) for end in (of.low, of.high))
-        return structs.replace(of, low=max(low, least), high=min(high, most))
-
-    mark, method = estimate.baseline or 0.0, estimate.method and f"{estimate.method}, in time"
-    gain = ends(estimate.gain, *sorted(metric.direction * (x - mark) for x in metric.bounds))
-    found: Estimate = structs.replace(ends(estimate, *metric.bounds), gain=gain, method=method)
-    return found
+    parts = each_segment(task, evaluation.data, "time", bins, read)
+    return [Period(label=x, rows=rows, estimate=estimate) for x, (rows, estimate) in parts.items()]
 
 
 def _perfect(evaluation: Evaluation[Any], metric: Metric) -> float:
@@ -160,7 +108,7 @@ def _borne_out(
     evaluation: Evaluation[Any], lead: str, probes: list[Probe], by: Probe, suspects: list[Stretch]
 ) -> list[Breakdown]:
     """Judge each as a segment, whose loss must also pass what a streak would explain."""
-    task, data = evaluation.task.decided(evaluation), evaluation.data
+    task, data = evaluation.task.decided(evaluation).alone(), evaluation.data
     task = task.asking([lead], [each.metric.name for each in probes])
     probes = [each._replace(least_units=0.0) for each in probes]
     places = _places(suspects)
@@ -170,7 +118,8 @@ def _borne_out(
         return found.data.size.rows, samples_of(found, probes, lead, _ON_ROWS)
 
     # The search has allowed for time, so only groups are left to allow for.
-    rows = _untimed(data.derive(lambda block: {"place": block["tick"]}))
+    rows = data.derive(lambda block: {"place": block["tick"]})
+    rows = rows.only(rows.keys - {"tick"})
     parts, found = each_segment(task, rows, "place", bins, read), []
     perfect, dates = _perfect(evaluation, by.metric), task.setup.time_is_dates
     for stretch in suspects:

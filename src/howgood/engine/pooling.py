@@ -45,7 +45,7 @@ class Pooling(NamedTuple):
 
 
 def standing_of(found: Evaluation[Any], probe: Probe, level: float) -> Standing | None:
-    metric, size, measure = probe.metric, found.data.size, found.measures[probe.metric.name]
+    metric, size, measure = probe.metric, found.data.size, found.usual[probe.metric.name]
     gain, units = measure.gain(level), size.units if size.varies else size.weight**2 / size.square
     if not (gain and probe.flattery and units > 1.5) or measure.value is None:
         return None

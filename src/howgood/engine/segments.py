@@ -93,7 +93,9 @@ def segments(evaluation: Evaluation[Any], lead: str) -> Segments:
 
     @cache
     def overall(name: str) -> Measure:
-        return evaluation.measures.get(name) or task.asking([name]).evaluate(data).measures[name]
+        if name in evaluation.usual:
+            return evaluation.usual[name]
+        return task.alone().asking([name]).evaluate(data.only(task.inputs)).measures[name]
 
     def whole(probe: Probe) -> float:
         return reaches(overall(probe.metric.name), probe.metric, strict)[1]

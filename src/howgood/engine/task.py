@@ -54,6 +54,11 @@ class Evaluation(Generic[S]):
     """Where the truth had a say in a decision: the measures on rows that had none."""
     rule: "Incumbent[S] | None" = None
 
+    @property
+    def usual(self) -> Mapping[str, Measure]:
+        """The measures with their usual baselines, even where the user named another."""
+        return self.rule.usual.measures if self.rule else self.measures
+
     def against(self, name: str) -> str:
         """A metric's baseline in words."""
         if self.rule and name in self.rule.measures:
@@ -81,8 +86,8 @@ class Incumbent(Generic[S]):
     evaluation: Evaluation[S]
     measures: Mapping[str, Measure]
     """Of the metrics that both it and the model can give."""
-    usual: Mapping[str, Measure]
-    """The model's, against the baselines that they would have had."""
+    usual: Evaluation[S]
+    """The model's, against the baselines that it would have had."""
 
     @property
     def words(self) -> str:
@@ -221,7 +226,7 @@ class Task(ABC, Generic[S]):
         shared = [name for name in names if found.measures[name].available]
         claims = {name: posed.claim(theirs, name).measure for name in shared}
         given = {name: each for name, each in claims.items() if each.value is not None}
-        found = replace(found, rule=Incumbent(theirs, given, found.judged))
+        found = replace(found, rule=Incumbent(theirs, given, found))
         measures, expected = map(found.against_rule, (found.measures, found.expected))
         return replace(found, measures=measures, expected=expected)
 

@@ -82,7 +82,7 @@ def _exact(measure: Measure, level: float) -> tuple[float, float] | None:
 
 
 def _sample(found: Evaluation[Any], probe: Probe, level: float) -> Sample | None:
-    metric, size, measure = probe.metric, found.data.size, found.measures[probe.metric.name]
+    metric, size, measure = probe.metric, found.data.size, found.usual[probe.metric.name]
     if measure.value is None:
         return None
     mark = measure.baseline.value if measure.baseline else None

@@ -11,12 +11,16 @@ from howgood.records import ComparisonRecord, Curves, Estimate, ReportRecord
 
 Table: TypeAlias = dict[str, list[Any]]
 
-_ESTIMATE = Estimate.__struct_fields__
+_ESTIMATE = (*Estimate.__struct_fields__[:-1], "gain", "gain_low", "gain_high")
 
 
 def _table(names: Sequence[str], rows: Iterable[Sequence[Any]]) -> Table:
     listed = list(rows)
     return {name: [row[i] for row in listed] for i, name in enumerate(names)}
+
+
+def _flat(estimate: Estimate) -> tuple[Any, ...]:
+    return *astuple(estimate)[:-1], *(astuple(estimate.gain) if estimate.gain else [None] * 3)
 
 
 def _of_records(kind: Any, rows: Iterable[Any]) -> Table:
@@ -39,7 +43,7 @@ class ReportTables:
 
     @property
     def metrics(self) -> Table:
-        rows = ((name, *astuple(each)) for name, each in self._report.metrics.items())
+        rows = ((name, *_flat(each)) for name, each in self._report.metrics.items())
         return _table(("metric", *_ESTIMATE), rows)
 
     @property
@@ -85,7 +89,7 @@ class ReportTables:
     @property
     def slices(self) -> Table:
         rows = (
-            (column, label, part.rows, part.weak, name, *astuple(estimate))
+            (column, label, part.rows, part.weak, name, *_flat(estimate))
             for column, parts in self._report.slices.items()
             for label, part in parts.items()
             for name, estimate in part.metrics.items()
@@ -94,8 +98,11 @@ class ReportTables:
 
     @property
     def periods(self) -> Table:
-        rows = ((each.label, each.rows, *astuple(each.estimate)) for each in self._report.periods)
-        return _table(("period", "rows", *_ESTIMATE), rows)
+        rows = (
+            (each.label, each.rows, *_flat(each.estimate), each.weak)
+            for each in self._report.periods
+        )
+        return _table(("period", "rows", *_ESTIMATE, "weak"), rows)
 
     @property
     def misses(self) -> Table:
@@ -131,7 +138,7 @@ class ComparisonTables:
     @property
     def metrics(self) -> Table:
         rows = (
-            (model, name, *astuple(each))
+            (model, name, *_flat(each))
             for model, report in self._comparison.models.items()
             for name, each in report.metrics.items()
         )

@@ -10,7 +10,7 @@ from howgood.render.charts import comparison
 from howgood.render.charts.axes import Axis, of_metric
 from howgood.render.charts.shapes import Range
 from howgood.render.charts.words import ranged
-from howgood.wording import figures, listed
+from howgood.wording import figures, gained, listed
 
 
 class Card(NamedTuple):
@@ -54,6 +54,8 @@ def _card(metric: Metric, result: Result, reports: dict[str, ReportRecord]) -> C
         for model, e in estimates.items()
         if e.reason
     ]
+    if len(estimates) == 1 and first.gain and metric.name == result.verdict.lead_metric:
+        reasons.insert(0, f"That is {gained(first.gain, share=metric.share)}.")
     return Card(
         metric=metric,
         leads=metric.name == result.verdict.lead_metric,

@@ -23,6 +23,7 @@ def _of_report(report: ReportRecord, everything: bool) -> Iterator[Section]:
     yield from _validation(report, everything)
     yield from _segments(report, everything)
     if everything:
+        yield from _gains(report)
         yield from VIEWS[report.task].details(report)
         yield from _other_checks(report)
 
@@ -63,6 +64,9 @@ def _metrics(report: ReportRecord, everything: bool) -> Section:
         header.append("With tie filled")
         for name, row in zip(names, rows, strict=True):
             row.append(cells(name, fill.metrics[name])[0] if name in fill.metrics else "")
+    if own := [name for name in names if name in report.against]:
+        which = "every metric" if own == names else listed([METRICS[x].spoken for x in own], 20)
+        notes.insert(0, f"Set against {report.against[own[0]]}: {which}.")
     if everything or "problem" in report.options:
         notes.insert(0, report.verdict.why)
     return Section(header=header, rows=rows, footnotes=notes, caption="Every metric")
@@ -96,6 +100,18 @@ def _validation(report: ReportRecord, everything: bool) -> Iterator[Section]:
     header = ["Fold", "Training rows", "Held-out rows", "On training", "On held-out"]
     notes = [f"Features: {', '.join(found.features)}."] * everything
     yield Section(lines=[line], header=header, rows=rows, footnotes=notes, caption="Each fold")
+
+
+def _gains(report: ReportRecord) -> Iterator[Section]:
+    gains = {name: gain for name in report.metrics if (gain := judged(report, name).gain)}
+    rows = [
+        [METRICS[name].title, *cells(name, Estimate(x.value, x.low, x.high, baseline=0.0))[:2]]
+        for name, x in gains.items()
+    ]
+    if rows:
+        header = ["Metric", "Gain", interval_heading(report)]
+        note = "A gain is how much better a figure is than its baseline, on the same rows."
+        yield Section(header=header, rows=rows, footnotes=[note], caption="Gains")
 
 
 def _segments(report: ReportRecord, everything: bool) -> Iterator[Section]:

@@ -26,7 +26,7 @@ _NO_THRESHOLD = "the scores are not probabilities, so there is no default cut: g
 
 
 class UnderCurves(NamedTuple):
-    """The influences are there where rows are grouped or models are to be compared."""
+    """The influences are there where rows are dependent or models are to be compared."""
 
     areas: Areas
     on_roc: Column | None = None

@@ -20,6 +20,7 @@ from howgood.stats.estimators import mean_losses
 from howgood.stats.losses import Losses
 from howgood.stats.measure import Measure, Undefined
 from howgood.stats.ranking import Ranking
+from howgood.tasks.binary.bands import FEWEST_ROWS, banded_influences
 from howgood.tasks.binary.decision import decision_of
 from howgood.tasks.binary.default_cut import wasted_by_default
 from howgood.tasks.binary.flags import Flagged, flag
@@ -76,10 +77,9 @@ class Binary(Classification[TwoClasses]):
     def summarize(self, data: Dataset) -> TwoClasses:
         model, settings = self.model, self.settings
         of_ranks = any(isinstance(each, OfRanks) for each in self.estimators)
-        traceable, choosing = (
-            of_ranks and (self.paired or bool(self.rule) or data.dependent),
-            self.point is None,
-        )
+        exact = self.paired or bool(self.rule) or data.grouped
+        banded = data.timed and not exact and data.size.rows >= FEWEST_ROWS
+        traceable, choosing = of_ranks and (exact or data.timed) and not banded, self.point is None
         ranking = flagged = predicted = under_curves = None
         if model.score and (
             of_ranks or (choosing and settings.rule not in ("default", "threshold"))
@@ -100,7 +100,10 @@ class Binary(Classification[TwoClasses]):
             areas = areas_of(ranking, with_precision=len(names) > 1)
             keys = [self.key(name) for name in names if traceable and areas.defined]
             data = with_influences(data, ranking, areas, keys) if keys else data
-            under_curves = UnderCurves(areas, *map(column_of, keys))
+            influences = [*map(column_of, keys)]
+            if banded and areas.defined:
+                data, influences = banded_influences(data, ranking, self.key("band"), len(names))
+            under_curves = UnderCurves(areas, *influences)
         return TwoClasses(
             task=self,
             data=data,

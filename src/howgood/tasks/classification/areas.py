@@ -183,6 +183,7 @@ def areas_of(ranking: Ranking, *, with_precision: bool) -> Areas:
         + negative_scale**2 * sum(each.about(roc) for each in part.negatives)
         for part in rocs
     )
+    roc_variance = max(roc_variance, 0.0)  # rounding may take it below
     if not with_precision:
         return Areas(positives, negatives, *sizes, roc, roc_variance)
 
@@ -204,7 +205,7 @@ def areas_of(ranking: Ranking, *, with_precision: bool) -> Areas:
         roc,
         roc_variance,
         precision,
-        variance / positives**2,
+        max(variance, 0.0) / positives**2,
         covariance / positives / (positives + negatives),
         tuple(below[::-1]),
     )
