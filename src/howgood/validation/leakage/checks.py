@@ -14,11 +14,13 @@ _VOIDS = "It voids the figures when a refit without the leak is clearly worse."
 OF_TRAINING = (
     CheckInfo(
         code="train-test-overlap",
-        question="Was the model tested on copies of rows that it was trained on?",
+        question="Was the model tested on copies or blends of rows that it was trained on?",
         rule="Fails when held-out rows copy the features and truth of training rows, and that "
-        f"cannot be chance or it inflates the score. {_VOIDS}",
+        f"cannot be chance or it inflates the score. {_VOIDS} It also fails, and voids them, "
+        "when held-out rows of a class lie in line with two other rows, as SMOTE makes them.",
         example="Each row is there three times, so a shuffled split takes memory for skill.",
-        misleads="Near copies, such as a photo cropped twice, are not seen.",
+        misleads="Near copies, such as a photo cropped twice, are not seen. Nor are blends in "
+        "a regression, or among fewer than two finely measured features.",
     ),
     CheckInfo(
         code="group-leak",

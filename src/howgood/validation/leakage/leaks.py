@@ -18,6 +18,7 @@ from howgood.validation.fit.outputs import check_measure, check_metric, skill
 from howgood.validation.leakage.checks import CODES, OVERFIT_KEPT, OVERFIT_LOST
 from howgood.validation.leakage.giveaways import target_leak
 from howgood.validation.leakage.inflation import Refit, evidence, refit_on, score_text
+from howgood.validation.leakage.interpolation import interpolated
 from howgood.validation.splits.copies import linked
 from howgood.validation.splits.folds import FOLDS, Split, even, splits_of
 from howgood.validation.study import Study
@@ -59,6 +60,8 @@ def training_checks(run: Run) -> dict[str, Check]:
         checks["overfit"] = _overfit(run)
     else:
         ids = {each.name for each, _ in _id_like(study) if each.kind == "text"}
+    if made_up := interpolated(study, run.held_out.rows, run.fitter.seed):
+        checks["train-test-overlap"] = made_up
     return checks | {"target-leak": target_leak(run, ids, _time_columns(study))}
 
 
