@@ -78,7 +78,8 @@ def built_in(name: str, study: Study) -> Any:
     numbers = [i for i, each in enumerate(study.features) if each.kind != "text"]
     linear = name == "linear"
     encoder = OneHotEncoder(
-        handle_unknown="infrequent_if_exist",
+        # As a rare value, every new one would get the coefficient of perhaps a single row.
+        handle_unknown="ignore" if linear else "infrequent_if_exist",
         min_frequency=2,
         max_categories=1000 if linear else 100,
         sparse_output=linear,
