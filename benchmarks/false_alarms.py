@@ -90,21 +90,35 @@ def survey(title: str, cases: list[tuple[str, pd.DataFrame, str]], model: str) -
         print(f"| {code} | {failed[code]} | {voided[code]} | {skipped[code]} |")
 
 
-def harmless_columns(model: str, runs: int) -> None:
-    """A date and a repeating id that say nothing about the truth should never void a verdict."""
-    voided = 0
-    for seed in range(runs):
-        rng = np.random.default_rng(seed)
-        rows = (60, 200, 600)[seed % 3]
-        table = pd.DataFrame(rng.normal(size=(rows, 3)), columns=list("abc"))
-        amount = table["a"] + rng.standard_t(4, rows)
-        table = table.assign(
-            date=pd.date_range("2024-01-01", periods=rows),
-            shop_id=rng.integers(0, rows // 4, rows),
-            truth=amount > 0 if seed % 2 else amount,
-        )
-        voided += howgood.validate(table, model=model).verdict.level == "untrustworthy"
-    print(f"\nSimulated harmless date and id, --model {model}: {voided} of {runs} voided")
+def planted(rng: np.random.Generator, rows: int, kind: str) -> pd.DataFrame:
+    """A table with a date and a repeating id, which help a model only if `kind` names them."""
+    table = pd.DataFrame(rng.normal(size=(rows, 3)), columns=list("abc"))
+    shop = rng.integers(0, rows // 4, rows)
+    amount = table["a"] + rng.standard_t(4, rows)
+    if kind == "leaky date":
+        amount += rng.normal(0, 0.5, rows).cumsum()
+    if kind == "leaky id":
+        amount += rng.normal(0, 2, rows)[shop]
+    return table.assign(
+        date=pd.date_range("2024-01-01", periods=rows),
+        shop_id=[f"s{each}" for each in shop],
+        truth=amount > amount.median() if rng.random() < 0.5 else amount,
+    )
+
+
+def simulated(model: str, runs: int) -> None:
+    print(f"\nSimulated, --model {model}, {runs} runs")
+    print("| Column | Rows | Passed | Too noisy | Failed | Voided |\n|-|-|-|-|-|-|")
+    for kind in ("harmless date", "harmless id", "leaky date", "leaky id"):
+        code, other = ("time-leak", "shop_id") if "date" in kind else ("group-leak", "date")
+        for rows in (60, 200, 600):
+            rng, seen = np.random.default_rng(rows), Counter()
+            for _ in range(runs):
+                table = planted(rng, rows, kind).drop(columns=other)
+                check = howgood.validate(table, model=model).checks[code]
+                seen["voided" if check.voids else check.status] += 1
+            cells = [seen[each] for each in ("passed", "not_checked", "failed", "voided")]
+            print("|", " | ".join(map(str, [kind, rows, *cells])), "|", flush=True)
 
 
 if __name__ == "__main__":
@@ -113,4 +127,4 @@ if __name__ == "__main__":
         survey("Clean", list(tables(CLEAN)), model)
         survey("Unseen", list(tables(UNSEEN)), model)
         survey("Leaky", list(tables(LEAKY)), model)
-        harmless_columns(model, 120 if model == "linear" else 30)
+        simulated(model, 20 if model == "linear" else 5)

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn import datasets
+from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import KFold
 from sklearn.neighbors import KNeighborsClassifier
@@ -11,6 +12,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import howgood
 from howgood.validation.leakage.checks import CODES
+from howgood.validation.leakage.inflation import _errors, _Links
 
 SHUFFLED = KFold(5, shuffle=True, random_state=0)
 MEMORY = KNeighborsClassifier(1)
@@ -85,9 +87,42 @@ def test_patients_on_both_sides_are_caught_and_group_prevents_it(name, as_text):
     assert honest.metrics["roc_auc"].low < 0.5
 
 
-def test_an_id_that_repeats_without_effect_does_not_void(customers):
-    report = howgood.validate(customers().assign(shop_id=np.arange(300) % 50))
-    assert (failed(report), report.verdict.level) == ({"group-leak"}, "beats_baseline")
+def test_an_id_that_repeats_without_effect_passes(customers):
+    check = howgood.validate(customers().assign(shop_id=np.arange(300) % 50)).checks["group-leak"]
+    assert check.status == "passed"
+    assert "300 share their 'shop_id'" in check.message
+    assert "the Brier score goes from" in check.message
+
+
+def test_copies_that_a_model_cannot_exploit_pass(customers):
+    report = howgood.validate(pd.concat([customers()] * 2, ignore_index=True), folds=SHUFFLED)
+    assert report.checks["train-test-overlap"].status == "passed"
+    assert "any inflation of the score is small" in report.checks["train-test-overlap"].message
+
+
+def test_a_noisy_refit_neither_passes_nor_alarms(customers):
+    table = customers(60).assign(shop_id=np.arange(60) % 15)
+    check = howgood.validate(table, model=DecisionTreeClassifier()).checks["group-leak"]
+    assert check.status == "not_checked"
+    assert "too noisy to tell" in check.message
+
+
+def test_a_leak_that_cannot_be_measured_still_fails(customers):
+    train, test = (customers(seed=seed).assign(shop_id=np.arange(300) % 50) for seed in (0, 1))
+    model = FrozenEstimator(LogisticRegression().fit(train[list("abcd")], train.truth))
+    report = howgood.validate(test, train=train, model=model, fitted=True, ignore="shop_id")
+    check = report.checks["group-leak"]
+    assert (check.status, check.voids) == ("failed", False)
+    assert "so it is unknown" in check.finding
+
+
+def test_a_streak_is_no_proof_of_harm():
+    rows = np.arange(240)
+    saved, ones = (rows < 20) * 1.0, np.ones(240)
+    for links in (_Links(rows, rows // 20, None), _Links(rows, None, rows)):
+        (by_row, _), (together, degrees) = _errors(saved, ones, ones, links, rows)
+        assert saved.mean() > 4 * by_row
+        assert (together, degrees) == pytest.approx((saved.mean(), 11))
 
 
 def test_a_quantity_that_repeats_is_not_a_group():
@@ -116,10 +151,11 @@ def test_a_date_index_and_a_shuffling_splitter_are_seen(series):
     assert_voided_by(report, "time-leak")
 
 
-def test_a_date_without_information_does_not_void(customers):
+def test_a_date_without_information_passes(customers):
     table = customers().assign(joined=pd.date_range("2020-01-01", periods=300))
     report = howgood.validate(table)
-    assert (failed(report), report.verdict.level) == ({"time-leak"}, "beats_baseline")
+    assert (failed(report), report.verdict.level) == (set(), "beats_baseline")
+    assert report.checks["time-leak"].status == "passed"
     assert not failed(howgood.validate(table, ignore="joined"))
 
 

@@ -124,9 +124,16 @@ def test_a_date_of_birth_is_not_said_to_order_the_rows(customers):
     days = pd.to_timedelta(np.random.default_rng(0).integers(0, 9000, 300), "D")
     table = customers().assign(birth_date=pd.Timestamp("1960") + days)
     check = howgood.validate(table).checks["time-leak"]
-    assert (check.status, check.voids) == ("failed", False)
-    assert "does not follow the order of 'birth_date'" in check.finding
+    assert (check.status, check.voids) == ("not_checked", False)
+    assert "does not follow the order of 'birth_date'" in check.message
     assert "If rows arrive in that order" in check.message
+
+
+def test_a_new_category_does_not_take_after_one_odd_row():
+    rng = np.random.default_rng(0)
+    train = {"kind": ["odd", *"ab" * 50], "truth": [100, *rng.normal(size=100)]}
+    test = {"kind": ["new"] * 20, "truth": rng.normal(size=20)}
+    assert howgood.validate(test, train=train).metrics["mae"].value < 30
 
 
 def test_advice_on_hard_labels_is_about_the_model(customers):

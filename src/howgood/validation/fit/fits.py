@@ -16,7 +16,7 @@ from howgood.inputs import fold, value_of
 from howgood.threads import thread_count
 from howgood.validation.features import rows_of
 from howgood.validation.fit.models import Learner, explained
-from howgood.validation.fit.outputs import Outputs, pooled
+from howgood.validation.fit.outputs import Outputs, check_measure, pooled
 from howgood.validation.fit.parts import has_pairwise_margins
 from howgood.validation.fit.routing import fit_with
 from howgood.validation.native import columns_from
@@ -180,6 +180,13 @@ class Run:
     @cached_property
     def held_out(self) -> Outputs:
         return pooled(self.tested)
+
+    @cached_property
+    def in_training(self) -> float | None:
+        """The checks' metric on the rows that each model was fitted to, averaged over the fits."""
+        values = [check_measure(self.study, fit.train).value for fit in self.fits if fit.train]
+        known = [value for value in values if value is not None]
+        return float(np.mean(known)) if known else None
 
 
 def class_scores(estimator: Any, features: Any) -> tuple[Array | None, bool]:

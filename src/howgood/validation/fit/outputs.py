@@ -19,6 +19,7 @@ from howgood.tasks.regression.task import Regression
 from howgood.validation.study import Study
 
 _MEASURED = ("truth", "weight", *COSTS)
+_UNITS = ("group", "time")
 
 
 @dataclass(frozen=True)
@@ -84,19 +85,28 @@ def columns_of(model: Model, outputs: Outputs, setup: Setup) -> Block:
     return columns
 
 
-def dataset_of(study: Study, model: Model, outputs: Outputs) -> LocalDataset:
-    """Rows for point values only: they have no groups, which matter just to intervals."""
-    rows = take({key: study.rows[key] for key in _MEASURED if key in study.rows}, outputs.rows)
-    return LocalDataset(rows | columns_of(model, outputs, study.setup))
+def dataset_of(
+    study: Study, model: Model, outputs: Outputs, *, with_units: bool = False
+) -> LocalDataset:
+    """Groups and times matter just to intervals, so they come only `with_units`."""
+    keys = _MEASURED + _UNITS * with_units
+    rows = take({key: study.rows[key] for key in keys if key in study.rows}, outputs.rows)
+    return LocalDataset(rows | columns_of(model, outputs, study.setup), study.groups)
 
 
 def measures_of(
-    kind: type[Task[Any]], study: Study, outputs: Outputs, metrics: Sequence[str]
+    kind: type[Task[Any]],
+    study: Study,
+    outputs: Outputs,
+    metrics: Sequence[str],
+    *,
+    with_units: bool = False,
 ) -> Mapping[str, Measure]:
     """Some metrics of the outputs, at the default threshold."""
     model = model_for("model", outputs, study.setup)
     task = kind(setup=study.setup, model=model, settings=Settings())
-    return task.asking(metrics).evaluate(dataset_of(study, model, outputs)).measures
+    data = dataset_of(study, model, outputs, with_units=with_units)
+    return task.asking(metrics).evaluate(data).measures
 
 
 def check_metric(study: Study, outputs: Outputs) -> str:
@@ -108,12 +118,12 @@ def check_metric(study: Study, outputs: Outputs) -> str:
     return "roc_auc" if study.setup.target.has_positive else "roc_auc_macro"
 
 
-def check_measure(study: Study, outputs: Outputs) -> Measure:
+def check_measure(study: Study, outputs: Outputs, *, with_units: bool = False) -> Measure:
     metric = check_metric(study, outputs)
     # The user's task need not have that metric.
     of_classes = Binary if study.setup.target.has_positive else Multiclass
     kind = of_classes if study.of_classes else Regression
-    return measures_of(kind, study, outputs, [metric])[metric]
+    return measures_of(kind, study, outputs, [metric], with_units=with_units)[metric]
 
 
 def skill(study: Study, metric: str, value: float) -> float:

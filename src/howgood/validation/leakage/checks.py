@@ -9,7 +9,10 @@ OVERFIT_LOST = 0.2
 OVERFIT_KEPT = 0.6
 """These three are of skill, which runs from 0 for chance to 1 for perfect."""
 
-_VOIDS = "It voids the figures when a refit without the leak is clearly worse."
+_VOIDS = (
+    "A refit without the leak settles it: the check voids the figures if that is clearly worse, "
+    "passes if it is about as good, and is not checked if it is too noisy to tell."
+)
 
 OF_TRAINING = (
     CheckInfo(

@@ -1,7 +1,6 @@
 """Check for copies, groups and times that cross to the held-out rows, and for overfitting."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -10,31 +9,24 @@ import numpy as np
 from howgood.data.blocks import Array
 from howgood.engine.catalog import METRICS
 from howgood.engine.check import failed, not_checked, passed
-from howgood.inputs import is_id_name
 from howgood.records import Check
-from howgood.validation.features import Feature, codes_of
+from howgood.validation.features import Feature
 from howgood.validation.fit.fits import Run
 from howgood.validation.fit.outputs import check_measure, check_metric, skill
 from howgood.validation.leakage.checks import CODES, OVERFIT_KEPT, OVERFIT_LOST
+from howgood.validation.leakage.columns import id_like, is_category, time_columns
 from howgood.validation.leakage.giveaways import target_leak
 from howgood.validation.leakage.inflation import Refit, evidence, refit_on, score_text
 from howgood.validation.leakage.interpolation import interpolated
 from howgood.validation.splits.copies import linked
 from howgood.validation.splits.folds import FOLDS, Split, even, splits_of
-from howgood.validation.study import Study
 from howgood.wording import listed, plural, quoted, whole
 
 MOST_SUSPECTS = 3
-_LEAST_NAMED, _LEAST_UNNAMED = 10, 20
-_FEW_ROWS, _MANY_VALUES = 5, 60
-_CALENDAR = re.compile(r"(.*[\W_])?(date|datetime|timestamp)([\W_].*)?|year", re.IGNORECASE)
-_PLACE = re.compile(r"zip|post_?(al)?_?code|city|town|county|neighbou?rhood", re.IGNORECASE)
-"""Places have many values too, but new rows come from the same ones."""
-_CLOCK = re.compile(r"t|ts|time|day|week|month|quarter|period|step|epoch", re.IGNORECASE)
 
 
 class _Suspect(NamedTuple):
-    """A column that crosses the split. It is `certain` if that is a fault even without evidence."""
+    """A column that crosses the split. If it is `certain`, less than proof of harm will alarm."""
 
     column: str
     certain: bool
@@ -44,6 +36,18 @@ class _Suspect(NamedTuple):
     @property
     def inflates(self) -> bool:
         return self.refit is not None and self.refit.inflated
+
+    @property
+    def alarms(self) -> bool:
+        return self.inflates or (self.certain and (self.refit is None or self.refit.suspect))
+
+    @property
+    def cleared(self) -> bool:
+        return self.refit is not None and self.refit.slight and not self.refit.suspect
+
+    def without_alarm(self, message: str) -> Check:
+        """Only a measurement that rules out harm is a pass."""
+        return passed(message) if self.cleared else not_checked(message)
 
 
 def training_checks(run: Run) -> dict[str, Check]:
@@ -59,10 +63,10 @@ def training_checks(run: Run) -> dict[str, Check]:
         checks["time-leak"] = _time_leak(run)
         checks["overfit"] = _overfit(run)
     else:
-        ids = {each.name for each, _ in _id_like(study) if each.kind == "text"}
+        ids = {each.name for each, _ in id_like(study) if each.kind == "text"}
     if made_up := interpolated(study, run.held_out.rows, run.fitter.seed):
         checks["train-test-overlap"] = made_up
-    return checks | {"target-leak": target_leak(run, ids, _time_columns(study))}
+    return checks | {"target-leak": target_leak(run, ids, time_columns(study))}
 
 
 def _crossing(run: Run, codes: Array) -> Array:
@@ -102,91 +106,27 @@ def _overlap(run: Run) -> Check:
         return passed("Rows repeat across the split, as they must with so few different features.")
     refit = refit_on(run, _keeping_whole(run, copies.pattern), copied, copies.pattern)
     certain = itself or (not copies.by_chance and count >= 0.01 * tested)
-    inflated, unsettled = bool(refit and refit.inflated), refit is None and count > 0.05 * tested
+    suspect, many = _Suspect("", certain, refit), count > 0.05 * tested
     saw = (
         f"Of {whole(tested)} held-out rows, {whole(count)} {'has' if count == 1 else 'have'} the "
         "same features and truth as a training row"
     )
-    if certain or inflated:
+    measured = f"{saw}. {evidence(refit, 'with copies on one side')}"
+    if suspect.alarms:
         return failed(
-            f"{saw}. {evidence(refit, 'with copies on one side')}",
+            measured,
             "A model can remember such rows, and new rows will not be among them.",
             "Remove the copies, or let howgood make the split.",
-            voids=inflated or unsettled,
+            voids=suspect.inflates or (refit is None and many),
         )
-    if unsettled:
-        return not_checked(f"{saw}. That may be chance, and no refit could settle it.")
+    if certain or many:
+        return suspect.without_alarm(measured + " The copies may be chance." * (not certain))
     return passed(f"{saw}, which is too few to matter or may be chance.")
 
 
-def _worst(suspects: Sequence[_Suspect]) -> _Suspect | None:
-    guilty = [each for each in suspects if each.inflates or each.certain]
-    return max(guilty, key=lambda each: each.inflates, default=None)
-
-
-def _cleared(suspects: Sequence[_Suspect], doubt: str, how: str) -> Check:
-    names = listed([quoted(each.column) for each in suspects])
-    if any(each.refit is None for each in suspects):
-        return not_checked(f"{names} {doubt}, but the model could not be refitted {how}.")
-    return passed(f"{names} {doubt}, but a refit {how} is not clearly worse.")
-
-
-def _scattered(study: Study, feature: Feature) -> bool:
-    """Whether the truth goes with each whole number as with a name: neighbours tell nothing."""
-    sizes = np.bincount(feature.codes)
-    truth = study.truth
-    values = truth == np.bincount(truth).argmax() if study.of_classes else truth.argsort().argsort()
-    centred = values - values.mean()
-    # Each value's mean truth in standard errors: about 1 in size if the value says nothing.
-    scores = np.bincount(feature.codes, centred) / np.sqrt(sizes) / (centred.std() or 1.0)
-    spread, steps = float(np.mean(scores**2)), float(np.mean(np.diff(scores) ** 2)) / 2
-    return steps > 0.6 * spread and steps > 1 + 4 * np.sqrt(2 / len(sizes))
-
-
-def _id_like(study: Study) -> Iterator[tuple[Feature, bool]]:
-    """Columns that may name what the rows belong to, and whether their names say so."""
-    named_id = study.setup.source.columns.get("id")
-    for each in (*study.others, *study.features):
-        if each.kind == "date" or not _LEAST_NAMED <= each.distinct < study.size:
-            continue
-        # No one patient or customer has a large share of the rows, as a common count does.
-        known = each.codes[each.values == each.values]
-        largest = np.bincount(known).max() / len(known)
-        if each.name == named_id or (each.named_as_id and (is_id_name(each.name) or largest < 0.2)):
-            yield each, True
-        elif largest > 0.1 or _PLACE.search(each.name):
-            continue
-        elif each.kind == "text":
-            small = each.distinct >= _LEAST_UNNAMED and study.size <= 10 * each.distinct
-            if small or each.looks_like_codes:
-                yield each, False
-        elif each.is_whole and each.distinct >= _LEAST_UNNAMED:
-            repeats = study.size >= 2 * each.distinct
-            if repeats and not _is_time(each) and _scattered(study, each):
-                yield each, False
-
-
-def _between(codes: Array, values: Array) -> float:
-    """The share of the values' variance that lies between the codes: 0 by chance, at most 1."""
-    sizes = np.bincount(codes)
-    within = ((values - (np.bincount(codes, values) / sizes)[codes]) ** 2).sum()
-    return float(1 - within / (len(codes) - len(sizes)) / (values.var(ddof=1) or 1.0))
-
-
-def _is_category(study: Study, feature: Feature) -> bool:
-    """Whether this is a predictor such as a state, whose values new rows will have too.
-
-    A refit cannot tell: holding out whole values of any useful category makes a model worse.
-    An id has few rows to a value, or rows that are alike in their truth or their other features.
-    """
-    others = [each for each in study.features if each is not feature]
-    most = _FEW_ROWS * (2 if feature.distinct >= _MANY_VALUES else 1)
-    if len(others) == len(study.features) or study.size <= most * feature.distinct:
-        return False
-    if _between(feature.codes, codes_of(study.truth)) >= 0.9:
-        return False
-    alike = [_between(feature.codes, each.codes) >= 0.5 for each in others if each.distinct > 1]
-    return not alike or 2 * sum(alike) < len(alike)
+def _telling(suspects: Sequence[_Suspect]) -> _Suspect:
+    """The one that sets the status: the most harmful, or else one that is not cleared."""
+    return max(suspects, key=lambda each: (each.inflates, each.alarms, not each.cleared))
 
 
 def _missing_apart(feature: Feature) -> Array:
@@ -198,8 +138,8 @@ def _missing_apart(feature: Feature) -> Array:
 def _group_suspects(run: Run) -> tuple[list[_Suspect], list[str]]:
     """The id-like columns that cross the split, and those that are only ordinary categories."""
     study, suspects, categories = run.study, [], []
-    found = sorted(_id_like(study), key=lambda each: not each[1])
-    plain = {f.name for f, named in found if not named and _is_category(study, f)}
+    found = sorted(id_like(study), key=lambda each: not each[1])
+    plain = {f.name for f, named in found if not named and is_category(study, f)}
     columns = [(f.name, _missing_apart(f), named) for f, named in found]
     if study.structure.group is not None:
         columns.insert(0, (study.named("group"), study.structure.group, True))
@@ -225,32 +165,23 @@ def _group_leak(run: Run, suspects: Sequence[_Suspect], categories: Sequence[str
         )
     if not suspects:
         return passed("No id-like column repeats across the split in enough rows to matter.")
-    if not (worst := _worst(suspects)):
-        return _cleared(suspects, "may name groups", "with those on one side")
+    worst = _telling(suspects)
     name, tested = quoted(worst.column), len(run.held_out.rows)
     in_order = _in_order(run, run.study.structure.time)
-    return failed(
+    saw = (
         f"Of {whole(tested)} held-out rows, {whole(worst.rows)} share their {name} with a training "
-        f"row. {evidence(worst.refit, f'with each {name} on one side')}",
+        f"row. {evidence(worst.refit, f'with each {name} on one side')}"
+    )
+    if not worst.alarms:
+        advice = f"If such rows belong together, pass --group {name} and let howgood split them."
+        return worst.without_alarm(f"{saw} {advice}")
+    return failed(
+        saw,
         f"The figures describe a {name} that the model has met before, not a new one.",
         f"{'If it must serve new ones, pass' if in_order else 'Pass'} --group {name}, and keep "
         "each on one side of the split.",
         voids=worst.inflates and not in_order,
     )
-
-
-def _is_time(feature: Feature) -> bool:
-    if feature.kind != "number":
-        return feature.kind == "date"
-    name, steps = feature.name.strip(), np.diff(feature.values)
-    # Such names are durations just as often, unless the table is sorted by them.
-    sorted_by = (steps >= 0).all() or (steps <= 0).all()
-    return bool(_CALENDAR.fullmatch(name) or (_CLOCK.fullmatch(name) and sorted_by))
-
-
-def _time_columns(study: Study) -> list[Feature]:
-    found = [f for f in (*study.features, *study.others) if _is_time(f) and f.distinct > 2]
-    return sorted(found, key=lambda each: each.kind != "date")
 
 
 def _time_leak(run: Run) -> Check:
@@ -259,7 +190,7 @@ def _time_leak(run: Run) -> Check:
         features = {each.name for each in study.features}
         columns = [
             (each.name, each.values, each.kind == "date" and each.name in features)
-            for each in _time_columns(study)
+            for each in time_columns(study)
             # A date that many rows lack, such as that of cancelling, does not order the table.
             if np.isnan(each.values).mean() <= 0.1
         ]
@@ -278,15 +209,21 @@ def _time_leak(run: Run) -> Check:
         honest = splits_of(replace(structure, time=filled), even(parts), run.fitter.seed)[-3:]
         units = structure.copies.pattern if structure.group is None else structure.group
         units = structure.order if structure.group is None and structure.copies.natural else units
-        suspects.append(_Suspect(name, named, refit_on(run, honest, np.isfinite(filled), units)))
+        refit = refit_on(run, honest, np.isfinite(filled), units, filled)
+        suspects.append(_Suspect(name, named, refit))
         if suspects[-1].inflates:
             break
-    if not (worst := _worst(suspects)):
-        return _cleared(suspects, "may put the rows in time order", "in that order")
+    worst = _telling(suspects)
     name = quoted(worst.column)
-    return failed(
+    saw = (
         f"The split does not follow the order of {name}: some training rows have a later value "
-        f"than held-out rows. {evidence(worst.refit, 'in that order')}",
+        f"than held-out rows. {evidence(worst.refit, 'in that order')}"
+    )
+    if not worst.alarms:
+        advice = f"If rows arrive in that order, pass --time {name}."
+        return worst.without_alarm(f"{saw} {advice}")
+    return failed(
+        saw,
         "If rows arrive in that order, the model has learned from the future.",
         f"In that case pass --time {name}, and train on earlier rows only. Otherwise this is no "
         "leak.",
@@ -296,13 +233,12 @@ def _time_leak(run: Run) -> Check:
 
 def _overfit(run: Run) -> Check:
     study = run.study
-    metric, held = check_metric(study, run.held_out), check_measure(study, run.held_out)
-    values = [check_measure(study, fit.train).value for fit in run.fits if fit.train]
-    known, ends = [value for value in values if value is not None], held.bounds(0.95)
-    if not known or held.value is None or ends is None:
+    metric, trained = check_metric(study, run.held_out), run.in_training
+    held = check_measure(study, run.held_out, with_units=True)
+    ends = held.bounds(0.95)
+    if trained is None or held.value is None or ends is None:
         rows = plural(len(run.held_out.rows), "held-out row")
         return not_checked(f"The model cannot be scored reliably on {rows} like these.")
-    trained = float(np.mean(known))
     saw = (
         f"{METRICS[metric].title} is {score_text(trained)} on training rows and "
         f"{score_text(held.value)} on held-out rows."
