@@ -95,7 +95,9 @@ OVERSAMPLED = {
     ).round(4),
     "ADASYN": lambda r: smote(normal(r), r, over.ADASYN).round(4),
     "Borderline-1": lambda r: smote(normal(r), r, over.BorderlineSMOTE).round(4),
-    "Borderline-2": lambda r: smote(normal(r), r, over.BorderlineSMOTE, kind="borderline-2").round(4),
+    "Borderline-2": lambda r: smote(
+        normal(r), r, over.BorderlineSMOTE, kind="borderline-2"
+    ).round(4),
     "SVM-SMOTE": lambda r: smote(normal(r), r, over.SVMSMOTE).round(4),
     "Split afterwards, with `--train`": lambda r: split_after(r, only_real=False),
     "The same, testing only real rows": lambda r: split_after(r, only_real=True),

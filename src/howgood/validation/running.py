@@ -28,6 +28,7 @@ from howgood.validation.fit.models import learners
 from howgood.validation.fit.outputs import Outputs, columns_of, dataset_of, model_for
 from howgood.validation.fit.routing import weightless_parts
 from howgood.validation.fit.scales import align_scales, too_small_to_rank
+from howgood.validation.fit.widening import for_comparison, widened
 from howgood.validation.leakage.leaks import training_checks
 from howgood.validation.splits.folds import choose_scheme
 from howgood.validation.study import Study
@@ -79,7 +80,13 @@ def run_validation(
         reports = [
             _report(run, each, described, notes) for run, each in zip(runs, found, strict=True)
         ]
-        return comparison_of(found, reports) if found[1:] else reports[0], runs, found
+        if not found[1:]:
+            return reports[0], runs, found
+        return (
+            comparison_of([for_comparison(each, runs[0]) for each in found], reports),
+            runs,
+            found,
+        )
 
 
 def _notes_on(run: Run) -> list[str]:
@@ -145,6 +152,7 @@ def _adjusted(
             "The expected figures are those of cuts chosen within the training rows. The "
             "threshold shown is the best for all the held-out scores."
         )
+    found = [widened(each, run, found[-1].data) for each, run in zip(found, runs, strict=True)]
     if not len(splits[0].train):
         return found, [*notes, "Without training rows, the baselines come from the test rows."]
     baselines = from_training.trained_baselines(study, splits, found[0])
