@@ -46,8 +46,10 @@ def luck_of(run: Run) -> float:
     if ends is None or run.in_training is None:
         return 1.0
     metric = check_metric(study, run.held_out)
-    learned, kept = skill(study, metric, run.in_training), max(skill(study, metric, ends[0]), 0.0)
-    return max(1 - kept / learned, 0.0) if learned > 0 else 1.0
+    learned, kept = (skill(study, metric, value) for value in (run.in_training, ends[0]))
+    # Fitted noise adds to R-squared in training and takes as much off it on held-out rows.
+    lost = (learned - kept) / (2 if metric == "r2" else 1)
+    return min(max(lost / learned, 0.0), 1.0) if learned > 0 else 1.0
 
 
 def widened(found: Assessment[Any], run: Run, data: Dataset) -> Assessment[Any]:
