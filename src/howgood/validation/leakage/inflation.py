@@ -161,10 +161,10 @@ def evidence(refit: Refit | None, how: str) -> str:
     seen = f"Refitted {how}, {refit.change} on the rows that both runs held out"
     if refit.inflated:
         return f"{seen}."
-    if refit.suspect:
-        return f"{seen}, which suggests an inflated score, but not enough to void it."
     if refit.slight:
-        return f"{seen}, so any inflation of the score is small."
+        return f"{seen}, so {'the' if refit.suspect else 'any'} inflation of the score is small."
+    if refit.suspect:
+        return f"{seen}, which suggests an inflated score, but does not prove it."
     return f"{seen}, which is too noisy to tell whether the score is inflated."
 
 

@@ -26,7 +26,7 @@ MOST_SUSPECTS = 3
 
 
 class _Suspect(NamedTuple):
-    """A column that crosses the split. If it is `certain`, less than proof of harm will alarm."""
+    """A column that crosses the split. If `certain`, a small or unknown effect alarms too."""
 
     column: str
     certain: bool
@@ -39,11 +39,13 @@ class _Suspect(NamedTuple):
 
     @property
     def alarms(self) -> bool:
-        return self.inflates or (self.certain and (self.refit is None or self.refit.suspect))
+        if self.refit is None:
+            return self.certain
+        return self.inflates or (self.refit.suspect and (self.certain or not self.refit.slight))
 
     @property
     def cleared(self) -> bool:
-        return self.refit is not None and self.refit.slight and not self.refit.suspect
+        return self.refit is not None and self.refit.slight and not self.alarms
 
     def without_alarm(self, message: str) -> Check:
         """Only a measurement that rules out harm is a pass."""
