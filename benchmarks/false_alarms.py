@@ -36,7 +36,7 @@ CLEAN = """
     modeldata/Sacramento:price modeldata/stackoverflow:Remote modeldata/wa_churn:churn
     palmerpenguins/penguins:species
 """
-# The rules were adjusted after seeing CLEAN and LEAKY, but not after seeing these.
+# The rules were adjusted on CLEAN and LEAKY; on these, only that for interpolated rows was.
 UNSEEN = """
     AER/BankWages:job AER/Fertility2:morekids AER/PhDPublications:prestige AER/RecreationDemand:ski
     AER/ResumeNames:call AER/CASchools:read:math carData/Arrests:released carData/Davis:sex
