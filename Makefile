@@ -29,6 +29,8 @@ simulations: .venv/installed-bench
 	$(BIN)/python benchmarks/parts.py
 	$(BIN)/python benchmarks/open_outcomes.py
 	$(BIN)/python benchmarks/grades_and_mixups.py
+	$(BIN)/python benchmarks/validation_coverage.py
+	$(BIN)/python benchmarks/oversampling.py
 	$(BIN)/python benchmarks/false_alarms.py
 
 $(BIN)/python:

@@ -46,6 +46,7 @@ def shifted_classes():
     return rows | {f"c{k}": rows[f"c{(k + 1) % 4}"] for k in range(4)}
 
 
+POOLED = "pooled-segments"
 TABLES = {
     "confidence": CONFIDENCE,
     "reversed": REVERSED,
@@ -66,9 +67,12 @@ def test_fewer_metrics_change_no_figure_and_no_check(table):
         for field in ("value", "low", "high", "baseline", "reason"):
             assert getattr(one.metrics[name], field) == pytest.approx(getattr(expected, field))
         assert (one.verdict.level == "untrustworthy") == (full.verdict.level == "untrustworthy")
+        wanted = dict(full.checks)
+        if expected.gain:  # this check goes by the lead, which --metrics sets
+            wanted[POOLED] = howgood.evaluate(rows, by="zone", lead=name).checks[POOLED]
         for code, check in one.checks.items():
             if "full report" not in check.message and code != "missing-rows":
-                assert check == full.checks[code]
+                assert check == wanted[code]
 
 
 @pytest.mark.parametrize(

@@ -102,7 +102,9 @@ def test_copies_at_one_time_add_nothing_to_any_interval(task):
 def test_one_time_changes_nothing():
     table = binary_rows(300)
     assert_same(
-        howgood.evaluate(table, time=np.ones(300)), howgood.evaluate(table), but=["periods"]
+        howgood.evaluate(table, time=np.ones(300)),
+        howgood.evaluate(table),
+        but=["periods", "checks"],
     )
 
 

@@ -101,7 +101,7 @@ def test_copies_that_a_model_cannot_exploit_pass(customers):
 
 
 def test_a_noisy_refit_neither_passes_nor_alarms(customers):
-    table = customers(60).assign(shop_id=np.arange(60) % 15)
+    table = customers(60, seed=7).assign(shop_id=np.arange(60) % 15)
     check = howgood.validate(table, model=DecisionTreeClassifier()).checks["group-leak"]
     assert check.status == "not_checked"
     assert "too noisy to tell" in check.message

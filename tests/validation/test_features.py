@@ -124,7 +124,7 @@ def test_a_date_of_birth_is_not_said_to_order_the_rows(customers):
     days = pd.to_timedelta(np.random.default_rng(0).integers(0, 9000, 300), "D")
     table = customers().assign(birth_date=pd.Timestamp("1960") + days)
     check = howgood.validate(table).checks["time-leak"]
-    assert (check.status, check.voids) == ("not_checked", False)
+    assert (check.status, check.voids) == ("passed", False)
     assert "does not follow the order of 'birth_date'" in check.message
     assert "If rows arrive in that order" in check.message
 

@@ -26,6 +26,7 @@ def test_without_signal_the_variance_doubles(customers, tmp_path):
     found, plain = both(customers(seed=2, strength=0), tmp_path, "accuracy")
     assert found.value == plain.value
     assert reach(found) == pytest.approx(math.sqrt(2) * reach(plain))
+    assert reach(found.gain) == pytest.approx(math.sqrt(2) * reach(plain.gain))
     assert "widened" in found.method
 
 

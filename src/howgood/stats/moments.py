@@ -137,7 +137,7 @@ def spread_of(data: Dataset, influence: Column) -> Spread:
     weights, size = data.weight_by_tick, data.size
     found = in_time(spread.second, rows.spread.second, rows.by_tick, weights, size)
     scale = found.value / spread.second
-    if scale == 1:
+    if not scale > 1:
         return spread._replace(degrees=found.degrees)
     # It is as skewed as the ticks' totals would be, were they so many times fewer and independent.
     second, third, _ = powers(rows.by_tick, None)

@@ -28,7 +28,7 @@ from howgood.validation.fit.models import learners
 from howgood.validation.fit.outputs import Outputs, columns_of, dataset_of, model_for
 from howgood.validation.fit.routing import weightless_parts
 from howgood.validation.fit.scales import align_scales, too_small_to_rank
-from howgood.validation.fit.widening import for_comparison, widened
+from howgood.validation.fit.widening import for_comparison, widened, with_wider_gains
 from howgood.validation.leakage.leaks import training_checks
 from howgood.validation.splits.folds import choose_scheme
 from howgood.validation.study import Study
@@ -157,6 +157,7 @@ def _adjusted(
         return found, [*notes, "Without training rows, the baselines come from the test rows."]
     baselines = from_training.trained_baselines(study, splits, found[0])
     found = [from_training.with_baselines(study, splits, each, baselines) for each in found]
+    found = [with_wider_gains(each, run) for each, run in zip(found, runs, strict=True)]
     if "r2" in baselines.measures and (baselines.measures["r2"].value or 0.0) < -0.1:
         notes.append(
             "The baselines are fitted on the training rows, whose mean does worse here than "

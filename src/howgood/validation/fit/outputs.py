@@ -11,6 +11,7 @@ from howgood.data.local import LocalDataset
 from howgood.data.rows import COSTS, Model, Setup
 from howgood.engine.settings import Settings
 from howgood.engine.task import Task
+from howgood.stats.clock import clock_for
 from howgood.stats.measure import Measure
 from howgood.tasks.binary.task import Binary
 from howgood.tasks.binary.thresholds import DEFAULT_THRESHOLD
@@ -106,7 +107,7 @@ def measures_of(
     model = model_for("model", outputs, study.setup)
     task = kind(setup=study.setup, model=model, settings=Settings())
     data = dataset_of(study, model, outputs, with_units=with_units)
-    return task.asking(metrics).evaluate(data).measures
+    return task.asking(metrics).evaluate(clock_for(data)(data)).measures
 
 
 def check_metric(study: Study, outputs: Outputs) -> str:

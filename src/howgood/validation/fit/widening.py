@@ -60,6 +60,27 @@ def widened(found: Assessment[Any], run: Run, data: Dataset) -> Assessment[Any]:
     return _changed(found, lambda name, each: _widened(each, metrics[name], luck, data))
 
 
+def with_wider_gains(found: Assessment[Any], run: Run) -> Assessment[Any]:
+    """Once the baselines are settled. All of a paired gain's variance is owed to the model."""
+    if not trains_both_ways(run):
+        return found
+    factor = math.sqrt(1 + luck_of(run))
+
+    def wider(_: str, measure: Measure) -> Measure:
+        plain, mark = measure.excess, measure.baseline.value if measure.baseline else None
+        if plain is None or mark is None or measure.value is None:
+            return measure
+        value = measure.value - mark
+
+        def excess(level: float) -> Bounds | None:
+            ends = plain(level)
+            return ends and (value + factor * (ends[0] - value), value + factor * (ends[1] - value))
+
+        return measure._replace(excess=excess)
+
+    return _changed(found, wider)
+
+
 def _changed(found: Assessment[Any], change: Callable[[str, Measure], Measure]) -> Assessment[Any]:
     measures, expected = (
         {name: change(name, each) for name, each in some.items()}
@@ -75,7 +96,7 @@ def _widened(measure: Measure, metric: Metric, luck: float, data: Dataset) -> Me
         return math.sqrt(1 + luck * owed)
 
     def interval(level: float) -> Bounds | None:
-        if (value := measure.value) is None or (ends := measure.bounds(level)) is None:
+        if (value := measure.value) is None or (ends := measure.ends(level)) is None:
             return None
         low, high = (value + factor() * (end - value) for end in ends)
         return max(low, metric.bounds[0]), min(high, metric.bounds[1])

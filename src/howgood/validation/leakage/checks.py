@@ -11,7 +11,7 @@ OVERFIT_KEPT = 0.6
 
 _VOIDS = (
     "A refit without the leak settles it: the check voids the figures if that is clearly worse, "
-    "passes if it is about as good, and is not checked if it is too noisy to tell."
+    "passes if it is about as good, and is not checked if it is worse by what may be noise."
 )
 
 OF_TRAINING = (

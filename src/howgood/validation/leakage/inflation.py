@@ -37,7 +37,9 @@ class Refit(NamedTuple):
     suspect: bool
     """It helps enough to be felt, by more than chance at 95%."""
     slight: bool
-    """That it helps much is ruled out. With none of the three, the refit is too noisy to tell."""
+    """That it helps much is ruled out."""
+    seems_slight: bool
+    """It did not help much on these rows. With none of the four, the refit is too noisy to tell."""
     change: str
 
 
@@ -132,7 +134,7 @@ def _compared(
     if before is not None and after is not None:
         metric = METRICS[check_metric(study, fair)]
         change += f" and {metric.spoken} from {score_text(before)} to {score_text(after)}"
-    return Refit(bool(clear and saving > much), bool(suspect), slight, change)
+    return Refit(bool(clear and saving > much), bool(suspect), slight, bool(saving <= much), change)
 
 
 def _errors(
@@ -165,6 +167,8 @@ def evidence(refit: Refit | None, how: str) -> str:
         return f"{seen}, so {'the' if refit.suspect else 'any'} inflation of the score is small."
     if refit.suspect:
         return f"{seen}, which suggests an inflated score, but does not prove it."
+    if refit.seems_slight:
+        return f"{seen}, which is no clear sign of harm, though it does not rule it out."
     return f"{seen}, which is too noisy to tell whether the score is inflated."
 
 

@@ -45,10 +45,10 @@ class _Suspect(NamedTuple):
 
     @property
     def cleared(self) -> bool:
-        return self.refit is not None and self.refit.slight and not self.alarms
+        return self.refit is not None and self.refit.seems_slight and not self.alarms
 
     def without_alarm(self, message: str) -> Check:
-        """Only a measurement that rules out harm is a pass."""
+        """Only a measurement that found no harm is a pass."""
         return passed(message) if self.cleared else not_checked(message)
 
 
