@@ -4,6 +4,8 @@ import math
 import unicodedata
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from howgood.records import Estimate, Gain
 
 _UNPRINTABLE = {"Cc", "Cs", "Zl", "Zp"}
@@ -55,12 +57,19 @@ def percent(share: float, decimals: int = 0) -> str:
     return f"{100 * share:,.{decimals}f}%"
 
 
+def _magnitude(value: float) -> int:
+    return math.floor(math.log10(abs(value)))
+
+
 def number(value: float, decimals: int | None = None) -> str:
     """A number to the given decimals (negative: tens, hundreds), or to three or more digits."""
     if value and not 1e-6 <= abs(value) < 1e15:
-        return f"{value:.3g}"
+        digits = 3
+        if decimals is not None and math.isfinite(value):
+            digits = min(max(decimals + 1 + _magnitude(value), 3), 12)
+        return f"{value:.{digits}g}"
     if decimals is None:
-        digits = max(0, 2 - math.floor(math.log10(abs(value)))) if value else 0
+        digits = max(0, 2 - _magnitude(value)) if value else 0
         text = f"{value:,.{digits}f}"
         return text.rstrip("0").rstrip(".") if digits else text
     return f"{round(value, decimals) + 0.0:,.{max(decimals, 0)}f}"
@@ -69,6 +78,23 @@ def number(value: float, decimals: int | None = None) -> str:
 def threshold_text(threshold: float | str) -> str:
     """A threshold in full: typed back in, it flags the same rows."""
     return repr(float(threshold)).removesuffix(".0")
+
+
+def _noise(decimals: int) -> float:
+    """Beside figures with these decimals, less than this is rounding error."""
+    return 10.0 ** -(decimals + 9)
+
+
+def _places(value: float, decimals: int) -> int:
+    """A wide interval must not round a value to nothing, or up to a perfect 1."""
+    if abs(value) <= _noise(decimals):
+        return decimals
+    places = max(decimals, 1 - _magnitude(value))
+    if abs(value) < 10.0**-decimals:
+        places = min(places, decimals + 1)
+    while not round(value, places) or (0 < value < 1 and round(value, places) == 1):
+        places += 1
+    return places
 
 
 def decimals_for(estimate: Estimate, *, share: bool) -> int | None:
@@ -81,13 +107,20 @@ def decimals_for(estimate: Estimate, *, share: bool) -> int | None:
     # An interval narrower than this is rounding error.
     if low is not None and high is not None and 1e-9 * abs(high) < high - low < math.inf:
         decimals = max(-math.floor(math.log10((high - low) / 3)), 2 if share else -400)
-    if decimals is not None and mark is not None:
-        near = [
-            x for x in (estimate.value, low, high) if x is not None and not math.isclose(x, mark)
-        ]
-        for _ in range(2):
-            decimals += any(round(x, decimals) == round(mark, decimals) for x in near)
-    return min(decimals, 6) if share and decimals else decimals
+    if mark is None or (decimals is None and not mark):
+        return min(decimals, 6) if share and decimals else decimals
+
+    def rounded(value: float, places: int) -> float:
+        return round(value, places if share else _places(value, places))
+
+    places = usual = 2 - _magnitude(mark) if decimals is None else decimals
+    shown = [x for x in (estimate.value, low, high) if x is not None]
+    near = [x for x in shown if not math.isclose(x, mark, abs_tol=_noise(usual))]
+    while any(rounded(x, places) == rounded(mark, places) for x in near):
+        places += 1
+    if share:
+        return min(places, 6)
+    return decimals if places == usual else places
 
 
 def figures(estimate: Estimate, *, share: bool) -> tuple[str, str, str]:
@@ -101,13 +134,7 @@ def figures(estimate: Estimate, *, share: bool) -> tuple[str, str, str]:
             return percent(value, (decimals or 2) - 2)
         if decimals is None:
             return number(value)
-        # A wide interval must not round a value to nothing, or up to a perfect 1.
-        places = max(decimals, 1 - math.floor(math.log10(abs(value)))) if value else decimals
-        if abs(value) < 10.0**-decimals:
-            places = min(places, decimals + 1)
-        while 0 < value < 1 and round(value, places) == 1:
-            places += 1
-        return number(value, places)
+        return number(value * (abs(value) > _noise(decimals)), _places(value, decimals))
 
     low, high = write(estimate.low), write(estimate.high)
     if not (low and high):
@@ -117,6 +144,16 @@ def figures(estimate: Estimate, *, share: bool) -> tuple[str, str, str]:
     else:
         interval = f"{low} to {high}"
     return write(estimate.value), interval, write(estimate.baseline)
+
+
+def side_by_side(first: Estimate, second: Estimate, *, share: bool) -> tuple[str, str]:
+    """Two values, each with its own digits unless those would hide which is the larger."""
+    ours, theirs = (figures(each, share=share)[0] for each in (first, second))
+    a, b = (float(each.replace(",", "").rstrip("%")) for each in (ours, theirs))
+    gap = (first.value or 0) - (second.value or 0)
+    if (a > b, a < b) == (gap > 0, gap < 0):
+        return ours, theirs
+    return figures(replace(first, baseline=second.value), share=share)[::2]
 
 
 def likely(estimate: Estimate, *, share: bool) -> str:

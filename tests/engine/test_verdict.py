@@ -5,6 +5,8 @@ import pytest
 from support import amount_rows, binary_rows, class_rows
 
 import howgood
+from howgood.records import Estimate
+from howgood.wording import figures
 
 
 def of_counts(tp, fn, fp, tn, **options):
@@ -137,3 +139,46 @@ def test_a_model_of_averages_is_pointed_to_rmse():
     verdict = howgood.evaluate(truth=rng.poisson(rate), prediction=rate, lead="mae").verdict
     assert verdict.level == "no_better"
     assert "does beat always predicting the mean on RMSE" in verdict.text
+
+
+def test_a_rule_against_the_baseline_fills_a_tie_as_the_level_does():
+    table = {"truth": [1, 0, 1, 0], "score": [0.8, 0.8, 0.2, 0.2], "n": [300, 100, 100, 500]}
+    rules = ["recall>baseline", "recall>=0.2"]
+    report = howgood.evaluate(table, count="n", capacity=200, require=rules)
+    assert (report.verdict.level, report.decision.flagged) == ("beats_baseline", 0)
+    assert [each.status for each in report.requirements] == ["passed", "failed"]
+    assert report.requirements[0].message.startswith("Recall, with the spare places filled, is 38%")
+
+
+def test_a_rule_against_the_baseline_minds_unscored_cases_as_the_level_does():
+    table = {"truth": [1, 1, 0], "score": [0.9, None, 0.1], "n": [40, 40, 2000]}
+    report = howgood.evaluate(
+        table, count="n", accept="too-good", require="average_precision>baseline"
+    )
+    assert (report.verdict.level, report.requirements[0].status) == ("inconclusive",) * 2
+
+
+def test_a_top_score_is_not_rounded_up_to_the_cut():
+    report = howgood.evaluate(truth=[1, 0, 0], score=[0.49996, 0.1, 0.2])
+    assert "nothing at this cut (the top score is 0.49996)" in report.verdict.text
+
+
+def test_a_share_of_weighted_flags_says_so():
+    report = howgood.evaluate(truth=[1, 0, 0, 1], prediction=[1, 1, 0, 0], weight=[3, 1, 1, 1])
+    assert "About 3 in 4 of its flags, by weight, are right." in report.verdict.text
+
+
+@pytest.mark.parametrize(
+    ("estimate", "shown"),
+    [
+        (Estimate(87604, 4610, 573957), ("90,000", "5,000 to 570,000", "")),
+        (
+            Estimate(-9.0375, -15.8, -4, baseline=-9.0366),
+            ("-9.0375", "-15.8000 to -4.0000", "-9.0366"),
+        ),
+        (Estimate(12.31, baseline=12.34), ("12.31", "", "12.34")),
+        (Estimate(-2e-16, -0.2, 0.2, baseline=0.0), ("0.0", "-0.20 to 0.20", "0.0")),
+    ],
+)
+def test_rounding_hides_no_difference_but_its_own_error(estimate, shown):
+    assert figures(estimate, share=False) == shown

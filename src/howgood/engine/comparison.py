@@ -14,7 +14,7 @@ from howgood.engine.gates import difference_between, judged
 from howgood.engine.task import Evaluation
 from howgood.records import ComparisonRecord, Difference, Estimate, Level, Pair, ReportRecord
 from howgood.stats.contrast import contrast, holm, rows_to_settle
-from howgood.wording import figures, likely_gap, listed, plural, quoted, whole
+from howgood.wording import likely_gap, listed, plural, quoted, side_by_side, whole
 
 Model: TypeAlias = Evaluation[Any]
 
@@ -51,8 +51,10 @@ def _decided(
     if metric.better == "zero" and a * b < 0:
         return replace(found, reason="the two are biased in opposite directions")
     if p_value >= 1 - level:
-        needed = rows_to_settle(first.data.size.rows, a - b, found.high - (a - b), level)
-        return replace(found, rows_needed=needed)
+        rows = first.data.size.rows
+        needed = rows_to_settle(rows, a - b, found.high - (a - b), level)
+        # An exact test may hold back where the interval would not, and then this says nothing.
+        return replace(found, rows_needed=needed if needed and needed > rows else None)
     better = first if metric.beats(a, b) else second if metric.beats(b, a) else None
     return replace(found, winner=better.task.model.name if better else None)
 
@@ -148,13 +150,19 @@ def _judgement(
 def _facts(comparison: ComparisonRecord, best: str, rival: str) -> str:
     name = comparison.verdict.lead_metric
     metric, difference = METRICS[name], difference_between(comparison, name, best, rival)
-    ours, theirs = (
-        figures(judged(comparison.models[model], name), share=metric.share)[0]
-        for model in (best, rival)
-    )
+    reports = [comparison.models[model] for model in (best, rival)]
+    ours, theirs = side_by_side(*(judged(each, name) for each in reports), share=metric.share)
+    subject, gap = metric.title, likely_gap(gates.shifted(difference), share=metric.share)
+    if any(gates.filled(each, name) for each in reports):
+        subject = f"Without the rows tied at the cut, {metric.spoken}"
+    # The interval is for one pair alone, and is not that of an exact test.
+    if not difference.winner and ((difference.low or 0) > 0 or (difference.high or 0) < 0):
+        gap += ", which could still be chance" + " among several pairs" * (
+            len(comparison.pairs) > 1
+        )
     return (
-        f"{metric.title} is {ours} for {quoted(best)} and {theirs} for {quoted(rival)}, a "
-        f"difference of {likely_gap(gates.shifted(difference), share=metric.share)}."
+        f"{subject} is {ours} for {quoted(best)} and {theirs} for {quoted(rival)}, a "
+        f"difference of {gap}."
     )
 
 
@@ -177,8 +185,7 @@ def _doubt(comparison: ComparisonRecord, best: str, other: str) -> str | None:
 
 
 def _gain_from_filling(report: ReportRecord, name: str) -> float:
-    fill = report.decision.tie_fill if report.decision else None
-    filled = fill.metrics.get(name, Estimate()).value if fill else None
+    filled = (gates.filled(report, name) or Estimate()).value
     return 0.0 if filled is None else filled - (report.metrics[name].value or 0.0)
 
 

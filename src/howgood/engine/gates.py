@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from msgspec.structs import replace
 
-from howgood.engine.catalog import find_metric
+from howgood.engine.catalog import TASKS, find_metric
 from howgood.engine.metric import Metric
 from howgood.engine.settings import as_number
 from howgood.errors import InputError, suggest
@@ -134,6 +134,14 @@ def _status(rule: Rule, estimate: Estimate, on_value: bool) -> Status:
     ]
 
 
+def _witness_objects(rule: Rule, report: ReportRecord) -> bool:
+    """To beat the baseline, a metric that barely sees unscored rows needs one that does, too."""
+    witness = TASKS[report.task].witnesses.get(rule.metric.name)
+    worst = report.unscored.worst.get(witness or "") if report.unscored else None
+    to_beat = rule.against_baseline and rule.metric.direction * rule.margin >= 0
+    return bool(to_beat and worst and not (worst.gain and (worst.gain.low or 0) > 0))
+
+
 def _judge(
     rule: Rule,
     report: ReportRecord,
@@ -165,6 +173,7 @@ def _judge(
         if needed:
             message += f" If that holds, about {whole(needed)} rows would settle it."
     overturned = any(_status(rule, extreme, on_value) != status for extreme in extremes)
+    overturned |= status == "passed" and not on_value and _witness_objects(rule, report)
     if report.unscored and overturned and estimate.value is not None and status != "inconclusive":
         status, rows = "inconclusive", plural(report.unscored.rows, "row")
         message += f" The {rows} with no prediction could overturn that."
@@ -186,6 +195,12 @@ def judged(report: ReportRecord, name: str) -> Estimate:
     return (expected or {}).get(name, report.metrics[name])
 
 
+def filled(report: ReportRecord, name: str) -> Estimate | None:
+    """The estimate with a capacity's spare places filled from the tied rows, if any are spare."""
+    fill = report.decision and report.decision.tie_fill
+    return fill.metrics.get(name) if fill else None
+
+
 def _extremes(report: ReportRecord, name: str) -> list[Estimate]:
     return [report.unscored.worst[name], report.unscored.best[name]] if report.unscored else []
 
@@ -203,11 +218,17 @@ def _unless_void(found: Requirement, reports: Iterable[ReportRecord]) -> Require
     return replace(found, status="failed", message=printable(message), rows_needed=None)
 
 
-def check_report(report: ReportRecord, rule: Rule, on_value: bool) -> Requirement:
+def _judge_alone(rule: Rule, report: ReportRecord, subject: str, on_value: bool) -> Requirement:
+    """Against the baseline a rule rests on the same figure as the level; else on the cut itself."""
     name = rule.metric.name
     estimate = judged(report, name)
-    found = _judge(rule, report, rule.metric.title, estimate, _extremes(report, name), on_value)
-    return _unless_void(found, [report])
+    if rule.against_baseline and (full := filled(report, name)):
+        subject, estimate = f"{subject}, with the spare places filled,", full
+    return _judge(rule, report, subject, estimate, _extremes(report, name), on_value)
+
+
+def check_report(report: ReportRecord, rule: Rule, on_value: bool) -> Requirement:
+    return _unless_void(_judge_alone(rule, report, rule.metric.title, on_value), [report])
 
 
 def difference_between(
@@ -247,11 +268,13 @@ def check_comparison(comparison: ComparisonRecord, rule: Rule, on_value: bool) -
         if rule.model not in (None, model) or (rule.against_model and model == rule.reference):
             continue
         subject = f"The {rule.metric.spoken} of {quoted(model)}"
-        estimate, extremes = judged(report, name), _extremes(report, name)
         if rule.against_model and rule.reference:
+            judged(report, name)  # refuses a metric that was not measured
             subject += f" minus that of {quoted(rule.reference)}"
             estimate = shifted(difference_between(comparison, name, model, rule.reference))
             extremes = extreme_differences(comparison, name, model, rule.reference)
-        result = _judge(rule, report, subject, estimate, extremes, on_value)
+            result = _judge(rule, report, subject, estimate, extremes, on_value)
+        else:
+            result = _judge_alone(rule, report, subject, on_value)
         found.append(_unless_void(replace(result, model=model), comparison.models.values()))
     return found

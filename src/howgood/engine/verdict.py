@@ -119,7 +119,7 @@ def _about_the_rule(found: Assessment[Any], level: Level) -> list[str]:
         shared = [x for x in rule.measures if task.metrics[x].direction]
         remedy = f"; to judge by that, choose a --lead such as {shared[0]}" if shared else ""
         return [f"It is not set against {rule.words}, which has no {metric.spoken}{remedy}."]
-    usual = level_of(metric, rule.usual.judged[name], task.settings.confidence)
+    usual = level_of(metric, task.claim(rule.usual, name).measure, task.settings.confidence)
     if level == "beats_baseline" and usual != level:
         how = "is no better than" if usual == "no_better" else "does not clearly beat"
         return [f"Even so, it {how} {metric.estimator.against}."]

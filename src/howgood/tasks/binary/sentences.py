@@ -1,6 +1,7 @@
 """The sentences that say what a model of two classes catches, and at what price."""
 
 from howgood.engine.task import Claim, Evaluation, Stated
+from howgood.records import Estimate
 from howgood.stats.measure import Measure
 from howgood.tasks.binary.decision import priced
 from howgood.tasks.binary.default_cut import wasted_by_default
@@ -8,7 +9,17 @@ from howgood.tasks.binary.flags import Flagged
 from howgood.tasks.binary.summary import TwoClasses
 from howgood.tasks.binary.unscored import Scored, has_unscored, scored_shares
 from howgood.tasks.classification.counts import Counts
-from howgood.wording import bracketed, listed, number, percent, plural, share_like, whole
+from howgood.wording import (
+    bracketed,
+    listed,
+    number,
+    percent,
+    plural,
+    share_like,
+    side_by_side,
+    threshold_text,
+    whole,
+)
 
 _ON_SCORED = "among the rows with a prediction, "
 _WASTED = (
@@ -65,20 +76,24 @@ def _catches(found: Evaluation[TwoClasses], at: Flagged, lead: str, room: int) -
     settings, ranking, flagged = found.task.settings, found.summary.ranking, at.outcome.rows_flagged
     counts = at.held_out or at.table.counts
     noun = "real cases" if settings.case == "cases" else settings.case
+    if at.table.counts.positives and not counts.positives:
+        return [_untested(noun)]
     if not counts.positives:
         where = " in these rows" * (not has_unscored(found))
         return [
             _opened(found, f"there are no {noun}{where}, and it flags {plural(flagged, 'row')}.")
         ]
     if not flagged:
-        highest = f" (the top score is {ranking.highest:.3g})" if ranking else ""
-        where = f" at this cut{highest}" * (at.point.rule != "given")
+        where = " at this cut" * (at.point.rule != "given")
+        if ranking and at.point.threshold is not None and not at.point.objective:
+            top = _rough(ranking.highest, [at.point.threshold])
+            where += f" (the top score is {threshold_text(top)})"
         return [f"It flags nothing{where}, so it catches none of the {noun}."]
     estimate = found.judged["recall"].estimate(settings.confidence)
     recall, likely = share_like(estimate, counts.tp / counts.positives)
     chance = share_like(estimate, counts.flagged / counts.total)[0]
     at_random = f"where as many {settings.action} at random would catch {chance}."
-    more = _precision(counts, f"its {settings.action}", sure=not at.held_out)
+    more = _precision(found, counts, "its", sure=not at.held_out)
     # Where recall leads, the check on missing rows gives this figure if it matters.
     if lead != "recall" and (scored := scored_shares(found)).positives_left_out:
         of_all = share_like(estimate, scored.recall(counts.tp / counts.positives))[0]
@@ -99,6 +114,19 @@ def _catches(found: Evaluation[TwoClasses], at: Flagged, lead: str, room: int) -
         return [kind(_opened(found, f"{caught}, {at_random}")), *more]
     at_random = f"Flagging {plural(flagged, 'row')} at random would catch {chance}."
     return [kind(_opened(found, f"{caught}.")), at_random, *more]
+
+
+def _untested(noun: str) -> str:
+    return f"None of the {noun} is in the rows that test the cut, so its catch is not known."
+
+
+def _rough(value: float, others: list[float]) -> float:
+    """To three digits, or as many as it takes to stay on the same side of each of the others."""
+    for digits in range(3, 16):
+        rough = float(f"{value:.{digits}g}")
+        if all(abs(rough - value) < abs(other - value) for other in others):
+            return rough
+    return value
 
 
 def _new_rows(found: Evaluation[TwoClasses]) -> str:
@@ -130,10 +158,13 @@ def _in_plain_odds(share: float) -> str:
     return f"About {percent(share)}"
 
 
-def _precision(counts: Counts, flags: str, *, sure: bool) -> list[str]:
+def _precision(
+    found: Evaluation[TwoClasses], counts: Counts, whose: str, *, sure: bool
+) -> list[str]:
     if not counts.flagged:
         return []
     share = counts.tp / counts.flagged
+    flags = f"{whose} {found.task.settings.action}" + ", by weight," * found.data.weighted
     if sure:
         how_many = {0.0: "None", 1.0: "All"}.get(share) or _in_plain_odds(share)
         return [f"{how_many} of {flags} are right."]
@@ -146,6 +177,8 @@ def _at_capacity(found: Evaluation[TwoClasses], at: Flagged) -> list[str]:
     action, noun, fill = found.task.settings.action, found.task.settings.case, at.point.tie_fill
     flagged, counts = round(at.outcome.rows_flagged), at.held_out or at.table.counts
     scored, weighted = scored_shares(found), found.data.weighted
+    if at.table.counts.positives and not counts.positives:
+        return [_untested(noun)]
     if not counts.positives and scored.positives_left_out:
         return [f"None of the {noun} has a prediction, so the {action} reach none."]
     if not counts.positives:
@@ -174,7 +207,7 @@ def _at_capacity(found: Evaluation[TwoClasses], at: Flagged) -> list[str]:
         return [f"On new rows, expect to reach {recall} {cases}; {at_random(None, share_flagged)}"]
     if fill is None or fill.recall is None:
         reach = f"With {budget(flagged)} you reach {recall} {cases}"
-        precision = _precision(counts, f"the {action}", sure=True)
+        precision = _precision(found, counts, "the", sure=True)
         return [f"{reach}; {at_random(flagged, share_flagged)}", *precision]
     reach = (
         f"With {budget(flagged + fill.spare)} you would reach about {reached(fill.recall)} "
@@ -189,18 +222,16 @@ def _at_capacity(found: Evaluation[TwoClasses], at: Flagged) -> list[str]:
 def _of_costs(found: Evaluation[TwoClasses], at: Flagged) -> str:
     total, point = priced(found, at.outcome), at.point
     costs, affordable = total.costs, point.affordable
-    others = [
-        f"{number(costs.nobody)} for flagging nobody",
-        f"{number(costs.everybody)} for everybody",
-    ]
+    rivals = [(costs.nobody, "flagging nobody"), (costs.everybody, "everybody")]
     if affordable < 1:  # neither everybody nor the usual threshold need fit the capacity
         at_random = costs.nobody + affordable * (costs.everybody - costs.nobody)
-        others[1] = f"{number(at_random)} for filling the capacity at random"
+        rivals[1] = at_random, "filling the capacity at random"
     elif costs.default_cut is not None and point.rule != "given" and point.threshold != 0.5:
-        others.append(f"{number(costs.default_cut)} for a cut at 0.5")
+        rivals.append((costs.default_cut, "a cut at 0.5"))
+    others = [f"{number(cost)} for {rival}" for cost, rival in rivals]
     if total.expected is None:
         return _opened(found, f"the total cost is {number(total.cost)}, against {listed(others)}.")
-    rough = number(float(f"{total.expected:.3g}"))
+    rough = number(_rough(total.expected, [cost for cost, _ in rivals]))
     expect = f"expect a total cost of about {rough}, against {listed(others)}."
     return f"On as many {_new_rows(found)}, {expect}"
 
@@ -217,4 +248,5 @@ def caveats(winner: Evaluation[TwoClasses], rival: Evaluation[TwoClasses], lead:
     ours, theirs = (counts.flagged / counts.total for counts in tables)
     if not (ours and theirs) or 0.9 < ours / theirs < 1.1:
         return []
-    return [f"They flag different shares of the rows: {percent(ours)} and {percent(theirs)}."]
+    shares = side_by_side(Estimate(ours), Estimate(theirs), share=True)
+    return [f"They flag different shares of the rows: {listed(shares)}."]
