@@ -95,7 +95,7 @@ def assess(loaded: Loaded, settings: Settings) -> list[Assessment[Any]]:
     """One for each model. The last one's rows hold the working columns of them all."""
     models: list[Evaluation[Any]] = []
     in_time = clock_for(loaded.rows)
-    unscored, unlabelled = (rows and in_time(rows) for rows in (loaded.unscored, loaded.unlabelled))
+    unscored = loaded.unscored and in_time(loaded.unscored)
     for task in pose(loaded.setup, settings):
         models.append(task.evaluate(models[-1].data if models else in_time(loaded.rows)))
     lead = choose_lead(models)
@@ -106,7 +106,7 @@ def assess(loaded: Loaded, settings: Settings) -> list[Assessment[Any]]:
             segments=segments(each, lead.metric),
             periods=periods(each, lead.metric),
             unscored=_with_unscored(each, unscored) if unscored else None,
-            unlabelled=unlabelled,
+            unlabelled=loaded.unlabelled,
         )
         for each in models
     ]

@@ -31,7 +31,8 @@ def paired_by_rows(found: Measure, baseline: Measure, data: Dataset) -> Measure:
 
 def correlation(ours: float, theirs: float, apart: float) -> float:
     """Of two estimates, from their variances and that of their difference."""
-    both = 2 * math.sqrt(ours) * math.sqrt(theirs)
+    # Rounding can leave a variance just below 0.
+    both = 2 * math.sqrt(max(ours, 0)) * math.sqrt(max(theirs, 0))
     return min(max((ours + theirs - apart) / both, -1.0), 1.0) if both else 0.0
 
 

@@ -136,7 +136,7 @@ def point(value: float, baseline: Measure | None = None) -> Measure:
     """A value without its interval."""
     if not math.isfinite(value):
         return Measure(None, baseline, Undefined(TOO_LARGE))
-    if 1 < abs(value) < 1 + 1e-14:  # rounding must not carry a correlation past 1
+    if 1 < abs(value) < 1 + 1e-12:  # rounding must not carry a correlation past 1
         value = round(value)
     return Measure(float(value) + 0.0, baseline)
 

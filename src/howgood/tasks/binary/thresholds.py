@@ -216,14 +216,16 @@ def _fill(ranking: Ranking, limit: Limit, capacity: int | None) -> OperatingPoin
     tp, fp = (side[last] + taken * (side[last + 1] - side[last]) for side in (stops.tp, stops.fp))
     positives = ranking.whole["weight"][True]
     fill = TieFill(
-        spare=round(taken * tied),
+        spare=min(round(taken * tied), round(tied) - 1),
         share_flagged=float((tp + fp) / sum(ranking.whole["weight"])),
         precision=float(tp / (tp + fp)),
         recall=float(tp / positives) if positives else None,
     )
     tied_score = float(stops.score[last + 1])
+    # A share of the weight may leave less than a row to spare.
+    worthwhile = fill if fill.spare else None
     return OperatingPoint(
-        "capacity", threshold, None, limit, capacity, round(tied), tied_score, fill
+        "capacity", threshold, None, limit, capacity, round(tied), tied_score, worthwhile
     )
 
 

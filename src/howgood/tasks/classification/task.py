@@ -151,7 +151,9 @@ def _against_rest(table: Array) -> Array:
     tp = table.diagonal()
     wrong = table - np.diag(tp)
     fp, fn = wrong.sum(axis=0), wrong.sum(axis=1)
-    return np.array([np.maximum(table.sum() - tp - fp - fn, 0), fp, fn, tp]).T
+    tn = table.sum() - tp - fp - fn
+    # Rounding must not leave weight in a cell that has no rows.
+    return np.array([np.where(tn > 1e-13 * table.sum(), tn, 0), fp, fn, tp]).T
 
 
 def of_groups(data: Dataset, predicted: Column, k: int) -> tuple[Dataset, Together]:
