@@ -26,6 +26,13 @@ def of_noise(rng, draw, rows, count):
     return draw(rng, rows) | {"by": {"x": rng.integers(0, count, rows)}}
 
 
+def small_counts(rng):
+    """The means are right, though each store's median has the lower MAE."""
+    store = np.arange(3000) % 6
+    mean = np.array([0.6, 0.8, 1.2, 1.6, 2.2, 3.0])[store]
+    return {"truth": rng.poisson(mean), "prediction": mean, "by": {"store": store}}
+
+
 def stores(rng, sizes, rows=60, power=1.0, worse=1.0, noise=0.05, skill=0.15, heavy=False):
     """Errors grow with a power of the store's size. The first store's are `worse` times that."""
     store = np.repeat(np.arange(len(sizes)), rows)
@@ -151,6 +158,8 @@ SCENARIOS = {
         "The same, R-squared of 0.75": case(daily, 100, 20, alike=0.9, shared=0.5, spread=2),
         "Daily shock, 20 shops": case(daily, 100, 20, shared=0.5),
         "Weekly shock, 12 weeks": case(daily, 12, 200, shared=0.5),
+        "Monthly shock, 3 months": case(daily, 3, 700, shared=0.5),
+        "Scores drift over 3 months": case(drifting, 3, 700, drift=0.3),
         "Daily shock and a peak season": case(daily, 100, 20, shared=0.5, peak=4.0),
         "Accuracy drifts by day": case(drifting, drift=0.3, labels=True),
         "Accuracy drifts as AR(0.9)": case(drifting, alike=0.9, drift=0.3, labels=True),
@@ -158,6 +167,7 @@ SCENARIOS = {
         "The base rate swings": case(drifting, swing=1.0),
         "Fault: 2 dead weeks of 12": case(drifting, 12, 400, dead=[10, 11]),
         "Fault: 2 dead weeks of 12, apart": case(drifting, 12, 400, dead=[3, 9]),
+        "Fault: 1 dead month of 3": case(drifting, 3, 700, dead=[2]),
         "Fault: 1 dead time of 6": case(drifting, 6, 400, dead=[3]),
         "Fault: 3 dead weeks in 2 years": case(drifting, 730, 20, dead=range(354, 375)),
         "Fault: 3 dead weeks, with drift": case(drifting, 180, drift=0.3, dead=range(80, 101)),
@@ -174,6 +184,7 @@ SCENARIOS = {
         ),
     },
     "pooled-segments": {
+        "True means of small counts": small_counts,
         "True means, 60 stores of 3": case(stores, [*range(10, 70)], 3, skill=0.0),
         "True means, 40 of 8, median": case(
             stores, [*range(10, 50)], 8, skill=0.0, lead="median_absolute_error"

@@ -224,6 +224,28 @@ def misleading(m, **its):
     its_figure(m, **its)
 
 
+@reads(rf"Neither the model nor <against> is better on both <first> and <second>: {ITS}")
+def traded(m, first, second, **its):
+    assert (m.level, first) == ("inconclusive", m.metric.spoken)
+    (other,) = (each for name, each in m.judged.items() if METRICS[name].spoken == second)
+    assert other.gain.low > 0 if m.no_gain else other.gain.high < 0
+    its_figure(m, **its)
+
+
+@reads(r"This is about only the {rows} rows? with a baseline, and not the {gaps} without")
+def with_a_baseline(m, rows, gaps):
+    assert amount(rows) == m.count.sum()
+    assert amount(gaps) == m.report.rows.left_out_by_cause["no baseline"]
+
+
+@reads("That baseline is itself no better than <against>")
+def hopeless_rule(m, against):
+    plain = m.rerun(baseline=None, lead=m.lead)
+    assert against == plain.against
+    if m.lead not in ("recall", "specificity"):  # their usual baselines move with the flags
+        assert "random" in against or not m.metric.beats(m.claim.baseline, plain.claim.baseline)
+
+
 @reads(r"That is measured on {rows} rows?")
 def measured_on(m, rows):
     assert amount(rows) == m.count.sum()
@@ -231,9 +253,11 @@ def measured_on(m, rows):
 
 @reads(
     r"It is not set against your baseline 'rule', which has no <metric>"
-    r"(?:; to judge by that, choose a --lead such as <other>)?"
+    r"(?:; to judge by that, (?:choose a --lead such as <other>|flag as many rows as it does, "
+    r"with --capacity {rows}))?"
 )
-def not_against_the_rule(m, metric, other):
+def not_against_the_rule(m, metric, other, rows):
+    assert rows is None or amount(rows) > 0
     assert metric == m.metric.spoken
     assert m.lead not in m.report.against
     assert other is None or other in m.report.against

@@ -56,13 +56,15 @@ def level_with(c, names, metric):
 
 
 @reads(
-    r"(?P<untied>Without the rows tied at the cut, )?<title> is {ours} for '<first>' and "
+    r"(?P<untied>Without the rows tied at the cut, )?"
+    r"(?P<scored>On the rows that every model scored, )?<title> is {ours} for '<first>' and "
     r"{theirs} for '<second>', a difference of {value}(?P<points> points?)?~"
     r"(?P<caveat>, which could still be chance(?: among several pairs)?)?"
 )
-def facts(c, untied, title, ours, first, theirs, second, value, points, ends, caveat):
+def facts(c, untied, scored, title, ours, first, theirs, second, value, points, ends, caveat):
     a, b, gap = c.estimate(first), c.estimate(second), c.gap(first, second)
-    assert title == (c.metric.spoken if untied else c.metric.title)
+    assert title == (c.metric.spoken if untied or scored else c.metric.title)
+    assert untied or bool(scored) == c.each[first].unscored.any()
     assert bool(untied) == any(c.lead in c.each[name].filled for name in (first, second))
     shows(ours, a.value, width(a))
     shows(theirs, b.value, width(b))
@@ -125,6 +127,19 @@ def all_beat(c, who, barely, against):
         standing(c, name, f"{barely or ''}beats", against)
 
 
+@reads("'<name>' beats <against> on these figures, but <reservation>")
+def beats_but(c, name, against, reservation):
+    model = c.each[name]
+    assert (model.level, model.clear, model.against) == ("inconclusive", True, against)
+    says = {
+        "failed": "may mislead",
+        "overturn that": "could overturn",
+        "worse": "Neither the model",
+    }
+    (own,) = (words for key, words in says.items() if key in reservation)
+    assert own in model.report.verdict.text or "could overturn" in model.report.verdict.text
+
+
 @reads(
     "(?:Even )?'<name>' (?P<how>beats|barely beats|is no better than|does not clearly beat) "
     "<against>"
@@ -134,6 +149,7 @@ def standing(c, name, how, against):
     level = {"is no better than": "no_better", "does not clearly beat": "inconclusive"}
     assert (model.level, model.against) == (level.get(how, "beats_baseline"), against)
     assert model.report.verdict.barely == ("barely" in how)
+    assert model.clear == how.endswith("beats")
 
 
 @reads(
@@ -143,7 +159,11 @@ def standing(c, name, how, against):
 def as_grades(c, name, better, worse, lead):
     assert lead == c.lead
     assert amount(better) > amount(worse)
-    shows(better, c.each[name].rerun(order="numeric", metrics=None).judged["kappa_quadratic"].value)
+    if isinstance(c, Models):
+        shows(
+            better,
+            c.each[name].rerun(order="numeric", metrics=None).judged["kappa_quadratic"].value,
+        )
 
 
 @reads("They flag different shares of the rows: {ours} and {theirs}")

@@ -94,3 +94,17 @@ def how_far(m, exact, weighted, one, near, worst):
     assert off.max() == (amount(worst) if worst else bool(one))
     if near:
         shows(near, m.share(off <= 1))
+
+
+@reads(
+    "Its misses tend to be near the true number, yet count as wholly wrong: for grades pass "
+    "--order numeric, and for amounts --task regression"
+)
+def near_misses(m):
+    wrong, places = m.guess != m.truth, np.argsort(np.argsort([*map(int, m.case.labels)]))
+    truth, guess = (places[each[wrong].astype(int)] for each in (m.truth, m.guess))
+    weight = m.weight[wrong] / m.weight[wrong].sum()
+    pairs = np.outer(weight, weight) * (truth[:, None] != guess)
+    assert (
+        weight @ (truth - guess) ** 2 < (pairs * (truth[:, None] - guess) ** 2).sum() / pairs.sum()
+    )

@@ -5,6 +5,7 @@ For more seeds: `PYTHONPATH=tests python tests/engine/test_consistency.py FIRST 
 
 import html
 import json
+import re
 import sys
 import traceback
 import warnings
@@ -160,7 +161,9 @@ def check_level(m):
     limited = m.clear and any(check.limits for check in checks)
     if m.level != "untrustworthy":
         by_gain = "beats_baseline" if m.clear else "no_better" if m.no_gain else "inconclusive"
-        doubted = limited or "could overturn the result" in verdict.text
+        doubted = limited or re.search(
+            "could overturn the result|Neither the model nor", verdict.text
+        )
         assert m.level == ("inconclusive" if doubted else by_gain)
     if m.level != "beats_baseline":
         assert not verdict.barely
@@ -215,6 +218,8 @@ def check_rendering(result):
     heading = "Barely beats the baseline" if verdict.barely else HEADINGS[verdict.level]
     if hasattr(result, "models") and verdict.level != "untrustworthy":
         heading = f"Winner: {verdict.winner}" if verdict.winner else "No clear winner"
+    elif verdict.level == "beats_baseline" and "It is not set against" in verdict.text:
+        heading = "not set against yours"
     for text in (result.to_text(everything=True), result.to_markdown(), result.to_html()):
         shown = letters(html.unescape(text))
         assert letters(verdict.text) in shown

@@ -121,3 +121,44 @@ def test_validate_sets_the_fitted_model_against_the_rule(cut):
     found = report.decision.expected or report.metrics
     for name in ("accuracy", report.verdict.lead_metric):
         assert found[name].baseline == pytest.approx(wanted[name].value)
+
+
+@pytest.mark.parametrize(
+    "cut", [{"capacity": 45}, {"threshold": 0, "problem": "screening"}], ids=str
+)
+def test_recall_that_is_paid_for_in_precision_settles_nothing(cut):
+    report = howgood.evaluate(with_flags(), baseline="rule", require="recall>baseline", **cut)
+    assert report.verdict.level == "inconclusive"
+    assert "is better on both recall and precision" in report.verdict.text
+    assert report.requirements[0].status != "passed"
+
+
+def test_the_heading_and_a_gate_say_when_the_rule_was_not_used():
+    report = howgood.evaluate(
+        with_flags(), baseline="rule", lead="roc_auc", require="roc_auc>baseline"
+    )
+    assert "not set against yours" in str(report)
+    assert "(not yours, which cannot give it, but a random order)" in report.requirements[0].message
+
+
+def test_gaps_in_the_baseline_come_first():
+    table = binary_rows(ROWS)
+    table["other"][:200] = np.nan
+    text = howgood.evaluate(table, baseline="other", capacity=90).verdict.text
+    assert text.startswith("This is about only the 700 rows with a baseline, and not the 200")
+
+
+def test_a_broken_baseline_is_pointed_out():
+    table = amount_rows(ROWS)
+    text = howgood.evaluate(table, baseline=np.log(table["truth"])).verdict.text
+    assert "That baseline is itself no better than always predicting the median." in text
+
+
+def test_far_misses_do_not_quietly_beat_near_ones():
+    truth, row = np.arange(ROWS) % 5, np.arange(ROWS) // 5
+    near = np.where(row % 2, truth, np.where(truth, truth - 1, 1))
+    far = np.where(row % 3, truth, np.where(truth < 3, 4, 0))
+    text = howgood.evaluate(truth=truth, prediction=far, baseline=near).verdict.text
+    assert "If the classes are grades" in text
+    assert "--order numeric" not in howgood.evaluate(truth=truth, prediction=far).verdict.text
+    assert "--task regression" in howgood.evaluate(truth=truth, prediction=near).verdict.text

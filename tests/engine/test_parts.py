@@ -144,7 +144,7 @@ def test_a_busy_season_is_no_breakdown_and_hides_none():
         assert report.checks["weak-period"].status == status
 
 
-@pytest.mark.parametrize("time", [None, np.arange(300) % 3])
+@pytest.mark.parametrize("time", [None, np.arange(300) % 2])
 def test_weak_period_needs_some_times(time):
     report = howgood.evaluate(**stores([5, 5], [1, 1]), time=time)
     assert report.checks["weak-period"].status == "not_checked"

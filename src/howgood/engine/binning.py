@@ -48,7 +48,9 @@ def bins_of(data: Dataset, column: Segmenting, numeric_bins: int) -> Bins:
     else:
         span = (ends.min(), ends.max()) if complete else extremes(known, column_of(key))
         uppers, labels = (
-            _calendar(*span) if column.dates else _ranges(known, key, numeric_bins, span)
+            _calendar(span, _few_values(known, key))
+            if column.dates
+            else _ranges(known, key, numeric_bins, span)
         )
 
     def of_piece(block: Block) -> Array:
@@ -91,16 +93,26 @@ def _plain(value: float) -> str:
     return f"{value:.15g}"
 
 
+def _few_values(data: Dataset, key: str) -> Array | None:
+    """The distinct values, if a chart could show them all."""
+
+    def among(rows: slice) -> Array:
+        seen = data.collect(lambda block: np.unique(block[key][rows])[: _MOST_PERIODS + 1])
+        return np.unique(np.concatenate(seen))
+
+    if len(among(slice(4096))) > _MOST_PERIODS:
+        return None
+    distinct = among(slice(None))
+    return distinct if len(distinct) <= _MOST_PERIODS else None
+
+
 def _ranges(
     data: Dataset, key: str, count: int, span: tuple[float, float]
 ) -> tuple[Array, list[str]]:
     """Each bin's upper end but the last's, and the labels."""
-    seen = data.collect(lambda block: np.unique(block[key][:4096])[: _MOST_PERIODS + 1])
-    if len(np.unique(np.concatenate(seen))) <= _MOST_PERIODS:
-        seen = data.collect(lambda block: np.unique(block[key])[: _MOST_PERIODS + 1])
-        distinct = np.unique(np.concatenate(seen))
-        if len(distinct) <= _MOST_PERIODS and len(set(map(_plain, distinct))) == len(distinct):
-            return distinct[:-1], [_plain(value) for value in distinct.tolist()]
+    few = _few_values(data, key)
+    if few is not None and len(set(map(_plain, few))) == len(few):
+        return few[:-1], [_plain(value) for value in few.tolist()]
 
     exact = sorted(set(_quantiles(data, key, count, span)))
     spacing = min(np.diff(exact), default=0.0)
@@ -113,11 +125,14 @@ def _ranges(
     return np.array(ends), [f"up to {_plain(ends[0])}", *inner, f"over {_plain(ends[-1])}"]
 
 
-def _calendar(first: float, last: float) -> tuple[Array, list[str]]:
+def _calendar(span: tuple[float, float], few: Array | None) -> tuple[Array, list[str]]:
     """The shortest calendar unit that gives no more than a chart can show."""
+    first, last = span
     ends = np.floor([first, last]).astype("datetime64[s]")
+    dates = ends if few is None else np.floor(few).astype("datetime64[s]")
+    months = few is not None and len(few) > 1 and (dates == dates.astype("datetime64[M]")).all()
     for unit, step in [("h", 1), ("h", 6), ("D", 1), ("D", 7), ("M", 1), ("M", 3), ("Y", 1)]:
-        if unit == "h" and first % _DAY == 0 == last % _DAY:
+        if (unit == "h" and first % _DAY == 0 == last % _DAY) or (unit == "D" and months):
             continue
         low, high = ends.astype(f"datetime64[{unit}]").astype(np.int64).tolist()
         low -= (low - 4 * (step == 7)) % step  # weeks start on Monday; day 0 was a Thursday

@@ -61,6 +61,12 @@ def few_cases(found: Assessment[Any]) -> Check:
         saw = f"The rows come from only {plural(size.groups, 'group')}."
     if saw is None:
         return passed("There are enough rows for the intervals to be relied on.")
+    if size.groups == 1:
+        return failed(
+            saw,
+            "One group cannot show how another would differ, so there are no intervals.",
+            "To judge new rows of this same group, leave out --group, or the --id that repeats.",
+        )
     return failed(
         saw,
         "With so few, the figures can swing widely and their intervals are rough.",
@@ -120,9 +126,10 @@ def _without_prediction(found: Assessment[Any]) -> Check:
     if worst is not None and seen.low <= worst <= seen.high:
         return passed(f"{rows} had no prediction, which could not move {metric.spoken} much.")
     value = figures(seen, share=metric.share)[0]
+    whose = " from one model or another" * found.task.paired
     moved = "without bound" if worst is None else f"from {value} to {metric.shown(worst)}"
     return failed(
-        f"{rows} had a truth but no prediction, and counted as mistakes would move "
+        f"{rows} had a truth but no prediction{whose}, and counted as mistakes would move "
         f"{metric.spoken} {moved}.",
         "If those are the hard ones, the figures flatter the model.",
         "Score them, or give them the answer that they would get in use.",

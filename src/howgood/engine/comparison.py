@@ -155,6 +155,8 @@ def _facts(comparison: ComparisonRecord, best: str, rival: str) -> str:
     subject, gap = metric.title, likely_gap(gates.shifted(difference), share=metric.share)
     if any(gates.filled(each, name) for each in reports):
         subject = f"Without the rows tied at the cut, {metric.spoken}"
+    elif reports[0].unscored:
+        subject = f"On the rows that every model scored, {metric.spoken}"
     # The interval is for one pair alone, and is not that of an exact test.
     if not difference.winner and ((difference.low or 0) > 0 or (difference.high or 0) < 0):
         gap += ", which could still be chance" + " among several pairs" * (
@@ -189,6 +191,15 @@ def _gain_from_filling(report: ReportRecord, name: str) -> float:
     return 0.0 if filled is None else filled - (report.metrics[name].value or 0.0)
 
 
+def _reservation(report: ReportRecord) -> str:
+    """Why a clear gain leaves the level inconclusive."""
+    if limiting := [code for code, check in report.checks.items() if check.limits]:
+        return f"{listed(limiting)} failed"
+    if doubt := gates.traded_on(report, report.verdict.lead_metric):
+        return f"has a worse {doubt.spoken}"
+    return "the rows without a prediction could overturn that"
+
+
 def _standing(best: ReportRecord, models: dict[str, ReportRecord], even: str = "Even ") -> str:
     """Being the better model is not the same as being any good."""
     against = baseline_of(best, best.verdict.lead_metric)
@@ -196,6 +207,10 @@ def _standing(best: ReportRecord, models: dict[str, ReportRecord], even: str = "
     barely = "barely " * best.verdict.barely
     if levels == {"beats_baseline"} and len({x.verdict.barely for x in models.values()}) == 1:
         return f"{'Both' if len(models) == 2 else 'All of them'} {barely}beat {against}."
+    name = best.verdict.lead_metric
+    gain = (gates.filled(best, name) or judged(best, name)).gain
+    if best.verdict.level == "inconclusive" and gain and (gain.low or 0) > 0:
+        return f"{quoted(best.name)} beats {against} on these figures, but {_reservation(best)}."
     return {
         "beats_baseline": f"{quoted(best.name)} {barely}beats {against}.",
         "no_better": f"{even}{quoted(best.name)} is no better than {against}.",

@@ -8,7 +8,8 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from msgspec.structs import replace
 
-from howgood.engine.catalog import TASKS, find_metric
+from howgood.engine.catalog import METRICS, TASKS, baseline_of, find_metric
+from howgood.engine.levels import is_trade
 from howgood.engine.metric import Metric
 from howgood.engine.settings import as_number
 from howgood.errors import InputError, suggest
@@ -142,6 +143,27 @@ def _witness_objects(rule: Rule, report: ReportRecord) -> bool:
     return bool(to_beat and worst and not (worst.gain and (worst.gain.low or 0) > 0))
 
 
+def traded_on(report: ReportRecord, name: str) -> Metric | None:
+    """The metric that clearly pays for this one's gain over the user's baseline, if any."""
+    other = TASKS[report.task].counterparts.get(name, "")
+    if not {name, other} <= report.against.keys():
+        return None
+    ours, theirs = (filled(report, each) or judged(report, each) for each in (name, other))
+    return (
+        METRICS[other]
+        if ours.gain and ours.gain.value > 0 and is_trade(ours.gain, theirs)
+        else None
+    )
+
+
+def _doubt(report: ReportRecord, name: str) -> str | None:
+    """Why a gain would not show that the model beats its baseline."""
+    if limiting := [code for code, check in report.checks.items() if check.limits]:
+        return f"{listed(limiting)} failed, so that baseline may be too easy"
+    other = traded_on(report, name)
+    return f"it pays for that with a worse {other.spoken}" if other else None
+
+
 def _judge(
     rule: Rule,
     report: ReportRecord,
@@ -159,7 +181,9 @@ def _judge(
         message = f"{subject} has no value: {estimate.reason}."
     else:
         likely = f" (likely {interval})" if interval else ""
-        against = f", and its baseline is {baseline or 'undefined'}"
+        usual = "baseline" in report.options and rule.metric.name not in report.against
+        which = f" (not yours, which cannot give it, but {baseline_of(report, rule.metric.name)})"
+        against = f", and its baseline{which * usual} is {baseline or 'undefined'}"
         against += f": {gained(estimate.gain, share=share)}" if estimate.gain else ""
         message = f"{subject} is {value}{likely}{against * rule.against_baseline}."
     target = f"min_{rule.metric.name}"
@@ -177,10 +201,8 @@ def _judge(
     if report.unscored and overturned and estimate.value is not None and status != "inconclusive":
         status, rows = "inconclusive", plural(report.unscored.rows, "row")
         message += f" The {rows} with no prediction could overturn that."
-    limiting = [code for code, check in report.checks.items() if check.limits]
-    if limiting and rule.against_baseline and status == "passed":
-        status = "inconclusive"
-        message += f" But {listed(limiting)} failed, so that baseline may be too easy."
+    if rule.against_baseline and status == "passed" and (doubt := _doubt(report, rule.metric.name)):
+        status, message = "inconclusive", f"{message} But {doubt}."
     return Requirement(
         rule=rule.text, status=status, message=printable(message), rows_needed=needed
     )

@@ -28,6 +28,8 @@ class Standing(NamedTuple):
     """Had the baseline been fitted on other rows."""
     gain_reach: float
     value_reach: float
+    excused_by: float
+    """The fair gain on the probe's excuse; NaN where it has none."""
 
 
 class Pooling(NamedTuple):
@@ -58,7 +60,9 @@ def standing_of(found: Evaluation[Any], probe: Probe, level: float) -> Standing 
     reach = math.nan if gain.high is None else (gain.high - gain.value) * (1 + flattery)
     weight, fair = size.weight * probe.share(found.summary), gain.value + flattery * room
     own = reaches(measure, metric, level)[0]
-    return Standing(measure.value, mark, weight, fair, reach, own) if weight else None
+    excuse = standing_of(found, probe.excuse, level) if probe.excuse else None
+    excused_by = excuse.fair_gain if excuse else math.nan
+    return Standing(measure.value, mark, weight, fair, reach, own, excused_by) if weight else None
 
 
 def can_be_judged(standings: Mapping[str, Standing], weight: float) -> bool:
@@ -67,7 +71,7 @@ def can_be_judged(standings: Mapping[str, Standing], weight: float) -> bool:
 
 
 def _mean_gain(parts: list[Standing], whole: float | None, level: float) -> tuple[float, float]:
-    _, _, weights, gains, of_gains, of_values = np.array(parts).T
+    _, _, weights, gains, of_gains, of_values, _ = np.array(parts).T
     shares, known = weights / weights.sum(), np.isfinite(of_gains)
     gain = float(shares @ gains)
     degrees = max(1 / float(shares @ shares) - 1, 1.0)
@@ -102,7 +106,7 @@ def pooling_of(
         if probe.by_chance and not (worse or left_out) and gain <= reach:
             pooled = overall().gain(level)
             idle = bool(pooled and gain + reach < _NEXT_TO_NOTHING * pooled.value)
-        if idle:
+        if idle and not sum(each.weight * each.excused_by for each in parts) >= 0:
             values, marks, weights = np.array(parts).T[:3]
             value, mark = (float(np.average(each, weights=weights)) for each in (values, marks))
             ahead = sum(metric.beats(each.value, each.baseline) for each in parts)

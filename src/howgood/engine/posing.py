@@ -22,6 +22,8 @@ def pose(setup: Setup, settings: Settings) -> list[Task[Any]]:
     if settings.problem:
         find_problem(settings.problem, kind)
     shown = _wanted(kind, settings, required)
+    if setup.baseline:
+        shown += [kind.counterparts[name] for name in shown if name in kind.counterparts]
 
     def posed(model: Model, rule: Task[Any] | None = None) -> Task[Any]:
         task = kind(setup=setup, model=model, settings=settings, paired=paired, rule=rule)

@@ -60,6 +60,8 @@ class Probe(NamedTuple):
     baseline's loss would grow on other rows."""
     by_chance: bool = False
     """That baseline is chance, so to match it is to know nothing but the segment."""
+    excuse: "Probe | None" = None
+    """Another such probe. A model that holds its own on that was just made for another metric."""
 
 
 def against_chance(metric: Metric) -> Probe:

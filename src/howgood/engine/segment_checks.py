@@ -65,8 +65,8 @@ def _when(found: Breakdown) -> str:
     code="weak-period",
     question="Did the model do clearly worse for a stretch of time?",
     rule="Searches --time, in up to 128 steps, for up to three stretches whose loss is beyond the "
-    "streaks and shocks of the other times. Each must then be weak as a segment would be. The "
-    "periods that hold it are marked.",
+    f"streaks and shocks of the other times; it needs {FEWEST_TIMES} times. Each must then be "
+    "weak as a segment would be. The periods that hold it are marked.",
     example="ROC-AUC is 0.50 for the two weeks in which a feed was down, and 0.83 otherwise.",
     misleads="A slow decline, or a fault that keeps coming back, can pass for ordinary streaks.",
     urgency=2,
@@ -94,10 +94,10 @@ def weak_period(assessment: Assessment[Any]) -> Check:
     code="pooled-segments",
     question="Does the model look good only because the segments differ from each other?",
     rule="Averages the gain over each segment's own baseline, less what that baseline owes to "
-    "being fitted on the same rows. Fails where it is clearly below 0, with or without one small "
-    "segment. Where the baseline is chance, as for ROC-AUC, it also fails where the gain may be 0 "
-    "and is clearly under a third of that over all the rows. The level is then at best "
-    "inconclusive.",
+    "being fitted on the same rows. Fails where it is clearly below 0, with or without one "
+    "small segment. A regression must lose on RMSE too. Where the baseline is chance, as for "
+    "ROC-AUC, it also fails where the gain may be 0 and is clearly under a third of that over "
+    "all the rows. The level is then at best inconclusive.",
     example="A model beats the median of all stores by knowing which are large, but in each store "
     "it is worse than that store's median.",
     misleads="No model can beat a column that is known only after the outcome; --accept the check "
@@ -125,7 +125,8 @@ def pooled_segments(assessment: Assessment[Any]) -> Check:
     also = f" The same holds by {listed([quoted(x) for x, _ in others], 3)}." if others else ""
     return failed(
         f"Within {which} of {quoted(column)}{aside}, it is "
-        f"{'worse' if first.worse else 'not clearly better'} than their own baselines: "
+        f"{'worse' if first.worse else 'not clearly better'} than their own baselines "
+        f"({metric.estimator.against}): "
         f"{metric.spoken} averages {metric.shown(first.value)}, against "
         f"{metric.shown(first.baseline)}.",
         f"It is ahead in {first.ahead or 'none'} of them; the overall figures also give credit for "

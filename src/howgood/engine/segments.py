@@ -80,7 +80,8 @@ def segments(evaluation: Evaluation[Any], lead: str) -> Segments:
     every = task.probes(evaluation, lead)
     probes = [each for each in every if not each.flattery]
     alone = next((each for each in every if each.flattery), None)
-    task = task.asking(task.shown, [each.metric.name for each in every])
+    needed = [each.metric.name for probe in every for each in (probe, probe.excuse) if each]
+    task = task.asking(task.shown, needed)
     bins = [bins_of(data, column, _NUMERIC_BINS) for column in columns]
     # Bonferroni over every one-sided look that may be taken.
     looks = max(sum(len(each.labels) - 1 for each in bins) * len(probes), 2)
@@ -88,7 +89,11 @@ def segments(evaluation: Evaluation[Any], lead: str) -> Segments:
 
     def read(found: Evaluation[Any]) -> _Result:
         samples = samples_of(found, probes, lead, strict)
-        standing = alone and standing_of(found, alone, by_column)
+        own = found
+        if alone and found.data.timed and found.data.size.groups == 1:
+            # A segment that is one group still shows, over time, how much it varies.
+            own = task.alone().evaluate(found.data.only(task.inputs - {"group"}))
+        standing = alone and standing_of(own, alone, by_column)
         return _Result(found.data.size.rows, task.estimates(found.measures), samples, standing)
 
     @cache

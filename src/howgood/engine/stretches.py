@@ -9,7 +9,7 @@ from howgood.data.blocks import Array
 from howgood.engine.probe import Series
 from howgood.stats.intervals import critical
 
-FEWEST_TIMES = 4
+FEWEST_TIMES = 3
 _MOST_STEPS = 128
 _MOST_STRETCHES = 3
 _LEAST_OF_SEVERAL = 2.0
@@ -56,6 +56,8 @@ def stretches(series: Series, significance: float, breakdown: float) -> list[Str
             reach = _reach(losses, weights, rest, each, significance)
             # The cube root of a mean of losses is nearly normal.
             usually, at_most = (max((1 + x * reach / 3) ** 3, least) for x in (1, _CAUTION))
+            if rest.sum() < FEWEST_TIMES:  # two times say too little of how others may vary
+                at_most = math.inf
             limit = min(max(usually, breakdown), at_most)
             if losses[each].sum() / weights[each].sum() > usual * limit:
                 first, last = ticks[[starts[each.start], starts[each.stop] - 1]].tolist()

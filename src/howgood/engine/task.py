@@ -142,6 +142,8 @@ class Task(ABC, Generic[S]):
     options: ClassVar[Options] = Options()
     witnesses: ClassVar[Mapping[str, str]] = {}
     """For a lead that barely sees unscored rows, a metric that must survive them too."""
+    counterparts: ClassVar[Mapping[str, str]] = {}
+    """For a metric that another decision would raise at no cost, the one that would pay for it."""
 
     setup: Setup
     model: Model
@@ -205,6 +207,11 @@ class Task(ABC, Generic[S]):
     ) -> str | None:
         """A sentence on why the better lead should not make a winner. `data` serves them both."""
         return None
+
+    def common_ground(self, evaluation: Evaluation[S], rule: Incumbent[S], /) -> str | None:
+        """How to set the model against a baseline that cannot give the lead."""
+        shared = [name for name in rule.measures if self.metrics[name].direction]
+        return f"choose a --lead such as {shared[0]}" if shared else None
 
     def caveats(self, winner: Evaluation[S], rival: Evaluation[S], lead: str) -> list[str]:
         """What a comparison's verdict should add."""

@@ -2,12 +2,13 @@
 
 from typing import Any
 
+from howgood.engine import own_baseline
 from howgood.engine.assessment import Assessment
 from howgood.engine.check import CHECKS
+from howgood.engine.levels import is_slight, level_of
 from howgood.engine.metric import Metric
 from howgood.engine.task import Claim, Stated
 from howgood.records import Check, Estimate, Level, Verdict
-from howgood.stats.measure import Measure
 from howgood.wording import figures, gained, likely, plural
 
 MOST_SENTENCES = 4
@@ -16,28 +17,6 @@ _OPENINGS: dict[Level, str] = {
     "no_better": "On these rows the model is no better than",
     "inconclusive": "The model does not clearly beat",
 }
-
-
-def level_of(metric: Metric, measure: Measure, confidence: float) -> Level:
-    baseline = measure.baseline
-    if baseline is None or (mark := baseline.value) is None:
-        return "inconclusive"
-    if measure.value is None:
-        own_doing = measure.undefined and measure.undefined.cause == "model"
-        return "no_better" if own_doing else "inconclusive"
-    if not metric.beats(measure.value, mark):
-        return "no_better"
-    gain = measure.gain(confidence)
-    clear = gain and gain.low is not None and metric.beats(mark + metric.direction * gain.low, mark)
-    return "beats_baseline" if clear else "inconclusive"
-
-
-def is_slight(metric: Metric, measure: Measure) -> bool:
-    """Whether the gain is under a twentieth of the way to perfect, and a fifth of the baseline."""
-    if measure.value is None or not measure.baseline or (mark := measure.baseline.value) is None:
-        return False
-    perfect = metric.perfect if measure.perfect is None else measure.perfect
-    return abs(measure.value - mark) * (1 + 1e-9) < min(abs(perfect - mark) / 20, abs(mark) / 5)
 
 
 def _looks_clear(metric: Metric, estimate: Estimate) -> bool:
@@ -97,33 +76,25 @@ def _judged(
         urgent = [code for code in urgent if code != "missing-rows" or found.unlabelled]
     elif doubted := bool(level == "beats_baseline" and limiting):
         judgement, urgent = "The overall result may mislead: over all the rows, ", limiting
+    elif level != "inconclusive" and (other := own_baseline.traded_for(found, estimate.gain)):
+        doubted = True
+        judgement = (
+            f"Neither the model nor {against} is better on both {metric.spoken} and "
+            f"{other.spoken}: "
+        )
+        whose = ""
     if doubted:
         level, first, judgement = "inconclusive", True, f"{judgement}{figure}{whose}."
 
-    warnings = [*_about_the_rule(found, level), *(failed[code].finding for code in urgent[:1])]
-    room = MOST_SENTENCES - 1 - len(warnings)
-    details = task.sentences(found, name, room)[:room]
+    scope, warnings = own_baseline.scope(found), [failed[code].finding for code in urgent[:1]]
+    warnings = own_baseline.caveats(found, level) + warnings
+    room = MOST_SENTENCES - 1 - len(scope) - len(warnings)
+    details = task.sentences(found, name, room)
+    details = (details or [f"That is measured on {plural(found.data.size.rows, 'row')}."])[:room]
     if any(isinstance(each, Stated) for each in details) and not (doubted or rider or found.rule):
         judgement = f"{opening} {against}."
-    details = details or [f"That is measured on {plural(found.data.size.rows, 'row')}."]
-    return level, [judgement, *details, *warnings] if first else [*details, judgement, *warnings]
-
-
-def _about_the_rule(found: Assessment[Any], level: Level) -> list[str]:
-    """What would make a reader misjudge a result against their own baseline."""
-    task, name, rule = found.task, found.lead.metric, found.rule
-    metric = task.metrics[name]
-    if rule is None:
-        return []
-    if name not in rule.measures:
-        shared = [x for x in rule.measures if task.metrics[x].direction]
-        remedy = f"; to judge by that, choose a --lead such as {shared[0]}" if shared else ""
-        return [f"It is not set against {rule.words}, which has no {metric.spoken}{remedy}."]
-    usual = level_of(metric, task.claim(rule.usual, name).measure, task.settings.confidence)
-    if level == "beats_baseline" and usual != level:
-        how = "is no better than" if usual == "no_better" else "does not clearly beat"
-        return [f"Even so, it {how} {metric.estimator.against}."]
-    return task.caveats(found, rule.evaluation, name)
+    body = [judgement, *details] if first else [*details, judgement]
+    return level, [*scope, *body, *warnings]
 
 
 def _unscored_could_overturn(found: Assessment[Any], level: Level) -> bool:

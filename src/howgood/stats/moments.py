@@ -142,9 +142,9 @@ def spread_of(data: Dataset, influence: Column) -> Spread:
     # It is as skewed as the ticks' totals would be, were they so many times fewer and independent.
     second, third, _ = powers(rows.by_tick, None)
     growth = found.value / second
-    return Spread(
-        found.value, third * growth * growth, spread.fourth * scale * scale, found.degrees
-    )
+    most = found.value * math.sqrt(found.value)  # as if one unit held all the variance
+    third = min(max(third * growth * growth, -most), most)
+    return Spread(found.value, third, spread.fourth * scale * scale, found.degrees)
 
 
 def _of_rows(data: Dataset, influence: Column) -> OfRows:

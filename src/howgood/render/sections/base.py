@@ -36,9 +36,16 @@ class Section:
 
 def level_text(result: Result) -> str:
     verdict = result.verdict
-    if isinstance(result, ReportRecord) or verdict.level == "untrustworthy":
-        return "Barely beats the baseline" if verdict.barely else LEVELS[verdict.level]
-    return f"Winner: {quoted(verdict.winner)}" if verdict.winner else "No clear winner"
+    if verdict.level == "untrustworthy":
+        return LEVELS[verdict.level]
+    if not isinstance(result, ReportRecord):
+        return f"Winner: {quoted(verdict.winner)}" if verdict.winner else "No clear winner"
+    if verdict.level != "beats_baseline":
+        return LEVELS[verdict.level]
+    beats = "Barely beats" if verdict.barely else "Beats"
+    if "baseline" in result.options and verdict.lead_metric not in result.against:
+        return f"{beats} the usual baseline; not set against yours"
+    return f"{beats} the baseline"
 
 
 def assumptions(result: Result) -> str:

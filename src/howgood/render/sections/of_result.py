@@ -111,7 +111,7 @@ def _gains(report: ReportRecord) -> Iterator[Section]:
     if rows:
         header = ["Metric", "Gain", interval_heading(report)]
         note = "A gain is how much better a figure is than its baseline, on the same rows."
-        yield Section(header=header, rows=rows, footnotes=[note], caption="Gains")
+        yield Section(header=header, rows=rows, footnotes=[note], caption="Gains over the baseline")
 
 
 def _segments(report: ReportRecord, everything: bool) -> Iterator[Section]:

@@ -12,7 +12,7 @@ from howgood.data.local import LocalDataset
 from howgood.data.rows import TWO_CLASSES
 from howgood.engine.metric import by_name
 from howgood.engine.settings import THRESHOLD_OPTIONS
-from howgood.engine.task import Evaluation, Options
+from howgood.engine.task import Evaluation, Incumbent, Options
 from howgood.errors import InputError
 from howgood.records import Miss
 from howgood.stats.cells import tally_cells
@@ -67,6 +67,12 @@ class Binary(Classification[TwoClasses]):
     )
     # Average precision barely sees the foot of the list, which is where unscored rows would be.
     witnesses = {"average_precision": "roc_auc"}
+    counterparts = {
+        "recall": "precision",
+        "precision": "recall",
+        "specificity": "npv",
+        "npv": "specificity",
+    }
     probes = staticmethod(probes)
     claim, sentences = staticmethod(claim_of), staticmethod(of_flags)
     caveats = staticmethod(caveats)
@@ -203,6 +209,16 @@ class Binary(Classification[TwoClasses]):
         if self.settings.maximize and not self.settings.problem:
             return None  # the user named that metric
         return super().in_place_of(evaluation, lead)
+
+    def common_ground(
+        self, evaluation: Evaluation[TwoClasses], rule: Incumbent[TwoClasses]
+    ) -> str | None:
+        flagged = rule.evaluation.summary.flagged
+        if self.model.score and flagged and (rows := round(flagged.outcome.rows_flagged)):
+            chosen = self.settings.lead or self.settings.problem or self.settings.metrics
+            if self.settings.rule == "default" and not chosen:
+                return f"flag as many rows as it does, with --capacity {rows}"
+        return super().common_ground(evaluation, rule)
 
     def details(self, evaluation: Evaluation[TwoClasses]) -> dict[str, Any]:
         summary = evaluation.summary

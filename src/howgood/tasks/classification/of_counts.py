@@ -95,6 +95,9 @@ class JointTest:
         variance, degrees = together.variance(slopes, cells.square)
         # Half a row in each cell of disagreement, so that a handful is not taken as certain.
         variance += float(slopes**2 @ (_DISAGREE * cells.typical_weights() ** 2 / 2))
+        if ours.chosen or theirs.chosen:
+            # The flags are those of thresholds for all the rows; the folds' own differ by chance.
+            variance += (value - self.formula(ours.counts) + other.formula(theirs.counts)) ** 2
         found = t_test(value, variance, degrees, level, data.method("paired delta method"))
         # McNemar's test needs equal, independent rows, and thresholds that they did not choose.
         if not (self.mcnemar_on and data.simple) or ours.chosen or ours.pinned or theirs.pinned:
@@ -152,19 +155,21 @@ class OfCounts:
             low, high = wilson(hits / per_row, trials / per_row, z)
             return self.from_proportion(low), self.from_proportion(high)
 
-        excess = self._excess(rule, table) if callable(rule) else None
+        excess = self._excess(rule, table, degrees) if callable(rule) else None
         method = "Wilson" if self.proportion else "combined Wilson"
         method = table.data.method(method + ", at a fixed capacity" * bool(table.pinned))
         remark = self.remark(counts)
         return found._replace(remark=remark, method=method, interval=interval, excess=excess)
 
-    def _excess(self, rule: Formula, table: Table) -> Interval:
+    def _excess(self, rule: Formula, table: Table, most_degrees: float) -> Interval:
         def formula(counts: Counts) -> Any:
             return self.value(counts) - rule(counts)
 
         def interval(level: float) -> Bounds:
             counts, (per_row, degrees) = table.assumed or table.counts, table.sampling(formula)
-            low, high = _combined(formula, counts, per_row, critical(level, degrees))
+            # The baseline's noise can hide streaks in the gain that the value itself shows.
+            z = critical(level, min(degrees, most_degrees))
+            low, high = _combined(formula, counts, per_row, z)
             # With a handful of hits Wilson's lower end is too high, so an exact test decides.
             lucky = low > 0 and self.needs_hits and table.could_be_luck(level)
             return 0.0 if lucky else low, high

@@ -109,6 +109,15 @@ def _mismatch(
     matched = sum(table[pair] for pair in pairs)
     matched += np.delete(table.diagonal(), [k for chain in chains for k in chain]).sum()
     now, mended = (percent(min(float(x / table.sum()), 1.0)) for x in (table.trace(), matched))
+    if order := summary.task.settings.order:
+        steps = {order.places[guess] - order.places[truth] for truth, guess in pairs}
+        if steps in ({1}, {-1}):
+            return failed(
+                f"It mostly gives one grade too {'high' if 1 in steps else 'low'}: "
+                f"{listed(swaps, 6)}.",
+                "That is a bias, unless the two columns count their grades from different starts.",
+                "Check that both columns code the grades the same way.",
+            )
     what = "top score picks" if of_scores else "predictions say"
     return failed(
         f"The classes look mixed up: the {what} {listed(swaps, 6)}, and read that way would be "

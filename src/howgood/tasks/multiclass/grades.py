@@ -21,6 +21,7 @@ from howgood.tasks.multiclass.order import whole_number_order
 from howgood.tasks.multiclass.summary import ManyClasses
 from howgood.wording import figures, quoted
 
+_FEWEST_MISSES = 29.5
 _ADDED = 0.5
 """Units of random guesses in the interval, so that to see no far miss does not rule one out."""
 
@@ -85,6 +86,22 @@ KAPPA_QUADRATIC = Metric(
     needs=Needs("--order", "order", lambda settings: settings.order is not None),
     estimator=_OfGrades(),
 )  # fmt: skip
+
+
+def seem_ordered(summary: ManyClasses) -> bool:
+    """Whether the classes are whole numbers, and the misses are far nearer than chance."""
+    settings, counts = summary.task.settings, summary.table.counts
+    if settings.order or settings.lead or settings.cost_matrix is not None:
+        return False
+    wrong = counts.table * ~np.eye(len(counts.labels), dtype=bool)
+    if wrong.sum() / counts.total * summary.data.size.units < _FEWEST_MISSES:
+        return False
+    if not (order := whole_number_order(counts.labels)):
+        return False
+    by_chance = np.outer(wrong.sum(axis=1), wrong.sum(axis=0)) * ~np.eye(len(wrong), dtype=bool)
+    squared = distances(order.places) ** 2.0
+    seen, usual = ((squared * each).sum() / each.sum() for each in (wrong, by_chance))
+    return bool(seen < 0.6 * usual)
 
 
 def far_misses(

@@ -3,9 +3,14 @@
 import numpy as np
 
 from howgood.engine.task import Evaluation
-from howgood.tasks.multiclass.grades import distances
+from howgood.tasks.multiclass.grades import distances, seem_ordered
 from howgood.tasks.multiclass.summary import ManyClasses
 from howgood.wording import bracketed, percent, plural, quoted, share_like, whole
+
+_NEAR_MISSES = (
+    "Its misses tend to be near the true number, yet count as wholly wrong: for grades pass "
+    "--order numeric, and for amounts --task regression."
+)
 
 
 def of_classes(evaluation: Evaluation[ManyClasses], lead: str, room: int) -> list[str]:
@@ -14,8 +19,9 @@ def of_classes(evaluation: Evaluation[ManyClasses], lead: str, room: int) -> lis
     estimate = evaluation.measures["accuracy"].estimate(level)
     if order := evaluation.task.settings.order:
         return [_how_far(found, order.places), _weakest(found)]
+    hint = [_NEAR_MISSES] * seem_ordered(found)
     if lead == "accuracy":
-        return [_weakest(found)]
+        return [*hint, _weakest(found)]
     right, rows = float(table.trace()), float(table.sum())
     accuracy, likely = share_like(estimate, min(right / rows, 1.0))
     if found.data.weighted:
@@ -25,6 +31,7 @@ def of_classes(evaluation: Evaluation[ManyClasses], lead: str, room: int) -> lis
     common = int(found.shares.round(12).argmax())
     by_default = share_like(estimate, float(found.shares[common]))[0]
     return [
+        *hint,
         _weakest(found),
         f"Overall it is right for {overall}, where always answering {quoted(labels[common])} "
         f"would be right for {by_default}.",

@@ -69,6 +69,8 @@ def probes(evaluation: Evaluation[Amounts], lead: str) -> list[Probe]:
             series=_in_units_and_in_proportion,
         )
     own = against_picked(judged) if judged is MEDIAN_ABSOLUTE_ERROR else against_fitted(judged, 1)
+    # A model of means loses to each segment's median on MAE, without being any the worse.
+    own = own if judged is RMSE else own._replace(excuse=against_fitted(RMSE, 1))
     of_r2 = Probe(
         R2,
         least_ratio=_LEAST_RATIO,
