@@ -9,9 +9,8 @@ import numpy as np
 from howgood.data.blocks import Array, Block, Column, column_of, row_count
 from howgood.data.dataset import Dataset
 from howgood.data.rows import Segmenting
-from howgood.engine.probe import summed
 from howgood.stats.grids import bin_of
-from howgood.stats.moments import extremes, pieces
+from howgood.stats.moments import extremes, pieces, summed
 from howgood.stats.quantiles import NUDGE, Quantiles
 
 MISSING = "(missing)"

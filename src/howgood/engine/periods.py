@@ -11,13 +11,13 @@ from howgood.data.dataset import Dataset
 from howgood.data.rows import Segmenting
 from howgood.engine.binning import Bins, bins_of, moment
 from howgood.engine.metric import Metric
-from howgood.engine.probe import Probe, Series, summed, totals_by_tick
+from howgood.engine.probe import Probe, Series
 from howgood.engine.segments import each_segment
 from howgood.engine.stretches import Stretch, can_be_searched, stretches
 from howgood.engine.task import Evaluation
 from howgood.engine.weakness import SIGNIFICANCE, Samples, Weakness, samples_of, weaknesses
 from howgood.records import Estimate, Period
-from howgood.stats.moments import extremes
+from howgood.stats.moments import extremes, of_rows, summed
 
 _PERIODS = 8
 _ON_ROWS = 0.998
@@ -76,7 +76,9 @@ def _series(evaluation: Evaluation[Any], probe: Probe) -> list[Series]:
     data, metric, measure = evaluation.data, probe.metric, evaluation.measures[probe.metric.name]
     if measure.value is None or measure.influence is None:
         return []
-    moves = totals_by_tick(data, measure.influence)[0] * data.size.weight * metric.direction
+    if (totals := of_rows(data, measure.influence).by_tick) is None:
+        return []
+    moves = totals * data.size.weight * metric.direction
     loss = abs(_perfect(evaluation, metric) - measure.value)
     return [Series(loss * data.weight_by_tick - moves, data.weight_by_tick)]
 

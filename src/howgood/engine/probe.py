@@ -8,7 +8,7 @@ import numpy as np
 from howgood.data.blocks import Array, Block, Column, by_tick, row_weight, times
 from howgood.data.dataset import Dataset
 from howgood.engine.metric import Metric
-from howgood.stats.moments import pieces
+from howgood.stats.moments import summed
 
 
 class Others(NamedTuple):
@@ -82,13 +82,6 @@ def scaled_up(own: Array, others: Others) -> float:
     """The others' loss, had it grown in step with whichever trait is the most larger here."""
     smaller = np.divide(others.traits, own, out=np.ones_like(others.traits), where=own > 0)
     return float(others.mean / (others.shares @ smaller.min(axis=1, initial=1.0)))
-
-
-def summed(data: Dataset, totals: Callable[[Block], Any]) -> Array:
-    """Add up totals that are taken piece by piece, in cache."""
-    parts = data.collect(lambda block: np.sum([*map(totals, pieces(block))], axis=0))
-    found: Array = np.sum(parts, axis=0)
-    return found
 
 
 def totals_by_tick(data: Dataset, *columns: Column) -> Array:

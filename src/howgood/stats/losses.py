@@ -5,7 +5,18 @@ from typing import Any, Generic, NamedTuple, Self, TypeAlias, TypeVar
 
 import numpy as np
 
-from howgood.data.blocks import Array, Block, Column, by_tick, dot, row_weight, times, total
+from howgood.data.blocks import (
+    TICKS,
+    Array,
+    Block,
+    Column,
+    by_tick,
+    dot,
+    length,
+    row_weight,
+    times,
+    total,
+)
 from howgood.data.dataset import Dataset
 from howgood.stats.means import of_loss
 from howgood.stats.measure import Measure
@@ -24,6 +35,14 @@ class Baseline(NamedTuple):
     """On the rows of a summary, which keeps them."""
     learn: Callable[[Dataset, int], Any]
     """Its answer, from training rows and the number of classes."""
+
+
+class Line(NamedTuple):
+    """A loss as `start + slope * column`. Losses with the same column share the work on it."""
+
+    column: Column
+    slope: float = 1.0
+    start: float = 0.0
 
 
 class Losses(Generic[R]):
@@ -54,17 +73,17 @@ class Losses(Generic[R]):
         view = self.view
         return lambda block: loss(view(block))
 
+    def line(self, loss: Loss[R]) -> Line:
+        return Line(self.column(loss))
+
     def mean(self, loss: Loss[R]) -> Mean:
         if loss not in self.means:
             todo = [x for x in dict.fromkeys([loss, *self.together]) if x not in self.means]
-            rivals = [self._rivals.get(each) for each in todo]
-            columns = [
-                (self.column(each), rival.column(each) if rival else None)
-                for each, rival in zip(todo, rivals, strict=True)
-            ]
+            lines = {x: self._rivals[x].line(x) for x in todo if x in self._rivals}
+            columns = [(self.column(x), lines[x].column if x in lines else None) for x in todo]
             found = self.data.collect(lambda block: _of_block(block, columns))
-            for i, (each, rival) in enumerate(zip(todo, rivals, strict=True)):
-                self.means[each] = self._merged(each, rival, [part[i] for part in found])
+            for i, each in enumerate(todo):
+                self.means[each] = self._merged(each, lines.get(each), [part[i] for part in found])
         return self.means[loss]
 
     def measure(self, loss: Loss[R], *, positive: bool) -> Measure:
@@ -74,62 +93,85 @@ class Losses(Generic[R]):
             )
         return self._measures[loss, positive]
 
-    def _merged(self, loss: Loss[R], rival: "Losses[Any] | None", parts: list["_Sums"]) -> Mean:
+    def _merged(self, loss: Loss[R], line: Line | None, parts: list["_Sums"]) -> Mean:
         """Each piece's central moments are shifted to the common centre."""
-        data, weight = self.data, self.data.size.weight
-        sums, rival_sums, *central = np.array([row for part in parts for row in part.pieces]).T
-        value, theirs = float(sums.sum()) / weight + 0.0, None
-        if rival:
-            theirs = Mean(rival.column(loss), float(rival_sums.sum()) / weight + 0.0, weight)
+        data, weight, theirs = self.data, self.data.size.weight, None
+        sums, of_line, *central = np.array([row for part in parts for row in part.pieces]).T
+        value, centre = float(sums.sum()) / weight + 0.0, float(of_line.sum()) / weight
+        if line:
+            rival = self._rivals[loss]
+            theirs = Mean(rival.column(loss), line.start + line.slope * centre, weight)
             theirs = rival.means.setdefault(loss, theirs)
         if not central:
             return Mean(self.column(loss), value, weight)
-        rows, second, third, fourth, rival_squares, product = central
+        rows, second, third, fourth, line_squares, product = central
         shift = sums / rows - value
         fourth = fourth + 4 * shift * third + 6 * shift**2 * second + rows * shift**4
         third = third + 3 * shift * second + rows * shift**3
         second = second + rows * shift**2
-        spread = Spread(
-            *(float(x.sum()) / weight**k for k, x in enumerate((second, third, fourth), 2))
-        )
-        ticks: Any = [None, None]
+        moments = (float(x.sum()) / weight**k for k, x in enumerate((second, third, fourth), 2))
+        spread, ticks, paired = Spread(*moments), None, None
         if data.timed:
-            centres = [value, theirs.value if theirs else 0.0]
-            ticks = sum(part.by_tick for part in parts) - np.outer(centres, data.weight_by_tick)
-            ticks /= weight
-        paired = None
-        if theirs:
-            second = float(rival_squares.sum()) - weight * theirs.value * theirs.value
-            product = float(product.sum() + shift @ rival_sums)
-            paired = Rival(theirs, second / weight**2, product / weight**2, ticks[1])
-        return Mean(self.column(loss), value, weight, OfRows(spread, ticks[0]), paired)
+            ticks = sum(part.by_tick for part in parts) - np.outer(
+                [value, centre], data.weight_by_tick
+            )
+        if line and theirs:
+            scale = line.slope / weight
+            paired = Rival(
+                theirs,
+                (float(line_squares.sum()) - weight * centre * centre) * scale * scale,
+                float(product.sum() + shift @ of_line) * scale / weight,
+                None if ticks is None else ticks[1] * scale,
+            )
+        of_rows = OfRows(spread, None if ticks is None else ticks[0] / weight)
+        return Mean(self.column(loss), value, weight, of_rows, paired)
 
 
 class _Sums(NamedTuple):
     pieces: list[list[float]]
     by_tick: Any
-    """The model's totals and the rival's."""
+    """The totals of the model's loss, and of the rival's column."""
+
+
+class _Rival(NamedTuple):
+    """A baseline's column on some rows, times their counts."""
+
+    counted: Array | None = None
+    total: float = 0.0
+    squares: float = 0.0
+    by_tick: Array | float = 0.0
 
 
 def _of_block(block: Block, columns: list[tuple[Column, Column | None]]) -> list[_Sums]:
     """Totals and, for rows without weights or groups, their number and their moments."""
     plain, timed = not ("weight" in block or "group" in block), "tick" in block
-    found: list[list[list[float]]] = [[] for _ in columns]
-    ticks: list[Any] = [0.0] * len(columns)
+    found = [_Sums([], np.zeros((2, TICKS)) if plain and timed else None) for _ in columns]
     for piece in pieces(block):
         amounts, add_up = row_weight(piece), by_tick(piece) if plain and timed else None
-        for i, (column, rival) in enumerate(columns):
-            ours, theirs = column(piece), rival(piece) if rival else None
-            sums = [total(ours, amounts), 0.0 if theirs is None else total(theirs, amounts)]
+        rows, last, theirs = (
+            length(piece) if amounts is None else float(amounts.sum()),
+            None,
+            _Rival(),
+        )
+        for (column, rival), (sums, ticks) in zip(columns, found, strict=True):
+            if rival is not last:
+                last, theirs = (
+                    rival,
+                    _Rival() if rival is None else _rival(rival(piece), amounts, add_up),
+                )
+            ours = column(piece)
+            sums.append([summed := total(ours, amounts), theirs.total])
             if add_up:
-                both = ours, ours if theirs is None else theirs
-                ticks[i] += np.array([add_up(times(each, amounts)) for each in both])
+                ticks[0] += add_up(times(ours, amounts))
+                ticks[1] += theirs.by_tick
             if plain:
-                rows = len(ours) if amounts is None else float(amounts.sum())
-                ours = ours - sums[0] / rows
-                sums += [rows, *powers(ours, amounts), 0.0, 0.0]
-                if theirs is not None:
-                    counted = times(theirs, amounts)
-                    sums[-2:] = dot(counted, theirs), dot(counted, ours)
-            found[i].append(sums)
-    return [*map(_Sums, found, ticks)]
+                ours = ours - summed / rows
+                product = 0.0 if theirs.counted is None else dot(theirs.counted, ours)
+                sums[-1] += [rows, *powers(ours, amounts), theirs.squares, product]
+    return found
+
+
+def _rival(values: Array, amounts: Array | None, add_up: Callable[[Array], Array] | None) -> _Rival:
+    summed, counted = total(values, amounts), times(values.astype(np.float64, copy=False), amounts)
+    squares = summed if values.dtype == bool else dot(counted, values)
+    return _Rival(counted, summed, squares, add_up(counted) if add_up else 0.0)

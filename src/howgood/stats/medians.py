@@ -25,8 +25,9 @@ def paired_medians(data: Dataset, ours: Column, theirs: Column) -> Measure:
         return point(medians[0], point(medians[1]))
 
     def of_piece(block: Block) -> Array:
-        found: Array = (ours(block) > medians[0]).view(np.uint8) * np.uint8(2)
-        found += theirs(block) > medians[1]
+        found: Array = (ours(block) > medians[0]).view(np.uint8)
+        found += found
+        found += (theirs(block) > medians[1]).view(np.uint8)
         return found
 
     def cell(block: Block) -> Array:

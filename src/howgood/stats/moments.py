@@ -1,9 +1,10 @@
 """Means over rows, and how far the sampled units move them."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import reduce
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -23,7 +24,7 @@ from howgood.data.blocks import (
 from howgood.data.dataset import Dataset
 from howgood.stats.streaks import in_time
 
-_PIECE = 1 << 16
+_PIECE = 1 << 17
 _ROWS_WITHOUT_SKEW = 100_000
 _EVEN = 1e-3
 
@@ -119,6 +120,12 @@ def pieces(block: Block) -> list[Block]:
     return [sliced(numbers, slice(at, at + _PIECE)) for at in range(0, rows, _PIECE)]
 
 
+def summed(data: Dataset, totals: Callable[[Block], Any]) -> Array:
+    """Add up totals that are taken piece by piece, in cache."""
+    parts = data.collect(lambda block: reduce(np.add, map(totals, pieces(block))))
+    return np.asarray(reduce(np.add, parts))
+
+
 def spread_of(data: Dataset, influence: Column) -> Spread:
     """Allows for weights, groups and time."""
     if data.grouped:
@@ -130,7 +137,7 @@ def spread_of(data: Dataset, influence: Column) -> Spread:
         spread = Spread(*np.sum(parts, axis=0).tolist())._replace(degrees=data.size.degrees)
         if not data.timed:
             return spread
-    rows = _known(influence, data) or _of_rows(data, influence)
+    rows = of_rows(data, influence)
     spread = spread if data.grouped else rows.spread
     if rows.by_tick is None or not spread.second:
         return spread
@@ -147,7 +154,10 @@ def spread_of(data: Dataset, influence: Column) -> Spread:
     return Spread(found.value, third, spread.fourth * scale * scale, found.degrees)
 
 
-def _of_rows(data: Dataset, influence: Column) -> OfRows:
+def of_rows(data: Dataset, influence: Column) -> OfRows:
+    if known := _known(influence, data):
+        return known
+
     def of_piece(block: Block) -> Array:
         values, count = times(influence(block), block.get("weight")), row_count(block)
         found = np.array(powers(values, count))
@@ -155,8 +165,7 @@ def _of_rows(data: Dataset, influence: Column) -> OfRows:
             return found
         return np.concatenate([found, by_tick(block)(times(values, count))])
 
-    parts = data.collect(lambda block: reduce(np.add, map(of_piece, pieces(block))))
-    sums = reduce(np.add, parts)
+    sums = summed(data, of_piece)
     return OfRows(Spread(*sums[:3].tolist()), sums[3:] if data.timed else None)
 
 

@@ -8,7 +8,8 @@ import numpy as np
 from howgood.data.blocks import Array, Block, Column, column_of
 from howgood.data.dataset import Dataset
 from howgood.data.local import LocalDataset
-from howgood.stats.moments import pieces
+from howgood.stats.cells import Together
+from howgood.stats.moments import Mean, OfRows, Spread, pieces, powers
 from howgood.stats.ranking import Ranking
 from howgood.tasks.classification.areas import areas_of, with_influences
 
@@ -48,10 +49,15 @@ def banded_influences(
     ranked, names = Ranking(few, "band", column_of("truth"), traceable=True), ["roc", "precision"]
     few = with_influences(few, ranked, areas_of(ranked, with_precision=count > 1), names[:count])
 
-    def influence(name: str) -> Column:
-        by_cell: Array = np.zeros(len(rows))
-        (by_cell[filled],) = few.collect(column_of(name))
-        return lambda block: np.take(by_cell, np.asarray(block[key]))
-
     data = data.derive(lambda block: {key: np.concatenate([*map(of_piece, pieces(block))])})
+    # One tally serves every use of the influences, unless rows of a band differ in weight.
+    by_tick = None if data.weighted else Together.of(data, column_of(key), len(rows)).by_tick
+
+    def influence(name: str) -> Column:
+        by_cell, known = np.zeros(len(rows)), None
+        (by_cell[filled],) = few.collect(column_of(name))
+        if by_tick is not None:
+            known = OfRows(Spread(*powers(by_cell, rows)), by_tick @ by_cell)
+        return Mean(lambda block: np.take(by_cell, np.asarray(block[key])), 0.0, 1.0, known)
+
     return data, [*map(influence, names[:count])]

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -165,6 +165,7 @@ class OfCounts:
         def formula(counts: Counts) -> Any:
             return self.value(counts) - rule(counts)
 
+        @cache
         def interval(level: float) -> Bounds:
             counts, (per_row, degrees) = table.assumed or table.counts, table.sampling(formula)
             # The baseline's noise can hide streaks in the gain that the value itself shows.

@@ -8,15 +8,17 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from howgood.data.blocks import Array, Column
+from howgood.data.blocks import Array, Column, column_of
 from howgood.engine.checks import worth
 from howgood.engine.task import Summary
 from howgood.records.decisions import Rule
 from howgood.stats.cells import Cells
-from howgood.stats.losses import Loss, Losses
+from howgood.stats.losses import Line, Loss, Losses
 from howgood.stats.measure import Measure, Undefined
 from howgood.tasks.classification.calibration import Calibrated
 from howgood.wording import plural, quoted
+
+_TRUTH = column_of("truth")
 
 
 class Probabilities(NamedTuple):
@@ -45,12 +47,19 @@ class Probabilities(NamedTuple):
 class _ByClass(Losses[Probabilities]):
     """Where a row's loss depends only on its class. The view has one row for each."""
 
-    def column(self, loss: Loss[Probabilities]) -> Column:
+    def _by_class(self, loss: Loss[Probabilities]) -> Array:
         with np.errstate(divide="ignore"):
-            losses = loss(self.view({}))
-        if len(losses) == 2 and np.isfinite(losses).all():
-            return lambda block: block["truth"] * (losses[1] - losses[0]) + losses[0]
+            return loss(self.view({}))
+
+    def column(self, loss: Loss[Probabilities]) -> Column:
+        losses = self._by_class(loss)
         return lambda block: losses.take(block["truth"])
+
+    def line(self, loss: Loss[Probabilities]) -> Line:
+        losses = self._by_class(loss)
+        if len(losses) == 2 and np.isfinite(losses).all():
+            return Line(_TRUTH, float(losses[1] - losses[0]), float(losses[0]))
+        return super().line(loss)
 
 
 NO_SCORES = "it needs scores, and only predicted labels were given"

@@ -13,10 +13,10 @@ from howgood.engine.probe import (
     against_fitted,
     against_picked,
     scaled_up,
-    summed,
     totals_by_tick,
 )
 from howgood.engine.task import Evaluation
+from howgood.stats.moments import summed
 from howgood.tasks.regression.metrics import MAE, MEDIAN_ABSOLUTE_ERROR, MSE, R2, RMSE
 from howgood.tasks.regression.residuals import absolute, squared
 from howgood.tasks.regression.summary import Amounts
