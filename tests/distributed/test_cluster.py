@@ -77,6 +77,17 @@ def test_two_classes(client, tmp_path, options):
     agree(client, as_folder(with_sides(binary_rows(ROWS)), tmp_path), **options)
 
 
+def test_many_rows_in_time_against_the_users_baseline(client, tmp_path, monkeypatch):
+    monkeypatch.setattr(ranges, "ENTRIES_PER_RANGE", 30_000)
+    monkeypatch.setattr(loading, "PARTITION_BYTES", 10**7)
+    table = binary_rows(60_000) | {"day": np.arange(60_000) // 100}
+    table["score"][20_000:26_000] = table["other"][:6_000]
+    folder = as_folder(pd.DataFrame(table), tmp_path)
+    found = agree(client, folder, score="score", time="day", metrics=["roc_auc"])
+    assert found.checks["weak-period"].status == "failed"
+    agree(client, folder, score="score", baseline="other", time="day", metrics=["recall"])
+
+
 def test_many_classes(client, tmp_path):
     folder = as_folder(with_sides(class_rows(ROWS, classes=3)), tmp_path)
     agree(client, folder, weight="w", group="shop")

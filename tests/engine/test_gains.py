@@ -111,3 +111,10 @@ def test_validate_pairs_the_baseline_that_it_trained():
     mae = howgood.validate(table).metrics["mae"]
     assert mae.gain.value == pytest.approx(mae.baseline - mae.value)
     assert 0 < mae.gain.high - mae.gain.low < (mae.high - mae.low) / 1.5
+
+
+def test_an_expected_cost_has_the_baseline_of_the_rows_that_tested_it():
+    table = binary_rows(1000) | {"day": np.arange(1000), "lost": np.linspace(20, 2, 1000)}
+    report = howgood.evaluate(table, time="day", cost_fp=9, cost_fn="lost")
+    later = (table["truth"] * table["lost"])[200:].mean()
+    assert report.decision.expected["cost"].baseline == pytest.approx(later)

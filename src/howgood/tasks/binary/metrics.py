@@ -133,8 +133,10 @@ class _OfCosts(OfCounts):
         by_cells = float(gradient(self.value, flags.counts) ** 2 @ table.cells.weight)
         least = Sampling(by_cells and spread.second * data.size.bessel / by_cells, spread.degrees)
         found = self.on(table, bounds, least)._replace(influence=costs, perfect=perfect)
-        rule = mean_of(data, cost_at_random(flags.counts.stakes.flagged_by_rule, settings))
-        return paired_by_rows(found, point(rule.value)._replace(influence=rule), data)
+        rule = mean_of(data, cost_at_random(counts.stakes.flagged_by_rule, settings))
+        # Cross-fitted figures may leave out the earliest rows, and so must their baseline.
+        baseline = point(counts.stakes.cost_of_rule)._replace(influence=rule)
+        return paired_by_rows(found, baseline, data)
 
 
 def _averaged(on_actual: float, weighted: bool) -> OfCounts:

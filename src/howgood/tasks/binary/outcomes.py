@@ -93,6 +93,7 @@ class Outcome:
                 )
 
             nobody = self.cost_of_nobody
+            at_random = nobody + affordable * (self.cost_of_everybody - nobody)
             stakes = stakes._replace(
                 false_positive=unit("cost_fp", self._priced(self.flagged, "cost_fp"), fp, tn + fp),
                 false_negative=unit(
@@ -100,6 +101,7 @@ class Outcome:
                 ),
                 benefit=unit("benefit", self._priced(self.flagged, "benefit"), tp, fn + tp),
                 flagged_by_rule=affordable * (self.cost_of_everybody < nobody),
+                cost_of_rule=min(nobody, at_random) / math.fsum(cells),
             )
         return Counts(tn, fp, fn, tp, stakes)
 

@@ -29,6 +29,8 @@ class Stakes(NamedTuple):
     flagged_by_rule: float = 0.0
     """The share of rows that the cheapest rule without a model flags."""
     mostly_positive: bool = False
+    cost_of_rule: float = 0.0
+    """Per row. The table cannot give it where costs differ from row to row."""
 
 
 class Counts(NamedTuple):
