@@ -33,6 +33,15 @@ def test_a_tail_without_a_mean_gives_no_bound_and_the_reason():
     assert "or more)" in report.verdict.text
     assert [each.status for each in report.requirements] == ["inconclusive", "failed"]
     assert "cannot bound" in report.to_html()
+    assert (rmse.gain.low, report.verdict.level) == (None, "inconclusive")
+
+
+def test_a_gain_is_bounded_where_the_baseline_shares_the_tail():
+    truth = (400 / np.arange(1, 401)) ** 1.3
+    report = howgood.evaluate(truth=truth, prediction=truth.mean() * 0.9 + truth * 0.1, lead="rmse")
+    rmse = report.metrics["rmse"]
+    assert rmse.high is None
+    assert rmse.gain.low is not None
 
 
 @pytest.mark.parametrize("noise", [0, 1e-3])

@@ -32,7 +32,7 @@ def of_loss(loss: Mean, data: Dataset, *, positive: bool, open_ended: bool = Fal
 def blended_interval(
     value: float, influence: Blend, data: Dataset, tail: FindTail | None, *, positive: bool = False
 ) -> Interval:
-    """Of a function of means that rises with a loss, which may have a `tail`."""
+    """Of a function of means that rises with a loss, its first part, which may have a `tail`."""
     # To cut the degrees of freedom as well would be too wide on normal errors.
     spread = cache(lambda: spread_of(data, influence)._replace(fourth=0.0))
     return _interval(value, influence, data, spread, tail, positive=positive)
@@ -54,10 +54,11 @@ def _interval(
         """How far above the mean a unit would be that outdid the worst, as the tail suggests."""
         if not (tail := find_tail and find_tail()):
             return None
-        largest = tail.largest
+        largest = own = tail.largest
         if isinstance(influence, Blend):
-            largest = largest_influence(data, influence)
-        if tail.endless and 2 * largest * largest > spread().second:
+            largest, own = largest_influence(data, influence), own * influence.parts[0][0]
+        # Where the truth itself has such a tail, the baseline's losses cancel the model's.
+        if tail.endless and 2 * largest > own:
             return math.inf
         return (influence.value + units * largest) * math.exp(tail.steepness) - influence.value
 

@@ -18,7 +18,7 @@ class Tail(NamedTuple):
     steepness: float
     """Hill's estimate of how fast the largest losses grow. From 1 up they have no mean."""
     endless: bool
-    """Whether they clearly grow that fast."""
+    """Whether they clearly grow that fast, and one of them holds most of the variance."""
     largest: float
     """The greatest influence of a unit."""
 
@@ -75,7 +75,10 @@ def tail_of(data: Dataset, loss: Mean, spread: Spread) -> Tail | None:
     steepness = hill(round(math.sqrt(8 * above)))
     clearly = 1 + 3 / math.sqrt(most)
     endless = units >= 10 and min(hill(most), hill(math.ceil(most / 3))) > clearly
-    return Tail(min(steepness, _STEEPEST), endless, float(influences[0]))
+    largest = float(influences[0])
+    return Tail(
+        min(steepness, _STEEPEST), endless and 2 * largest * largest > spread.second, largest
+    )
 
 
 def reach_with(unseen: float, spread: Spread, units: float, level: float) -> float:
