@@ -56,6 +56,11 @@ def amounts(rng, rows, *, errors="normal", group_size=1):
     error = (
         rng.lognormal(0, 1, rows) - np.exp(0.5) if errors == "lognormal" else rng.normal(0, 2, rows)
     )
+    if errors == "t":
+        error = rng.standard_t(3, rows)
+    if errors == "prices":  # the truth is a lognormal multiple of a lognormal prediction
+        prediction = rng.lognormal(0, 0.7, rows)
+        return {"truth": prediction * rng.lognormal(0, 0.4, rows), "prediction": prediction}
     if group_size == 1:
         return {"truth": truth, "prediction": truth + error}
     return {
@@ -97,9 +102,14 @@ COVERAGE = {
     "Regression": {
         "30 rows": (amounts, 30, {}),
         "300": (amounts, 300, {}),
+        "10, lognormal": (partial(amounts, errors="lognormal"), 10, {}),
         "30, lognormal": (partial(amounts, errors="lognormal"), 30, {}),
         "300, lognormal": (partial(amounts, errors="lognormal"), 300, {}),
         "3,000, lognormal": (partial(amounts, errors="lognormal"), 3000, {}),
+        "30, t(3)": (partial(amounts, errors="t"), 30, {}),
+        "300, t(3)": (partial(amounts, errors="t"), 300, {}),
+        "30, prices": (partial(amounts, errors="prices"), 30, {}),
+        "300, prices": (partial(amounts, errors="prices"), 300, {}),
         "50 groups": (partial(amounts, group_size=8), 400, {}),
     },
 }

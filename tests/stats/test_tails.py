@@ -22,6 +22,13 @@ def test_lognormal_errors_are_covered(rows, name, least):
     assert np.mean([x.high is not None and x.low <= true <= x.high for x in found]) >= least
 
 
+def test_a_few_skewed_residuals_allow_for_a_large_one():
+    rng, centre = np.random.default_rng(0), np.exp(0.5)
+    true = np.sqrt(np.e**2 - np.e)
+    found = [report_of(rng.lognormal(size=30) - centre, metrics=["rmse"]) for _ in range(200)]
+    assert np.mean([(x.metrics["rmse"].high or np.inf) >= true for x in found]) >= 0.93
+
+
 def test_a_tail_without_a_mean_gives_no_bound_and_the_reason():
     errors = 0.001 * (400 / np.arange(1, 401)) ** 1.3
     report = report_of(errors, lead="rmse", require=["rmse<=100", "rmse<=0.00001"])

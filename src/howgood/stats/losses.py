@@ -48,7 +48,8 @@ class Line(NamedTuple):
 class Losses(Generic[R]):
     """Each mean is worked out once. Those `together` share one pass, with their baselines'.
 
-    Losses that are `open_ended` may have a tail of values far beyond any in the sample.
+    Losses that may have a tail of values far beyond any in the sample have `unseen`, which gives
+    what `of_loss` takes.
     """
 
     def __init__(
@@ -57,9 +58,9 @@ class Losses(Generic[R]):
         view: Callable[[Block], R],
         together: Mapping[Loss[R], Baseline | None] = {},
         *,
-        open_ended: bool = False,
+        unseen: "Callable[[Losses[R], Loss[R]], Callable[[], float]] | None" = None,
     ) -> None:
-        self.data, self.view, self.together, self.open_ended = data, view, together, open_ended
+        self.data, self.view, self.together, self.unseen = data, view, together, unseen
         self.means: dict[Loss[R], Mean] = {}
         self._rivals: dict[Loss[R], Losses[Any]] = {}
         self._measures: dict[tuple[Loss[R], bool], Measure] = {}
@@ -88,8 +89,9 @@ class Losses(Generic[R]):
 
     def measure(self, loss: Loss[R], *, positive: bool) -> Measure:
         if (loss, positive) not in self._measures:
+            mean, unseen = self.mean(loss), self.unseen(self, loss) if self.unseen else None
             self._measures[loss, positive] = of_loss(
-                self.mean(loss), self.data, positive=positive, open_ended=self.open_ended
+                mean, self.data, positive=positive, unseen=unseen
             )
         return self._measures[loss, positive]
 

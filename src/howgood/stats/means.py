@@ -14,13 +14,18 @@ from howgood.stats.tails import Tail, largest_influence, reach_with, tail_of
 FindTail: TypeAlias = Callable[[], Tail | None]
 
 
-def of_loss(loss: Mean, data: Dataset, *, positive: bool, open_ended: bool = False) -> Measure:
-    """A mean with Hall's interval. Its spread is found when first needed."""
+def of_loss(
+    loss: Mean, data: Dataset, *, positive: bool, unseen: Callable[[], float] | None = None
+) -> Measure:
+    """A mean with Hall's interval. Its spread is found when first needed.
+
+    A loss that may have a heavy tail has `unseen`: the least multiple of its mean to allow for.
+    """
     measure = point(loss.value)
     if measure.value is None:
         return measure
     spread = cache(lambda: spread_of(data, loss))
-    tail = cache(lambda: tail_of(data, loss, spread())) if positive and open_ended else None
+    tail = cache(lambda: tail_of(data, loss, spread(), unseen)) if positive and unseen else None
     return measure._replace(
         method=data.method("Hall's skew-corrected t"),
         interval=_interval(loss.value, loss, data, spread, tail, positive=positive),

@@ -1,6 +1,7 @@
 """Heavy tails: a sample usually lacks the rare large losses, so a mean must allow for one more."""
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -8,17 +9,18 @@ import numpy as np
 from howgood.data.blocks import Array, Block, Column, row_count, row_weight, times, total
 from howgood.data.dataset import Dataset
 from howgood.stats.intervals import critical
-from howgood.stats.moments import Mean, Spread
+from howgood.stats.moments import Mean, Spread, spread_of
 
 _MOST_IN_A_TAIL = 200
 _STEEPEST = 1.5
+_STRONG_SKEW = 0.7
 
 
 class Tail(NamedTuple):
     steepness: float
-    """Hill's estimate of how fast the largest losses grow. From 1 up they have no mean."""
+    """The logarithm of how many times the largest loss the next may be, by Hill's estimate."""
     endless: bool
-    """Whether they clearly grow that fast, and one of them holds most of the variance."""
+    """Whether they clearly grow too fast to have a mean, and one holds most of the variance."""
     largest: float
     """The greatest influence of a unit."""
 
@@ -54,8 +56,17 @@ def largest_influence(data: Dataset, influence: Column) -> float:
     return float(max(data.collect(lambda rows: times(influence(rows), rows.get("weight")).max())))
 
 
-def tail_of(data: Dataset, loss: Mean, spread: Spread) -> Tail | None:
-    """None where one more large loss could not matter."""
+def is_lopsided(data: Dataset, mean: Mean) -> bool:
+    """Whether the values are clearly and strongly skewed."""
+    spread, units = spread_of(data, mean), data.size.units
+    if not 1e-140 < spread.second < 1e140:
+        return False
+    skew = abs(spread.third) / spread.second**1.5 * math.sqrt(units)
+    return bool(skew > max(_STRONG_SKEW, 1.7 * math.sqrt(6 / units)))
+
+
+def tail_of(data: Dataset, loss: Mean, spread: Spread, least: Callable[[], float]) -> Tail | None:
+    """None where one more large loss could not matter. It is at `least` so many times the mean."""
     if spread.even or not 1e-140 < spread.second < 1e140:
         return None
     units = data.size.units
@@ -72,13 +83,13 @@ def tail_of(data: Dataset, loss: Mean, spread: Spread) -> Tail | None:
         return float(logs[:count].mean() - logs[count]) if count > 0 else 0.0
 
     # Where most losses are next to nothing, only those above the mean say how the tail runs.
-    steepness = hill(round(math.sqrt(8 * above)))
+    steepness = min(hill(round(math.sqrt(8 * above))), _STEEPEST)
+    if (floor := least() * loss.value) > losses[0]:
+        steepness = max(steepness, math.log(floor / losses[0]))
     clearly = 1 + 3 / math.sqrt(most)
     endless = units >= 10 and min(hill(most), hill(math.ceil(most / 3))) > clearly
     largest = float(influences[0])
-    return Tail(
-        min(steepness, _STEEPEST), endless and 2 * largest * largest > spread.second, largest
-    )
+    return Tail(steepness, endless and 2 * largest * largest > spread.second, largest)
 
 
 def reach_with(unseen: float, spread: Spread, units: float, level: float) -> float:

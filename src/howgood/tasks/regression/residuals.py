@@ -1,8 +1,13 @@
 """The losses of predicted amounts."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from howgood.data.blocks import Array
+from howgood.stats.losses import Loss, Losses
+from howgood.stats.tails import is_lopsided
+
+_UNSEEN = 6.0
 
 
 class Residuals(NamedTuple):
@@ -27,3 +32,10 @@ def absolute(rows: Residuals) -> Array:
 
 def squared(rows: Residuals) -> Array:
     return rows.residual**2
+
+
+def unseen(losses: Losses[Residuals], loss: Loss[Residuals]) -> Callable[[], float]:
+    """A few dozen skewed residuals may hold no large one, yet show that there are some."""
+    data, bias = losses.data, losses.mean(signed)
+    multiple = _UNSEEN**2 if loss is squared else _UNSEEN
+    return lambda: multiple * is_lopsided(data, bias)

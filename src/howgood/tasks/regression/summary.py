@@ -15,7 +15,7 @@ from howgood.stats.measure import Bounds
 from howgood.stats.moments import extremes, mean_of
 from howgood.stats.quantiles import Quantiles
 from howgood.tasks.regression.profile import error_profile
-from howgood.tasks.regression.residuals import Residuals
+from howgood.tasks.regression.residuals import Residuals, signed, unseen
 from howgood.wording import number
 
 
@@ -63,12 +63,12 @@ class Amounts(Summary):
 
 
 def summarize(task: Task[Amounts], data: Dataset, key: str) -> Amounts:
-    wanted = mean_losses(task.estimators)
+    wanted = mean_losses(task.estimators) | {signed: None}
     return Amounts(
         task=task,
         data=data,
         key=key,
-        of_model=Losses(data, lambda b: Residuals(b["truth"], b[key]), wanted, open_ended=True),
+        of_model=Losses(data, lambda b: Residuals(b["truth"], b[key]), wanted, unseen=unseen),
         truth_range=extremes(data, blocks.column_of("truth")),
         prediction_range=extremes(data, blocks.column_of(key)),
     )
