@@ -11,6 +11,7 @@ from support import amount_rows, assert_same, loopback_cluster
 import howgood
 from howgood.engine.metric import Metric
 from howgood.stats.estimators import MeanOf
+from howgood.tasks.regression import residuals
 from howgood.tasks.regression.summary import MEDIAN
 from howgood.tasks.regression.task import Regression
 
@@ -50,7 +51,9 @@ def figures(estimate):
 
 
 @pytest.mark.parametrize("design", DESIGNS, ids=str)
-def test_its_interval_and_segments_are_those_of_the_same_losses_as_mae(design):
+def test_its_interval_and_segments_are_those_of_the_same_losses_as_mae(design, monkeypatch):
+    # The two tables have the same losses, but the signs of their residuals differ.
+    monkeypatch.setattr(residuals, "is_lopsided", lambda data, mean: True)
     ours, theirs = (howgood.evaluate(t, by="zone", **design) for t in (TABLE, as_mae(TABLE)))
     parts = zip(*([r, *r.slices["zone"].values()] for r in (ours, theirs)), strict=True)
     for mine, reference in parts:
