@@ -64,7 +64,9 @@ DEPENDENT = {
     "RMSE, AR(0.9) errors, 365 days": (partial(amounts, memory=0.9), 365, "rmse"),
     "R², AR(0.9) errors, 365 days": (partial(amounts, memory=0.9), 365, "r2"),
     "Bias, 20 shops by 100 days, a shared daily shock": (SHOPS, 100, "bias"),
-    "The same, with each shop's own bias and `--group`": (partial(SHOPS, by_shop=0.5), 100, "bias"),
+    "The same, with an AR(0.8) shock": (partial(SHOPS, memory=0.8), 100, "bias"),
+    "The same, with an AR(0.9) shock": (partial(SHOPS, memory=0.9), 100, "bias"),
+    "A daily shock, a bias by shop, and `--group`": (partial(SHOPS, by_shop=0.5), 100, "bias"),
     "Bias, a shared shock in 12 months": (partial(SHOPS, each=100, shared=0.3), 12, "bias"),
     "Bias, a shared shock in 3 months": (partial(SHOPS, each=300, shared=0.3), 3, "bias"),
     "Accuracy, a new level each day, 100 days": (
