@@ -1,4 +1,4 @@
-"""Reports of every kind, made once from seeded data."""
+"""Reports of every kind, made once from seeded data. gallery.py takes pictures of them."""
 
 from functools import cache
 
@@ -13,6 +13,11 @@ MARKUP = [
     "</svg></td><b>a|b</b> &amp;",
     r"$\nosuch{$ _x_ *y* `z` [a](b)",
 ]
+RIGHT_TO_LEFT = ["שלום", "منطقة 5", "תל אביב, ישראל", "القاهرة"]
+LONG = [
+    "Customer enquiries about the delivery of " + end
+    for end in ("parcels to rural addresses in the north", "Überlängenpakete", "日本語の荷物 📦")
+] + ["x" * 150]
 
 
 def scored(rows=300, *, decimals=None, seed=0):
@@ -48,6 +53,59 @@ def models(names, rows=300):
     return {"truth": data["truth"], "score": noisy}
 
 
+def fraud(rows=60_000, rate=0.002, *, shift=3.0, leaning=0.0):
+    """`leaning` pushes the scores towards 1, as class weights do."""
+    random = np.random.default_rng(5)
+    truth = (random.random(rows) < rate).astype(int)
+    logit = shift * (random.normal(size=rows) + shift * (truth - 0.5)) + np.log(rate) + leaning
+    return {"truth": truth, "score": 1 / (1 + np.exp(-logit))}
+
+
+def eight_positives():
+    """Of the ten rows flagged, two are among the eight positives."""
+    truth = np.isin(np.arange(300), [1, 5, 40, 70, 100, 150, 200, 260]).astype(int)
+    return {"truth": truth, "score": np.linspace(0.4, 0.001, 300), "capacity": 10}
+
+
+def big_tie():
+    """Five rows score above a tie of 120, and the capacity is 60."""
+    score = np.repeat([0.9, 0.5, 0.1], [5, 120, 375])
+    truth = np.r_[[1] * 5, np.arange(120) % 2, np.arange(375) % 50 == 0].astype(int)
+    return {"truth": truth, "score": score, "capacity": 60}
+
+
+def many_classes(rows=6000):
+    """Class 107 is mostly taken for class 3, which is itself never mistaken."""
+    random, truth = np.random.default_rng(6), np.arange(rows) % 120
+    guess = np.where(random.random(rows) < 0.75, truth, random.integers(120, size=rows))
+    guess = np.where((truth == 3) | ((truth == 107) & (random.random(rows) < 0.8)), 3, guess)
+    names = np.array([f"kind {i}" for i in range(120)])
+    return {"truth": names[truth], "prediction": names[guess]}
+
+
+def running_high(shops=3):
+    """Too high in the last shop and in November, with no rows from April to August."""
+    days = np.arange("2025-01-01", "2026-01-01", dtype="datetime64[D]")
+    days = days[(days < np.datetime64("2025-04-01")) | (days >= np.datetime64("2025-09-01"))]
+    random, time = np.random.default_rng(7), np.repeat(days, 6)
+    truth, shop = random.normal(100, 20, len(time)), random.integers(shops, size=len(time)) + 1
+    high = 6 * (shop == shops) + 7 * (time.astype("datetime64[M]") == np.datetime64("2025-11"))
+    return {
+        "truth": truth,
+        "prediction": truth + random.normal(0, 8, len(time)) + high,
+        "by": {"shop": [f"shop {each}" for each in shop]},
+        "time": time,
+    }
+
+
+def estimators(count, scale=1.0):
+    """Regressions, from the worst to the best."""
+    truth, random = amounts()["truth"], np.random.default_rng(8)
+    sizes = {f"model {i + 1}": 8 + 4 * (count - 1 - i) / (count - 1) for i in range(count)}
+    guesses = {name: (truth + random.normal(0, size, 300)) * scale for name, size in sizes.items()}
+    return {"truth": truth * scale, "prediction": guesses}
+
+
 def _changed(change, **options):
     data = scored()
     return howgood.evaluate(truth=data["truth"], score=change(data["score"]), **options)
@@ -67,10 +125,20 @@ def _marked_up():
     )
 
 
-def _validated():
+def _validated(model="linear"):
     data = scored()
     table = pyarrow.table({"truth": data["truth"], "x": data["score"], "z": weights()})
-    return howgood.validate(table, truth="truth", model="linear")
+    return howgood.validate(table, truth="truth", model=model)
+
+
+def _labelled(labels, table=scored):
+    data = table()
+    return {**data, "by": {labels[-1]: np.resize(labels, 300)}}
+
+
+def _unscored():
+    data = scored()
+    return data | {"score": np.where(np.arange(300) % 4, data["score"], np.nan), "capacity": 40}
 
 
 _SIDES = {
@@ -107,6 +175,34 @@ _MAKERS = {
         prediction={"a": amounts()["prediction"], "b": amounts()["prediction"]},
     ),
     "validated": _validated,
+    "failed gate": lambda: howgood.evaluate(**scored(), require="roc_auc>=0.99"),
+    "big tie": lambda: howgood.evaluate(**big_tie()),
+    "eight positives": lambda: howgood.evaluate(**eight_positives()),
+    "unscored": lambda: howgood.evaluate(**_unscored()),
+    "fraud": lambda: howgood.evaluate(**fraud(), capacity=150),
+    "weak fraud": lambda: howgood.evaluate(**fraud(shift=1.0), cost_fp=2, cost_fn=300, benefit=20),
+    "eager fraud": lambda: howgood.evaluate(**fraud(leaning=9), min_precision=0.5),
+    "120 classes": lambda: howgood.evaluate(**many_classes()),
+    "running high": lambda: howgood.evaluate(**running_high()),
+    "trillions": lambda: howgood.evaluate(**amounts(scale=5e10), **_SIDES),
+    "billionths": lambda: howgood.evaluate(**amounts(scale=5e-11)),
+    "two regressions": lambda: howgood.compare(**estimators(2), **_SIDES),
+    "thirty models": lambda: howgood.compare(
+        **estimators(30), by=_SIDES["by"], require="mae<=8", metrics=["mae", "rmse", "bias"]
+    ),
+    "tied models": lambda: howgood.compare(
+        **big_tie() | {"score": {"tree": big_tie()["score"], "line": np.linspace(1, 0, 500)}}
+    ),
+    "fraud models": lambda: howgood.compare(
+        truth=fraud()["truth"], score={"new": fraud()["score"], "old": fraud(shift=2.0)["score"]}
+    ),
+    "validated models": lambda: _validated(["linear", "sklearn.naive_bayes:GaussianNB"]),
+    "right-to-left segments": lambda: howgood.evaluate(**_labelled(RIGHT_TO_LEFT, amounts)),
+    "right-to-left classes": lambda: howgood.evaluate(**classes(RIGHT_TO_LEFT)),
+    "right-to-left models": lambda: howgood.compare(**models(RIGHT_TO_LEFT)),
+    "long segments": lambda: howgood.evaluate(**_labelled(LONG)),
+    "long classes": lambda: howgood.evaluate(**classes(LONG)),
+    "long models": lambda: howgood.compare(**models(LONG)),
     "marked-up binary": _marked_up,
     "marked-up classes": lambda: howgood.evaluate(**classes(MARKUP)),
     "marked-up models": lambda: howgood.compare(**models(MARKUP)),
