@@ -8,7 +8,8 @@ import numpy as np
 
 from howgood.engine.catalog import METRICS, baseline_of
 
-FIGURE = r"-?\d(?:[\d,]*\d)?(?:\.\d+)?(?:e[+-]\d+)?%?"
+FIGURE = r"-?\d(?:[\d,]*\d)?(?:\.\d+)?(?:e-?\d+|[MBTµnpf]\b)?%?"
+POWERS = {"M": 6, "B": 9, "T": 12, "µ": -6, "n": -9, "p": -12, "f": -15}
 READERS = {}
 SCORED = r"(?P<scored>[Aa]mong the rows with a prediction, )?"
 ITS = (
@@ -40,19 +41,25 @@ def read(text, findings, subject):
     return used
 
 
+def parts(text):
+    """A figure's digits, and the power of ten that they are in."""
+    bare = text.replace(",", "").rstrip("%")
+    digits, _, power = bare.partition("e")
+    return (bare[:-1], POWERS[bare[-1]]) if bare[-1] in POWERS else (digits, int(power or 0))
+
+
 def amount(text):
-    return float(text.replace(",", "").rstrip("%")) / (100 if text.endswith("%") else 1)
+    return float("{}e{}".format(*parts(text))) / (100 if text.endswith("%") else 1)
 
 
 def shows(text, value, coarsest=1.0):
     """Trailing zeros may stand for rounding, to a unit of `coarsest` at most."""
-    digits = text.replace(",", "").rstrip("%")
-    if "e" in digits:
-        unit = 10.0 ** (int(digits.split("e")[1]) - 2)
-    elif "." in digits:
-        unit = 10.0 ** -len(digits.split(".")[1])
+    digits, power = parts(text)
+    if "." in digits:
+        unit = 10.0 ** (power - len(digits.split(".")[1]))
     else:
-        unit = min(10.0 ** (len(digits) - len(digits.rstrip("0"))), max(coarsest, 1))
+        zeros = len(digits) - len(digits.rstrip("0"))
+        unit = min(10.0 ** (power + zeros), max(coarsest, 10.0**power))
     unit /= 100 if text.endswith("%") else 1
     assert abs(amount(text) - value) <= unit / 2 + 1e-9 * abs(value), f"{text} is not {value}"
     if text in ("0%", "100%"):

@@ -4,7 +4,7 @@ import re
 
 from engine.readings import Model, amount, in_order, reads, shows, shows_gap, width
 
-from howgood.engine.gates import difference_between
+from howgood.engine.findings import difference_between
 
 
 class Models:
@@ -31,6 +31,17 @@ class Models:
         assert not any(self.metric.beats(each, self.estimate(name).value) for each in values)
 
 
+def with_signs(ends):
+    """'2 to 5 lower' as '-5 to -2'. Ends on either side of 0 come in rising order."""
+    first, own, last, side = re.fullmatch(
+        r"(\S+)( lower)? to (\S+)( lower| higher)?", ends
+    ).groups()
+    if side == " lower":
+        assert not own
+        return f"-{last} to {'-' * (first != '0')}{first}"
+    return f"{'-' * bool(own)}{first} to {last}"
+
+
 def names_in(words):
     return re.findall(r"'(\w+)'", words)
 
@@ -47,9 +58,10 @@ def no_value(c, metric, name, why):
     assert (c.estimate(name).value, c.estimate(name).reason) == (None, why)
 
 
-@reads("These rows cannot tell <names> apart on <metric>")
-def level_with(c, names, metric):
+@reads("These rows cannot tell <names>(?P<apart> apart)? on <metric>")
+def level_with(c, names, apart, metric):
     best, *others = names_in(names)
+    assert bool(apart) == (len(others) == 1) != (" from " in names)
     c.leads(best, metric)
     assert c.verdict.winner is None
     assert all(c.gap(best, other).winner is None for other in others)
@@ -57,11 +69,12 @@ def level_with(c, names, metric):
 
 @reads(
     r"(?P<untied>Without the rows tied at the cut, )?"
-    r"(?P<scored>On the rows that every model scored, )?<title> is {ours} for '<first>' and "
-    r"{theirs} for '<second>', a difference of {value}(?P<points> points?)?~"
+    r"(?P<scored>On the rows that every model scored, )?<title> is {ours} for '<first>', "
+    r"against {theirs} for '<second>': "
+    r"(?:the same|{value}(?P<points> points?)? (?P<side>lower|higher))~"
     r"(?P<caveat>, which could still be chance(?: among several pairs)?)?"
 )
-def facts(c, untied, scored, title, ours, first, theirs, second, value, points, ends, caveat):
+def facts(c, untied, scored, title, ours, first, theirs, second, value, points, side, ends, caveat):
     a, b, gap = c.estimate(first), c.estimate(second), c.gap(first, second)
     assert title == (c.metric.spoken if untied or scored else c.metric.title)
     assert untied or bool(scored) == c.each[first].unscored.any()
@@ -69,7 +82,9 @@ def facts(c, untied, scored, title, ours, first, theirs, second, value, points, 
     shows(ours, a.value, width(a))
     shows(theirs, b.value, width(b))
     in_order(ours, theirs, a.value, b.value, abs(a.value))
-    _, low, high = shows_gap(value, points, ends, gap)
+    signed = "-" * (side == "lower") + (value or "0")
+    assert not value or bool(points) == c.metric.share
+    _, low, high = shows_gap(signed, c.metric.share, ends and with_signs(ends), gap)
     apart = ends is not None and (low > 0 or high < 0)
     if gap.winner:
         assert ours != theirs, "the winner's figure is shown as the same"

@@ -4,18 +4,19 @@ import re
 
 import numpy as np
 import pytest
+from engine.readings import amount
 from render.samples import classes, page_of, sample, scored, weights
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 import howgood
-from howgood.engine.gates import judged
+from howgood.engine.findings import judged
 from howgood.render.charts import comparison
 from howgood.render.charts.axes import spanning
 from howgood.render.page import svg
 from howgood.render.page.summary import cards_of
 from howgood.tasks.binary import ranking_charts as ranking
 from howgood.tasks.binary import score_charts as scores
-from howgood.tasks.classification import views as class_charts
+from howgood.tasks.classification import confusions
 from howgood.wording import percent
 
 
@@ -37,7 +38,7 @@ def test_the_areas_under_the_drawn_curves_are_the_metrics(weight):
 
 def test_the_svg_path_keeps_the_curves_shape():
     graph = ranking.roc(sample("binary"))
-    path = svg.path(graph, graph.marks[1].points)
+    path = svg.path(graph, graph.marks[1])
     x, y = np.array(re.findall(r"(\d+),(\d+)", path), float).T / 1000
     assert np.trapezoid(1 - y, x) == pytest.approx(
         sample("binary").metrics["roc_auc"].value, abs=1e-3
@@ -64,7 +65,7 @@ def test_constant_scores_claim_no_gain():
 @pytest.mark.parametrize("kind", ["no cases", "only cases"])
 def test_one_class_gets_no_roc_curve(kind):
     assert "ROC curve" not in page_of(kind)
-    assert " and " not in class_charts.confusion(sample(kind), 50).sentence
+    assert " and " not in confusions.matrix(sample(kind), 50).sentence
 
 
 def test_given_predictions_are_not_marked_as_a_cut():
@@ -81,7 +82,7 @@ def test_headline_figures_are_cross_fitted_where_the_verdict_is():
 
 def test_a_shortened_matrix_still_accounts_for_each_shown_class():
     report = howgood.evaluate(**classes([f"c{i}" for i in range(20)]))
-    matrix = class_charts.confusion(report, 5)
+    matrix = confusions.matrix(report, 10)
     assert "5 of 20 classes" in matrix.note
     for label, row in zip(matrix.truths, matrix.cells, strict=True):
         assert sum(int(cell.text) for cell in row) == report.classes[label].support
@@ -102,5 +103,4 @@ def test_ticks_cover_the_values_and_say_where_they_are(values):
     axis = spanning("", values)
     assert axis.low <= min(values) <= max(values) <= axis.high
     for at, text in axis.ticks:
-        typed = text.replace(",", "").replace("k", "e3").replace("M", "e6").replace("bn", "e9")
-        assert float(typed) == pytest.approx(at, abs=(axis.high - axis.low) / 1000, rel=0)
+        assert amount(text) == pytest.approx(at, abs=(axis.high - axis.low) / 1000, rel=0)

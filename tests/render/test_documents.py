@@ -103,7 +103,7 @@ def _many_segments():
     [
         lambda: howgood.evaluate(**classes(_long(1100), 5000)),
         _many_segments,
-        lambda: howgood.compare(**models(_long(14), 200)),
+        lambda: howgood.compare(**models(_long(15), 200), metrics=["roc_auc", "recall"]),
         lambda: howgood.evaluate(**amounts(1000), id=_long(1000), misses=1000),
     ],
     ids=["classes", "segments", "models", "misses"],

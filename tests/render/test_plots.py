@@ -23,6 +23,7 @@ APPLY = {
     "multiclass": OF_LABELS,
     "regression": OVER | {"predicted_actual", "errors", "bias", "misses"},
     "validated": OF_SCORES | OF_LABELS | {"folds"},
+    "validated models": {"models", "differences", "roc", "precision_recall", "gain", "folds"},
     "comparison": OVER | {"models", "differences", "roc", "precision_recall", "gain"},
 }
 

@@ -9,9 +9,10 @@ from dataclasses import dataclass
 from matplotlib.axes import Axes
 
 from howgood.records import ComparisonRecord, ReportRecord
-from howgood.render.charts import breakdowns, comparison
+from howgood.render.charts import breakdowns, comparison, time
 from howgood.render.drawing import draw
 from howgood.tasks.binary import ranking_charts, score_charts
+from howgood.tasks.classification import confusions
 from howgood.tasks.classification import views as classes
 from howgood.tasks.regression import views as amounts
 
@@ -25,12 +26,12 @@ class ReportPlots:
     _report: ReportRecord
 
     def confusion(self, ax: Axes | None = None) -> Axes:
-        """The confusion matrix; past 50 classes, those with the most mistakes."""
-        return draw(classes.confusion(self._report, _MOST), ax)
+        """The confusion matrix; past 50 classes, the weakest and what they are taken for."""
+        return draw(confusions.matrix(self._report, _MOST), ax)
 
     def classes(self, ax: Axes | None = None, *, metric: str = "recall") -> Axes:
         """Each class's recall, precision or f1."""
-        return draw(classes.classes(self._report, metric, _MOST), ax)
+        return draw(confusions.by_class(self._report, metric, _MOST), ax)
 
     def roc(self, ax: Axes | None = None) -> Axes:
         """Recall against the false positive rate."""
@@ -82,9 +83,9 @@ class ReportPlots:
         """A metric (the lead, unless named) by a column (the first, unless named)."""
         return draw(breakdowns.segments(self._report, by, metric, _MOST), ax)
 
-    def trend(self, ax: Axes | None = None) -> Axes:
-        """The lead metric in each period."""
-        return draw(breakdowns.trend(self._report), ax)
+    def trend(self, ax: Axes | None = None, *, metric: str | None = None) -> Axes:
+        """The lead metric, or a regression's bias, in each period."""
+        return draw(time.trend(self._report, metric), ax)
 
     def folds(self, ax: Axes | None = None, *, metric: str | None = None) -> Axes:
         """A metric on each fold's held-out and training rows."""
@@ -93,17 +94,17 @@ class ReportPlots:
 
 @dataclass(frozen=True, repr=False)
 class ComparisonPlots:
-    """Charts of several models. Past six models, they show the best on the lead metric."""
+    """Charts of several models. Lines are for the best six on the lead metric."""
 
     _comparison: ComparisonRecord
 
     def models(self, ax: Axes | None = None, *, metric: str | None = None) -> Axes:
         """Each model's value of a metric (the lead, unless named)."""
-        return draw(comparison.models(self._comparison, metric), ax)
+        return draw(comparison.models(self._comparison, metric, _MOST), ax)
 
     def differences(self, ax: Axes | None = None, *, metric: str | None = None) -> Axes:
         """Each pair's difference in a metric (the lead, unless named), with its interval."""
-        return draw(comparison.differences(self._comparison, metric, _MOST), ax)
+        return draw(comparison.differences(self._comparison, metric, _MOST, every_pair=True), ax)
 
     def roc(self, ax: Axes | None = None) -> Axes:
         """The ROC curves, overlaid."""
@@ -123,6 +124,10 @@ class ComparisonPlots:
         """Each model's metric in each segment."""
         return draw(comparison.segments(self._comparison, by, metric, _MOST), ax)
 
-    def trend(self, ax: Axes | None = None) -> Axes:
-        """Each model's lead metric in each period."""
-        return draw(comparison.trend(self._comparison), ax)
+    def trend(self, ax: Axes | None = None, *, metric: str | None = None) -> Axes:
+        """Each model's lead metric, or its bias, in each period."""
+        return draw(comparison.trend(self._comparison, metric), ax)
+
+    def folds(self, ax: Axes | None = None, *, metric: str | None = None) -> Axes:
+        """Each model's metric on each fold's held-out and training rows."""
+        return draw(comparison.folds(self._comparison, metric, _MOST), ax)

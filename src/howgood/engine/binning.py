@@ -1,5 +1,6 @@
 """Turn a column of labels, numbers or dates into a few named segments."""
 
+from collections.abc import Sequence
 from datetime import date
 from itertools import pairwise
 from typing import NamedTuple
@@ -9,25 +10,36 @@ import numpy as np
 from howgood.data.blocks import Array, Block, Column, column_of, row_count
 from howgood.data.dataset import Dataset
 from howgood.data.rows import Segmenting
-from howgood.stats.grids import bin_of
+from howgood.stats.grids import bin_of, round_edges
 from howgood.stats.moments import extremes, pieces, summed
 from howgood.stats.quantiles import NUDGE, Quantiles
+from howgood.wording import significant
 
 MISSING = "(missing)"
 MANY_ROWS = 1_000_000
 _CELLS = 4096
 _MOST_PERIODS = 16
+_SLIVERS = 64
 _DAY = 86_400
 
 
 class Bins(NamedTuple):
-    """The last label is that of the missing values."""
+    """The last label is that of the missing values, and has no span."""
 
     code: Column
     labels: list[str]
+    spans: Sequence[tuple[float, float]] = ()
 
 
-def bins_of(data: Dataset, column: Segmenting, numeric_bins: int) -> Bins:
+class _Division(NamedTuple):
+    uppers: Array
+    """Each bin's upper end but the last's."""
+    labels: list[str]
+    spans: Sequence[tuple[float, float]]
+
+
+def bins_of(data: Dataset, column: Segmenting, count: int, *, evenly: bool = False) -> Bins:
+    """Numbers go into `count` bins of as many rows or, if `evenly` and they allow, of one width."""
     key = column.key
     if column.labels is not None:
         last = len(column.labels)
@@ -43,14 +55,17 @@ def bins_of(data: Dataset, column: Segmenting, numeric_bins: int) -> Bins:
     if not (complete := bool(np.isfinite(ends).all())):
         known = known.where(lambda block: np.isfinite(block[key]))
     if not known.stored:
-        uppers, labels = np.zeros(0), ["any"]
+        uppers, labels, spans = _Division(np.zeros(0), ["any"], ())
     else:
         span = (ends.min(), ends.max()) if complete else extremes(known, column_of(key))
-        uppers, labels = (
-            _calendar(span, _few_values(known, key))
-            if column.dates
-            else _ranges(known, key, numeric_bins, span)
-        )
+        few = _few_values(known, key)
+        if column.dates:
+            uppers, labels, spans = _calendar(span, few)
+        elif few is not None and len(names := [*map(_plain, few.tolist())]) == len({*names}):
+            uppers, labels, spans = few[:-1], names, [(x, x) for x in few.tolist()]
+        else:
+            steps = _even_steps(known, key, span) if evenly else None
+            uppers, labels, spans = steps or _ranges(_round_quantiles(known, key, count, span))
 
     def of_piece(block: Block) -> Array:
         # So few comparisons are quicker than a binary search, whose branches cannot be foreseen.
@@ -62,7 +77,7 @@ def bins_of(data: Dataset, column: Segmenting, numeric_bins: int) -> Bins:
             codes[np.isnan(values)] = len(labels)
         return codes
 
-    return Bins(lambda block: np.concatenate([*map(of_piece, pieces(block))]), [*labels, MISSING])
+    return Bins(lambda b: np.concatenate([*map(of_piece, pieces(b))]), [*labels, MISSING], spans)
 
 
 def moment(value: float, *, dates: bool) -> str:
@@ -105,26 +120,55 @@ def _few_values(data: Dataset, key: str) -> Array | None:
     return distinct if len(distinct) <= _MOST_PERIODS else None
 
 
-def _ranges(
-    data: Dataset, key: str, count: int, span: tuple[float, float]
-) -> tuple[Array, list[str]]:
-    """Each bin's upper end but the last's, and the labels."""
-    few = _few_values(data, key)
-    if few is not None and len(set(map(_plain, few))) == len(few):
-        return few[:-1], [_plain(value) for value in few.tolist()]
+def _even_steps(data: Dataset, key: str, span: tuple[float, float]) -> _Division | None:
+    """Bins of one round width, unless the rows crowd into a few of them."""
+    edges = round_edges(*span, _MOST_PERIODS - 4).tolist()
+    count = (len(edges) - 1) * _SLIVERS
+    low, high = edges[0], edges[-1]
 
+    def tally(piece: Block) -> Array:
+        # From the top down, because a bin holds its upper edge.
+        return np.bincount(bin_of(piece[key], high, low, count), row_count(piece), count)
+
+    slivers = summed(data, tally)[::-1].reshape(-1, _SLIVERS)
+    rows = slivers.sum(axis=1)
+    if np.count_nonzero(rows) < 5 or 2 * rows.max() >= rows.sum():
+        return None
+    # Beside an empty bin, or at an end, a span reaches only as far as its rows do.
+    around, width, spans = [0, *rows, 0], (high - low) / count, []
+    for i, (start, end) in enumerate(pairwise(edges)):
+        first, last = ((side > 0).argmax() * width for side in (slivers[i], slivers[i, ::-1]))
+        spans.append(
+            (float(start + first * (not around[i])), float(end - last * (not around[i + 2])))
+        )
+    return _ranges(edges)._replace(spans=spans)
+
+
+def _round_quantiles(data: Dataset, key: str, count: int, span: tuple[float, float]) -> list[float]:
+    """Edges from the lowest value to the highest, with about as many rows between each two."""
     exact = sorted(set(_quantiles(data, key, count, span)))
     spacing = min(np.diff(exact), default=0.0)
     for digits in range(2, 16):
         ends = [float(f"{value:.{digits}g}") for value in exact]
         if np.abs(np.subtract(ends, exact)).max() <= spacing / 10:
             break
-    ends = sorted(set(ends))
-    inner = [f"over {_plain(low)} to {_plain(high)}" for low, high in pairwise(ends)]
-    return np.array(ends), [f"up to {_plain(ends[0])}", *inner, f"over {_plain(ends[-1])}"]
+    return [float(span[0]), *sorted(set(ends)), float(span[1])]
 
 
-def _calendar(span: tuple[float, float], few: Array | None) -> tuple[Array, list[str]]:
+def _ranges(edges: list[float]) -> _Division:
+    ends = [*map(_exactly, edges[1:-1])]
+    inner = [f"over {low} to {high}" for low, high in pairwise(ends)]
+    labels = [f"up to {ends[0]}", *inner, f"over {ends[-1]}"]
+    return _Division(np.array(edges[1:-1]), labels, [*pairwise(edges)])
+
+
+def _exactly(value: float) -> str:
+    """With a suffix where that is shorter, but never with commas: it may be a year."""
+    short = significant(value, 15)
+    return _plain(value) if short[-1].isdigit() else short
+
+
+def _calendar(span: tuple[float, float], few: Array | None) -> _Division:
     """The shortest calendar unit that gives no more than a chart can show."""
     first, last = span
     ends = np.floor([first, last]).astype("datetime64[s]")
@@ -139,9 +183,10 @@ def _calendar(span: tuple[float, float], few: Array | None) -> tuple[Array, list
             break
     else:
         step = (high - low) // _MOST_PERIODS + 1
-    starts = np.arange(low, high + 1, step).astype(f"datetime64[{unit}]")
-    uppers = np.nextafter(starts[1:].astype("datetime64[s]").astype(np.float64), -np.inf)
-    return uppers, [_period_label(start, unit, step) for start in starts]
+    edges = np.arange(low, high + 1 + step, step).astype(f"datetime64[{unit}]")
+    seconds = edges.astype("datetime64[s]").astype(np.float64)
+    labels = [_period_label(start, unit, step) for start in edges[:-1]]
+    return _Division(np.nextafter(seconds[1:-1], -np.inf), labels, [*pairwise(seconds.tolist())])
 
 
 def _period_label(start: np.datetime64, unit: str, step: int) -> str:

@@ -10,13 +10,25 @@ from msgspec.structs import replace
 from howgood.data.dataset import Dataset
 from howgood.engine import gates
 from howgood.engine.catalog import METRICS, baseline_of
-from howgood.engine.gates import difference_between, judged
+from howgood.engine.disagreements import disagreements
+from howgood.engine.findings import (
+    deciding,
+    difference_between,
+    filled,
+    judged,
+    ranking_of,
+    reservation,
+    shifted,
+)
 from howgood.engine.task import Evaluation
 from howgood.records import ComparisonRecord, Difference, Estimate, Level, Pair, ReportRecord
 from howgood.stats.contrast import contrast, holm, rows_to_settle
-from howgood.wording import likely_gap, listed, plural, quoted, side_by_side, whole
+from howgood.wording import likely_differing, listed, plural, quoted, side_by_side, whole
 
 Model: TypeAlias = Evaluation[Any]
+
+_NAMED = 3
+"""The ranking has the rest."""
 
 
 def _pairs(models: Sequence[Model]) -> tuple[Pair, ...]:
@@ -77,12 +89,19 @@ def comparison_of(models: Sequence[Model], reports: Sequence[ReportRecord]) -> C
     )
     rules = [gates.parse_rule(rule, first.task, [*comparison.models]) for rule in settings.require]
     found = [gates.check_comparison(comparison, rule, settings.on_value) for rule in rules]
-    level, sentences, winner = _judgement(comparison, {x.task.model.name: x for x in models})
+    by_name = {each.task.model.name: each for each in models}
+    level, sentences, winner = _judgement(comparison, by_name)
     barely = winner is not None and comparison.models[winner].verdict.barely
     verdict = replace(
         first.verdict, level=level, text=" ".join(sentences), winner=winner, barely=barely
     )
-    return replace(comparison, verdict=verdict, requirements=tuple(chain(*found)))
+    best, second = (by_name[each.model] for each in ranking_of(comparison)[:2])
+    return replace(
+        comparison,
+        verdict=verdict,
+        requirements=tuple(chain(*found)),
+        disagreements=disagreements(best, second, models[-1].data),
+    )
 
 
 def _judgement(
@@ -106,24 +125,22 @@ def _judgement(
         why = f"For {quoted(lacking[0])} it has no value, because {estimates[lacking[0]].reason}."
         return "inconclusive", [f"The models cannot be compared on {metric.spoken}.", why], None
 
-    def loss(model: str) -> float:
-        signed = metric.loss(estimates[model].value or 0.0)
-        return float(f"{signed:.12g}")  # rounding error must not set the order
-
-    best, *others = sorted(models, key=loss)
+    best, *others = (each.model for each in ranking_of(comparison))
     against = {model: difference_between(comparison, name, best, model) for model in others}
     level_with = [model for model in others if against[model].winner != best]
     rival = (level_with or others)[0]
     facts, standing = _facts(comparison, best, rival), _standing(models[best], models)
     if level_with:
-        names = listed([quoted(model) for model in (best, *level_with)])
-        sentences = [f"These rows cannot tell {names} apart on {metric.spoken}.", facts]
+        # Of several, two of the others may well differ.
+        names = listed([quoted(model) for model in level_with], _NAMED)
+        names = f"from {names}" if level_with[1:] else f"and {names} apart"
+        sentences = [f"These rows cannot tell {quoted(best)} {names} on {metric.spoken}.", facts]
         if needed := against[rival].rows_needed:
             sentences.append(
                 f"If that gap is real, about {whole(needed)} rows would show it; there are "
                 f"{whole(comparison.rows.used)}."
             )
-        beaten = listed([quoted(model) for model in others if model not in level_with])
+        beaten = listed([quoted(model) for model in others if model not in level_with], _NAMED)
         sentences.append(f"{quoted(best)} does beat {beaten}." if beaten else standing)
         hopeless = all(report.verdict.level == "no_better" for report in models.values())
         return "no_better" if hopeless else "inconclusive", sentences, None
@@ -141,7 +158,7 @@ def _judgement(
         if objection := found[best].task.objection(found[best], found[other], name, data):
             lead = f"{quoted(best)} has the best {metric.spoken}, but may not be the better model."
             return "inconclusive", [lead, _facts(comparison, best, other), objection], None
-    beaten = listed([quoted(model) for model in others])
+    beaten = listed([quoted(model) for model in others], _NAMED)
     sentences = [f"{quoted(best)} is better than {beaten} on {metric.spoken}.", facts, standing]
     sentences += found[best].task.caveats(found[best], found[rival], name)
     return models[best].verdict.level, sentences, best
@@ -152,8 +169,8 @@ def _facts(comparison: ComparisonRecord, best: str, rival: str) -> str:
     metric, difference = METRICS[name], difference_between(comparison, name, best, rival)
     reports = [comparison.models[model] for model in (best, rival)]
     ours, theirs = side_by_side(*(judged(each, name) for each in reports), share=metric.share)
-    subject, gap = metric.title, likely_gap(gates.shifted(difference), share=metric.share)
-    if any(gates.filled(each, name) for each in reports):
+    subject, gap = metric.title, likely_differing(shifted(difference), share=metric.share)
+    if any(filled(each, name) for each in reports):
         subject = f"Without the rows tied at the cut, {metric.spoken}"
     elif reports[0].unscored:
         subject = f"On the rows that every model scored, {metric.spoken}"
@@ -162,10 +179,7 @@ def _facts(comparison: ComparisonRecord, best: str, rival: str) -> str:
         gap += ", which could still be chance" + " among several pairs" * (
             len(comparison.pairs) > 1
         )
-    return (
-        f"{subject} is {ours} for {quoted(best)} and {theirs} for {quoted(rival)}, a "
-        f"difference of {gap}."
-    )
+    return f"{subject} is {ours} for {quoted(best)}, against {theirs} for {quoted(rival)}: {gap}."
 
 
 def _doubt(comparison: ComparisonRecord, best: str, other: str) -> str | None:
@@ -181,23 +195,14 @@ def _doubt(comparison: ComparisonRecord, best: str, other: str) -> str | None:
     if (unscored := models[best].unscored) and not all(map(keeps_lead, extremes)):
         return f"the {plural(unscored.rows, 'row')} without a prediction"
     shift = _gain_from_filling(models[best], name) - _gain_from_filling(models[other], name)
-    if shift and not keeps_lead(gates.shifted(seen, shift)):
+    if shift and not keeps_lead(shifted(seen, shift)):
         return "filling the spare places from the rows tied at the cut"
     return None
 
 
 def _gain_from_filling(report: ReportRecord, name: str) -> float:
-    filled = (gates.filled(report, name) or Estimate()).value
-    return 0.0 if filled is None else filled - (report.metrics[name].value or 0.0)
-
-
-def _reservation(report: ReportRecord) -> str:
-    """Why a clear gain leaves the level inconclusive."""
-    if limiting := [code for code, check in report.checks.items() if check.limits]:
-        return f"{listed(limiting)} failed"
-    if doubt := gates.traded_on(report, report.verdict.lead_metric):
-        return f"has a worse {doubt.spoken}"
-    return "the rows without a prediction could overturn that"
+    full = (filled(report, name) or Estimate()).value
+    return 0.0 if full is None else full - (report.metrics[name].value or 0.0)
 
 
 def _standing(best: ReportRecord, models: dict[str, ReportRecord], even: str = "Even ") -> str:
@@ -208,9 +213,9 @@ def _standing(best: ReportRecord, models: dict[str, ReportRecord], even: str = "
     if levels == {"beats_baseline"} and len({x.verdict.barely for x in models.values()}) == 1:
         return f"{'Both' if len(models) == 2 else 'All of them'} {barely}beat {against}."
     name = best.verdict.lead_metric
-    gain = (gates.filled(best, name) or judged(best, name)).gain
+    gain = deciding(best, name).gain
     if best.verdict.level == "inconclusive" and gain and (gain.low or 0) > 0:
-        return f"{quoted(best.name)} beats {against} on these figures, but {_reservation(best)}."
+        return f"{quoted(best.name)} beats {against} on these figures, but {reservation(best)}."
     return {
         "beats_baseline": f"{quoted(best.name)} {barely}beats {against}.",
         "no_better": f"{even}{quoted(best.name)} is no better than {against}.",

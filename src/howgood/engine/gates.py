@@ -8,14 +8,25 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from msgspec.structs import replace
 
-from howgood.engine.catalog import METRICS, TASKS, baseline_of, find_metric
-from howgood.engine.levels import is_trade
+from howgood.engine.catalog import TASKS, baseline_of, find_metric
+from howgood.engine.findings import deciding, difference_between, filled, judged, shifted, traded_on
 from howgood.engine.metric import Metric
 from howgood.engine.settings import as_number
 from howgood.errors import InputError, suggest
-from howgood.records import ComparisonRecord, Difference, Estimate, ReportRecord, Requirement
+from howgood.records import ComparisonRecord, Estimate, ReportRecord, Requirement
 from howgood.stats.contrast import rows_to_settle
-from howgood.wording import figures, gained, listed, option, plural, printable, quoted, whole
+from howgood.wording import (
+    figures,
+    gained,
+    likely,
+    likely_differing,
+    listed,
+    option,
+    plural,
+    printable,
+    quoted,
+    whole,
+)
 
 Status: TypeAlias = Literal["passed", "failed", "inconclusive"]
 
@@ -143,25 +154,13 @@ def _witness_objects(rule: Rule, report: ReportRecord) -> bool:
     return bool(to_beat and worst and not (worst.gain and (worst.gain.low or 0) > 0))
 
 
-def traded_on(report: ReportRecord, name: str) -> Metric | None:
-    """The metric that clearly pays for this one's gain over the user's baseline, if any."""
-    other = TASKS[report.task].counterparts.get(name, "")
-    if not {name, other} <= report.against.keys():
-        return None
-    ours, theirs = (filled(report, each) or judged(report, each) for each in (name, other))
-    return (
-        METRICS[other]
-        if ours.gain and ours.gain.value > 0 and is_trade(ours.gain, theirs)
-        else None
-    )
-
-
 def _doubt(report: ReportRecord, name: str) -> str | None:
     """Why a gain would not show that the model beats its baseline."""
     if limiting := [code for code, check in report.checks.items() if check.limits]:
         return f"{listed(limiting)} failed, so that baseline may be too easy"
-    other = traded_on(report, name)
-    return f"it pays for that with a worse {other.spoken}" if other else None
+    other, gain = traded_on(report, name), deciding(report, name).gain
+    paid = other and gain and gain.value > 0
+    return f"it pays for that with a worse {other.spoken}" if other and paid else None
 
 
 def _judge(
@@ -175,17 +174,18 @@ def _judge(
     status, needed = _status(rule, estimate, on_value), None
     bound, share = _bound(rule, estimate), rule.metric.share
     # With the bound as the baseline, the digits show which side of it each end is on.
-    value, interval, _ = figures(replace(estimate, baseline=bound), share=share)
+    shown = (likely_differing if rule.against_model else likely)(
+        replace(estimate, baseline=bound), share=share
+    )
     baseline = figures(estimate, share=share)[2]
     if estimate.value is None:
         message = f"{subject} has no value: {estimate.reason}."
     else:
-        likely = f" (likely {interval})" if interval else ""
         usual = "baseline" in report.options and rule.metric.name not in report.against
         which = f" (not yours, which cannot give it, but {baseline_of(report, rule.metric.name)})"
         against = f", and its baseline{which * usual} is {baseline or 'undefined'}"
         against += f": {gained(estimate.gain, share=share)}" if estimate.gain else ""
-        message = f"{subject} is {value}{likely}{against * rule.against_baseline}."
+        message = f"{subject} is {shown}{against * rule.against_baseline}."
     target = f"min_{rule.metric.name}"
     if status == "inconclusive" and report.decision and report.decision.rule == target:
         message += f" The cut aims at {option(target)}, so set that further from the requirement."
@@ -206,21 +206,6 @@ def _judge(
     return Requirement(
         rule=rule.text, status=status, message=printable(message), rows_needed=needed
     )
-
-
-def judged(report: ReportRecord, name: str) -> Estimate:
-    """The estimate that gates and verdicts use: the cross-fitted one, where there is one."""
-    if name not in report.metrics:
-        needs = find_metric(name, report.task).lacking
-        raise InputError(f"{name} was not measured: it needs {needs}.", fix="Add that.")
-    expected = report.decision.expected if report.decision else None
-    return (expected or {}).get(name, report.metrics[name])
-
-
-def filled(report: ReportRecord, name: str) -> Estimate | None:
-    """The estimate with a capacity's spare places filled from the tied rows, if any are spare."""
-    fill = report.decision and report.decision.tie_fill
-    return fill.metrics.get(name) if fill else None
 
 
 def _extremes(report: ReportRecord, name: str) -> list[Estimate]:
@@ -244,29 +229,15 @@ def _judge_alone(rule: Rule, report: ReportRecord, subject: str, on_value: bool)
     """Against the baseline a rule rests on the same figure as the level; else on the cut itself."""
     name = rule.metric.name
     estimate = judged(report, name)
-    if rule.against_baseline and (full := filled(report, name)):
+    if (full := filled(report, name)) and rule.against_baseline:
         subject, estimate = f"{subject}, with the spare places filled,", full
+    elif full:
+        subject += " at the cut itself, with the spare places left empty,"
     return _judge(rule, report, subject, estimate, _extremes(report, name), on_value)
 
 
 def check_report(report: ReportRecord, rule: Rule, on_value: bool) -> Requirement:
     return _unless_void(_judge_alone(rule, report, rule.metric.title, on_value), [report])
-
-
-def difference_between(
-    comparison: ComparisonRecord, name: str, ours: str, theirs: str
-) -> Difference:
-    pair = next(p for p in comparison.pairs if {p.first, p.second} == {ours, theirs})
-    found = pair.metrics[name]
-    value, low, high = (
-        None if v is None else 0.0 - v for v in (found.value, found.high, found.low)
-    )
-    return found if pair.first == ours else replace(found, value=value, low=low, high=high)
-
-
-def shifted(found: Difference, by: float = 0.0) -> Estimate:
-    value, low, high = (None if v is None else v + by for v in (found.value, found.low, found.high))
-    return Estimate(value, low, high, reason=found.reason)
 
 
 def extreme_differences(
@@ -292,7 +263,7 @@ def check_comparison(comparison: ComparisonRecord, rule: Rule, on_value: bool) -
         subject = f"The {rule.metric.spoken} of {quoted(model)}"
         if rule.against_model and rule.reference:
             judged(report, name)  # refuses a metric that was not measured
-            subject += f" minus that of {quoted(rule.reference)}"
+            subject += f", against that of {quoted(rule.reference)},"
             estimate = shifted(difference_between(comparison, name, model, rule.reference))
             extremes = extreme_differences(comparison, name, model, rule.reference)
             result = _judge(rule, report, subject, estimate, extremes, on_value)

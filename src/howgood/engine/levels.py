@@ -12,18 +12,34 @@ def level_of(metric: Metric, measure: Measure, confidence: float) -> Level:
     if measure.value is None:
         own_doing = measure.undefined and measure.undefined.cause == "model"
         return "no_better" if own_doing else "inconclusive"
-    if not metric.beats(measure.value, mark):
+    return _by_gain(metric, measure.value, mark, measure.gain(confidence))
+
+
+def level_of_estimate(metric: Metric, estimate: Estimate) -> Level:
+    """The same from a record, before any doubt that the verdict adds."""
+    if estimate.value is None or estimate.baseline is None:
+        return "inconclusive"
+    return _by_gain(metric, estimate.value, estimate.baseline, estimate.gain)
+
+
+def _by_gain(metric: Metric, value: float, mark: float, gain: Gain | None) -> Level:
+    if not metric.beats(value, mark):
         return "no_better"
-    gain = measure.gain(confidence)
     clear = gain and gain.low is not None and metric.beats(mark + metric.direction * gain.low, mark)
     return "beats_baseline" if clear else "inconclusive"
+
+
+def looks_clear(metric: Metric, estimate: Estimate) -> bool:
+    """What a reader would conclude from the value's own interval."""
+    mark, worst = estimate.baseline, estimate.low if metric.better == "higher" else estimate.high
+    return mark is not None and worst is not None and metric.beats(worst, mark)
 
 
 def is_slight(metric: Metric, measure: Measure) -> bool:
     """Whether the gain is under a twentieth of the way to perfect, and a fifth of the baseline."""
     if measure.value is None or not measure.baseline or (mark := measure.baseline.value) is None:
         return False
-    perfect = metric.perfect if measure.perfect is None else measure.perfect
+    perfect = metric.perfect_for(measure)
     return abs(measure.value - mark) * (1 + 1e-9) < min(abs(perfect - mark) / 20, abs(mark) / 5)
 
 

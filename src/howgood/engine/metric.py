@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 from howgood.stats.estimators import Estimator
-from howgood.stats.measure import Bounds
+from howgood.stats.measure import Bounds, Measure
 from howgood.wording import number, percent
 
 
@@ -59,8 +59,15 @@ class Metric:
         return {"higher": 1, "lower": -1, "zero": 0}[self.better]
 
     @property
+    def which_way(self) -> str:
+        return f"{'Nearer 0' if self.better == 'zero' else self.better.capitalize()} is better."
+
+    @property
     def perfect(self) -> float:
         return self.bounds[1] if self.better == "higher" else 0.0
+
+    def perfect_for(self, measure: Measure) -> float:
+        return self.perfect if measure.perfect is None else measure.perfect
 
     def shown(self, value: float) -> str:
         """A value without an interval, as it stands in a sentence."""

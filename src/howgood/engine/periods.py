@@ -1,6 +1,8 @@
 """The lead metric by period, and the search for times at which the model broke down."""
 
+from itertools import pairwise
 from operator import itemgetter
+from statistics import median_low
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,13 +12,13 @@ from howgood.data.blocks import TICKS, Array, Block, row_count
 from howgood.data.dataset import Dataset
 from howgood.data.rows import Segmenting
 from howgood.engine.binning import Bins, bins_of, moment
-from howgood.engine.metric import Metric
 from howgood.engine.probe import Probe, Series
 from howgood.engine.segments import each_segment
 from howgood.engine.stretches import Stretch, can_be_searched, stretches
 from howgood.engine.task import Evaluation
 from howgood.engine.weakness import SIGNIFICANCE, Samples, Weakness, samples_of, weaknesses
-from howgood.records import Estimate, Period
+from howgood.records import Period
+from howgood.stats.measure import Measure
 from howgood.stats.moments import extremes, of_rows, summed
 
 _PERIODS = 8
@@ -48,7 +50,7 @@ def periods(evaluation: Evaluation[Any], lead: str) -> Periods:
     if "time" not in data.keys:
         return Periods()
     column = Segmenting(name="time", key="time", labels=None, dates=task.setup.time_is_dates)
-    bins = bins_of(data, column, _PERIODS)
+    bins = bins_of(data, column, _PERIODS, evenly=True)
     found = _breakdowns(evaluation, lead) if data.timed else None
     weak = _holding(data, bins, found) if found else set()
     records = _records(evaluation, lead, bins)
@@ -56,18 +58,32 @@ def periods(evaluation: Evaluation[Any], lead: str) -> Periods:
 
 
 def _records(evaluation: Evaluation[Any], lead: str, bins: Bins) -> list[Period]:
-    task = evaluation.task.decided(evaluation).asking([lead])
+    beside = [x for x in evaluation.task.beside_lead if x in evaluation.task.shown and x != lead]
+    task = evaluation.task.decided(evaluation).asking([lead, *beside])
 
-    def read(found: Evaluation[Any]) -> tuple[int, Estimate]:
-        return found.data.size.rows, task.estimates(found.measures)[lead]
+    def read(found: Evaluation[Any]) -> Period:
+        estimates = task.estimates(found.measures)
+        own = estimates.pop(lead)
+        return Period(label="", rows=found.data.size.rows, estimate=own, beside=estimates)
 
     parts = each_segment(task, evaluation.data, "time", bins, read)
-    return [Period(label=x, rows=rows, estimate=estimate) for x, (rows, estimate) in parts.items()]
+    spans = {x: span for x, span in zip(bins.labels, bins.spans, strict=False) if x in parts}
+    after_gaps = _after_gaps(spans)
+
+    def placed(label: str, period: Period) -> Period:
+        start, end = spans.get(label, (None, None))
+        gap = label in after_gaps
+        return structs.replace(period, label=label, start=start, end=end, after_gap=gap)
+
+    return [placed(*each) for each in parts.items()]
 
 
-def _perfect(evaluation: Evaluation[Any], metric: Metric) -> float:
-    measure = evaluation.measures.get(metric.name)
-    return metric.perfect if measure is None or measure.perfect is None else measure.perfect
+def _after_gaps(spans: dict[str, tuple[float, float]]) -> set[str]:
+    """Periods should touch. Single times should be about as far apart as they usually are."""
+    distances = {label: spans[label][0] - spans[before][1] for before, label in pairwise(spans)}
+    single = distances and all(start == end for start, end in spans.values())
+    usual = 1.5 * median_low(distances.values()) if single else 0.0
+    return {label for label, distance in distances.items() if distance > usual}
 
 
 def _series(evaluation: Evaluation[Any], probe: Probe) -> list[Series]:
@@ -79,7 +95,7 @@ def _series(evaluation: Evaluation[Any], probe: Probe) -> list[Series]:
     if (totals := of_rows(data, measure.influence).by_tick) is None:
         return []
     moves = totals * data.size.weight * metric.direction
-    loss = abs(_perfect(evaluation, metric) - measure.value)
+    loss = abs(metric.perfect_for(measure) - measure.value)
     return [Series(loss * data.weight_by_tick - moves, data.weight_by_tick)]
 
 
@@ -123,7 +139,8 @@ def _borne_out(
     rows = data.derive(lambda block: {"place": block["tick"]})
     rows = rows.only(rows.keys - {"tick"})
     parts, found = each_segment(task, rows, "place", bins, read), []
-    perfect, dates = _perfect(evaluation, by.metric), task.setup.time_is_dates
+    perfect = by.metric.perfect_for(evaluation.measures.get(by.metric.name, Measure()))
+    dates = task.setup.time_is_dates
     for stretch in suspects:
         pair = {label: parts[label][1] for label in (str(stretch), _REST)}
         for each in weaknesses(pair, probes, task.metrics[lead], [None] * len(probes)):

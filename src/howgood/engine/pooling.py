@@ -52,7 +52,7 @@ def standing_of(found: Evaluation[Any], probe: Probe, level: float) -> Standing 
     if not (gain and probe.flattery and units > 1.5) or measure.value is None:
         return None
     mark = measure.value - metric.direction * gain.value
-    perfect = metric.perfect if measure.perfect is None else measure.perfect
+    perfect = metric.perfect_for(measure)
     # Where the truth never varies, the segment gives it away, and no model could do better.
     if (room := abs(perfect - mark)) <= 1e-12 * abs(gain.value):
         return None

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
-from howgood.data.blocks import Block
+from howgood.data.blocks import Block, Column
 from howgood.data.dataset import Dataset
 from howgood.data.rows import COSTS, Model, Setup, Target
 from howgood.engine.metric import Metric
@@ -135,6 +135,8 @@ class Task(ABC, Generic[S]):
     """In the order that reports list them."""
     headline: ClassVar[tuple[str, ...]]
     """The metrics to show beside the lead."""
+    beside_lead: ClassVar[tuple[str, ...]] = ()
+    """What each segment and period shows besides the lead, because the lead would hide it."""
     grounds: ClassVar[tuple[str, ...]]
     """What checks and verdicts rest on, so that `--metrics` cannot change what they say."""
     problems: ClassVar[Mapping[str, tuple[str, ...]]] = {}
@@ -216,6 +218,10 @@ class Task(ABC, Generic[S]):
     def caveats(self, winner: Evaluation[S], rival: Evaluation[S], lead: str) -> list[str]:
         """What a comparison's verdict should add."""
         return []
+
+    def comparable_output(self) -> Column | None:
+        """A number for each row that means the same from any model, if this one gives it."""
+        return None
 
     def asking(self, names: Iterable[str], besides: Iterable[str] = ()) -> Self:
         """The task for these metrics, with others `besides` that are measured but not shown."""

@@ -5,10 +5,9 @@ from typing import Any
 from howgood.engine import own_baseline
 from howgood.engine.assessment import Assessment
 from howgood.engine.check import CHECKS
-from howgood.engine.levels import is_slight, level_of
-from howgood.engine.metric import Metric
+from howgood.engine.levels import is_slight, level_of, looks_clear
 from howgood.engine.task import Claim, Stated
-from howgood.records import Check, Estimate, Level, Verdict
+from howgood.records import Check, Level, Verdict
 from howgood.wording import figures, gained, likely, plural
 
 MOST_SENTENCES = 4
@@ -17,12 +16,6 @@ _OPENINGS: dict[Level, str] = {
     "no_better": "On these rows the model is no better than",
     "inconclusive": "The model does not clearly beat",
 }
-
-
-def _looks_clear(metric: Metric, estimate: Estimate) -> bool:
-    """What a reader would conclude from the value's own interval."""
-    mark, worst = estimate.baseline, estimate.low if metric.better == "higher" else estimate.high
-    return mark is not None and worst is not None and metric.beats(worst, mark)
 
 
 def verdict_on(found: Assessment[Any], checks: dict[str, Check]) -> Verdict:
@@ -60,9 +53,9 @@ def _judged(
         return "untrustworthy", ["Do not trust these figures.", voided[0], face_value]
 
     beats, first, rider = level == "beats_baseline", claim.comes_first, ""
-    if level == "inconclusive" and claim.doubt and _looks_clear(metric, estimate):
+    if level == "inconclusive" and claim.doubt and looks_clear(metric, estimate):
         rider = f", but {claim.doubt}"
-    elif estimate.gain and beats != _looks_clear(metric, estimate):
+    elif estimate.gain and beats != looks_clear(metric, estimate):
         rider = f", {gained(estimate.gain, share=metric.share)} on the same rows"
     opening = "The model barely beats" if slight and level == "beats_baseline" else _OPENINGS[level]
     judgement = f"{opening} {against}: {figure}{rider}."

@@ -4,19 +4,21 @@ import heapq
 import itertools
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from howgood.data.blocks import Array, Block, Column, take
-from howgood.engine.task import Evaluation
+from howgood.data.dataset import Dataset
+from howgood.engine.task import Evaluation, Task
 from howgood.records import Miss
+
+T = TypeVar("T")
 
 _STRIDES = 256
 
 Describe = Callable[[Block], tuple[list[Any], list[Any], Array]]
 """The truths, the predictions and the errors of some rows, as a report gives them."""
-Candidate = tuple[float, Any, Miss]
 
 
 def row_names(block: Block) -> list[str]:
@@ -28,12 +30,26 @@ def row_names(block: Block) -> list[str]:
 
 def worst_rows(of: Evaluation[Any], badness: Column, describe: Describe) -> tuple[Miss, ...]:
     """A badness of 0 or less is no mistake."""
-    most = of.task.settings.misses
-    if not (most and of.task.in_full):
+
+    def misses(rows: Block, ids: list[str]) -> list[Miss]:
+        return [
+            Miss(id=name, truth=truth, prediction=guess, error=_finite(error))
+            for name, truth, guess, error in zip(ids, *describe(rows), strict=True)
+        ]
+
+    return foremost_rows(of.data, of.task, badness, misses)
+
+
+def foremost_rows(
+    data: Dataset, task: Task[Any], size: Column, records: Callable[[Block, list[str]], list[T]]
+) -> tuple[T, ...]:
+    """The records of as many rows as `--misses` asks for, those with the largest size above 0."""
+    most = task.settings.misses
+    if not (most and task.in_full):
         return ()
 
-    def of_block(block: Block) -> list[Candidate]:
-        values = badness(block)
+    def of_block(block: Block) -> list[tuple[float, Any, T]]:
+        values = size(block)
         at = _largest(values, most)
         if "id" not in block:
             at = at[np.argsort(-values[at], kind="stable")[:most]]
@@ -42,13 +58,11 @@ def worst_rows(of: Evaluation[Any], badness: Column, describe: Describe) -> tupl
         # Ids break ties, so that the order of the rows does not.
         order = names if "id" in block else np.asarray(rows["row"]).tolist()
         kept = heapq.nsmallest(most, zip((-values[at]).tolist(), order, itertools.count()))
-        described = describe(take(rows, np.array([i for *_, i in kept], np.intp)))
-        return [
-            (value, tie, Miss(id=names[i], truth=truth, prediction=guess, error=_finite(error)))
-            for (value, tie, i), truth, guess, error in zip(kept, *described, strict=True)
-        ]
+        places = [i for *_, i in kept]
+        made = records(take(rows, np.array(places, np.intp)), [names[i] for i in places])
+        return [(value, tie, record) for (value, tie, _), record in zip(kept, made, strict=True)]
 
-    found = [candidate for part in of.data.collect(of_block) for candidate in part]
+    found = [candidate for part in data.collect(of_block) for candidate in part]
     return tuple(row for *_, row in sorted(found, key=lambda each: each[:2])[:most])
 
 

@@ -16,10 +16,12 @@ from howgood.records.diagnosis import (
     CalibrationBin,
     ConfusedPair,
     Density,
+    Disagreement,
     ErrorProfile,
     Histogram,
     Miss,
     Period,
+    Scale,
     SizeBin,
     Slice,
 )

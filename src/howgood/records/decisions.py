@@ -31,7 +31,10 @@ class TieFill(Record, frozen=True, kw_only=True):
 
 
 class Decision(Record, frozen=True, kw_only=True):
-    """`threshold` is null where the predictions were given, or no number flags nobody."""
+    """`threshold` is null where the predictions were given, or no number flags nobody.
+
+    Where howgood chose it, it is the lowest flagged score, and `next_score` the one below that.
+    """
 
     threshold: Threshold | None
     flagged: int | None
@@ -45,12 +48,14 @@ class Decision(Record, frozen=True, kw_only=True):
     costs: Costs | None = None
     expected_cost: float | None = None
     near_best: tuple[Threshold, Threshold] | None = None
+    next_score: Threshold | None = None
 
 
 class Curves(Record, frozen=True, kw_only=True):
     """Real thresholds with exact counts, from the highest score down to flagging every row.
 
     `flagged` counts rows; `tp` and `fp` are weighted. `complete` says that none was thinned out.
+    Where some were, `next_score` is the highest score that each threshold leaves unflagged.
     """
 
     threshold: tuple[Threshold, ...]
@@ -63,6 +68,7 @@ class Curves(Record, frozen=True, kw_only=True):
     share_flagged: tuple[float, ...]
     cost: tuple[float, ...] | None
     complete: bool
+    next_score: tuple[Threshold, ...] | None = None
 
 
 class Decile(Record, frozen=True, kw_only=True):

@@ -1,6 +1,10 @@
 """Records about where a model fails."""
 
+from typing import Literal, TypeAlias
+
 from howgood.records.base import Estimate, Record
+
+Scale: TypeAlias = Literal["linear", "log", "logit"]
 
 
 class Slice(Record, frozen=True, kw_only=True):
@@ -13,12 +17,20 @@ class Slice(Record, frozen=True, kw_only=True):
 
 
 class Period(Record, frozen=True, kw_only=True):
-    """The lead metric in one period. `weak` marks those that hold what weak-period found."""
+    """The lead metric in one period. `weak` marks those that hold what weak-period found.
+
+    `start` and `end` are times; a date is in seconds since 1970. `after_gap` says that a stretch
+    without rows comes before it. `beside` holds other metrics, such as a regression's bias.
+    """
 
     label: str
     rows: int
     estimate: Estimate
     weak: bool = False
+    start: float | None = None
+    end: float | None = None
+    after_gap: bool = False
+    beside: dict[str, Estimate] = {}
 
 
 class CalibrationBin(Record, frozen=True, kw_only=True):
@@ -47,6 +59,18 @@ class Miss(Record, frozen=True, kw_only=True):
     error: float | None
 
 
+class Disagreement(Record, frozen=True, kw_only=True):
+    """A row on which the two leading models differ, with each one's output.
+
+    That is its prediction of an amount, or its probability of the positive class or, among many
+    classes, of the true one.
+    """
+
+    id: str
+    truth: float | str
+    outputs: dict[str, float]
+
+
 class ConfusedPair(Record, frozen=True, kw_only=True):
     """`share` is the part of the true class that was given this prediction."""
 
@@ -57,10 +81,14 @@ class ConfusedPair(Record, frozen=True, kw_only=True):
 
 
 class Histogram(Record, frozen=True, kw_only=True):
-    """Weighted counts by series. The first and last bins also hold whatever lies beyond them."""
+    """Weighted counts by series. The first and last bins also hold whatever lies beyond them.
+
+    The bins are of about equal width on `scale`.
+    """
 
     edges: tuple[float, ...]
     counts: dict[str, tuple[float, ...]]
+    scale: Scale = "linear"
 
 
 class Density(Record, frozen=True, kw_only=True):

@@ -7,6 +7,7 @@ from howgood.records.decisions import Curves, Decile, Decision, NetBenefit
 from howgood.records.diagnosis import (
     Calibration,
     ConfusedPair,
+    Disagreement,
     ErrorProfile,
     Histogram,
     Miss,
@@ -180,6 +181,7 @@ class ComparisonRecord(Record, frozen=True, kw_only=True):
     verdict: Verdict
     models: dict[str, ReportRecord]
     pairs: tuple[Pair, ...]
+    disagreements: tuple[Disagreement, ...] = ()
     requirements: tuple[Requirement, ...] = ()
     source: Source = Source()
     options: dict[str, Any] = {}

@@ -6,13 +6,25 @@ from typing import Any
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis as Scale
+from matplotlib.axis import XAxis
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_rgba
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import Formatter, MaxNLocator, NullLocator
 
-from howgood.render.charts.axes import Axis
-from howgood.render.charts.shapes import GUIDE, Boxes, Chart, Dots, Graph, Line, Matrix, Ranges
+from howgood.render.charts.axes import Axis, tick_labels
+from howgood.render.charts.shapes import (
+    GUIDE,
+    Boxes,
+    Chart,
+    Dots,
+    Graph,
+    Line,
+    Matrix,
+    Range,
+    Ranges,
+)
 from howgood.render.room import clipped
+from howgood.wording import isolated
 
 # Without these, "$5 to $10" would be set as mathematics.
 _AS_TYPED: dict[str, Any] = {"parse_math": False, "usetex": False}
@@ -20,6 +32,15 @@ _DASHES: list[Any] = ["-", (0, (5, 2)), (0, (1, 1.5)), (0, (6, 2, 1, 2)), (0, (9
 _GREY = "0.5"
 _LABELLED = "howgood-legend"
 _LABEL = 40
+
+
+def _fenced(text: str) -> str:
+    """With left-to-right marks alone: Matplotlib before 3.11 draws an isolate as a box."""
+    return isolated(text).replace("\u2068", "").replace("\u2069", "")
+
+
+def _shown(text: str, most: int) -> str:
+    return _fenced(clipped(text, most))
 
 
 def draw(chart: Chart, ax: Axes | None) -> Axes:
@@ -33,10 +54,10 @@ def draw(chart: Chart, ax: Axes | None) -> Axes:
         _ranges(chart, ax)
     else:
         _matrix(chart, ax)
-    ax.set_title(clipped(chart.title, 60), **_AS_TYPED)
+    ax.set_title(_shown(chart.title, 60), **_AS_TYPED)
     if chart.note:  # it may say what was left out, so it travels with the picture
         ax.annotate(
-            textwrap.fill(clipped(chart.note, 400), 70), (0.5, 0), (0, -4),
+            _fenced(textwrap.fill(clipped(chart.note, 400), 70)), (0.5, 0), (0, -4),
             xycoords=ax.xaxis.label, textcoords="offset points", ha="center", va="top",
             fontsize="small", color=_GREY, **_AS_TYPED,
         )  # fmt: skip
@@ -45,32 +66,45 @@ def draw(chart: Chart, ax: Axes | None) -> Axes:
 
 def _size(chart: Chart) -> tuple[float, float]:
     if isinstance(chart, Ranges):
-        return 7.0, 2.3 + 0.28 * len(chart.rows)
+        return 7.0, 2.3 + sum(0.28 + 0.16 * _row_label(x).count("\n") for x in chart.rows)
     if isinstance(chart, Matrix):
-        side = max(4.5, 2.5 + len(chart.truths) * (0.2 if chart.dense else 0.5))
-        return side + 0.5, side
+        cell = 0.2 if chart.dense else 0.5
+        across, down = (max(4.5, 2.5 + cell * len(x)) for x in (chart.predictions, chart.truths))
+        return across + 0.5, down
     return 6.0, 4.8
+
+
+class _InOurNotation(Formatter):
+    def __init__(self, *, share: bool) -> None:
+        self.share = share
+
+    def __call__(self, x: float, pos: int | None = None) -> str:
+        return self.format_ticks([x])[0]
+
+    def format_ticks(self, values: list[float]) -> list[str]:
+        return tick_labels([*map(float, values)], share=self.share)
 
 
 def _scale(scale: Scale, axis: Axis) -> None:
     scale.set_label_text(axis.title, **_AS_TYPED)
-    if axis.named:
+    if axis.worded:
         places, labels = zip(*axis.ticks, strict=True)
-        scale.set_ticks(places, labels, rotation=45, ha="right", **_AS_TYPED)
-        return
-    scale.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
-    if axis.share:
-        scale.set_major_formatter(lambda share, _: f"{round(100 * share, 10):g}%")
+        long = isinstance(scale, XAxis) and sum(map(len, labels)) > 40
+        turned: dict[str, Any] = {"rotation": 45, "ha": "right"} if long else {}
+        scale.set_ticks(places, labels, **turned, **_AS_TYPED)
+        scale.set_minor_locator(NullLocator())
+    else:
+        scale.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+        scale.set_major_formatter(_InOurNotation(share=axis.share))
 
 
 def _limits(axis: Axis) -> tuple[float, float]:
-    margin = (axis.high - axis.low) / 50
-    return axis.low - margin, axis.high + margin
+    return axis.value_at(-0.02), axis.value_at(1.02)
 
 
 def _label(artist: Artist, label: str) -> None:
     if label:
-        artist.set(label=clipped(label, _LABEL), gid=_LABELLED)
+        artist.set(label=_shown(label, _LABEL), gid=_LABELLED)
 
 
 def _legend(ax: Axes, **placing: Any) -> None:
@@ -89,7 +123,8 @@ def _graph(graph: Graph, ax: Axes) -> None:
     colours: dict[int, Any] = {GUIDE: _GREY}
 
     def plot(mark: Line | Dots, **style: Any) -> None:
-        x, y = [point[0] for point in mark.points], [point[1] for point in mark.points]
+        points = graph.traced(mark) if isinstance(mark, Line) else mark.points
+        x, y = [graph.x.within(p[0]) for p in points], [graph.y.within(p[1]) for p in points]
         (line,) = ax.plot(x, y, color=colours.get(mark.series), **style)
         colours[mark.series] = line.get_color()
         _label(line, mark.label)
@@ -107,15 +142,23 @@ def _graph(graph: Graph, ax: Axes) -> None:
             plot(mark, linestyle="none", marker="o")
             for x, _, low, high in mark.points:
                 if low is not None and high is not None:
-                    ax.vlines(x, low, high, color=colours[mark.series], linewidth=1)
+                    ends = graph.y.within(low), graph.y.within(high)
+                    ax.vlines(graph.x.within(x), *ends, color=colours[mark.series], linewidth=1)
         elif mark.series == GUIDE:
             plot(mark, linestyle=(0, (3, 3)), linewidth=1)
         else:
             plot(mark, linestyle=_DASHES[mark.series], marker="." * (len(mark.points) == 1))
+    ax.set(xscale=graph.x.scale, yscale=graph.y.scale)
     ax.set(xlim=_limits(graph.x), ylim=_limits(graph.y))
     _scale(ax.xaxis, graph.x)
     _scale(ax.yaxis, graph.y)
     _legend(ax, fontsize="small")
+
+
+def _row_label(row: Range) -> str:
+    label = clipped(row.label, 2 * _LABEL) + f" ({row.tag})" * bool(row.tag)
+    label += ": no value" * (row.estimate.value is None)
+    return "\n".join(map(_fenced, textwrap.wrap(label, 50)))
 
 
 def _ranges(chart: Ranges, ax: Axes) -> None:
@@ -131,12 +174,7 @@ def _ranges(chart: Ranges, ax: Axes) -> None:
     if baselines := {i: e.baseline for i, e in estimates if e.baseline is not None}:
         (ticks,) = ax.plot([*baselines.values()], [*baselines], "|", color=_GREY, ms=14, mew=2)
         _label(ticks, chart.baseline)
-    labels = [
-        clipped(row.label, _LABEL)
-        + f" ({row.tag})" * bool(row.tag)
-        + ": no value" * (row.estimate.value is None)
-        for row in chart.rows
-    ]
+    labels = [*map(_row_label, chart.rows)]
     ax.set_yticks(range(len(labels)), labels, **_AS_TYPED)
     # The spare line at the top is for the legend.
     ax.set(xlim=_limits(chart.axis), ylim=(len(labels) - 0.4, -1.5 if baselines else -0.6))
@@ -156,8 +194,8 @@ def _matrix(matrix: Matrix, ax: Axes) -> None:
                     j, i, cell.text, ha="center", va="center", color=colour, fontsize=size,
                     in_layout=False,
                 )  # fmt: skip
-    truths = [clipped(label, 24) for label in matrix.truths]
-    guesses = [clipped(label, 24) for label in matrix.predictions]
+    truths = [_shown(label, 24) for label in matrix.truths]
+    guesses = [_shown(label, 24) for label in matrix.predictions]
     turned = 90 if len(guesses) * max(map(len, guesses)) > 36 else 0
     ax.set_xticks(range(len(guesses)), guesses, rotation=turned, fontsize=size, **_AS_TYPED)
     ax.set_yticks(range(len(truths)), truths, fontsize=size, **_AS_TYPED)

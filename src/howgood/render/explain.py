@@ -11,11 +11,6 @@ from howgood.engine.metric import canonical
 from howgood.errors import InputError, suggest
 from howgood.wording import listed
 
-_BETTER = {
-    "higher": "Higher is better.",
-    "lower": "Lower is better.",
-    "zero": "Nearer 0 is better.",
-}
 LETTERS = "TP, FP: true and false positives. TN, FN: true and false negatives."
 
 
@@ -33,7 +28,7 @@ def topics() -> list[Topic]:
         baselines = dict.fromkeys(own.estimator.against for own in each.values())
         needs = f" Reported with {metric.needs.options}." if metric.needs else ""
         parts = {
-            "Formula": f"{metric.formula}. {_BETTER[metric.better]}",
+            "Formula": f"{metric.formula}. {metric.which_way}",
             "Example": metric.example,
             "Baseline": "; for many classes, ".join(baselines).capitalize() + ".",
             "Misleads": metric.misleads,

@@ -4,15 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 
 from howgood.records import Result
-from howgood.render.room import Room, clipped, first_sections, within
-from howgood.render.sections.base import Section, assumptions, level_text
-from howgood.render.sections.columns import columns_used
-from howgood.render.sections.of_result import sections
+from howgood.render.outline import Outline, outlined
+from howgood.render.sections.base import Section
+from howgood.wording import isolated
 
 LIMIT = 65_000
 """GitHub refuses a comment of more than 65,536 characters."""
 
-_FOLD = "<details>\n<summary>Every figure and check</summary>"
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 _MARKUP = re.compile(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.", re.IGNORECASE)
 _OPENS_A_BLOCK = re.compile(r"^(\d+(?=[.)](?: |$))|(?=[-+=]))")
@@ -21,12 +19,16 @@ _FOUND_LATER = re.compile(r"@(?=\w)|#(?=\d)|:(?=[a-z+-][\w+-]*:)")
 
 
 def _inline(text: str) -> str:
-    escaped = _MARKUP.sub(r"\\\g<0>", text.translate(_ENTITIES))
+    escaped = _MARKUP.sub(r"\\\g<0>", isolated(text).translate(_ENTITIES))
     return _FOUND_LATER.sub(r"\g<0>&#8203;", escaped)
 
 
 def _paragraph(text: str) -> str:
     return _OPENS_A_BLOCK.sub(r"\1\\", _inline(text.strip()))
+
+
+def _bullets(lines: Sequence[str]) -> str:
+    return "\n".join(f"- {_paragraph(line)}" for line in lines)
 
 
 def _table(section: Section) -> str:
@@ -41,7 +43,7 @@ def _blocks(section: Section) -> Iterator[str]:
     if section.title:
         yield f"### {_inline(section.title)}"
     if section.title and not section.rows:
-        yield "\n".join(f"- {_paragraph(line)}" for line in section.lines)
+        yield _bullets(section.lines)
     else:
         yield from map(_paragraph, section.lines)
     if section.rows:
@@ -49,23 +51,26 @@ def _blocks(section: Section) -> Iterator[str]:
     yield from map(_paragraph, section.footnotes)
 
 
+def _written(outline: Outline) -> str:
+    def blocks(found: list[Section]) -> list[str]:
+        return [block for section in found for block in _blocks(section)]
+
+    parts = []
+    for heading in outline.headings:
+        parts += [
+            f"## {_inline(heading.title)}",
+            _bullets(heading.bullets) or _paragraph(heading.text),
+        ]
+    parts += blocks(outline.brief)
+    if outline.rest:
+        parts += [
+            f"<details>\n<summary>{outline.fold}</summary>",
+            *blocks(outline.rest),
+            "</details>",
+        ]
+    return "\n\n".join([*parts, *map(_paragraph, outline.closing)]) + "\n"
+
+
 def as_markdown(result: Result) -> str:
     """What the terminal prints, then what `--all` adds, folded away."""
-    brief = list(sections(result, everything=False))
-    rest = [section for section in sections(result, everything=True) if section not in brief]
-
-    def write(room: Room) -> str:
-        def blocks(found: list[Section]) -> list[str]:
-            return [block for section in first_sections(found, room) for block in _blocks(section)]
-
-        parts = [
-            f"## {_inline(level_text(result))}",
-            _paragraph(clipped(result.verdict.text, room.sentence)),
-            *blocks(brief),
-            *([_FOLD, *blocks(rest), "</details>"] if rest else []),
-            *filter(None, [_paragraph(clipped(columns_used(result.source), 5_000))]),
-            _paragraph(f"{assumptions(result)} Made by howgood {result.version}."),
-        ]
-        return "\n\n".join(parts) + "\n"
-
-    return within(LIMIT, write)
+    return outlined(result, LIMIT, _written)

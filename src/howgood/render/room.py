@@ -1,10 +1,13 @@
 """Keep a document under its size limit, and say what had to be left out."""
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 
 from howgood.render.sections.base import Section
 from howgood.wording import plural, printable
+
+_START_OF_A_WORD = re.compile(r"(?<=[\s_:/])(?=\S)|(?<=[.-])(?=[^\W\d])")
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,25 @@ def clipped(text: str, most: int) -> str:
     text = printable(text)
     tail = most // 3
     return text if len(text) <= most else f"{text[: most - tail - 1]}…{text[-tail:]}"
+
+
+def clipped_apart(labels: Collection[str], most: int) -> dict[str, str]:
+    """Long labels lose the words that all start or end with, then as much as keeps them apart."""
+    longest, kept = max(map(len, labels), default=0), list(labels)
+    if longest > most and len(kept) > 1:
+        words = [_START_OF_A_WORD.split(label) for label in labels]
+        spare = min(map(len, words)) - 1
+        start = _shared(words, spare)
+        end = _shared([each[::-1] for each in words], spare - start)
+        middles = ("".join(each[start : len(each) - end]) for each in words)
+        kept = ["…" * bool(start) + middle + "…" * bool(end) for middle in middles]
+    while len({*(short := [clipped(x, most) for x in kept])}) < len(kept) and most < longest:
+        most += 6
+    return dict(zip(labels, short, strict=True))
+
+
+def _shared(lists: list[list[str]], most: int) -> int:
+    return next((i for i in range(most) if len({each[i] for each in lists}) > 1), most)
 
 
 def left_out(count: int, noun: str) -> list[str]:

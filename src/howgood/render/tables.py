@@ -7,10 +7,12 @@ from typing import Any, TypeAlias
 from msgspec.structs import astuple
 
 from howgood import records
+from howgood.engine.findings import Ranked, ranking_of
 from howgood.records import ComparisonRecord, Curves, Estimate, ReportRecord
 
 Table: TypeAlias = dict[str, list[Any]]
 
+_ENDS = ("", "_low", "_high")
 _ESTIMATE = (*Estimate.__struct_fields__[:-1], "gain", "gain_low", "gain_high")
 
 
@@ -23,12 +25,16 @@ def _flat(estimate: Estimate) -> tuple[Any, ...]:
     return *astuple(estimate)[:-1], *(astuple(estimate.gain) if estimate.gain else [None] * 3)
 
 
+def _ends(estimates: Iterable[Estimate]) -> list[Any]:
+    return [value for each in estimates for value in astuple(each)[:3]]
+
+
 def _of_records(kind: Any, rows: Iterable[Any]) -> Table:
     return _table(kind.__struct_fields__, map(astuple, rows))
 
 
 def _of_curves(curves: Curves | None) -> Table:
-    names = [name for name in Curves.__struct_fields__ if name != "complete"]
+    names = [name for name in Curves.__struct_fields__ if name not in ("complete", "next_score")]
     if curves is None:
         return _table(names, [])
     table = {name: list(column) for name in names if (column := getattr(curves, name)) is not None}
@@ -56,9 +62,9 @@ class ReportTables:
     @property
     def classes(self) -> Table:
         metrics = ("precision", "recall", "f1")
-        names = [name + end for name in metrics for end in ("", "_low", "_high")]
+        names = [name + end for name in metrics for end in _ENDS]
         rows = (
-            (label, row.support, *(v for name in metrics for v in astuple(getattr(row, name))[:3]))
+            (label, row.support, *_ends(getattr(row, name) for name in metrics))
             for label, row in self._report.classes.items()
         )
         return _table(("class", "support", *names), rows)
@@ -98,11 +104,13 @@ class ReportTables:
 
     @property
     def periods(self) -> Table:
+        periods = self._report.periods
+        beside = [x + end for each in periods[:1] for x in each.beside for end in _ENDS]
         rows = (
-            (each.label, each.rows, *_flat(each.estimate), each.weak)
-            for each in self._report.periods
+            (each.label, each.rows, *_flat(each.estimate), each.weak, *_ends(each.beside.values()))
+            for each in periods
         )
-        return _table(("period", "rows", *_ESTIMATE, "weak"), rows)
+        return _table(("period", "rows", *_ESTIMATE, "weak", *beside), rows)
 
     @property
     def misses(self) -> Table:
@@ -143,6 +151,17 @@ class ComparisonTables:
             for name, each in report.metrics.items()
         )
         return _table(("model", "metric", *_ESTIMATE), rows)
+
+    @property
+    def ranking(self) -> Table:
+        """The best on the lead metric first, with how the paired test sets each against it."""
+        return _table(Ranked._fields, ranking_of(self._comparison))
+
+    @property
+    def folds(self) -> Table:
+        each = {x: ReportTables(report).folds for x, report in self._comparison.models.items()}
+        rows = ((x, *row) for x, own in each.items() for row in zip(*own.values(), strict=True))
+        return _table(("model", *next(iter(each.values()))), rows)
 
     @property
     def pairs(self) -> Table:

@@ -26,6 +26,10 @@ class Views:
     def charts(self, report: ReportRecord, room: Room) -> Charts:
         return []
 
+    def between(self, comparison: ComparisonRecord, everything: bool) -> Iterable[Section]:
+        """Those that follow the differences between models."""
+        return ()
+
     def overlays(self, comparison: ComparisonRecord) -> Charts:
         """Charts with a line for each model."""
         return []

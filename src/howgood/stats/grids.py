@@ -23,16 +23,26 @@ def round_edges(low: float, high: float, bins: int) -> Array:
 
 
 def bin_of(values: Array, low: float, high: float, bins: int) -> Array:
-    """Each value's bin among equal ones; the outer bins take whatever lies beyond."""
+    """Each value's bin among equal ones, from `low`; the outer bins take whatever lies beyond."""
     places = values - low
-    places *= bins / (high - low) if high > low else 0.0
+    places *= bins / (high - low) if high != low else 0.0
     return np.clip(places, 0, bins - 1, out=places).astype(np.intp)
 
 
 def merged_evenly(rows: Array, most: int, least_rows: int = 20) -> Array:
     """Starts of up to `most` runs of bins that hold about equal numbers of rows."""
+    count = int(max(1, min(most, rows.sum() // least_rows)))
+    return _starts(rows, rows.sum() * np.arange(1, count) / count)
+
+
+def merged_by_thirds(rows: Array, most: int, least_rows: int = 20) -> Array:
+    """The same, where the runs end at a third of the rows, a ninth, and so on."""
+    ends = rows.sum() / 3.0 ** np.arange(1, most)
+    return _starts(rows, ends[ends >= least_rows])
+
+
+def _starts(rows: Array, totals: Array) -> Array:
     reached = np.cumsum(rows)
-    count = int(max(1, min(most, reached[-1] // least_rows)))
-    ends = np.searchsorted(reached, reached[-1] * np.arange(1, count) / count)
+    ends = np.searchsorted(reached, totals)
     ends = ends[reached[ends] < reached[-1]]
     return np.unique(np.concatenate([[0], ends + 1]))

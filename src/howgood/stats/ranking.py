@@ -14,6 +14,8 @@ from howgood.stats.quantiles import NUDGE
 
 T = TypeVar("T")
 
+RARE = 0.02
+"""Under this share of positives, all that matters happens at the very top of a ranking."""
 _STRETCH = 1 << 11
 
 Totals = dict[str, tuple[float, float]]
@@ -36,16 +38,19 @@ class Place(NamedTuple):
 
     above: Totals
     whole: Totals
+    next_score: float
+    """The highest of the range below."""
 
 
 @dataclass(frozen=True)
 class Stops:
     """Some thresholds, highest first, with each amount's totals at or above them.
 
-    The first flags nobody, and the last everybody.
+    The first flags nobody, and the last everybody. `next_score` is the highest left unflagged.
     """
 
     score: Array
+    next_score: Array
     sides: dict[str, tuple[Array, Array]]
 
     def both(self, amount: str) -> Array:
@@ -62,7 +67,7 @@ class Stops:
     def scaled(self, weight_unit: float) -> "Stops":
         """With every weighted amount multiplied by the unit."""
         weighted = {name: (a * weight_unit, b * weight_unit) for name, (a, b) in self.sides.items()}
-        return Stops(self.score, weighted | {"rows": self.sides["rows"]})
+        return Stops(self.score, self.next_score, weighted | {"rows": self.sides["rows"]})
 
     def at_threshold(self, thresholds: Any) -> Array:
         """The stops that flag the same rows as these thresholds."""
@@ -103,7 +108,8 @@ class Ranking:
                 for name, (negative, positive) in extent.totals.items()
             }
         self.whole: Totals = running
-        self.places = [Place(totals, running) for totals in above]
+        below = [*(extent.highest for extent in self.extents[1:]), -math.inf]
+        self.places = [Place(a, running, b) for a, b in zip(above, below, strict=True)]
         self.distinct = sum(extent.distinct for extent in self.extents)
         self.highest, self.lowest = self.extents[0].highest, self.extents[-1].lowest
 
@@ -133,18 +139,23 @@ class Ranking:
                 for name in names
                 for side in (False, True)
             ]
-            return np.array([table.score[at], *sides])
+            return np.array([table.score[at], next_scores(table, place, at), *sides])
 
-        nobody = np.array([[math.inf], *[[0.0]] * (2 * len(names))])
+        nobody = np.array([[math.inf], [self.highest], *[[0.0]] * (2 * len(names))])
         found = np.concatenate([nobody, *self.collect(of_range)], axis=1)
-        sides = {name: (found[2 * i + 1], found[2 * i + 2]) for i, name in enumerate(names)}
-        return Stops(found[0], sides)
+        sides = {name: (found[2 * i + 2], found[2 * i + 3]) for i, name in enumerate(names)}
+        return Stops(found[0], found[1], sides)
 
 
 def _extent(table: ScoreTable, _: None) -> Extent:
     totals = {name: (total(a, None), total(b, None)) for name, (a, b) in table.sides.items()}
     totals |= {name: totals[table.stored_as(name)] for name in ("weight", "square")}
     return Extent(len(table.score), float(table.score[0]), float(table.score[-1]), totals)
+
+
+def next_scores(table: ScoreTable, place: Place, at: Array) -> Array:
+    last = len(table.score) - 1
+    return np.where(at < last, table.score.take(at + 1, mode="clip"), place.next_score)
 
 
 def count_at_or_above(table: ScoreTable, thresholds: Array) -> Array:

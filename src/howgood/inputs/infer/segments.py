@@ -8,7 +8,7 @@ from howgood.data.rows import Segmenting
 from howgood.errors import InputError
 from howgood.inputs.infer.inquiry import Inquiry
 from howgood.inputs.limits import MAX_SEGMENTS
-from howgood.inputs.parse.labels import identities, in_order, spellings
+from howgood.inputs.parse.labels import identities, in_natural_order, spellings
 
 _FEW_NUMBERS = 12
 _MOST_SEARCHED = 100
@@ -35,7 +35,7 @@ def settle_segment(ask: Inquiry, key: str) -> Segmenting | None:
         # Among text, NA may be North America. As a segment of its own it is right either way.
         rows = rows | facts.na
     identity = identities(rows or (), by_value=numeric, decimal=use.decimal)
-    distinct = in_order(set(identity.values()))
+    distinct = in_natural_order(set(identity.values()))
     if numeric and (rows is None or len(distinct) > _FEW_NUMBERS):
         serial = facts.fraction is None and facts.high - facts.low + 1 == facts.values
         if use.optional and serial and (rows is None or len(distinct) == facts.values):

@@ -10,6 +10,7 @@ from typing import Any
 from howgood.inputs.arrow import strings
 from howgood.inputs.layout import Label
 from howgood.inputs.parse.numbers import parse_numbers
+from howgood.wording import natural
 
 PAIRS: tuple[tuple[Label, Label], ...] = ((0, 1), (-1, 1), ("no", "yes"), ("false", "true"))
 """Negative, then positive."""
@@ -82,6 +83,13 @@ def spellings(rows: Mapping[Label, float], identity: Mapping[Label, Label]) -> d
 
 def in_order(found: Iterable[Label]) -> list[Label]:
     return sorted(found, key=lambda same: (isinstance(same, str), same))
+
+
+def in_natural_order(found: Iterable[Label]) -> list[Label]:
+    """For segments. Classes keep the plain order, which a matrix of scores follows."""
+    ordered = in_order(found)
+    texts = [same for same in ordered if isinstance(same, str)]
+    return [*ordered[: len(ordered) - len(texts)], *sorted(texts, key=natural)]
 
 
 def pair_of(found: Iterable[Label]) -> tuple[Label, Label] | None:

@@ -1,96 +1,108 @@
-"""Several models on one chart, and the differences between them."""
+"""Several models on one chart, and the differences between them. The better one comes first."""
 
 from dataclasses import replace
+from itertools import combinations
 
 from howgood.engine.catalog import METRICS
-from howgood.engine.gates import judged
+from howgood.engine.findings import difference_between, judged, ranking_of, shifted, was_tested
 from howgood.engine.metric import Metric
-from howgood.records import ComparisonRecord, Estimate, Pair, ReportRecord
-from howgood.render.charts import breakdowns
-from howgood.render.charts.axes import of_metric, reach_of, spanning
-from howgood.render.charts.shapes import SERIES, Graph, Line, Range, Ranges
-from howgood.render.charts.words import joined, ranged, spread
-from howgood.wording import figures, quoted, whole
+from howgood.records import ComparisonRecord, Estimate, ReportRecord, Result
+from howgood.render.charts import breakdowns, time
+from howgood.render.charts.axes import either_way, of_metric
+from howgood.render.charts.shapes import SERIES, Graph, Range, Ranges
+from howgood.render.charts.words import at_the_cut, joined, ranged, signed, spread
+from howgood.render.room import clipped_apart
+from howgood.render.sections.base import reports_in
+from howgood.wording import differing, likely_differing, quoted, whole
 
-_FAVOURS = {"higher": "Above 0 favours the first.", "lower": "Below 0 favours the first."}
+UNCORRECTED = "The tests allow for the number of pairs (Holm); the intervals do not."
 
 
 def first_of(comparison: ComparisonRecord) -> ReportRecord:
     return next(iter(comparison.models.values()))
 
 
-def leading(comparison: ComparisonRecord) -> tuple[dict[str, ReportRecord], str]:
-    """As many models as a chart can show, in the order given, and a note if that is not all."""
-    models, metric = comparison.models, METRICS[comparison.verdict.lead_metric]
-    if len(models) <= SERIES:
-        return dict(models), ""
-
-    def shortfall(name: str) -> tuple[bool, float]:
-        value = judged(models[name], metric.name).value
-        return value is None, metric.loss(value or 0.0)
-
-    kept = sorted(models, key=shortfall)[:SERIES]
-    note = f"Shown: the {SERIES} of {len(models):,} models with the best {metric.spoken}."
-    return {name: report for name, report in models.items() if name in kept}, note
+def names_of(result: Result) -> dict[str, str]:
+    """Each model's name for a table or a chart."""
+    return clipped_apart(reports_in(result), 30)
 
 
-def models(comparison: ComparisonRecord, name: str | None) -> Ranges:
-    metric, (shown, note) = breakdowns.metric_of(first_of(comparison), name), leading(comparison)
+def against(names: dict[str, str], ours: str, theirs: str) -> str:
+    return f"'{names[ours]}' against '{names[theirs]}'"
+
+
+def in_order(comparison: ComparisonRecord) -> dict[str, ReportRecord]:
+    return {each.model: comparison.models[each.model] for each in ranking_of(comparison)}
+
+
+def leading(
+    comparison: ComparisonRecord, most: int = SERIES
+) -> tuple[dict[str, ReportRecord], str]:
+    """As many models as a chart can show, and a note if that is not all."""
+    models, metric = in_order(comparison), METRICS[comparison.verdict.lead_metric]
+    note = f"Shown: the {most} of {whole(len(models))} models with the best {metric.spoken}."
+    return dict([*models.items()][:most]), note * (len(models) > most)
+
+
+def cut_note(comparison: ComparisonRecord, name: str, *, on_rows: bool = True) -> str:
+    notes = (at_the_cut(report, name, on_rows=on_rows) for report in comparison.models.values())
+    return max(notes, key=len)
+
+
+def models(comparison: ComparisonRecord, name: str | None, most: int) -> Ranges:
+    metric = breakdowns.metric_of(first_of(comparison), name)
+    shown, note = leading(comparison, most)
     estimates = {model: judged(report, metric.name) for model, report in comparison.models.items()}
     return Ranges(
         metric.title,
         spread(metric, estimates, "model"),
         of_metric(metric, (estimates[model] for model in shown)),
         [ranged(model, metric, estimates[model]) for model in shown],
-        note=note,
+        note=joined(note, cut_note(comparison, metric.name, on_rows=False)),
     )
 
 
-def _difference(pair: Pair, metric: Metric) -> Range:
-    found = pair.metrics[metric.name]
-    estimate = Estimate(found.value, found.low, found.high, baseline=0.0)
-    value, interval, _ = figures(estimate, share=metric.share)
-    if metric.share:  # a difference of two percentages is in points
-        value = value.replace("%", " points")
-        interval = interval.replace("%", "")
-        interval = interval if " to " in interval else interval.replace("-", " to ", 1)
-    outcome = "no test" if found.p_value is None else "cannot tell"
-    tag = outcome if found.winner is None else f"{quoted(found.winner, 30)} is better"
-    return Range(f"{pair.first} minus {pair.second}", estimate, value or "none", interval, tag)
+def _difference(comparison: ComparisonRecord, metric: Metric, ours: str, theirs: str) -> Range:
+    found = difference_between(comparison, metric.name, ours, theirs)
+    value, interval = differing(shifted(found), share=metric.share)
+    outcome = "cannot tell" if was_tested(found) else "no test"
+    names = names_of(comparison)
+    tag = outcome if found.winner is None else f"'{names[found.winner]}' is better"
+    return Range(against(names, ours, theirs), shifted(found), value or "none", interval, tag)
 
 
-def _of_one_pair(pair: Pair, metric: Metric) -> str:
-    found, shown = pair.metrics[metric.name], _difference(pair, metric)
+def _of_one_pair(comparison: ComparisonRecord, metric: Metric, ours: str, theirs: str) -> str:
+    found = difference_between(comparison, metric.name, ours, theirs)
     if found.value is None:
         return f"The difference has no value{f': {found.reason}' if found.reason else ''}."
-    size = shown.value + f" (likely {shown.interval})" * bool(shown.interval)
+    size = likely_differing(shifted(found), share=metric.share)
+    outcome = "the paired test names no winner" if was_tested(found) else "there is no test of it"
     if found.winner is not None:
-        return f"The difference is {size}, and the paired test favours {quoted(found.winner)}."
-    if found.p_value is None:
-        return f"The difference is {size}, and there is no test of it."
-    return f"The difference is {size}, and the paired test names no winner."
+        outcome = f"the paired test favours {quoted(found.winner)}"
+    return f"For {quoted(ours)} it is {size}, and {outcome}."
 
 
-def differences(comparison: ComparisonRecord, name: str | None, most: int) -> Ranges:
-    metric, pairs = breakdowns.metric_of(first_of(comparison), name), list(comparison.pairs)
-    note = _FAVOURS.get(metric.better, "")
-    if len(pairs) == 1:
-        sentence = _of_one_pair(pairs[0], metric)
+def differences(
+    comparison: ComparisonRecord, name: str | None, most: int, *, every_pair: bool = False
+) -> Ranges:
+    """The best model against each of the others, and then any other pairs."""
+    metric, order = breakdowns.metric_of(first_of(comparison), name), [*in_order(comparison)]
+    pairs = [*combinations(order, 2)][: None if every_pair else len(order) - 1]
+    note = joined(metric.which_way, cut_note(comparison, metric.name, on_rows=False))
+    if len(order) == 2:
+        sentence = _of_one_pair(comparison, metric, *order)
     else:
-        clear = sum(pair.metrics[metric.name].winner is not None for pair in pairs)
-        sentence = f"The paired tests name a winner in {whole(clear)} of {len(pairs):,} pairs."
-        note = joined(note, "The tests allow for the number of pairs; the intervals do not.")
-    if len(pairs) > most:
-        shown, winner = leading(comparison)[0], comparison.verdict.winner
-        pairs.sort(
-            key=lambda p: (winner not in (p.first, p.second), -len({p.first, p.second} & {*shown}))
+        winners = [
+            difference_between(comparison, metric.name, order[0], x).winner for x in order[1:]
+        ]
+        sentence = (
+            f"On {metric.spoken}, {quoted(order[0])} is clearly better than "
+            f"{whole(winners.count(order[0]))} of the other {whole(len(order) - 1)} models."
         )
-        note = joined(note, f"Shown: {most} pairs, those of the leading models first.")
-    rows = [_difference(pair, metric) for pair in pairs[:most]]
-    reach = [abs(value) for value in reach_of(row.estimate for row in rows) if value]
-    far = max(reach, default=0.01 if metric.share else 1.0)
-    title = "First minus second" + ", in points" * metric.share
-    axis = spanning(title, [-far, far], share=metric.share)
+        shown = f"Shown: the first {most} of {whole(len(pairs))} pairs, by rank."
+        note = joined(note, UNCORRECTED, shown * (len(pairs) > most))
+    rows = [_difference(comparison, metric, *pair) for pair in pairs[:most]]
+    axis = either_way((row.estimate for row in rows), share=metric.share)
     return Ranges(
         f"Difference in {metric.spoken}", sentence, axis, rows, baseline="No difference", note=note
     )
@@ -103,44 +115,54 @@ def segments(
     column, metric = breakdowns.column_of(first, column), breakdowns.metric_of(first, name)
     parts = {model: report.slices.get(column, {}) for model, report in shown.items()}
     weak = {label: part for each in parts.values() for label, part in each.items() if part.weak}
-    labels = breakdowns.foremost(first.slices[column] | weak, max(most // len(shown), 1))
+    labels = breakdowns.foremost(first.slices[column] | weak, max(most // len(shown), 1), [metric])
+    names, places = names_of(comparison), clipped_apart(labels, 30)
     cells = {(label, model): part for model, each in parts.items() for label, part in each.items()}
     rows = [
-        breakdowns.segment(f"{label}: {model}", metric, part)
+        breakdowns.segment(f"'{names[model]}' in '{places[label]}'", metric, part)
         for label in labels
         for model in shown
         if (part := cells.get((label, model)))
     ]
-    total = len(first.slices[column])
+    total, estimates = len(first.slices[column]), {row.label: row.estimate for row in rows}
     return Ranges(
         f"{metric.title} by {column}",
-        spread(metric, {row.label: row.estimate for row in rows}, "line shown"),
-        of_metric(metric, (row.estimate for row in rows)),
+        spread(metric, estimates, "line shown", named=str),
+        of_metric(metric, estimates.values()),
         rows,
         note=joined(
             note,
-            f"The chart and its sentence cover {len(labels)} of {total:,} segments."
+            f"The chart and its sentence cover {len(labels)} of {whole(total)} segments."
             * (len(labels) < total),
-            breakdowns.not_cross_fitted(first, metric),
+            signed(metric),
+            cut_note(comparison, metric.name),
         ),
     )
 
 
-def trend(comparison: ComparisonRecord) -> Graph:
+def trend(comparison: ComparisonRecord, name: str | None = None) -> Graph:
     first, (shown, note) = first_of(comparison), leading(comparison)
-    graph, metric = breakdowns.trend(first), breakdowns.metric_of(first, None)
-    periods = {model: breakdowns.dated(report) for model, report in comparison.models.items()}
-    marks = [
-        Line(model, [(dot.x, dot.y) for dot in breakdowns.dots_of(periods[model])], i)
-        for i, model in enumerate(shown)
-    ]
-    last = list(breakdowns.dated(first))[-1]
-    latest = {model: each.get(last, Estimate()) for model, each in periods.items()}
+    metric, timeline = breakdowns.metric_of(first, name), time.Timeline(time.dated(first))
+    periods = {
+        x: time.by_period(report, metric).values() for x, report in comparison.models.items()
+    }
+    y = of_metric(metric, (Estimate(each.value) for model in shown for each in periods[model]))
+    marks = timeline.shading(y)
+    for i, model in enumerate(shown):
+        marks += timeline.lines(model, [each.value for each in periods[model]], i)
+    latest = {model: [*each][-1] for model, each in periods.items()}
     titled = replace(metric, title=f"In the last period, {metric.spoken}")
-    return replace(
-        graph,
-        sentence=spread(titled, latest, "model"),
-        y=of_metric(metric, (Estimate(y) for line in marks for _, y in line.points)),
-        marks=marks,
-        note=joined(note, graph.note),
+    note = joined(
+        note, signed(metric), timeline.note, time.undated(first), cut_note(comparison, metric.name)
     )
+    sentence = spread(titled, latest, "model")
+    return Graph(f"{metric.title} over time", sentence, timeline.axis, y, marks, note)
+
+
+def folds(comparison: ComparisonRecord, name: str | None, most: int) -> Ranges:
+    """Every fold of as many models as fit."""
+    count = max(most // (len(first_of(comparison).folds) or 1), 1)
+    shown, note = leading(comparison, count)
+    names = names_of(comparison)
+    chart = breakdowns.folds_of({f"'{names[x]}', ": r for x, r in shown.items()}, name, most)
+    return replace(chart, note=joined(note, chart.note))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
 from howgood.errors import InputError
@@ -12,6 +13,7 @@ GUIDE = -1
 """The series of whatever is there for reference. Models count from 0."""
 SERIES = 6
 """How many series can be told apart by both colour and dashes."""
+_STEPS = 60
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,19 @@ class Graph:
     marks: Sequence[Mark]
     note: str = ""
 
+    def traced(self, line: Line) -> list[tuple[float, float]]:
+        """A line's points within the axes. What is straight between two bends on a log scale."""
+        x, y, points = self.x, self.y, [*line.points]
+        if (x.scale, y.scale) != ("linear", "linear"):
+            steps, points = [x.value_at(i / _STEPS) for i in range(_STEPS + 1)], points[:1]
+            for (x0, y0), (x1, y1) in pairwise(line.points):
+                inside = sorted(
+                    (at for at in steps if min(x0, x1) < at < max(x0, x1)), reverse=x1 < x0
+                )
+                points += [(at, y0 + (y1 - y0) * (at - x0) / (x1 - x0)) for at in inside]
+                points.append((x1, y1))
+        return [(x.within(a), y.within(b)) for a, b in points]
+
 
 class Range(NamedTuple):
     """One estimate, with its value and its interval as text."""
@@ -99,7 +114,10 @@ class Cell(NamedTuple):
 
 @dataclass(frozen=True)
 class Matrix:
-    """Rows are the truth. A `dense` matrix has no room for counts, and shows percentages."""
+    """Rows are the truth, and the first columns are the same classes.
+
+    A `dense` matrix has no room for counts, and shows percentages.
+    """
 
     title: str
     sentence: str

@@ -4,17 +4,19 @@ from functools import cache, partial
 from importlib.resources import files
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from howgood.records import Result
 from howgood.render.charts.shapes import Boxes, Dots, Graph, Line, Matrix, Ranges
+from howgood.render.outline import outlined
 from howgood.render.page import svg
 from howgood.render.page.contents import contents_of
 from howgood.render.room import Room, clipped, within
-from howgood.render.sections.base import level_text
+from howgood.wording import FENCES, isolated
 
 LIMIT = 400_000
 """Bytes. Longer lists are shortened until the page fits."""
+_INLINED = {"style": ["page.css"], "script": ["numbers.js", "explorer.js"]}
 
 
 @cache
@@ -30,9 +32,17 @@ def _environment() -> Environment:
     for kind in (Boxes, Dots, Graph, Line, Matrix, Ranges):
         environment.tests[kind.__name__] = lambda value, kind=kind: isinstance(value, kind)
     environment.globals["svg"] = svg
-    for name, file in {"style": "page.css", "script": "explorer.js"}.items():
-        environment.globals[name] = Markup((files(__name__) / file).read_text(encoding="utf-8"))
+    for name, parts in _INLINED.items():
+        texts = ((files(__name__) / part).read_text(encoding="utf-8") for part in parts)
+        environment.globals[name] = Markup("".join(texts))
     return environment
+
+
+def _as_text(text: str, most: int) -> Markup:
+    """Users' text for the body of the page, shortened and with its direction kept to itself."""
+    opening, closing = FENCES
+    fenced = escape(isolated(clipped(text, most)))
+    return fenced.replace(opening, Markup("<bdi>")).replace(closing, Markup("</bdi>"))
 
 
 def as_page(result: Result, *, framed: bool = False) -> str:
@@ -42,15 +52,22 @@ def as_page(result: Result, *, framed: bool = False) -> str:
         return template.render(
             page=contents_of(result, room),
             framed=framed,
-            label=partial(clipped, most=room.label),
-            prose=partial(clipped, most=room.sentence),
-            short=partial(clipped, most=min(room.label, 40)),
+            bare=partial(clipped, most=room.label),
+            label=partial(_as_text, most=room.label),
+            prose=partial(_as_text, most=room.sentence),
+            middling=partial(_as_text, most=min(room.label, 76)),
+            short=partial(_as_text, most=min(room.label, 40)),
         )
 
     return within(LIMIT, write) + "\n"
 
 
 def for_notebook(result: Result) -> str:
-    """The page in a sandboxed frame, so that no style, id or script crosses either way."""
-    template = _environment().get_template("notebook.html")
-    return template.render(level=level_text(result), document=as_page(result, framed=True))
+    """The page in a sandboxed frame, so that no style, id or script crosses either way.
+
+    Beside it, and hidden while it is there, stands the report without charts.
+    """
+    plain, notebook = map(_environment().get_template, ("plain.html", "notebook.html"))
+    prose = partial(_as_text, most=LIMIT)
+    text = outlined(result, LIMIT // 4, lambda outline: plain.render(outline=outline, prose=prose))
+    return notebook.render(plain=Markup(text), document=as_page(result, framed=True))

@@ -9,15 +9,19 @@ from typing import Generic, NamedTuple, TypeVar
 
 from howgood.errors import InputError
 from howgood.records import ComparisonRecord, ReportRecord, Result
-from howgood.render.charts import breakdowns, comparison
+from howgood.render.charts import breakdowns, comparison, grounds, time
 from howgood.render.charts.shapes import Chart
+from howgood.render.charts.words import of_scored
+from howgood.render.outline import fitted_headings
 from howgood.render.page.provenance import file_names, provenance
-from howgood.render.page.summary import cards_of, findings_of, reports_in
+from howgood.render.page.summary import cards_of, note_on
 from howgood.render.room import Room, first_lines, first_sections, left_out
-from howgood.render.sections.base import Section, assumptions, level_text
+from howgood.render.sections.base import Section, assumptions, interval_heading, reports_in
+from howgood.render.sections.checks import findings_of
+from howgood.render.sections.headings import requirement_line, requirements_of, unmet
 from howgood.render.sections.of_result import sections
 from howgood.render.views import VIEWS
-from howgood.wording import listed, number, percent, plural, quoted
+from howgood.wording import listed, number, percent, plural, quoted, whole
 
 T = TypeVar("T")
 
@@ -43,32 +47,43 @@ def _applicable(makers: Iterable[Callable[[], Chart]], skipped: int = 0) -> Some
     return Some(charts, left_out(skipped, "column"))
 
 
-def _segments(chart: Callable[..., Chart], result: Result, room: Room) -> Some[Chart]:
-    """A chart for each column. Those with a weak segment come first."""
+def _breakdowns(
+    result: Result, room: Room, by_segment: Callable[..., Chart], by_period: Callable[..., Chart]
+) -> dict[str, Some[Chart]]:
+    """The lead metric, and what stands beside it. Columns with a weak segment come first."""
     reports, most = [*reports_in(result).values()], min(room.bars, _SEGMENTS)
     weak = {c for r in reports for c, parts in r.slices.items() for p in parts.values() if p.weak}
     columns = sorted(reports[0].slices, key=lambda column: column not in weak)
-    makers = (partial(chart, result, column, None, most) for column in columns[: room.columns])
-    return _applicable(makers, len(columns) - room.columns)
+    names = [None, *breakdowns.beside_lead(reports[0])]
+    makers = (
+        partial(by_segment, result, x, y, most) for x in columns[: room.columns] for y in names
+    )
+    return {
+        "Segments": _applicable(makers, len(columns) - room.columns),
+        "Trend": _applicable(partial(by_period, result, name) for name in names),
+    }
 
 
 def _report_charts(report: ReportRecord, room: Room) -> dict[str, Some[Chart]]:
     folds = partial(breakdowns.folds, report, None, min(room.bars, _SEGMENTS))
     return {
+        "": _applicable([partial(grounds.grounds, report)]),
         "Charts": _applicable([*VIEWS[report.task].charts(report, room), folds]),
-        "Segments": _segments(breakdowns.segments, report, room),
-        "Trend": _applicable([partial(breakdowns.trend, report)]),
+        **_breakdowns(report, room, breakdowns.segments, time.trend),
     }
 
 
 def _comparison_charts(result: ComparisonRecord, room: Room) -> dict[str, Some[Chart]]:
-    most, verdict = min(room.bars, _SEGMENTS), result.verdict
-    names = list(dict.fromkeys([verdict.lead_metric, *verdict.headline]))[:4]
+    """Of two models, the difference decides. Of more, the ranking does, which is a table."""
+    lead, two = result.verdict.lead_metric, len(result.models) == 2
+    names = [name for name in result.verdict.headline[:4] if name != lead] if two else [lead]
+    differences = partial(comparison.differences, result, most=min(room.bars, 30))
+    folds = partial(comparison.folds, result, None, min(room.bars, 30))
     return {
-        "Differences": _applicable(partial(comparison.differences, result, n, most) for n in names),
-        "Charts": _applicable(VIEWS[result.task].overlays(result)),
-        "Segments": _segments(comparison.segments, result, room),
-        "Trend": _applicable([partial(comparison.trend, result)]),
+        "": _applicable([partial(differences, lead)] * two),
+        "Differences": _applicable(partial(differences, name) for name in names),
+        "Charts": _applicable([*VIEWS[result.task].overlays(result), folds]),
+        **_breakdowns(result, room, comparison.segments, comparison.trend),
     }
 
 
@@ -93,49 +108,52 @@ def _decision(report: ReportRecord, found: list[Section]) -> list[str]:
     return lines
 
 
-def _tables(found: list[Section], room: Room) -> list[Section]:
-    """The page has its own place for sentences, and draws the confusion matrix."""
-    tables = (each for each in found if each.rows and each.kind != "confusion")
-    titled = [replace(each, title=each.caption or each.title or each.header[0]) for each in tables]
+def _tables(found: Iterable[Section], room: Room) -> list[Section]:
+    titled = [replace(x, title=x.caption or x.title or x.header[0]) for x in found if x.rows]
     return first_sections(titled, room)
 
 
 def contents_of(result: Result, room: Room) -> SimpleNamespace:
     """What the templates know as `page`."""
     found = list(sections(result, everything=True))
-    stops, labels, note = None, [], ""
+    stops, labels, first = None, [], ""
     if isinstance(result, ReportRecord):
         subject = "A model" if result.name == "model" else f"Model {quoted(result.name)}"
         charts = _report_charts(result, room)
         decision, stops = _decision(result, found), VIEWS[result.task].explorer(result)
         labels = list(result.scores.counts) if result.scores else []
-        if result.decision and result.decision.tie_fill:
-            note = "These are for the cut itself, with the spare places left empty."
     else:
         subject = f"Models {listed([quoted(name, 30) for name in result.models], 4)}"
-        charts, note = _comparison_charts(result, room), comparison.leading(result)[1]
-        made = {name: report.decision for name, report in result.models.items()}
+        charts, first = _comparison_charts(result, room), "ranking" * (len(result.models) > 2)
+        made = {name: report.decision for name, report in comparison.in_order(result).items()}
         decision = [f"{quoted(name)}: {each.description}" for name, each in made.items() if each]
     validation = next(iter(reports_in(result).values())).validation
     held_out = f" Validation: {validation.scheme}." if validation else ""
-    rules = sorted(result.requirements, key=lambda r: (r.status == "passed", r.status != "failed"))
+    in_brief, cards = requirements_of(result, everything=False), cards_of(result)
+    in_full = requirements_of(result, everything=True)
     return SimpleNamespace(
         result=result,
         subject=f"{subject} on {file_names(result, 2) or plural(result.rows.used, 'row')}",
-        level=level_text(result),
+        headings=fitted_headings(result, room),
         assumptions=assumptions(result) + held_out,
+        interval=interval_heading(result),
         alerts=_some(findings_of(result, "failed", brief=True), min(room.rows, 8), "failure"),
-        requirements=_some(rules, room.rows, "requirement"),
-        cards=cards_of(result),
-        cards_note=note,
+        passed=_some([] if unmet(result) else in_brief, room.rows, "requirement"),
+        requirements=first_lines([*map(requirement_line, in_full)] * (in_full != in_brief), room),
+        grounds=charts.pop("").shown,
+        ranking=_tables((each for each in found if each.kind == first), room),
+        cards=cards,
+        cards_note=note_on(result, cards),
         decision=first_lines(decision, room),
         stops=stops,
+        stop_count=whole(len(stops["flagged"])) if stops else "",
         labels=labels,
+        of_scored=of_scored(result) if isinstance(result, ReportRecord) else "",
         charts={title: some for title, some in charts.items() if some.shown},
         checks={
             status: _some(findings_of(result, status), room.rows, "line")
             for status in ("failed", "passed", "not_checked")
         },
-        tables=_tables(found, room),
+        tables=_tables((each for each in found if each.kind not in ("drawn", first)), room),
         provenance={title: first_lines(lines, room) for title, lines in provenance(result).items()},
     )

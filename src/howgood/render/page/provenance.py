@@ -3,10 +3,9 @@
 from typing import Any
 
 from howgood.engine.catalog import METRICS
-from howgood.engine.gates import judged
+from howgood.engine.findings import judged
 from howgood.records import ReportRecord, Result
-from howgood.render.page.summary import reports_in
-from howgood.render.sections.base import assumptions, interval_heading
+from howgood.render.sections.base import assumptions, interval_heading, reports_in
 from howgood.render.sections.columns import homes, short_names
 from howgood.wording import listed, plural
 

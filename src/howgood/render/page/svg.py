@@ -4,12 +4,17 @@ Text and dots are placed in percentages and keep their size at any width. Lines 
 a 1000 by 1000 drawing that stretches.
 """
 
+import math
 from collections.abc import Sequence
 
 from howgood.render.charts.axes import Axis
-from howgood.render.charts.shapes import Box, Chart, Graph, Matrix
+from howgood.render.charts.shapes import Box, Chart, Graph, Line, Matrix
 
 _SIDE = 1000
+_WIDTHS = {"small": 250, "medium": 400, "large": 680}
+"""The least width of a chart, in pixels, at each size that page.css knows."""
+_LETTER = 7
+_LEFT_OF_ANCHOR = {"start": 0.0, "middle": 0.5, "end": 1.0}
 
 
 def across(axis: Axis, value: float) -> str:
@@ -24,10 +29,10 @@ def _point(graph: Graph, x: float, y: float) -> tuple[int, int]:
     return round(_SIDE * graph.x.place(x)), round(_SIDE * (1 - graph.y.place(y)))
 
 
-def path(graph: Graph, points: Sequence[tuple[float, float]]) -> str:
+def path(graph: Graph, line: Line) -> str:
     """Points that add nothing to a level or upright run are dropped."""
     kept: list[tuple[int, int]] = []
-    for point in (_point(graph, x, y) for x, y in points):
+    for point in (_point(graph, x, y) for x, y in graph.traced(line)):
         if len(kept) > 1 and _on_the_way(kept[-2], kept[-1], point):
             kept.pop()
         kept.append(point)
@@ -57,24 +62,37 @@ def gutter(axis: Axis) -> int:
 
 
 def anchor(axis: Axis, value: float) -> str:
-    """A long label near either end turns inwards, so that it stays on the page."""
+    """A long label at either end turns inwards, so that it stays on the page."""
     place = axis.place(value)
     long = max(len(text) for _, text in axis.ticks) > 7
-    return "middle" if not long or 0.2 < place < 0.8 else "start" if place < 0.5 else "end"
+    return "middle" if not long or 0.15 < place < 0.85 else "start" if place < 0.5 else "end"
 
 
-def thinned(axis: Axis) -> list[tuple[float, str]]:
-    """Of named ticks, only as many as fit across a phone."""
-    if not axis.named:
-        return list(axis.ticks)
-    last = len(axis.ticks) - 1
-    middle = last // 2 * (max(len(text) for _, text in axis.ticks) <= 10 and last != 3)
-    return [axis.ticks[i] for i in sorted({0, middle, last})]
+def spaced(graph: Graph) -> list[tuple[float, str, str]]:
+    """Each tick along the foot, with a class for every size of chart that has no room for its label."""
+    axis, beside = graph.x, _LETTER * gutter(graph.y)
+    fitting = {size: _fitting(axis, pixels - beside) for size, pixels in _WIDTHS.items()}
+    return [
+        (at, text, " ".join(f"not-{size}" for size, kept in fitting.items() if at not in kept))
+        for at, text in axis.ticks
+    ]
+
+
+def _fitting(axis: Axis, pixels: int) -> set[float]:
+    kept, taken = set(), -math.inf
+    for at, text in axis.ticks:
+        width = _LETTER * len(text)
+        left = pixels * axis.place(at) - width * _LEFT_OF_ANCHOR[anchor(axis, at)]
+        if left >= taken + _LETTER:
+            kept.add(at)
+            taken = left + width
+    return kept
 
 
 def few_ticks(axis: Axis) -> list[tuple[float, str]]:
     """The ends, and 0 if there is room, for a scale that may be narrow."""
-    middle = [tick for tick in axis.ticks if tick[0] == 0 and 0.25 < axis.place(0) < 0.75]
+    short = max(len(text) for _, text in (axis.ticks[0], axis.ticks[-1])) < 9
+    middle = [tick for tick in axis.ticks if tick[0] == 0 and short and 0.3 < axis.place(0) < 0.7]
     return [axis.ticks[0], *middle, axis.ticks[-1]]
 
 

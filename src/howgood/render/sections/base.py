@@ -5,15 +5,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from howgood.engine.catalog import METRICS
-from howgood.records import Estimate, Level, ReportRecord, Result
-from howgood.wording import figures, listed, number, plural, quoted, whole
-
-LEVELS: dict[Level, str] = {
-    "beats_baseline": "Beats the baseline",
-    "inconclusive": "Inconclusive",
-    "no_better": "No better than the baseline",
-    "untrustworthy": "Untrustworthy",
-}
+from howgood.records import ComparisonRecord, Disagreement, Estimate, Miss, ReportRecord, Result
+from howgood.wording import apart, figures, listed, number, percent, plural, quoted, whole
 
 
 @dataclass(frozen=True)
@@ -30,22 +23,14 @@ class Section:
     warning: bool = False
     caption: str = ""
     """A table's name on the page, where that is not its title or first header."""
-    kind: Literal["plain", "decision", "confusion"] = "plain"
-    """The page has places of its own for the last two."""
+    marked: Sequence[int] = ()
+    """The rows to stress."""
+    kind: Literal["plain", "decision", "ranking", "drawn"] = "plain"
+    """The page has places of its own for a decision and a ranking, and a chart for the drawn."""
 
 
-def level_text(result: Result) -> str:
-    verdict = result.verdict
-    if verdict.level == "untrustworthy":
-        return LEVELS[verdict.level]
-    if not isinstance(result, ReportRecord):
-        return f"Winner: {quoted(verdict.winner)}" if verdict.winner else "No clear winner"
-    if verdict.level != "beats_baseline":
-        return LEVELS[verdict.level]
-    beats = "Barely beats" if verdict.barely else "Beats"
-    if "baseline" in result.options and verdict.lead_metric not in result.against:
-        return f"{beats} the usual baseline; not set against yours"
-    return f"{beats} the baseline"
+def reports_in(result: Result) -> dict[str, ReportRecord]:
+    return {"": result} if isinstance(result, ReportRecord) else result.models
 
 
 def assumptions(result: Result) -> str:
@@ -64,7 +49,7 @@ def assumptions(result: Result) -> str:
 
 
 def interval_heading(result: Result) -> str:
-    return f"{100 * result.confidence:g}% interval"
+    return f"{percent(result.confidence, 4, trim=True)} interval"
 
 
 def cells(name: str, estimate: Estimate) -> list[str]:
@@ -84,9 +69,30 @@ def amount(value: float, weighted: bool) -> str:
 def worst_rows(
     report: ReportRecord, title: str, error: str, text_columns: int
 ) -> Iterator[Section]:
-    def shown(value: float | str | None) -> str:
-        return "" if value is None else value if isinstance(value, str) else number(value)
+    def row(miss: Miss) -> list[str]:
+        error = "" if miss.error is None else number(miss.error)
+        if isinstance(miss.truth, str) or isinstance(miss.prediction, str):
+            return [miss.id, str(miss.truth), str(miss.prediction), error]
+        return [miss.id, *apart(miss.truth, miss.prediction), error]
 
-    if rows := [[m.id, shown(m.truth), shown(m.prediction), shown(m.error)] for m in report.misses]:
+    if rows := [*map(row, report.misses)]:
         header = ["Id", "Truth", "Predicted", error]
         yield Section(title, header=header, rows=rows, text_columns=text_columns)
+
+
+def differing_rows(comparison: ComparisonRecord, most: int | None, note: str) -> Iterator[Section]:
+    """`note` says what the models' outputs are."""
+
+    def row(found: Disagreement) -> list[str]:
+        if isinstance(found.truth, str):
+            return [found.id, found.truth, *apart(*found.outputs.values())]
+        return [found.id, *apart(found.truth, *found.outputs.values())]
+
+    if found := comparison.disagreements[:most]:
+        yield Section(
+            f"Rows where the {'two leading ' * (len(comparison.models) > 2)}models differ most",
+            header=["Id", "Truth", *map(quoted, found[0].outputs)],
+            rows=[*map(row, found)],
+            text_columns=1 + isinstance(found[0].truth, str),
+            footnotes=[note] * bool(note),
+        )

@@ -1,6 +1,5 @@
 """Curves, the threshold table, deciles, net benefit and the scores' distribution, in one pass."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -10,14 +9,13 @@ import numpy as np
 from howgood.data.blocks import Array
 from howgood.data.dataset import Dataset
 from howgood.engine.task import Task
-from howgood.records import Curves, Decile, Histogram, NetBenefit, Threshold, as_threshold
-from howgood.stats.grids import round_edges
+from howgood.records import Curves, Decile, Histogram, NetBenefit, Scale, Threshold, as_threshold
 from howgood.stats.intervals import critical
 from howgood.stats.measure import Measure
-from howgood.stats.moments import extremes
 from howgood.stats.ranking import EVERY_THRESHOLD_UP_TO, TENTHS, Ranking, Stops, outline
 from howgood.tasks.binary.flags import Flagged
 from howgood.tasks.binary.outcomes import Outcome
+from howgood.tasks.binary.score_bins import score_edges
 from howgood.tasks.binary.thresholds import DEFAULT_THRESHOLD, OperatingPoint
 
 _NET_BENEFIT_AT = np.array([1, 2, 3, 4, *range(5, 100, 5)]) / 100
@@ -65,7 +63,7 @@ def tradeoffs(
     task: Task[Any], data: Dataset, ranking: Ranking, flagged: Flagged | None
 ) -> Tradeoffs:
     probabilities = task.model.probabilities
-    edges = _histogram_edges(data, ranking, probabilities)
+    edges, scale = score_edges(data, ranking, probabilities)
     marked = [DEFAULT_THRESHOLD] * probabilities
     if flagged and flagged.point.threshold is not None:
         marked.append(flagged.point.threshold)
@@ -83,26 +81,33 @@ def tradeoffs(
     listed = listed[stops.at_threshold(listed) > 0]
     at_default = outcome(stops.at_threshold([DEFAULT_THRESHOLD]))
     complete = ranking.distinct <= EVERY_THRESHOLD_UP_TO
+    below = None if complete else stops.next_score[drawn]
     tables = {
-        "curves": _curves(stops.score[drawn], outcome(drawn), complete),
+        "curves": _curves(stops.score[drawn], outcome(drawn), complete, below),
         "thresholds": _curves(listed, outcome(stops.at_threshold(listed)), False),
         "deciles": _deciles(stops),
         "net_benefit": _net_benefit(stops) if probabilities else (),
-        "scores": _histogram(stops, edges, task.setup.classes),
+        "scores": _histogram(stops, edges, scale, task.setup.classes),
     }
     cost = float(at_default.cost[0]) if probabilities and task.settings.priced else None
     return Tradeoffs(tables, cost, stops.score[drawn], outcome(drawn))
 
 
-def _curves(thresholds: Array, outcome: Outcome, complete: bool) -> Curves:
+def _recorded(thresholds: Array) -> tuple[Threshold, ...]:
+    listed = thresholds.tolist()
+    return tuple(listed if np.isfinite(thresholds).all() else map(as_threshold, listed))
+
+
+def _curves(
+    thresholds: Array, outcome: Outcome, complete: bool, below: Array | None = None
+) -> Curves:
     (fp, tp), (negatives, positives) = outcome.flagged["weight"], outcome.whole["weight"]
-    finite = np.isfinite(thresholds).all()
 
     def shares(part: Array, whole: Array | float) -> tuple[float, ...]:
         return tuple(np.minimum(part / whole, 1.0).tolist())
 
     return Curves(
-        threshold=tuple(thresholds.tolist() if finite else map(as_threshold, thresholds.tolist())),
+        threshold=_recorded(thresholds),
         flagged=tuple(outcome.rows_flagged.round().astype(np.int64).tolist()),
         tp=tuple(tp.tolist()),
         fp=tuple(fp.tolist()),
@@ -112,6 +117,7 @@ def _curves(thresholds: Array, outcome: Outcome, complete: bool) -> Curves:
         share_flagged=shares(tp + fp, positives + negatives),
         cost=tuple(outcome.cost.tolist()) if outcome.settings.priced else None,
         complete=complete,
+        next_score=None if below is None else _recorded(below),
     )
 
 
@@ -145,17 +151,8 @@ def _net_benefit(stops: Stops) -> tuple[NetBenefit, ...]:
     return tuple(NetBenefit(threshold=t, model=m, everybody=e) for t, m, e in rows)
 
 
-def _histogram_edges(data: Dataset, ranking: Ranking, probabilities: bool) -> Array:
-    key, low, high = ranking.key, ranking.lowest, ranking.highest
-    if probabilities:
-        return round_edges(0.0, 1.0 if high > 0.4 or not high else high, 20)
-    if not math.isfinite(high - low):
-        finite = data.only({"truth", key}).where(lambda block: np.abs(block[key]) < 1e300)
-        low, high = extremes(finite, lambda block: block[key]) if finite.stored else (0.0, 1.0)
-    return round_edges(low, high, 20)
-
-
-def _histogram(stops: Stops, edges: Array, labels: tuple[str, ...]) -> Histogram:
+def _histogram(stops: Stops, edges: Array, scale: Scale, labels: tuple[str, ...]) -> Histogram:
     at = np.concatenate([[len(stops.score) - 1], stops.at_threshold(edges[1:-1]), [0]])
     counts = [tuple((side[at[:-1]] - side[at[1:]]).tolist()) for side in (stops.fp, stops.tp)]
-    return Histogram(edges=tuple(edges.tolist()), counts=dict(zip(labels, counts, strict=True)))
+    by_class = dict(zip(labels, counts, strict=True))
+    return Histogram(edges=tuple(edges.tolist()), counts=by_class, scale=scale)

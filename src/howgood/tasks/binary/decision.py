@@ -62,6 +62,7 @@ def decision_of(evaluation: Evaluation[TwoClasses], flagged: Flagged) -> Decisio
         costs=costs,
         expected_cost=expected_cost,
         near_best=tradeoffs.near_best(point, evaluation.measures) if tradeoffs else None,
+        next_score=None if point.next_score is None else as_threshold(point.next_score),
     )
 
 
@@ -84,4 +85,5 @@ def _description(found: Flagged, settings: Settings) -> str:
     chosen = point.rule not in ("default", "threshold")
     if point.threshold is None or (chosen and not outcome.rows_flagged):
         return f"Flag nobody: {why}."
-    return f"Flag scores of {threshold_text(point.threshold)} and above ({flagged}): {why}."
+    threshold = threshold_text(point.threshold, point.next_score)
+    return f"Flag scores of {threshold} and above ({flagged}): {why}."

@@ -5,10 +5,11 @@ from dataclasses import replace
 
 from howgood.engine.catalog import METRICS
 from howgood.records import WITHIN_FOLDS, ComparisonRecord, Curves, Estimate, ReportRecord
-from howgood.render.charts.axes import shares
+from howgood.render.charts.axes import Axis, shares, stretched
 from howgood.render.charts.comparison import leading
 from howgood.render.charts.shapes import GUIDE, Dot, Dots, Graph, Line, Mark, lacking
 from howgood.render.charts.words import by_weight, joined, spread
+from howgood.stats.ranking import RARE
 from howgood.wording import figures, likely, percent
 
 AT_THRESHOLD = "The report's cut"
@@ -40,6 +41,21 @@ def stop_of(report: ReportRecord) -> int | None:
     if decision.flagged == 0:
         return -1
     return curves.flagged.index(decision.flagged) if decision.flagged in curves.flagged else None
+
+
+def _if_rare(curves: Curves, title: str) -> Axis:
+    """An axis for shares that matter at about the size of the base rate."""
+    base_rate = curves.precision[-1]
+    if 0 < base_rate < RARE:
+        return stretched(title, "log", base_rate / 10, 1, share=True)
+    return shares(title)
+
+
+def of_precision(curves: Curves, title: str) -> Axis:
+    """Stretched only where precision is low over most of the positives."""
+    recall = curves.recall or ()
+    halfway = next((i for i, caught in enumerate(recall) if caught >= 0.5), -1)
+    return _if_rare(curves, title) if curves.precision[halfway] < 0.1 else shares(title)
 
 
 def note_on(report: ReportRecord) -> str:
@@ -78,7 +94,7 @@ def roc(report: ReportRecord) -> Graph:
     return Graph(
         "ROC curve",
         f"{sentence[0].upper()}{sentence[1:]}.",
-        shares("Other rows flagged (false positive rate)"),
+        _if_rare(curves, "Other rows flagged (false positive rate)"),
         shares("Real cases caught (recall)"),
         _marks(report, _CHANCE, line, false_rate, recall),
         note_on(report),
@@ -102,7 +118,7 @@ def precision_recall(report: ReportRecord) -> Graph:
         f"{percent(precision[at])} of the flags are right; of random flags, "
         f"{percent(base_rate)} would be.",
         shares("Real cases caught (recall)"),
-        shares("Flags that are right (precision)"),
+        of_precision(curves, "Flags that are right (precision)"),
         _marks(report, guide, Line(report.name, points), recall, precision),
         note_on(report),
     )
@@ -114,16 +130,17 @@ def gain(report: ReportRecord) -> Graph:
     if len(flagged) == 1:
         sentence = "Every row has the same score, so the scores put no row ahead of another."
     else:
-        at = min(range(len(flagged) - 1), key=lambda i: abs(flagged[i] - 0.2))
+        near = min(0.2, 5 * curves.precision[-1])
+        at = min(range(len(flagged) - 1), key=lambda i: abs(flagged[i] - near))
         sentence = (
             f"The highest-scoring {percent(flagged[at])} of the rows hold {percent(recall[at])} "
             f"of the real cases, where as many picked at random would hold {percent(flagged[at])}."
         )
     line = Line(report.name, [(0, 0), *zip(flagged, recall, strict=True)])
     return Graph(
-        "Gain",
+        "Cases reached (gain curve)",
         sentence,
-        shares("Rows flagged, highest scores first"),
+        _if_rare(curves, "Rows flagged, highest scores first"),
         shares("Real cases caught (recall)"),
         _marks(report, _CHANCE, line, flagged, recall),
         note_on(report),

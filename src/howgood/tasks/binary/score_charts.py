@@ -1,13 +1,20 @@
 """Charts along the score: what each threshold gives and costs, and where scores fall."""
 
 from collections.abc import Sequence
+from itertools import groupby
 
 from howgood.records import Curves, ReportRecord
-from howgood.render.charts.axes import FARTHEST, Axis, shares, spanning
+from howgood.render.charts.axes import FARTHEST, Axis, spanning, stretched
 from howgood.render.charts.shapes import GUIDE, Box, Boxes, Dot, Dots, Graph, Line, Mark, lacking
 from howgood.render.charts.words import by_weight, joined
-from howgood.tasks.binary.ranking_charts import AT_THRESHOLD, curves_of, recall_of, stop_of
-from howgood.wording import number, percent, plural, quoted, threshold_text
+from howgood.tasks.binary.ranking_charts import (
+    AT_THRESHOLD,
+    curves_of,
+    of_precision,
+    recall_of,
+    stop_of,
+)
+from howgood.wording import apart, number, percent, plural, quoted, threshold_text
 
 
 def _along(curves: Curves, values: Sequence[float], chart: str) -> list[tuple[float, float]]:
@@ -30,8 +37,13 @@ def _threshold_marks(report: ReportRecord, curves: Curves, *series: Sequence[flo
     return [Dots(AT_THRESHOLD, [Dot(threshold, values[at]) for values in series])]
 
 
-def _thresholds(points: Sequence[tuple[float, float]]) -> Axis:
-    return spanning("Threshold", [points[0][0], points[-1][0]])
+def _thresholds(report: ReportRecord, points: Sequence[tuple[float, float]]) -> Axis:
+    """Over the points, on the histogram's scale. A stretched one ends where that does."""
+    low, high, scores = points[-1][0], points[0][0], report.scores
+    if scores is None or scores.scale == "linear":
+        return spanning("Threshold", [low, high])
+    low, high = (min(max(end, scores.edges[0]), scores.edges[-1]) for end in (low, high))
+    return stretched("Threshold", scores.scale, low, high)
 
 
 def thresholds(report: ReportRecord) -> Graph:
@@ -49,8 +61,8 @@ def thresholds(report: ReportRecord) -> Graph:
     return Graph(
         "Precision and recall by threshold",
         f"{sentence}.",
-        _thresholds(right),
-        shares("Precision, recall"),
+        _thresholds(report, right),
+        of_precision(curves, "Precision, recall"),
         [*marks, *_threshold_marks(report, curves, precision, recall)],
         by_weight(report),
     )
@@ -61,21 +73,32 @@ def cost(report: ReportRecord) -> Graph:
     if curves.cost is None or not decision or not decision.costs or decision.cost is None:
         raise lacking("cost curve", "no costs were given", "Give --cost-fp and --cost-fn.")
     points, costs = _along(curves, curves.cost, "cost curve"), decision.costs
-    x = _thresholds(points)
+    rules = {"Flagging nobody": costs.nobody, "Flagging everybody": costs.everybody}
+    rule, cheapest = min(rules, key=rules.__getitem__), min(cost for _, cost in points)
+    # One of the two can cost so much that the dip, which is the point, would not show.
+    limit = max(rules[rule] + max(abs(rules[rule]) / 4, rules[rule] - cheapest), decision.cost)
+    y = spanning("Total cost", [0, rules[rule], cheapest, min(limit, max(curves.cost))])
+    runs = [[*run] for fits, run in groupby(points, lambda point: point[1] <= y.high) if fits]
+    x = _thresholds(report, [point for run in runs for point in run] or points)
     subject = "the given predictions cost" if decision.rule == "given" else "the report's cut costs"
-    note = ""
-    if decision.expected_cost is not None:
-        note = f"Cross-fitted, the expected cost is {number(decision.expected_cost)}."
-    nobody = Line("Flagging nobody", [(x.low, costs.nobody), (x.high, costs.nobody)], GUIDE)
-    return Graph(
-        "Cost by threshold",
-        f"On these rows {subject} {number(decision.cost)}, against {number(costs.nobody)} for "
-        f"flagging nobody and {number(costs.everybody)} for flagging everybody.",
-        x,
-        spanning("Total cost", [0, costs.nobody, *curves.cost]),
-        [nobody, Line(report.name, points), *_threshold_marks(report, curves, curves.cost)],
-        joined(note, "Costs are weighted." * report.rows.weighted),
+    own, nobody, everybody = apart(decision.cost, *rules.values())
+    note = joined(
+        ""
+        if (cost := decision.expected_cost) is None
+        else f"Cross-fitted, the expected cost is {number(cost)}.",
+        f"Cuts that cost over {number(y.high)} are not drawn." * (max(curves.cost) > y.high),
+        "Costs are weighted." * report.rows.weighted,
     )
+    marks = [
+        Line(rule, [(x.low, rules[rule]), (x.high, rules[rule])], GUIDE),
+        *(Line(report.name * (not i), run) for i, run in enumerate(runs)),
+        *_threshold_marks(report, curves, curves.cost),
+    ]
+    sentence = (
+        f"On these rows {subject} {own}, against {nobody} for flagging nobody and {everybody} for "
+        "flagging everybody."
+    )
+    return Graph("Cost by threshold", sentence, x, y, marks, note)
 
 
 def scores(report: ReportRecord) -> Graph:
@@ -111,7 +134,7 @@ def scores(report: ReportRecord) -> Graph:
     return Graph(
         "Scores of each class",
         f"A score of {threshold_text(edges[at])} or more goes to {' and '.join(parts)}.",
-        spanning("Score", [edges[0], edges[-1]]),
+        stretched("Score", report.scores.scale, edges[0], edges[-1]),
         spanning("Share of the class", [0, *map(max, heights.values())], share=True),
         marks,
         joined("The end bins also hold the scores beyond them." * beyond, by_weight(report)),

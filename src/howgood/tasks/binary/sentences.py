@@ -10,9 +10,9 @@ from howgood.tasks.binary.summary import TwoClasses
 from howgood.tasks.binary.unscored import Scored, has_unscored, scored_shares
 from howgood.tasks.classification.counts import Counts
 from howgood.wording import (
+    apart,
     bracketed,
     listed,
-    number,
     percent,
     plural,
     share_like,
@@ -46,8 +46,9 @@ def claim_of(found: Evaluation[TwoClasses], lead: str) -> Claim:
 def of_flags(found: Evaluation[TwoClasses], lead: str, room: int) -> list[str]:
     flagged, ranking = found.summary.flagged, found.summary.ranking
     if flagged is None:
-        ends = (ranking.lowest, ranking.highest) if ranking else ()
-        reach = "run from {:.10g} to {:.10g}, so they ".format(*ends) if ends else ""
+        # Beside 0 and 1, so that a score just outside them does not round to either.
+        ends = apart(ranking.lowest, ranking.highest, 0, 1)[:2] if ranking else ()
+        reach = "run from {} to {}, so they ".format(*ends) if ends else ""
         return [
             f"The scores {reach}are not probabilities; no rows are flagged until you set a cut."
         ]
@@ -228,11 +229,14 @@ def _of_costs(found: Evaluation[TwoClasses], at: Flagged) -> str:
         rivals[1] = at_random, "filling the capacity at random"
     elif costs.default_cut is not None and point.rule != "given" and point.threshold != 0.5:
         rivals.append((costs.default_cut, "a cut at 0.5"))
-    others = [f"{number(cost)} for {rival}" for cost, rival in rivals]
+    theirs = [cost for cost, _ in rivals]
+    own, *texts = apart(
+        total.cost if total.expected is None else _rough(total.expected, theirs), *theirs
+    )
+    others = [f"{cost} for {rival}" for cost, (_, rival) in zip(texts, rivals, strict=True)]
     if total.expected is None:
-        return _opened(found, f"the total cost is {number(total.cost)}, against {listed(others)}.")
-    rough = number(_rough(total.expected, [cost for cost, _ in rivals]))
-    expect = f"expect a total cost of about {rough}, against {listed(others)}."
+        return _opened(found, f"the total cost is {own}, against {listed(others)}.")
+    expect = f"expect a total cost of about {own}, against {listed(others)}."
     return f"On as many {_new_rows(found)}, {expect}"
 
 

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from howgood.data.blocks import Block, column_of, length
+from howgood.data.blocks import Block, Column, column_of, length
 from howgood.data.dataset import Dataset
 from howgood.data.local import LocalDataset
 from howgood.data.rows import TWO_CLASSES
@@ -219,6 +219,10 @@ class Binary(Classification[TwoClasses]):
             if self.settings.rule == "default" and not chosen:
                 return f"flag as many rows as it does, with --capacity {rows}"
         return super().common_ground(evaluation, rule)
+
+    def comparable_output(self) -> Column | None:
+        key = self.model.score
+        return column_of(key) if key and self.model.probabilities else None
 
     def details(self, evaluation: Evaluation[TwoClasses]) -> dict[str, Any]:
         summary = evaluation.summary

@@ -1,7 +1,7 @@
 """Settle the threshold. The best is found exactly, among all distinct scores."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +13,7 @@ from howgood.engine.settings import MAXIMIZABLE, Settings
 from howgood.errors import InputError
 from howgood.records import TieFill
 from howgood.records.decisions import Rule
-from howgood.stats.ranking import Place, Ranking, Totals, amounts_of
+from howgood.stats.ranking import Place, Ranking, Totals, amounts_of, next_scores
 from howgood.tasks.binary.metrics import FORMULAS
 from howgood.tasks.binary.outcomes import Outcome
 from howgood.wording import percent, quoted, threshold_text
@@ -36,6 +36,7 @@ class Choice(NamedTuple):
     merit: tuple[float, float]
     threshold: float | None
     detail: Any = None
+    next_score: float | None = None
 
 
 @dataclass(frozen=True)
@@ -112,7 +113,8 @@ def best_threshold(ranking: Ranking, objective: Objective) -> Choice:
             return []
         outcome = Outcome(flagged_at(table, place, at), place.whole, objective.settings)
         merit, index = objective.best(outcome)
-        return [Choice(merit, float(table.score[at[index]]))]
+        below = float(next_scores(table, place, at[index : index + 1])[0])
+        return [Choice(merit, float(table.score[at[index]]), next_score=below)]
 
     found = [choice for choices in ranking.collect(of_range) for choice in choices]
     return max([objective.nobody(ranking.whole), *found], key=lambda choice: choice.merit)
@@ -134,6 +136,8 @@ class OperatingPoint:
     tied: int = 0
     tied_score: float | None = None
     tie_fill: TieFill | None = None
+    next_score: float | None = None
+    """The highest unflagged score, where the threshold is the lowest flagged one."""
 
     @property
     def affordable(self) -> float:
@@ -172,10 +176,10 @@ def choose_threshold(
         raise InputError(
             f"No cut{whose} reaches a precision of {settings.min_precision:g}. "
             f"The best reachable is {math.floor((best.merit[0] + 3) * 1e4 + 1e-6) / 1e4:g}, at "
-            f"the threshold {threshold_text(threshold)}.",
+            f"the threshold {threshold_text(threshold, best.next_score)}.",
             fix="Lower --min-precision to that or less.",
         )
-    return OperatingPoint(rule, threshold, objective, limit, capacity)
+    return OperatingPoint(rule, threshold, objective, limit, capacity, next_score=best.next_score)
 
 
 def _above_all(ranking: Ranking) -> float | None:
@@ -208,9 +212,11 @@ def _fill(ranking: Ranking, limit: Limit, capacity: int | None) -> OperatingPoin
     used, rows = stops.both(limit.amount), stops.both("rows")
     last = int(np.searchsorted(used, room * (1 + SLACK), side="right")) - 1
     threshold = float(stops.score[last]) if last else _above_all(ranking)
+    below = float(stops.next_score[last]) if last else None
+    point = OperatingPoint("capacity", threshold, None, limit, capacity, next_score=below)
     spare = room - used[last]
     if last == len(used) - 1 or spare <= room * SLACK or rows[last + 1] - rows[last] == 1:
-        return OperatingPoint("capacity", threshold, limit=limit, capacity=capacity)
+        return point
 
     tied, taken = rows[last + 1] - rows[last], spare / (used[last + 1] - used[last])
     tp, fp = (side[last] + taken * (side[last + 1] - side[last]) for side in (stops.tp, stops.fp))
@@ -224,9 +230,7 @@ def _fill(ranking: Ranking, limit: Limit, capacity: int | None) -> OperatingPoin
     tied_score = float(stops.score[last + 1])
     # A share of the weight may leave less than a row to spare.
     worthwhile = fill if fill.spare else None
-    return OperatingPoint(
-        "capacity", threshold, None, limit, capacity, round(tied), tied_score, worthwhile
-    )
+    return replace(point, tied=round(tied), tied_score=tied_score, tie_fill=worthwhile)
 
 
 def rate_near(ranking: Ranking, flagged: float) -> float:

@@ -15,10 +15,10 @@ from howgood.data.blocks import Array, Block, Column, dot
 from howgood.data.dataset import Dataset
 from howgood.data.score_table import ScoreTable
 from howgood.records import Calibration, CalibrationBin
-from howgood.stats.grids import merged_evenly
+from howgood.stats.grids import merged_by_thirds, merged_evenly
 from howgood.stats.intervals import critical, symmetric, wilson
 from howgood.stats.measure import Measure, Undefined, constant
-from howgood.stats.ranking import Ranking, count_at_or_above
+from howgood.stats.ranking import RARE, Ranking, count_at_or_above
 from howgood.tasks.classification.area_intervals import design_effect
 from howgood.wording import plural
 
@@ -48,11 +48,13 @@ class Calibrated:
     slope: Measure
     curve: list[tuple[int, float, Measure]]
     """Rows, the mean probability and the observed rate, lowest probabilities first."""
+    drawn: list[tuple[int, float, Measure]]
+    """The same or, where positives are rare, bins that narrow towards the top."""
 
     def record(self, level: float) -> Calibration:
         curve = tuple(
             CalibrationBin(rows=rows, predicted=predicted, observed=observed.estimate(level))
-            for rows, predicted, observed in self.curve
+            for rows, predicted, observed in self.drawn
         )
         intercept, slope = self.intercept.estimate(level), self.slope.estimate(level)
         return Calibration(intercept=intercept, slope=slope, curve=curve)
@@ -118,7 +120,14 @@ def calibrate(data: Dataset, ranking: Ranking, marks: Array) -> Calibrated:
         intercept, slope = _unfitted(0.0, why), _unfitted(1.0, why)
     else:
         (intercept, growth), slope = fit.intercept(), fit.slope()
-    return Calibrated(intercept, slope, _curve(bins, data, *growth or design_effect(data, None, 0)))
+    rows, growth = (
+        bins.rows_of_positives + bins.rows_of_negatives,
+        growth or design_effect(data, None, 0),
+    )
+    drawn = curve = _curve(bins, merged_evenly(rows, _CURVE_BINS), data, *growth)
+    if bins.positives.sum() < RARE * (bins.positives + bins.negatives).sum():
+        drawn = _curve(bins, merged_by_thirds(rows, _CURVE_BINS), data, *growth)
+    return Calibrated(intercept, slope, curve, drawn)
 
 
 class _Fit:
@@ -233,9 +242,8 @@ def _influence(
 
 
 def _curve(
-    bins: _Bins, data: Dataset, growth: float, degrees: float
+    bins: _Bins, starts: Array, data: Dataset, growth: float, degrees: float
 ) -> list[tuple[int, float, Measure]]:
-    starts = merged_evenly(bins.rows_of_positives + bins.rows_of_negatives, _CURVE_BINS)
     merged = _Bins(*np.add.reduceat(np.array(bins), starts, axis=1))
     size, method = data.size, data.method("Wilson")
 

@@ -8,7 +8,7 @@ from howgood.engine.task import Evaluation
 from howgood.records import Check
 from howgood.stats.measure import Measure
 from howgood.tasks.classification.summary import Classified
-from howgood.wording import figures, listed, percent, quoted
+from howgood.wording import figures, listed, number, percent, quoted
 
 _STRICT = 0.99
 
@@ -143,11 +143,11 @@ def miscalibrated(evaluation: Evaluation[Classified]) -> Check | None:
     if _clearly_outside(found.slope, 1, (0.8, 1.25), 0.998):
         slope = found.slope.value or 0
         manner = "reversed" if slope < 0 else "too extreme" if slope < 1 else "too cautious"
-        faults.append(f"{manner} (slope {slope:.2f}, ideally 1)")
+        faults.append(f"{manner} (slope {number(slope, 2)}, ideally 1)")
     if _clearly_outside(found.intercept, 0, (-0.25, 0.25), 0.998):
         intercept = found.intercept.value or 0
         direction = "low" if intercept > 0 else "high"
-        faults.append(f"too {direction} (intercept {intercept:.2f}, ideally 0)")
+        faults.append(f"too {direction} (intercept {number(intercept, 2)}, ideally 0)")
     if off and not faults:
         said, happened = max(off, key=lambda pair: round(abs(pair[0] - pair[1]), 9))
         faults.append(f"off: what is given {percent(said)} happens {percent(happened)} of the time")

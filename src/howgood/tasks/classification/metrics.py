@@ -22,7 +22,7 @@ from howgood.stats.measure import Bounds, Cause, Measure, Undefined, ratio
 from howgood.tasks.classification.counts import Counts, Formula
 from howgood.tasks.classification.of_counts import OfCounts
 from howgood.tasks.classification.summary import Classified, Probabilities
-from howgood.wording import plural
+from howgood.wording import plural, significant
 
 MAJORITY = "always answering the most common class"
 RANDOM_FLAGS = "flagging as many rows at random"
@@ -204,7 +204,7 @@ def _at_the_ends(measure: Measure, summary: Classified) -> Measure:
 
     rows, loss, weight = np.sum(losses.data.collect(of_block), axis=0).tolist()
     why = f"{plural(rows, 'row')} gave the true class probability 0"
-    why += f"; over the rest it is {loss / weight + 0.0:.4g}" if weight else ""
+    why += f"; over the rest it is {significant(loss / weight, 4)}" if weight else ""
     return measure._replace(undefined=Undefined(why, "model"))
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from howgood.data.blocks import Array, Block, column_of, length
+from howgood.data.blocks import Array, Block, Column, column_of, length
 from howgood.data.dataset import Dataset
 from howgood.data.rows import MANY_CLASSES, Setup
 from howgood.engine.metric import by_name
@@ -108,6 +108,14 @@ class Multiclass(Classification[ManyClasses]):
                 "the classes are grades, so a far miss is worse than a near one",
             )
         return super().lead(models, offered)
+
+    def comparable_output(self) -> Column | None:
+        keys = self.model.class_scores
+
+        def of_true_class(block: Block) -> Array:
+            return Probabilities(block["truth"], [block[k] if k else 0.0 for k in keys]).of_truth()
+
+        return of_true_class if keys and self.model.probabilities else None
 
     def details(self, evaluation: Evaluation[ManyClasses]) -> dict[str, Any]:
         summary, keys = evaluation.summary, self.model.class_scores

@@ -16,7 +16,7 @@ from howgood.stats.quantiles import Quantiles
 from howgood.stats.signs import sign_test
 from howgood.tasks.regression.residuals import absolute, signed, squared
 from howgood.tasks.regression.summary import Amounts
-from howgood.wording import number
+from howgood.wording import significant
 
 _LEVEL = 0.99
 _PER_PARAMETER = 1.15
@@ -66,17 +66,13 @@ def off_scale(found: Evaluation[Amounts]) -> Check | None:
     key = summary.key
     (mended,) = _means(found.data, [lambda block: abs(mend.apply(block[key]) - block["truth"])])
     mae = summary.of_model.mean(absolute).value
-    left = f"about {_roughly(mended)}" if mended > 1e-9 * scales.truth_deviation else "nothing"
+    left = f"about {significant(mended)}" if mended > 1e-9 * scales.truth_deviation else "nothing"
     gain = f"; undoing that would cut the average miss to {left}" * (mended < 0.9 * mae)
     return failed(
         f"The predictions follow the truth, but {mend.seems}{gain}.",
         "The figures then measure the gap between the scales more than the model.",
         mend.remedy,
     )
-
-
-def _roughly(value: float) -> str:
-    return number(float(f"{value:.3g}"))
 
 
 def _means(data: Dataset, columns: Sequence[Column]) -> list[float]:
@@ -181,16 +177,18 @@ def _fitted_mends(summary: Amounts, scales: Scales) -> Iterator[Mend]:
         ],
     )
     units, gap = "Check that both columns are in the same units.", predicted - mean
-    seems = f"seem to be about {_roughly(abs(gap))} too {'high' if gap > 0 else 'low'} throughout"
+    seems = (
+        f"seem to be about {significant(abs(gap))} too {'high' if gap > 0 else 'low'} throughout"
+    )
     remedy = "Check for a mean or a trend that was taken off and not put back, and the units."
     yield Mend(lambda x: x - gap, seems, remedy, 1)
     if not (variance and 0 < (slope := covariance / variance) < math.inf):
         return
     if (factor := 1 / slope if scales.ratio is None else predicted / mean) > 0:
-        times = _roughly(max(factor, 1 / factor))
+        times = significant(max(factor, 1 / factor))
         seems = f"seem to be about {times} times too {'large' if factor > 1 else 'small'}"
         yield Mend(lambda x: x / factor, seems, units, 1)
     start = mean - slope * predicted
-    line = f"{_roughly(slope)} times the prediction {'plus' if start > 0 else 'minus'}"
-    seems = f"on another scale: the truth is about {line} {_roughly(abs(start))}"
+    line = f"{significant(slope)} times the prediction {'plus' if start > 0 else 'minus'}"
+    seems = f"on another scale: the truth is about {line} {significant(abs(start))}"
     yield Mend(lambda x: start + slope * x, seems, f"Undo any scaling of the target. {units}", 2)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from howgood.data.blocks import Array, Block, row_weight, total
+from howgood.data.blocks import Array, Block, Column, column_of, row_weight, total
 from howgood.data.dataset import Dataset
 from howgood.data.rows import AMOUNTS
 from howgood.engine.task import Evaluation, Options, Task
@@ -24,6 +24,7 @@ class Regression(Task[Amounts]):
     target = AMOUNTS
     metrics = METRICS
     headline = ("mae", "rmse", "r2", "median_absolute_error", "bias")
+    beside_lead = ("bias",)
     grounds = ("r2", "mae")
     problems = {"delivery-time": ("rmse", "mae", "bias"), "price": ("mae", "mape", "bias")}
     options = Options(
@@ -57,6 +58,9 @@ class Regression(Task[Amounts]):
         key, residual = evaluation.summary.key, evaluation.summary.of_model.column(signed)
         off = 0.0 if right else max(extremes(evaluation.data, residual), key=abs)
         return self.extended(evaluation.data, unscored, lambda block: {key: block["truth"] + off})
+
+    def comparable_output(self) -> Column | None:
+        return column_of(self.model.prediction or "")
 
     def details(self, evaluation: Evaluation[Amounts]) -> dict[str, Any]:
         summary, key = evaluation.summary, evaluation.summary.key

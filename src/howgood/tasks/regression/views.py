@@ -1,11 +1,10 @@
 """The tables and charts of a model of amounts."""
 
-import math
 from collections.abc import Iterator
 from functools import partial
 
 from howgood.engine.catalog import METRICS, TASKS
-from howgood.records import ErrorProfile, Estimate, ReportRecord, SizeBin
+from howgood.records import ComparisonRecord, ErrorProfile, Estimate, ReportRecord, SizeBin
 from howgood.render.charts.axes import exactly, reach_of, spanning
 from howgood.render.charts.shapes import (
     GUIDE,
@@ -20,9 +19,25 @@ from howgood.render.charts.shapes import (
 )
 from howgood.render.charts.words import by_weight, joined, ranged
 from howgood.render.room import Room
-from howgood.render.sections.base import Section, cells, interval_heading, worst_rows
+from howgood.render.sections.base import (
+    Section,
+    cells,
+    differing_rows,
+    interval_heading,
+    worst_rows,
+)
 from howgood.render.views import Charts, Views
-from howgood.wording import decimals_for, likely, number, percent, plural, quoted, whole
+from howgood.wording import (
+    apart,
+    decimals_for,
+    likely,
+    magnitude,
+    number,
+    percent,
+    plural,
+    quoted,
+    whole,
+)
 
 _ERROR = "Prediction minus truth"
 
@@ -31,6 +46,9 @@ class RegressionViews(Views):
     def details(self, report: ReportRecord) -> Iterator[Section]:
         yield from worst_rows(report, "Largest misses", "Error", 1)
         yield from _by_size(report)
+
+    def between(self, comparison: ComparisonRecord, everything: bool) -> Iterator[Section]:
+        yield from differing_rows(comparison, None if everything else 3, "")
 
     def charts(self, report: ReportRecord, room: Room) -> Charts:
         return [
@@ -45,12 +63,10 @@ def _by_size(report: ReportRecord) -> Iterator[Section]:
     if (errors := report.errors) and errors.top_share is not None and errors.rmse_to_mae:
         line = (
             f"The largest 1% of the misses ({plural(errors.top_rows, 'row')}) hold "
-            f"{percent(errors.top_share)} of the squared error. RMSE is {errors.rmse_to_mae:.2f} "
-            "times MAE; normal errors give 1.25."
+            f"{percent(errors.top_share)} of the squared error. RMSE is "
+            f"{number(errors.rmse_to_mae, 2)} times MAE; normal errors give 1.25."
         )
-        rows = [
-            [number(b.predicted), whole(b.rows), *cells("bias", b.bias)[:2]] for b in errors.by_size
-        ]
+        rows = [[_means(b)[0], whole(b.rows), *cells("bias", b.bias)[:2]] for b in errors.by_size]
         header = ["Mean prediction", "Rows", "Bias", interval_heading(report)]
         yield Section(
             lines=[line], header=header, rows=rows, caption="Errors by size of prediction"
@@ -71,22 +87,13 @@ def _profile(report: ReportRecord, chart: str) -> ErrorProfile:
     return report.errors
 
 
-def _apart(first: float, second: float) -> tuple[str, str]:
-    """Two amounts, with the digits that it takes to show how they differ."""
-    distance, size = abs(first - second), max(abs(first), abs(second))
-    if not 1e-12 * size < distance < min(size / 10, 10):
-        return number(first), number(second)
-    decimals = 1 - math.floor(math.log10(distance))
-    return number(first, decimals), number(second, decimals)
-
-
-def _means(part: SizeBin) -> tuple[str, str]:
+def _means(part: SizeBin) -> list[str]:
     """Mean prediction and truth, to three digits or as far as the bias between them is known."""
     size, known = max(abs(part.predicted), abs(part.actual)), decimals_for(part.bias, share=False)
     if known is None or not size:
-        return _apart(part.predicted, part.actual)
-    decimals = min(max(known, 2 - math.floor(math.log10(size))), 12)
-    return number(part.predicted, decimals), number(part.actual, decimals)
+        return apart(part.predicted, part.actual)
+    decimals = max(known, 2 - magnitude(size))
+    return [number(part.predicted, decimals), number(part.actual, decimals)]
 
 
 def predicted_actual(report: ReportRecord) -> Graph:
@@ -157,7 +164,7 @@ def misses(report: ReportRecord, most: int) -> Ranges:
     if not report.misses:
         raise lacking("chart of misses", "the report lists none")
     shown, first = report.misses[:most], report.misses[0]
-    guess, truth = _apart(float(first.prediction), float(first.truth))
+    guess, truth = apart(float(first.prediction), float(first.truth))
     return Ranges(
         "Largest misses",
         f"No miss is larger than {quoted(first.id)}, predicted as {guess} when it was {truth}.",

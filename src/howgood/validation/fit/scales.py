@@ -15,7 +15,7 @@ from howgood.tasks.classification.area_intervals import OfRanks
 from howgood.validation.features import codes_of
 from howgood.validation.fit.fits import Run
 from howgood.validation.fit.outputs import Outputs, check_measure, columns_of, model_for, pooled
-from howgood.wording import quoted
+from howgood.wording import number, quoted
 
 TOLERANCE = 0.02
 """How far the pooled ROC-AUC may be from that within the folds."""
@@ -80,6 +80,7 @@ def align_scales(
     worst, (whole, in_folds) = off[0]
     return aligned, [
         f"Pooling scores mixes their scales: for {quoted(worst.task.model.name)}, "
-        f"ROC-AUC is {whole:.2f} pooled and {in_folds:.2f} within folds. Ranking metrics "
+        f"ROC-AUC is {number(whole, 2)} pooled and {number(in_folds, 2)} within folds. "
+        "Ranking metrics "
         "therefore use ranks within folds. Curves, cuts and segments use the scores."
     ]

@@ -1,0 +1,104 @@
+"""What a finished record says: the figures that its verdict rests on, and its models in order.
+
+Verdicts, gates and every form of a report read them here, so they cannot tell different stories.
+"""
+
+from typing import Literal, NamedTuple
+
+from msgspec.structs import replace
+
+from howgood.engine.catalog import METRICS, TASKS, find_metric
+from howgood.engine.levels import is_trade
+from howgood.engine.metric import Metric
+from howgood.errors import InputError
+from howgood.records import ComparisonRecord, Difference, Estimate, ReportRecord
+from howgood.wording import listed
+
+
+def judged(report: ReportRecord, name: str) -> Estimate:
+    """The estimate at the cut: the cross-fitted one, where there is one."""
+    if name not in report.metrics:
+        needs = find_metric(name, report.task).lacking
+        raise InputError(f"{name} was not measured: it needs {needs}.", fix="Add that.")
+    expected = report.decision.expected if report.decision else None
+    return (expected or {}).get(name, report.metrics[name])
+
+
+def filled(report: ReportRecord, name: str) -> Estimate | None:
+    """The estimate with a capacity's spare places filled from the tied rows, if any are spare."""
+    fill = report.decision and report.decision.tie_fill
+    return fill.metrics.get(name) if fill else None
+
+
+def deciding(report: ReportRecord, name: str) -> Estimate:
+    """The estimate that is set against the baseline."""
+    return filled(report, name) or judged(report, name)
+
+
+def traded_on(report: ReportRecord, name: str) -> Metric | None:
+    """The metric that clearly ranks the model and the user's baseline the other way round."""
+    other = TASKS[report.task].counterparts.get(name, "")
+    if not {name, other} <= report.against.keys():
+        return None
+    traded = is_trade(deciding(report, name).gain, deciding(report, other))
+    return METRICS[other] if traded else None
+
+
+def reservation(report: ReportRecord) -> str:
+    """Why the level is inconclusive although the gain is clear."""
+    if limiting := [code for code, check in report.checks.items() if check.limits]:
+        return f"{listed(limiting)} failed"
+    if other := traded_on(report, report.verdict.lead_metric):
+        return f"has a worse {other.spoken}"
+    return "the rows without a prediction could overturn that"
+
+
+def difference_between(
+    comparison: ComparisonRecord, name: str, ours: str, theirs: str
+) -> Difference:
+    """Ours minus theirs, whichever the record has first."""
+    pair = next(p for p in comparison.pairs if {p.first, p.second} == {ours, theirs})
+    found = pair.metrics[name]
+    value, low, high = (
+        None if v is None else 0.0 - v for v in (found.value, found.high, found.low)
+    )
+    return found if pair.first == ours else replace(found, value=value, low=low, high=high)
+
+
+def shifted(found: Difference, by: float = 0.0) -> Estimate:
+    """A difference as an estimate whose baseline is no difference."""
+    value, low, high = (None if v is None else v + by for v in (found.value, found.low, found.high))
+    return Estimate(value, low, high, baseline=0.0, reason=found.reason)
+
+
+class Ranked(NamedTuple):
+    """A model's place on the lead metric. Equal values share a rank, and no value has none."""
+
+    model: str
+    rank: int | None
+    standing: Literal["best", "cannot tell", "worse", "no test"]
+    """What the paired test makes of it beside the best."""
+
+
+def ranking_of(comparison: ComparisonRecord) -> list[Ranked]:
+    """The best first."""
+    name = comparison.verdict.lead_metric
+    values = {model: judged(report, name).value for model, report in comparison.models.items()}
+    # Rounding error must not set the order.
+    losses = {m: float(f"{METRICS[name].loss(x):.12g}") for m, x in values.items() if x is not None}
+    order = sorted(losses, key=losses.__getitem__)
+
+    def ranked(model: str) -> Ranked:
+        rank = 1 + sum(loss < losses[model] for loss in losses.values())
+        if model == order[0]:
+            return Ranked(model, rank, "best")
+        found = difference_between(comparison, name, order[0], model)
+        if found.winner == order[0]:
+            return Ranked(model, rank, "worse")
+        return Ranked(model, rank, "cannot tell" if was_tested(found) else "no test")
+
+    return [*map(ranked, order), *(Ranked(x, None, "no test") for x in values if x not in losses)]
+
+
+def was_tested(found: Difference) -> bool:
+    return found.p_value is not None and not found.reason

@@ -1,0 +1,34 @@
+"""How numbers and users' text are written in sentences, tables and charts."""
+
+from howgood.wording.estimates import (
+    decimals_for,
+    differing,
+    figures,
+    gain_figures,
+    gained,
+    likely,
+    likely_differing,
+    share_like,
+    side_by_side,
+)
+from howgood.wording.numbers import (
+    apart,
+    magnitude,
+    number,
+    percent,
+    plural,
+    significant,
+    suffixes_in,
+    threshold_text,
+    whole,
+)
+from howgood.wording.text import (
+    FENCES,
+    bracketed,
+    isolated,
+    listed,
+    natural,
+    option,
+    printable,
+    quoted,
+)
