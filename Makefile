@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: example test lint bench simulations
+.PHONY: example test lint gallery bench simulations
 
 example: .venv/installed
 	@$(BIN)/howgood evaluate examples/churn.csv --capacity 100 --action calls --case churners
@@ -14,6 +14,9 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+gallery: .venv/installed-dev
+	PYTHONPATH=tests $(BIN)/python -m render.gallery $(KINDS)
 
 bench: .venv/installed-bench
 	$(BIN)/python -m compileall -q src

@@ -33,6 +33,7 @@ Status: TypeAlias = Literal["passed", "failed", "inconclusive"]
 _TESTS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
 _RULE = re.compile(r"(?:(?P<model>.+):)?(?P<metric>[^<>=:]+)(?P<test>[<>]=?)(?P<bound>[^<>=]+)")
 _FORMS = "Write it like 'recall>=0.8', 'mae<baseline' or, in compare, 'new:roc_auc>=old-0.01'."
+_AT_THE_CUT = " at the cut itself, with the spare places left empty,"
 BASELINE = "baseline"
 
 
@@ -232,7 +233,7 @@ def _judge_alone(rule: Rule, report: ReportRecord, subject: str, on_value: bool)
     if (full := filled(report, name)) and rule.against_baseline:
         subject, estimate = f"{subject}, with the spare places filled,", full
     elif full:
-        subject += " at the cut itself, with the spare places left empty,"
+        subject += _AT_THE_CUT
     return _judge(rule, report, subject, estimate, _extremes(report, name), on_value)
 
 
@@ -264,6 +265,8 @@ def check_comparison(comparison: ComparisonRecord, rule: Rule, on_value: bool) -
         if rule.against_model and rule.reference:
             judged(report, name)  # refuses a metric that was not measured
             subject += f", against that of {quoted(rule.reference)},"
+            if any(filled(comparison.models[each], name) for each in (model, rule.reference)):
+                subject += _AT_THE_CUT
             estimate = shifted(difference_between(comparison, name, model, rule.reference))
             extremes = extreme_differences(comparison, name, model, rule.reference)
             result = _judge(rule, report, subject, estimate, extremes, on_value)

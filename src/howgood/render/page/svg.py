@@ -69,7 +69,7 @@ def anchor(axis: Axis, value: float) -> str:
 
 
 def spaced(graph: Graph) -> list[tuple[float, str, str]]:
-    """Each tick along the foot, with a class for every size of chart that has no room for its label."""
+    """Each tick along the foot, with a class for every size of chart that has no room for it."""
     axis, beside = graph.x, _LETTER * gutter(graph.y)
     fitting = {size: _fitting(axis, pixels - beside) for size, pixels in _WIDTHS.items()}
     return [
