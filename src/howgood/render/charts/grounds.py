@@ -13,8 +13,13 @@ from howgood.wording import gain_figures, listed, plural
 TITLE = "What the verdict rests on"
 
 
+def _word_for(metric: Metric) -> str:
+    """A "gain in error" would read as more of it."""
+    return "Reduction" if metric.better == "lower" else "Gain"
+
+
 def _row(metric: Metric, gain: Gain, tag: str = "") -> Range:
-    label = f"{'Reduction' if metric.better == 'lower' else 'Gain'} in {metric.spoken}"
+    label = f"{_word_for(metric)} in {metric.spoken}"
     beside_zero = Estimate(gain.value, gain.low, gain.high, baseline=0.0)
     return Range(label, beside_zero, *gain_figures(gain, share=metric.share), tag)
 
@@ -51,7 +56,7 @@ def grounds(report: ReportRecord) -> Ranges:
     if (alone == "beats_baseline") != looks_clear(metric, estimate):
         said += f" That decides, and not the interval of the {metric.spoken} itself."
     reach = [0.0, *reach_of(row.estimate for row in rows)]
-    axis = of_gaps("Gain", reach, share=metric.share)
+    axis = of_gaps(_word_for(metric), reach, share=metric.share)
     return Ranges(TITLE, joined(said, doubt), axis, rows, baseline="No gain")
 
 
