@@ -1,6 +1,7 @@
 """Reach a Dask cluster, run work on it, and move rows between its workers."""
 
 import logging
+import pickle
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
@@ -11,6 +12,7 @@ import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 from distributed import Client, KilledWorker, LocalCluster, default_client
+from distributed.protocol.pickle import dumps
 
 from howgood.data.blocks import Block
 from howgood.errors import InputError
@@ -23,9 +25,9 @@ P2P_WORKER_BYTES = 4 << 30
 _TO = "to"
 
 
-def _guarded(work: Callable[..., Any], *arguments: Any) -> Any:
+def _guarded(work: bytes, *arguments: Any) -> Any:
     with on_this_thread(), np.errstate(all="ignore"):
-        return work(*arguments)
+        return pickle.loads(work)(*arguments)
 
 
 def _refusing(work: Callable[..., Any], *arguments: Any) -> Any:
@@ -46,7 +48,9 @@ class Cluster:
         """Start `work` on each future, with the matching item of any further sequence."""
         if not arguments[0]:
             return []
-        return list(self.client.map(partial(_guarded, work), *arguments, pure=False, key="howgood"))
+        # As bytes, or the scheduler would unpickle it, and pickle it again for every task.
+        run = partial(_guarded, dumps(work))
+        return list(self.client.map(run, *arguments, pure=False, key="howgood"))
 
     def gather(self, work: Callable[..., Any], *arguments: Sequence[Any]) -> list[Any]:
         results = list(self.client.gather(self.each(partial(_refusing, work), *arguments)))

@@ -43,8 +43,9 @@ class ClusterDataset(Dataset):
         return self._changed(lambda rows: rows.derive(work))
 
     def only(self, keys: Collection[str]) -> Dataset:
-        kept = {*keys, "group_hash"} if "group" in keys else keys
-        return self._changed(lambda rows: rows.only(kept))
+        kept = self.keys.intersection({*keys, "group_hash"} if "group" in keys else keys)
+        parts = self.cluster.each(lambda rows: {k: rows[k] for k in rows if k in kept}, self.parts)
+        return ClusterDataset(self.cluster, parts, self.sizes, kept)
 
     def where(self, keep: Column) -> Dataset:
         return self._changed(lambda rows: rows.where(keep))
@@ -100,7 +101,8 @@ class ClusterDataset(Dataset):
             return work(np.array([np.bincount(groups, partial[str(i)]) for i in range(cells)]).T)
 
         partials = self.cluster.each(within_partition, self.parts)
-        size = sum(self.cluster.gather(lambda each: len(each["hash"]), partials))
+        if (size := self.stored) > GROUPS_PER_TASK:  # fewer rows cannot hold too many groups
+            size = sum(self.cluster.gather(lambda each: len(each["hash"]), partials))
         tasks = -(-size // GROUPS_PER_TASK)
         if tasks == 1:
             return self.cluster.gather(lambda found: across_partitions(joined(found)), [partials])
