@@ -2,6 +2,7 @@
 
 import math
 from contextlib import contextmanager
+from unittest import mock
 
 import numpy as np
 
@@ -53,12 +54,28 @@ def amount_rows(rows, seed=0, *, decimals=None):
 SAMPLES = {"binary": binary_rows, "multiclass": class_rows, "regression": amount_rows}
 
 
+QUIET_CLUSTER = {
+    "distributed.worker.multiprocessing-method": "forkserver",
+    # These watch the processes, for a dashboard, many times a second.
+    "distributed.worker.profile.enabled": False,
+    "distributed.admin.tick.interval": "1s",
+    "distributed.admin.system-monitor.interval": "10s",
+}
+
+
 @contextmanager
 def loopback_cluster():
     """A client of two worker processes."""
+    import dask
     from distributed import Client, LocalCluster
+    from distributed.utils import get_mp_context
 
+    with dask.config.set(QUIET_CLUSTER):  # import once for all workers, and for their replacements
+        get_mp_context().set_forkserver_preload(["howgood.distributed.loading"])
     with (
+        dask.config.set(QUIET_CLUSTER),
+        # Dask holds messages for up to 10 ms to batch them, in each of a report's many rounds.
+        mock.patch("distributed.batched.parse_timedelta", return_value=0, create=True),
         LocalCluster(
             n_workers=2,
             threads_per_worker=1,
