@@ -58,6 +58,7 @@ TABLES = {
 
 
 @pytest.mark.parametrize("table", TABLES)
+@pytest.mark.usefixtures("one_thread")
 def test_fewer_metrics_change_no_figure_and_no_check(table):
     rows = TABLES[table] | {"zone": np.arange(len(TABLES[table]["truth"])) % 2}
     full = howgood.evaluate(rows, by="zone")

@@ -6,8 +6,16 @@ from scipy.signal import lfilter
 from support import SAMPLES, amount_rows, assert_same, binary_rows
 
 import howgood
+from howgood.engine import assessment
+from howgood.engine.periods import Periods
 
 RUNS = 200
+
+
+@pytest.fixture
+def no_periods(monkeypatch):
+    """Periods take most of the time of a report, and none of its metrics depends on them."""
+    monkeypatch.setattr(assessment, "periods", lambda evaluation, lead: Periods())
 
 
 def streaks(rng, steps, memory=0.9):
@@ -54,6 +62,7 @@ def drifting_classes(rng):
 @pytest.mark.parametrize(
     "draw", [daily_errors, shared_shocks, shocks_and_shops, drifting_accuracy, drifting_classes]
 )
+@pytest.mark.usefixtures("no_periods")
 def test_intervals_cover(draw):
     rng = np.random.default_rng(0)
     found = [draw(rng) for _ in range(RUNS)]
@@ -61,6 +70,7 @@ def test_intervals_cover(draw):
 
 
 @pytest.mark.parametrize(("times", "each"), [(365, 1), (3, 200)])
+@pytest.mark.usefixtures("no_periods")
 def test_independent_rows_lose_little(times, each):
     rng, ratios = np.random.default_rng(0), []
     for _ in range(RUNS):
@@ -70,6 +80,7 @@ def test_independent_rows_lose_little(times, each):
     assert np.mean(ratios) <= 1.15
 
 
+@pytest.mark.usefixtures("one_thread")
 def test_equal_overlapping_forecasts_seldom_get_a_winner():
     rng, winners = np.random.default_rng(0), 0
     for _ in range(RUNS):

@@ -12,11 +12,11 @@ SEEDS = range(24)
 
 
 def setting(seed, use_small_pieces):
-    """Each mix of ties, weights and many blocks comes up under three seeds."""
+    """Each mix of ties, weights and many blocks comes up under three seeds, one with threads."""
     rng = np.random.default_rng(seed)
     rows = int(rng.integers(60, 400))
     if seed & 4:
-        use_small_pieces()
+        use_small_pieces(threads=seed < 8)
     return rows, 1 if seed & 1 else None, rng.lognormal(0, 1.5, rows) if seed & 2 else None
 
 

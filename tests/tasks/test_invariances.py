@@ -37,12 +37,18 @@ def run(task, columns, **options):
     return howgood.evaluate(columns, id="name", by="zone", **OPTIONS[task], **options)
 
 
+@cache
+def unchanged(task, design):
+    return run(task, table(task), **DESIGNS[design])
+
+
 def rows_at(columns, places):
     return {name: values[places] for name, values in columns.items()}
 
 
 @pytest.mark.parametrize(("task", "name"), [(t, name) for t in TASKS for name in TASKS[t].metrics])
 @pytest.mark.parametrize("design", DESIGNS)
+@pytest.mark.usefixtures("one_thread")
 def test_every_metric_has_an_interval_within_its_range_and_a_baseline(task, name, design):
     found = run(task, table(task), metrics=[name], **DESIGNS[design]).metrics[name]
     least, most = TASKS[task].metrics[name].bounds
@@ -54,7 +60,7 @@ def test_every_metric_has_an_interval_within_its_range_and_a_baseline(task, name
 
 @pytest.mark.parametrize("task", SAMPLES)
 def test_the_reports_compared_here_hold_every_registered_metric(task):
-    assert set(run(task, table(task)).metrics) == set(TASKS[task].metrics)
+    assert set(unchanged(task, "plain").metrics) == set(TASKS[task].metrics)
 
 
 @pytest.mark.parametrize("design", DESIGNS)
@@ -62,12 +68,10 @@ def test_the_reports_compared_here_hold_every_registered_metric(task):
 class TestWholeReport:
     def test_row_order(self, task, design):
         shuffled = rows_at(table(task), np.random.default_rng(2).permutation(ROWS))
-        assert_same(
-            run(task, shuffled, **DESIGNS[design]), run(task, table(task), **DESIGNS[design])
-        )
+        assert_same(run(task, shuffled, **DESIGNS[design]), unchanged(task, design))
 
     def test_chunking_and_threads(self, task, design, use_small_pieces, monkeypatch):
-        whole = run(task, table(task), **DESIGNS[design])
+        whole = unchanged(task, design)
         use_small_pieces()
         by_threads = []
         for threads in ("1", "5"):
@@ -92,7 +96,7 @@ class TestWholeReport:
     def test_rescaled_weights(self, task, design, factor):
         weights = table(task)["w"] if "weight" in DESIGNS[design] else np.ones(ROWS)
         rescaled = run(task, table(task), **DESIGNS[design] | {"weight": weights * factor})
-        original = run(task, table(task), **DESIGNS[design])
+        original = unchanged(task, design)
         for name, estimate in original.metrics.items():
             found = rescaled.metrics[name]
             wanted = pytest.approx((estimate.value, estimate.low, estimate.high, estimate.baseline))
@@ -106,7 +110,7 @@ class TestWholeReport:
 
 @pytest.mark.parametrize("task", SAMPLES)
 def test_copies_of_a_row_in_one_group_add_no_certainty(task):
-    original = run(task, table(task))
+    original = unchanged(task, "plain")
     copied = run(task, rows_at(table(task), np.repeat(np.arange(ROWS), 5)), group="name")
     for name, estimate in original.metrics.items():
         found = copied.metrics[name]

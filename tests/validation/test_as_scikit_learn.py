@@ -2,6 +2,7 @@
 
 import copy
 import datetime
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -61,25 +62,38 @@ def boosted():
     return ensemble.AdaBoostClassifier(n_estimators=3)
 
 
+@cache
+def recalls(make):
+    """Without weights, and with them."""
+    unweighted = howgood.validate(TABLE, model=make(), folds=2).metrics["recall"].value
+    return unweighted, weighted(make(), "recall")
+
+
+@cache
+def weighted_loss(make, routing):
+    with sklearn.config_context(enable_metadata_routing=routing):
+        return weighted(make())
+
+
 @pytest.mark.parametrize(
     ("wrapped", "plain"),
     [
-        (searched(LogisticRegression()), LogisticRegression()),
-        (searched(scaled(), scoring="roc_auc"), scaled()),
-        (scaled(searched(LogisticRegression(), scoring=["f1", "recall"], refit="f1")), scaled()),
-        (ensemble.VotingClassifier([("a", scaled())], voting="soft"), scaled()),
-        (OneVsRestClassifier(LogisticRegression()), LogisticRegression()),
-        (searched(scaled(boosted())), scaled(boosted())),
-        (ensemble.VotingClassifier([("a", boosted())], voting="soft"), boosted()),
+        (searched(LogisticRegression()), LogisticRegression),
+        (searched(scaled(), scoring="roc_auc"), scaled),
+        (scaled(searched(LogisticRegression(), scoring=["f1", "recall"], refit="f1")), scaled),
+        (ensemble.VotingClassifier([("a", scaled())], voting="soft"), scaled),
+        (OneVsRestClassifier(LogisticRegression()), LogisticRegression),
+        (searched(scaled(boosted())), lambda: scaled(boosted())),
+        (ensemble.VotingClassifier([("a", boosted())], voting="soft"), boosted),
     ],
     ids=["search", "of pipeline", "in pipeline", "vote", "rest", "unrouted", "unrouted vote"],
 )
 @pytest.mark.parametrize("routing", [False, True])
 def test_weights_reach_a_wrapped_model(wrapped, plain, routing):
-    unweighted = howgood.validate(TABLE, model=plain, folds=2).metrics["recall"].value
-    assert weighted(plain, "recall") > unweighted
+    unweighted, with_weights = recalls(plain)
+    assert with_weights > unweighted
     with sklearn.config_context(enable_metadata_routing=routing):
-        assert weighted(wrapped) == pytest.approx(weighted(plain))
+        assert weighted(wrapped) == pytest.approx(weighted_loss(plain, routing))
 
 
 @pytest.mark.parametrize(
@@ -219,6 +233,7 @@ def test_pairwise_margins_are_not_class_scores(wrap):
 
 
 @pytest.mark.parametrize("name", [None, "customer"])
+@pytest.mark.usefixtures("one_thread")
 def test_a_saved_index_is_not_a_feature(tmp_path, name):
     table = TABLE.sample(frac=1, random_state=0).rename_axis(name)
     table.to_parquet(path := tmp_path / "t.parquet")

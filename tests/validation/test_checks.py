@@ -14,6 +14,8 @@ import howgood
 from howgood.validation.leakage.checks import CODES
 from howgood.validation.leakage.inflation import _errors, _Links
 
+pytestmark = pytest.mark.usefixtures("one_thread")
+
 SHUFFLED = KFold(5, shuffle=True, random_state=0)
 MEMORY = KNeighborsClassifier(1)
 

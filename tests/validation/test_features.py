@@ -12,6 +12,8 @@ from sklearn.tree import DecisionTreeClassifier
 import howgood
 from howgood import InputError
 
+pytestmark = pytest.mark.usefixtures("one_thread")
+
 
 @pytest.mark.parametrize(
     ("form", "word", "every"), [("${:.2f}", "$-", 400), ("{:.2f}", "?", 8), ("{:.2f}%", "tbc", 2)]

@@ -25,7 +25,7 @@ def rows(request, use_small_pieces):
     ).values()
     truth[:4] = 0, 0, 1, 1
     if seed & 4:
-        use_small_pieces(9)
+        use_small_pieces(9, threads=seed < 8)  # each mix once with threads, and once without
     weight = rng.lognormal(size=size) if seed & 2 else None
     cuts = [np.zeros(size, bool), *(score >= cut for cut in np.unique(score)[::-1])]
     return truth == 1, score, weight, cuts
