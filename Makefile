@@ -7,6 +7,7 @@ example: .venv/installed
 	@$(BIN)/howgood evaluate examples/churn.csv --capacity 100 --action calls --case churners
 
 test: .venv/installed-dev
+	$(BIN)/python -m compileall -q src
 	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n auto --dist loadgroup
 
 lint: .venv/installed-dev
