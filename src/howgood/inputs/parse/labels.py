@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from decimal import Decimal, InvalidOperation
+from functools import lru_cache
 from typing import Any
 
 from howgood.inputs.arrow import strings
@@ -48,8 +49,15 @@ def value_of(label: Label, decimal: str | None = None) -> Label:
                 return int(exact) if exact == exact.to_integral_value() else _fraction(exact)
     if not re.fullmatch(r"[^\d_]{0,5}\d[^_]*", text):
         return text
+    number = _written(label, decimal)
+    return text if number is None else number
+
+
+@lru_cache(4096)
+def _written(label: str, decimal: str | None) -> float | None:
+    """Arrow compiles its patterns anew for each call, which takes milliseconds."""
     values, spelling = parse_numbers(strings([label]), decimal)
-    return text if "text" in spelling else float(values[0])
+    return None if "text" in spelling else float(values[0])
 
 
 def _fraction(exact: Decimal) -> Any:
