@@ -65,7 +65,8 @@ def test_any_number_reads_back_as_itself():
 
 
 def test_numbers_that_differ_are_shown_to():
-    assert apart(1_234_567, 1_234_890, 9e6) == ["1.23457M", "1.23489M", "9M"]
+    assert apart(1_234_567, 1_234_890, 9e6) == ["1,234,570", "1,234,890", "9M"]
+    assert apart(1_234_567, 1_290_000) == ["1.235M", "1.29M"]
     assert apart(0.99991, 1) == ["0.99991", "1"]
 
 

@@ -224,6 +224,19 @@ def cost_of(m, flags):
 
 
 @reads(
+    r"On as many new rows(?P<new> with a prediction)?, expect a total cost of about {expected}, "
+    r"against {rule} for the cheapest rule without a model"
+)
+def later_costs(m, new, expected, rule):
+    m.says_scored(new)
+    assert "time" in m.case.columns
+    shows(expected, m.decision.expected_cost, abs(m.decision.expected_cost) / 100)
+    if (cost := m.expected.get("cost")) and "cost" not in m.report.against:
+        shows(rule, cost.baseline * m.weight.sum())
+        in_order(expected, rule, cost.value, cost.baseline)
+
+
+@reads(
     rf"(?:{SCORED}[Tt]he total cost is {{cost}}|On as many new rows(?P<new> with a prediction)?, "
     r"expect a total cost of about {expected}), against {nobody} for flagging nobody(?:,| and) "
     r"(?:{everybody} for everybody|{filling} for filling the capacity at random)"

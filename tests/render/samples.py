@@ -182,6 +182,11 @@ _MAKERS = {
     "fraud": lambda: howgood.evaluate(**fraud(), capacity=150),
     "weak fraud": lambda: howgood.evaluate(**fraud(shift=1.0), cost_fp=2, cost_fn=300, benefit=20),
     "eager fraud": lambda: howgood.evaluate(**fraud(leaning=9), min_precision=0.5),
+    "rare negatives": lambda: howgood.evaluate(**{key: 1 - x for key, x in fraud().items()}),
+    "priced capacity": lambda: howgood.evaluate(**scored(), cost_fp=1, cost_fn=30, capacity=60),
+    "own baseline": lambda: howgood.evaluate(
+        **running_high(), baseline=running_high()["truth"][::-1] - 4
+    ),
     "120 classes": lambda: howgood.evaluate(**many_classes()),
     "running high": lambda: howgood.evaluate(**running_high()),
     "trillions": lambda: howgood.evaluate(**amounts(scale=5e10), **_SIDES),

@@ -16,6 +16,7 @@ from render.samples import (
     running_high,
     sample,
     scored,
+    weights,
 )
 
 import howgood
@@ -23,6 +24,7 @@ from howgood.render.charts import comparison, grounds, time
 from howgood.render.charts.shapes import Line
 from howgood.render.page.summary import cards_of
 from howgood.render.terminal import as_text
+from howgood.tasks.binary import ranking_charts, score_charts
 from howgood.tasks.classification import confusions
 
 
@@ -82,7 +84,10 @@ def test_gates_segments_and_comparisons_label_the_cut_itself_too():
     lines = lines_of(sample("tied models"))
     header = "Rank|Model|Recall, the cut itself|Beside the best|Spare places filled"
     assert rows_under(lines, header)[1] == ["2", "tree", "7% (3-15%)", "worse", "45% (34-56%)"]
-    assert "The verdict says why the best is not the winner." in lines
+    assert "The verdict says why there is no winner." in lines
+    assert "The next 120 rows are tied" in sample("tied models").to_text(width=200)
+    cut, full = comparison.differences(sample("tied models"), None, 9).rows
+    assert full.estimate.low < 0 < cut.estimate.low
 
 
 def test_the_gain_that_leaves_eight_positives_inconclusive_is_shown():
@@ -307,3 +312,64 @@ def test_right_to_left_labels_are_isolated_in_text():
             assert not re.search("\u2068[^\u2069]*(%|\\d\\.\\d)", line), "no figure is inside one"
     assert "\u2068منطقة 5\u2069" in result.to_text()
     assert "\u2068" not in result.to_json()
+
+
+@pytest.mark.parametrize("form", ["%Y%m", "%Y%m%d"])
+@pytest.mark.parametrize("days", [200, 900])
+def test_numbers_that_spell_dates_have_no_gap_at_new_year(form, days):
+    dates = np.datetime64("2023-10-01") + np.arange(days)
+    numbers = [int(each.strftime(form)) for each in dates.tolist()]
+    spelled, real = (howgood.evaluate(**amounts(days), time=x).periods for x in (numbers, dates))
+    assert [(x.rows, x.start, x.after_gap) for x in spelled] == [
+        (x.rows, x.start, False) for x in real
+    ]
+
+
+def test_the_roc_curve_names_the_baseline_that_it_quotes():
+    data = models(["new", "old"])
+    report = howgood.evaluate(
+        truth=data["truth"], score=data["score"]["new"], baseline=data["score"]["old"]
+    )
+    assert "against 0.79 for your baseline" in ranking_charts.roc(report).sentence
+
+
+def test_totals_of_cost_in_time_are_for_the_same_rows():
+    # Positives, and so costs, are far commoner in the later rows, which alone test the cut.
+    data = scored(1000)
+    late = np.argsort(np.argsort(data["truth"] + np.random.default_rng(0).normal(0, 0.7, 1000)))
+    report = howgood.evaluate(**data, cost_fp=1, cost_fn=2, time=late)
+    ours, theirs = re.search(r"cost of about (\d+), against (\d+)", report.verdict.text).groups()
+    cost = report.decision.expected["cost"]
+    assert (int(ours), int(theirs)) == (round(cost.value * 1000), round(cost.baseline * 1000))
+    assert int(theirs) > 1.1 * report.decision.costs.nobody
+
+
+@pytest.mark.parametrize("weight", [None, weights()], ids=["rows", "weight"])
+def test_the_cost_curve_keeps_within_the_capacity(weight):
+    report = howgood.evaluate(**scored(), weight=weight, cost_fp=1, cost_fn=30, capacity="20%")
+    graph, decision = score_charts.cost(report), report.decision
+    assert min(total for _, total in graph.marks[1].points) == pytest.approx(decision.cost)
+    assert decision.costs.everybody < decision.cost
+    assert "everybody" not in graph.sentence
+    assert "exceed the capacity" in graph.note
+
+
+def test_long_names_that_differ_in_the_middle_stay_different():
+    names = [
+        f"xgboost_depth6_lr0.1_features_v2_seed{i}_calibrated_final_2024_03_01" for i in (1, 2)
+    ]
+    names.append("linear")
+    result = howgood.compare(**models(names))
+    assert all(name in result.verdict.text for name in names)
+    legend = result.plot.roc(Figure().subplots()).get_legend()
+    assert len({text.get_text() for text in legend.get_texts()}) == 4
+    report = howgood.evaluate(**scored(), by={"x": np.resize([x * 2 for x in names], 300)})
+    ticks = report.plot.segments(Figure().subplots()).get_yticklabels()
+    assert len({text.get_text() for text in ticks}) == 3
+
+
+def test_a_check_on_a_cut_above_a_tie_says_so():
+    data = big_tie() | {"capacity": 3}
+    report = howgood.evaluate(**data)
+    assert report.checks["accuracy-trap"].finding.startswith("With the spare places left empty")
+    assert report.decision.description == "Flag nobody: no cut fits a capacity of 3."

@@ -1,7 +1,6 @@
 """Turn a column of labels, numbers or dates into a few named segments."""
 
 from collections.abc import Sequence
-from datetime import date
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -10,17 +9,17 @@ import numpy as np
 from howgood.data.blocks import Array, Block, Column, column_of, row_count
 from howgood.data.dataset import Dataset
 from howgood.data.rows import Segmenting
+from howgood.engine.calendar import MOST_PERIODS, Division, calendar, packed, unpacked
 from howgood.stats.grids import bin_of, round_edges
 from howgood.stats.moments import extremes, pieces, summed
 from howgood.stats.quantiles import NUDGE, Quantiles
-from howgood.wording import significant
+from howgood.wording import as_read, significant
 
 MISSING = "(missing)"
 MANY_ROWS = 1_000_000
 _CELLS = 4096
-_MOST_PERIODS = 16
+_AMOUNT_BINS, _TIME_BINS = 5, 8
 _SLIVERS = 64
-_DAY = 86_400
 
 
 class Bins(NamedTuple):
@@ -31,15 +30,8 @@ class Bins(NamedTuple):
     spans: Sequence[tuple[float, float]] = ()
 
 
-class _Division(NamedTuple):
-    uppers: Array
-    """Each bin's upper end but the last's."""
-    labels: list[str]
-    spans: Sequence[tuple[float, float]]
-
-
-def bins_of(data: Dataset, column: Segmenting, count: int, *, evenly: bool = False) -> Bins:
-    """Numbers go into `count` bins of as many rows or, if `evenly` and they allow, of one width."""
+def bins_of(data: Dataset, column: Segmenting, *, timeline: bool = False) -> Bins:
+    """Numbers go into bins of as many rows each or, on a `timeline`, of one width if they allow."""
     key = column.key
     if column.labels is not None:
         last = len(column.labels)
@@ -55,17 +47,14 @@ def bins_of(data: Dataset, column: Segmenting, count: int, *, evenly: bool = Fal
     if not (complete := bool(np.isfinite(ends).all())):
         known = known.where(lambda block: np.isfinite(block[key]))
     if not known.stored:
-        uppers, labels, spans = _Division(np.zeros(0), ["any"], ())
+        uppers, labels, spans = Division(np.zeros(0), ["any"], ())
     else:
         span = (ends.min(), ends.max()) if complete else extremes(known, column_of(key))
+        divide = _of_times if timeline else _of_amounts
         few = _few_values(known, key)
-        if column.dates:
-            uppers, labels, spans = _calendar(span, few)
-        elif few is not None and len(names := [*map(_plain, few.tolist())]) == len({*names}):
-            uppers, labels, spans = few[:-1], names, [(x, x) for x in few.tolist()]
-        else:
-            steps = _even_steps(known, key, span) if evenly else None
-            uppers, labels, spans = steps or _ranges(_round_quantiles(known, key, count, span))
+        uppers, labels, spans = (
+            calendar(span, few) if column.dates else divide(known, key, span, few)
+        )
 
     def of_piece(block: Block) -> Array:
         # So few comparisons are quicker than a binary search, whose branches cannot be foreseen.
@@ -111,18 +100,18 @@ def _few_values(data: Dataset, key: str) -> Array | None:
     """The distinct values, if a chart could show them all."""
 
     def among(rows: slice) -> Array:
-        seen = data.collect(lambda block: np.unique(block[key][rows])[: _MOST_PERIODS + 1])
+        seen = data.collect(lambda block: np.unique(block[key][rows])[: MOST_PERIODS + 1])
         return np.unique(np.concatenate(seen))
 
-    if len(among(slice(4096))) > _MOST_PERIODS:
+    if len(among(slice(4096))) > MOST_PERIODS:
         return None
     distinct = among(slice(None))
-    return distinct if len(distinct) <= _MOST_PERIODS else None
+    return distinct if len(distinct) <= MOST_PERIODS else None
 
 
-def _even_steps(data: Dataset, key: str, span: tuple[float, float]) -> _Division | None:
+def _even_steps(data: Dataset, key: str, span: tuple[float, float]) -> Division | None:
     """Bins of one round width, unless the rows crowd into a few of them."""
-    edges = round_edges(*span, _MOST_PERIODS - 4).tolist()
+    edges = round_edges(*span, MOST_PERIODS - 4).tolist()
     count = (len(edges) - 1) * _SLIVERS
     low, high = edges[0], edges[-1]
 
@@ -141,7 +130,7 @@ def _even_steps(data: Dataset, key: str, span: tuple[float, float]) -> _Division
         spans.append(
             (float(start + first * (not around[i])), float(end - last * (not around[i + 2])))
         )
-    return _ranges(edges)._replace(spans=spans)
+    return _ranges(edges, [*map(_plain, edges[1:-1])])._replace(spans=spans)
 
 
 def _round_quantiles(data: Dataset, key: str, count: int, span: tuple[float, float]) -> list[float]:
@@ -155,48 +144,44 @@ def _round_quantiles(data: Dataset, key: str, count: int, span: tuple[float, flo
     return [float(span[0]), *sorted(set(ends)), float(span[1])]
 
 
-def _ranges(edges: list[float]) -> _Division:
-    ends = [*map(_exactly, edges[1:-1])]
+def _ranges(edges: list[float], ends: list[str]) -> Division:
+    """`ends` are the inner edges as text."""
     inner = [f"over {low} to {high}" for low, high in pairwise(ends)]
     labels = [f"up to {ends[0]}", *inner, f"over {ends[-1]}"]
-    return _Division(np.array(edges[1:-1]), labels, [*pairwise(edges)])
+    return Division(np.array(edges[1:-1]), labels, [*pairwise(edges)])
 
 
-def _exactly(value: float) -> str:
-    """With a suffix where that is shorter, but never with commas: it may be a year."""
-    short = significant(value, 15)
-    return _plain(value) if short[-1].isdigit() else short
+def _each(few: Array | None) -> Division | None:
+    if few is None or len(labels := [*map(_plain, few.tolist())]) > len({*labels}):
+        return None
+    return Division(few[:-1], labels, [(value, value) for value in few.tolist()])
 
 
-def _calendar(span: tuple[float, float], few: Array | None) -> _Division:
-    """The shortest calendar unit that gives no more than a chart can show."""
-    first, last = span
-    ends = np.floor([first, last]).astype("datetime64[s]")
-    dates = ends if few is None else np.floor(few).astype("datetime64[s]")
-    months = few is not None and len(few) > 1 and (dates == dates.astype("datetime64[M]")).all()
-    for unit, step in [("h", 1), ("h", 6), ("D", 1), ("D", 7), ("M", 1), ("M", 3), ("Y", 1)]:
-        if (unit == "h" and first % _DAY == 0 == last % _DAY) or (unit == "D" and months):
-            continue
-        low, high = ends.astype(f"datetime64[{unit}]").astype(np.int64).tolist()
-        low -= (low - 4 * (step == 7)) % step  # weeks start on Monday; day 0 was a Thursday
-        if (high - low) // step < _MOST_PERIODS:
-            break
-    else:
-        step = (high - low) // _MOST_PERIODS + 1
-    edges = np.arange(low, high + 1 + step, step).astype(f"datetime64[{unit}]")
-    seconds = edges.astype("datetime64[s]").astype(np.float64)
-    labels = [_period_label(start, unit, step) for start in edges[:-1]]
-    return _Division(np.nextafter(seconds[1:-1], -np.inf), labels, [*pairwise(seconds.tolist())])
+def _of_amounts(data: Dataset, key: str, span: tuple[float, float], few: Array | None) -> Division:
+    if each := _each(few):
+        return each
+    edges = _round_quantiles(data, key, _AMOUNT_BINS, span)
+    short = {end: significant(end, 4) for end in edges[1:-1]}
+    if any(as_read(text) != end for end, text in short.items()):
+        short = {}
+    # With a suffix where they all can have one, but never with commas: they may be years.
+    return _ranges(
+        edges, [_plain(x) if short.get(x, "0")[-1].isdigit() else short[x] for x in edges[1:-1]]
+    )
 
 
-def _period_label(start: np.datetime64, unit: str, step: int) -> str:
-    if unit == "h":
-        return f"{start}:00".replace("T", " ")
-    if step == 1:
-        return str(start)
-    if unit == "D":
-        return f"week of {start}"
-    if unit == "M":
-        first_day = date.fromisoformat(f"{start}-01")
-        return f"{first_day.year} Q{(first_day.month + 2) // 3}"
-    return f"{start} to {start + np.timedelta64(step - 1, 'Y')}"
+def _of_times(data: Dataset, key: str, span: tuple[float, float], few: Array | None) -> Division:
+    """Numbers that spell dates are placed as dates, or December would lie far from January."""
+    if (each := _each(few)) and few is not None:
+        dates = unpacked(few)
+        return each if dates is None else each._replace(spans=[(x, x) for x in dates.tolist()])
+    ends = unpacked(np.array(span))
+    if ends is not None and all(
+        data.collect(lambda block: unpacked(np.unique(block[key])) is not None)
+    ):
+        found = calendar((ends[0], ends[1]), None)
+        return found._replace(uppers=packed(found.uppers) // (1 if span[1] > 1e6 else 100))
+    if steps := _even_steps(data, key, span):
+        return steps
+    edges = _round_quantiles(data, key, _TIME_BINS, span)
+    return _ranges(edges, [*map(_plain, edges[1:-1])])

@@ -14,7 +14,9 @@ from howgood.engine.disagreements import disagreements
 from howgood.engine.findings import (
     deciding,
     difference_between,
+    extreme_differences,
     filled,
+    filled_difference,
     judged,
     ranking_of,
     reservation,
@@ -191,18 +193,12 @@ def _doubt(comparison: ComparisonRecord, best: str, other: str) -> str | None:
         ends = moved.low, moved.high
         return all(end is not None and end * (seen.value or 0) > 0 for end in ends)
 
-    extremes = gates.extreme_differences(comparison, name, best, other)
+    extremes = extreme_differences(comparison, name, best, other)
     if (unscored := models[best].unscored) and not all(map(keeps_lead, extremes)):
         return f"the {plural(unscored.rows, 'row')} without a prediction"
-    shift = _gain_from_filling(models[best], name) - _gain_from_filling(models[other], name)
-    if shift and not keeps_lead(shifted(seen, shift)):
+    if (full := filled_difference(comparison, name, best, other)) and not keeps_lead(full):
         return "filling the spare places from the rows tied at the cut"
     return None
-
-
-def _gain_from_filling(report: ReportRecord, name: str) -> float:
-    full = (filled(report, name) or Estimate()).value
-    return 0.0 if full is None else full - (report.metrics[name].value or 0.0)
 
 
 def _standing(best: ReportRecord, models: dict[str, ReportRecord], even: str = "Even ") -> str:

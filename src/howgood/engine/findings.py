@@ -71,6 +71,38 @@ def shifted(found: Difference, by: float = 0.0) -> Estimate:
     return Estimate(value, low, high, baseline=0.0, reason=found.reason)
 
 
+def filled_difference(
+    comparison: ComparisonRecord, name: str, ours: str, theirs: str
+) -> Estimate | None:
+    """The difference, moved by what filling the spare places adds to each. None if nothing does."""
+
+    def added(report: ReportRecord) -> float:
+        full = (filled(report, name) or Estimate()).value
+        return 0.0 if full is None else full - (report.metrics[name].value or 0.0)
+
+    shift = added(comparison.models[ours]) - added(comparison.models[theirs])
+    return shifted(difference_between(comparison, name, ours, theirs), shift) if shift else None
+
+
+def extremes(report: ReportRecord, name: str) -> list[Estimate]:
+    """The metric had every unscored row been wrong, and right."""
+    return [report.unscored.worst[name], report.unscored.best[name]] if report.unscored else []
+
+
+def extreme_differences(
+    comparison: ComparisonRecord, name: str, ours: str, theirs: str
+) -> list[Estimate]:
+    """The difference, had one model been right on every unscored row and the other wrong."""
+    seen = difference_between(comparison, name, ours, theirs)
+    first, second = (extremes(comparison.models[each], name) for each in (ours, theirs))
+    return [
+        Estimate()
+        if a.value is None or b.value is None or seen.value is None
+        else shifted(seen, a.value - b.value - seen.value)
+        for a, b in zip(first, reversed(second), strict=True)
+    ]
+
+
 class Ranked(NamedTuple):
     """A model's place on the lead metric. Equal values share a rank, and no value has none."""
 

@@ -9,7 +9,16 @@ from typing import Literal, NamedTuple, TypeAlias
 from msgspec.structs import replace
 
 from howgood.engine.catalog import TASKS, baseline_of, find_metric
-from howgood.engine.findings import deciding, difference_between, filled, judged, shifted, traded_on
+from howgood.engine.findings import (
+    deciding,
+    difference_between,
+    extreme_differences,
+    extremes,
+    filled,
+    judged,
+    shifted,
+    traded_on,
+)
 from howgood.engine.metric import Metric
 from howgood.engine.settings import as_number
 from howgood.errors import InputError, suggest
@@ -169,7 +178,7 @@ def _judge(
     report: ReportRecord,
     subject: str,
     estimate: Estimate,
-    extremes: Iterable[Estimate],
+    with_unscored: Iterable[Estimate],
     on_value: bool,
 ) -> Requirement:
     status, needed = _status(rule, estimate, on_value), None
@@ -197,7 +206,7 @@ def _judge(
             needed = rows_to_settle(report.rows.used, distance, reach, report.confidence)
         if needed:
             message += f" If that holds, about {whole(needed)} rows would settle it."
-    overturned = any(_status(rule, extreme, on_value) != status for extreme in extremes)
+    overturned = any(_status(rule, extreme, on_value) != status for extreme in with_unscored)
     overturned |= status == "passed" and not on_value and _witness_objects(rule, report)
     if report.unscored and overturned and estimate.value is not None and status != "inconclusive":
         status, rows = "inconclusive", plural(report.unscored.rows, "row")
@@ -207,10 +216,6 @@ def _judge(
     return Requirement(
         rule=rule.text, status=status, message=printable(message), rows_needed=needed
     )
-
-
-def _extremes(report: ReportRecord, name: str) -> list[Estimate]:
-    return [report.unscored.worst[name], report.unscored.best[name]] if report.unscored else []
 
 
 def _unless_void(found: Requirement, reports: Iterable[ReportRecord]) -> Requirement:
@@ -234,25 +239,11 @@ def _judge_alone(rule: Rule, report: ReportRecord, subject: str, on_value: bool)
         subject, estimate = f"{subject}, with the spare places filled,", full
     elif full:
         subject += _AT_THE_CUT
-    return _judge(rule, report, subject, estimate, _extremes(report, name), on_value)
+    return _judge(rule, report, subject, estimate, extremes(report, name), on_value)
 
 
 def check_report(report: ReportRecord, rule: Rule, on_value: bool) -> Requirement:
     return _unless_void(_judge_alone(rule, report, rule.metric.title, on_value), [report])
-
-
-def extreme_differences(
-    comparison: ComparisonRecord, name: str, ours: str, theirs: str
-) -> list[Estimate]:
-    """The difference, had one model been right on every unscored row and the other wrong."""
-    seen = difference_between(comparison, name, ours, theirs)
-    first, second = (_extremes(comparison.models[each], name) for each in (ours, theirs))
-    return [
-        Estimate()
-        if a.value is None or b.value is None or seen.value is None
-        else shifted(seen, a.value - b.value - seen.value)
-        for a, b in zip(first, reversed(second), strict=True)
-    ]
 
 
 def check_comparison(comparison: ComparisonRecord, rule: Rule, on_value: bool) -> list[Requirement]:
@@ -268,8 +259,8 @@ def check_comparison(comparison: ComparisonRecord, rule: Rule, on_value: bool) -
             if any(filled(comparison.models[each], name) for each in (model, rule.reference)):
                 subject += _AT_THE_CUT
             estimate = shifted(difference_between(comparison, name, model, rule.reference))
-            extremes = extreme_differences(comparison, name, model, rule.reference)
-            result = _judge(rule, report, subject, estimate, extremes, on_value)
+            ends = extreme_differences(comparison, name, model, rule.reference)
+            result = _judge(rule, report, subject, estimate, ends, on_value)
         else:
             result = _judge_alone(rule, report, subject, on_value)
         found.append(_unless_void(replace(result, model=model), comparison.models.values()))

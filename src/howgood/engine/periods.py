@@ -21,7 +21,6 @@ from howgood.records import Period
 from howgood.stats.measure import Measure
 from howgood.stats.moments import extremes, of_rows, summed
 
-_PERIODS = 8
 _ON_ROWS = 0.998
 """The level at which a stretch's own rows must bear the search out."""
 _REST = "the rest"
@@ -50,7 +49,7 @@ def periods(evaluation: Evaluation[Any], lead: str) -> Periods:
     if "time" not in data.keys:
         return Periods()
     column = Segmenting(name="time", key="time", labels=None, dates=task.setup.time_is_dates)
-    bins = bins_of(data, column, _PERIODS, evenly=True)
+    bins = bins_of(data, column, timeline=True)
     found = _breakdowns(evaluation, lead) if data.timed else None
     weak = _holding(data, bins, found) if found else set()
     records = _records(evaluation, lead, bins)

@@ -28,7 +28,6 @@ from howgood.stats.moments import extremes
 
 T = TypeVar("T")
 
-_NUMERIC_BINS = 5
 _BIN = "bin of the row"
 _OUTPUT = re.compile(r"(^|[\W_])(score|proba?|probability|pred|prediction)($|[\W_])", re.I)
 
@@ -82,7 +81,7 @@ def segments(evaluation: Evaluation[Any], lead: str) -> Segments:
     alone = next((each for each in every if each.flattery), None)
     needed = [each.metric.name for probe in every for each in (probe, probe.excuse) if each]
     task = task.asking(task.shown, needed)
-    bins = [bins_of(data, column, _NUMERIC_BINS) for column in columns]
+    bins = [bins_of(data, column) for column in columns]
     # Bonferroni over every one-sided look that may be taken.
     looks = max(sum(len(each.labels) - 1 for each in bins) * len(probes), 2)
     strict, by_column = 1 - 2 * SIGNIFICANCE / looks, 1 - SIGNIFICANCE / len(columns)

@@ -10,7 +10,10 @@ Rule: TypeAlias = Literal[
 
 
 class Costs(Record, frozen=True, kw_only=True):
-    """Total costs of the alternatives. A unit cost is a number, or the name of its column."""
+    """Total costs of the alternatives. A unit cost is a number, or the name of its column.
+
+    `at_random` is that of filling a capacity at random, where flagging everybody does not fit it.
+    """
 
     nobody: float
     everybody: float
@@ -18,6 +21,7 @@ class Costs(Record, frozen=True, kw_only=True):
     false_alarm: float | str
     miss: float | str
     benefit: float | str
+    at_random: float | None = None
 
 
 class TieFill(Record, frozen=True, kw_only=True):
@@ -34,6 +38,7 @@ class Decision(Record, frozen=True, kw_only=True):
     """`threshold` is null where the predictions were given, or no number flags nobody.
 
     Where howgood chose it, it is the lowest flagged score, and `next_score` the one below that.
+    `capacity_share` is a capacity that is a share of uneven weights; `capacity` is one in rows.
     """
 
     threshold: Threshold | None
@@ -49,6 +54,7 @@ class Decision(Record, frozen=True, kw_only=True):
     expected_cost: float | None = None
     near_best: tuple[Threshold, Threshold] | None = None
     next_score: Threshold | None = None
+    capacity_share: float | None = None
 
 
 class Curves(Record, frozen=True, kw_only=True):

@@ -22,6 +22,7 @@ from howgood.render.charts.shapes import (
     Matrix,
     Range,
     Ranges,
+    fitted,
 )
 from howgood.render.room import clipped
 from howgood.wording import isolated
@@ -31,7 +32,6 @@ _AS_TYPED: dict[str, Any] = {"parse_math": False, "usetex": False}
 _DASHES: list[Any] = ["-", (0, (5, 2)), (0, (1, 1.5)), (0, (6, 2, 1, 2)), (0, (9, 3)), (0, (3, 3))]
 _GREY = "0.5"
 _LABELLED = "howgood-legend"
-_LABEL = 40
 
 
 def _fenced(text: str) -> str:
@@ -44,6 +44,7 @@ def _shown(text: str, most: int) -> str:
 
 
 def draw(chart: Chart, ax: Axes | None) -> Axes:
+    chart = fitted(chart)
     if ax is None:
         from matplotlib import pyplot  # only now, because it chooses a backend
 
@@ -89,7 +90,7 @@ def _scale(scale: Scale, axis: Axis) -> None:
     scale.set_label_text(axis.title, **_AS_TYPED)
     if axis.worded:
         places, labels = zip(*axis.ticks, strict=True)
-        long = isinstance(scale, XAxis) and sum(map(len, labels)) > 40
+        long = isinstance(scale, XAxis) and sum(map(len, labels)) > 30
         turned: dict[str, Any] = {"rotation": 45, "ha": "right"} if long else {}
         scale.set_ticks(places, labels, **turned, **_AS_TYPED)
         scale.set_minor_locator(NullLocator())
@@ -104,7 +105,7 @@ def _limits(axis: Axis) -> tuple[float, float]:
 
 def _label(artist: Artist, label: str) -> None:
     if label:
-        artist.set(label=_shown(label, _LABEL), gid=_LABELLED)
+        artist.set(label=_fenced(label), gid=_LABELLED)
 
 
 def _legend(ax: Axes, **placing: Any) -> None:
@@ -145,7 +146,7 @@ def _graph(graph: Graph, ax: Axes) -> None:
                     ends = graph.y.within(low), graph.y.within(high)
                     ax.vlines(graph.x.within(x), *ends, color=colours[mark.series], linewidth=1)
         elif mark.series == GUIDE:
-            plot(mark, linestyle=(0, (3, 3)), linewidth=1)
+            plot(mark, linestyle=(0, (3, 3)), linewidth=1, marker="_" * (len(mark.points) == 1))
         else:
             plot(mark, linestyle=_DASHES[mark.series], marker="." * (len(mark.points) == 1))
     ax.set(xscale=graph.x.scale, yscale=graph.y.scale)
@@ -156,7 +157,7 @@ def _graph(graph: Graph, ax: Axes) -> None:
 
 
 def _row_label(row: Range) -> str:
-    label = clipped(row.label, 2 * _LABEL) + f" ({row.tag})" * bool(row.tag)
+    label = row.label + f" ({row.tag})" * bool(row.tag)
     label += ": no value" * (row.estimate.value is None)
     return "\n".join(map(_fenced, textwrap.wrap(label, 50)))
 
@@ -194,8 +195,7 @@ def _matrix(matrix: Matrix, ax: Axes) -> None:
                     j, i, cell.text, ha="center", va="center", color=colour, fontsize=size,
                     in_layout=False,
                 )  # fmt: skip
-    truths = [_shown(label, 24) for label in matrix.truths]
-    guesses = [_shown(label, 24) for label in matrix.predictions]
+    truths, guesses = [*map(_fenced, matrix.truths)], [*map(_fenced, matrix.predictions)]
     turned = 90 if len(guesses) * max(map(len, guesses)) > 36 else 0
     ax.set_xticks(range(len(guesses)), guesses, rotation=turned, fontsize=size, **_AS_TYPED)
     ax.set_yticks(range(len(truths)), truths, fontsize=size, **_AS_TYPED)

@@ -51,7 +51,8 @@ def clipped(text: str, most: int) -> str:
 
 def clipped_apart(labels: Collection[str], most: int) -> dict[str, str]:
     """Long labels lose the words that all start or end with, then as much as keeps them apart."""
-    longest, kept = max(map(len, labels), default=0), list(labels)
+    labels = kept = list(dict.fromkeys(labels))
+    longest = max(map(len, labels), default=0)
     if longest > most and len(kept) > 1:
         words = [_START_OF_A_WORD.split(label) for label in labels]
         spare = min(map(len, words)) - 1

@@ -13,10 +13,12 @@ from howgood.wording.estimates import (
 )
 from howgood.wording.numbers import (
     apart,
+    as_read,
     magnitude,
     number,
     percent,
     plural,
+    rough_thresholds,
     significant,
     suffixes_in,
     threshold_text,

@@ -18,6 +18,8 @@ _BY_POWER = {power: suffix for suffix, (power, _) in SUFFIXES.items()}
 _IN_FULL = range(-5, 6)
 """The magnitudes that are written out: from 0.00001 to 999,999."""
 _MOST_DIGITS = 15
+_MOST_AFTER_POINT = 4
+"""5,000,000,138 is easier to read than 5.000000138B."""
 
 
 def magnitude(value: float) -> int:
@@ -59,13 +61,16 @@ def number(
         return written(0)
     power = size - size % 3
     brief = written(power, _BY_POWER[power]) if power in _BY_POWER else written(size, f"e{size}")
+    if 0 < size < _MOST_DIGITS and len(brief.partition(".")[2]) - 1 > _MOST_AFTER_POINT:
+        return written(0)
     return min(written(0), brief, key=len)
 
 
 def as_read(text: str) -> float:
     """What a reader takes a written number for."""
     plain = text.replace(",", "").removesuffix("%")
-    return float(f"{plain[:-1]}e{SUFFIXES[plain[-1]][0]}" if plain[-1] in SUFFIXES else plain)
+    suffixed = plain[-1] in SUFFIXES and plain[-2].isdigit()
+    return float(f"{plain[:-1]}e{SUFFIXES[plain[-1]][0]}" if suffixed else plain)
 
 
 def suffixes_in(figures: Iterable[str]) -> str:
@@ -109,6 +114,11 @@ def percent(share: float, decimals: int = 0, *, trim: bool = False) -> str:
     if magnitude(100 * share) >= _IN_FULL.stop:
         return number(100 * share) + "%"
     return number(100 * share, decimals, trim=trim, short=False) + "%"
+
+
+def rough_thresholds(*thresholds: float) -> list[str]:
+    """To a few digits, though never so few that 0.9996 becomes 1."""
+    return [threshold_text(as_read(text)) for text in apart(*thresholds, 1)[:-1]]
 
 
 def threshold_text(threshold: float | str, next_score: float | str | None = None) -> str:

@@ -49,7 +49,7 @@ def natural(label: str) -> list[tuple[int, str]]:
     return [(len(x.lstrip("0")), x.lstrip("0")) if i % 2 else (0, x) for i, x in enumerate(parts)]
 
 
-def quoted(text: str, limit: int = 60) -> str:
+def quoted(text: str, limit: int = 120) -> str:
     """A label or a column's name as it stands in a sentence."""
     # The middle goes, because long names often differ only in how they end.
     tail = limit // 3

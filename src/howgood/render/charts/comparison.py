@@ -4,18 +4,28 @@ from dataclasses import replace
 from itertools import combinations
 
 from howgood.engine.catalog import METRICS
-from howgood.engine.findings import difference_between, judged, ranking_of, shifted, was_tested
+from howgood.engine.findings import (
+    difference_between,
+    extreme_differences,
+    filled_difference,
+    judged,
+    ranking_of,
+    shifted,
+    was_tested,
+)
 from howgood.engine.metric import Metric
 from howgood.records import ComparisonRecord, Estimate, ReportRecord, Result
 from howgood.render.charts import breakdowns, time
 from howgood.render.charts.axes import either_way, of_metric
 from howgood.render.charts.shapes import SERIES, Graph, Range, Ranges
-from howgood.render.charts.words import at_the_cut, joined, ranged, signed, spread
+from howgood.render.charts.words import CUT, FILLED, at_the_cut, joined, ranged, signed, spread
 from howgood.render.room import clipped_apart
 from howgood.render.sections.base import reports_in
 from howgood.wording import differing, likely_differing, quoted, whole
 
 UNCORRECTED = "The tests allow for the number of pairs (Holm); the intervals do not."
+NO_WINNER = "The verdict says why there is no winner."
+_ENDS = ("worst", "best")
 
 
 def first_of(comparison: ComparisonRecord) -> ReportRecord:
@@ -71,6 +81,21 @@ def _difference(comparison: ComparisonRecord, metric: Metric, ours: str, theirs:
     return Range(against(names, ours, theirs), shifted(found), value or "none", interval, tag)
 
 
+def _supposing(comparison: ComparisonRecord, metric: Metric, ours: str, theirs: str) -> list[Range]:
+    """The difference had the spare places been filled, or the unscored rows gone either way."""
+    name, cases = metric.name, {}
+    if full := filled_difference(comparison, name, ours, theirs):
+        cases[f"With the {FILLED}"] = full
+    if name == comparison.verdict.lead_metric and not comparison.verdict.winner:
+        ends = extreme_differences(comparison, name, ours, theirs)
+        cases |= {f"With the unscored rows, at {x}": y for x, y in zip(_ENDS, ends, strict=False)}
+    return [
+        Range(label, estimate, *differing(estimate, share=metric.share))
+        for label, estimate in cases.items()
+        if estimate.value is not None
+    ]
+
+
 def _of_one_pair(comparison: ComparisonRecord, metric: Metric, ours: str, theirs: str) -> str:
     found = difference_between(comparison, metric.name, ours, theirs)
     if found.value is None:
@@ -79,7 +104,14 @@ def _of_one_pair(comparison: ComparisonRecord, metric: Metric, ours: str, theirs
     outcome = "the paired test names no winner" if was_tested(found) else "there is no test of it"
     if found.winner is not None:
         outcome = f"the paired test favours {quoted(found.winner)}"
-    return f"For {quoted(ours)} it is {size}, and {outcome}."
+    sentence = f"For {quoted(ours)} it is {size}, and {outcome}."
+    if full := filled_difference(comparison, metric.name, ours, theirs):
+        size = likely_differing(full, share=metric.share)
+        sentence = f"With the {FILLED} it is {size} for {quoted(ours)}; at {CUT}, {outcome}."
+    leads = metric.name == comparison.verdict.lead_metric
+    return joined(
+        sentence, NO_WINNER * bool(leads and found.winner and not comparison.verdict.winner)
+    )
 
 
 def differences(
@@ -88,20 +120,22 @@ def differences(
     """The best model against each of the others, and then any other pairs."""
     metric, order = breakdowns.metric_of(first_of(comparison), name), [*in_order(comparison)]
     pairs = [*combinations(order, 2)][: None if every_pair else len(order) - 1]
-    note = joined(metric.which_way, cut_note(comparison, metric.name, on_rows=False))
+    rows = [_difference(comparison, metric, *pair) for pair in pairs[:most]]
+    note, cut = metric.which_way, cut_note(comparison, metric.name, on_rows=False)
     if len(order) == 2:
         sentence = _of_one_pair(comparison, metric, *order)
+        rows[0] = rows[0]._replace(tag=f"at {CUT}, " * bool(cut) + rows[0].tag)
+        rows += _supposing(comparison, metric, *order)
     else:
-        winners = [
-            difference_between(comparison, metric.name, order[0], x).winner for x in order[1:]
-        ]
+        tests = (difference_between(comparison, metric.name, order[0], x) for x in order[1:])
+        beaten, others = sum(each.winner == order[0] for each in tests), len(order) - 1
+        count = {0: "none", others: "each"}.get(beaten) or whole(beaten)
         sentence = (
-            f"On {metric.spoken}, {quoted(order[0])} is clearly better than "
-            f"{whole(winners.count(order[0]))} of the other {whole(len(order) - 1)} models."
+            f"On {metric.spoken}, {quoted(order[0])} is clearly better than {count} of the other "
+            f"{whole(others)} models."
         )
         shown = f"Shown: the first {most} of {whole(len(pairs))} pairs, by rank."
-        note = joined(note, UNCORRECTED, shown * (len(pairs) > most))
-    rows = [_difference(comparison, metric, *pair) for pair in pairs[:most]]
+        note = joined(note, cut, UNCORRECTED, shown * (len(pairs) > most))
     axis = either_way((row.estimate for row in rows), share=metric.share)
     return Ranges(
         f"Difference in {metric.spoken}", sentence, axis, rows, baseline="No difference", note=note

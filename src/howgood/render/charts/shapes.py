@@ -1,19 +1,21 @@
 """The three kinds of chart. Users' text is as they gave it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
 from howgood.errors import InputError
 from howgood.records import Estimate
 from howgood.render.charts.axes import Axis
+from howgood.render.room import clipped, clipped_apart
 
 GUIDE = -1
 """The series of whatever is there for reference. Models count from 0."""
 SERIES = 6
 """How many series can be told apart by both colour and dashes."""
 _STEPS = 60
+_LABEL = 40
 
 
 @dataclass(frozen=True)
@@ -131,6 +133,22 @@ class Matrix:
 
 
 Chart: TypeAlias = Graph | Ranges | Matrix
+
+
+def fitted(chart: Chart) -> Chart:
+    """With its long labels shortened, yet still different from one another."""
+    if isinstance(chart, Ranges):
+        short = clipped_apart([row.label for row in chart.rows], 2 * _LABEL)
+        return replace(chart, rows=[row._replace(label=short[row.label]) for row in chart.rows])
+    if isinstance(chart, Graph):
+        short = clipped_apart(
+            [x.label for x in chart.marks if x.label and x.series != GUIDE], _LABEL
+        )
+        marks = [
+            replace(x, label=short.get(x.label, clipped(x.label, _LABEL))) for x in chart.marks
+        ]
+        return replace(chart, marks=marks)
+    return chart
 
 
 def lacking(chart: str, why: str, fix: str = "") -> InputError:

@@ -55,7 +55,6 @@ def as_page(result: Result, *, framed: bool = False) -> str:
             bare=partial(clipped, most=room.label),
             label=partial(_as_text, most=room.label),
             prose=partial(_as_text, most=room.sentence),
-            middling=partial(_as_text, most=min(room.label, 76)),
             short=partial(_as_text, most=min(room.label, 40)),
         )
 

@@ -10,7 +10,7 @@ from typing import Generic, NamedTuple, TypeVar
 from howgood.errors import InputError
 from howgood.records import ComparisonRecord, ReportRecord, Result
 from howgood.render.charts import breakdowns, comparison, grounds, time
-from howgood.render.charts.shapes import Chart
+from howgood.render.charts.shapes import Chart, fitted
 from howgood.render.charts.words import of_scored
 from howgood.render.outline import fitted_headings
 from howgood.render.page.provenance import file_names, provenance
@@ -18,10 +18,11 @@ from howgood.render.page.summary import cards_of, note_on
 from howgood.render.room import Room, first_lines, first_sections, left_out
 from howgood.render.sections.base import Section, assumptions, interval_heading, reports_in
 from howgood.render.sections.checks import findings_of
-from howgood.render.sections.headings import requirement_line, requirements_of, unmet
+from howgood.render.sections.comparison import cuts_of
+from howgood.render.sections.headings import MODELS_NAMED, requirement_line, requirements_of, unmet
 from howgood.render.sections.of_result import sections
 from howgood.render.views import VIEWS
-from howgood.wording import listed, number, percent, plural, quoted, whole
+from howgood.wording import listed, percent, plural, quoted, whole
 
 T = TypeVar("T")
 
@@ -43,7 +44,7 @@ def _applicable(makers: Iterable[Callable[[], Chart]], skipped: int = 0) -> Some
     charts = []
     for make in makers:
         with suppress(InputError):
-            charts.append(make())
+            charts.append(fitted(make()))
     return Some(charts, left_out(skipped, "column"))
 
 
@@ -99,11 +100,9 @@ def _decision(report: ReportRecord, found: list[Section]) -> list[str]:
             f"a precision of {percent(fill.precision)}{recall}, on average."
         )
     if any(each.value is not None for each in (decision.expected or {}).values()):
-        cost = decision.expected_cost
         lines.append(
             "This cut was chosen on these rows, which can flatter it, so the verdict and the "
             "figures marked cross-fitted use cuts chosen on other rows."
-            + ("" if cost is None else f" Cross-fitted, the total cost is {number(cost)}.")
         )
     return lines
 
@@ -123,10 +122,9 @@ def contents_of(result: Result, room: Room) -> SimpleNamespace:
         decision, stops = _decision(result, found), VIEWS[result.task].explorer(result)
         labels = list(result.scores.counts) if result.scores else []
     else:
-        subject = f"Models {listed([quoted(name, 30) for name in result.models], 4)}"
+        subject = f"Models {listed([*map(quoted, comparison.names_of(result).values())], 4)}"
         charts, first = _comparison_charts(result, room), "ranking" * (len(result.models) > 2)
-        made = {name: report.decision for name, report in comparison.in_order(result).items()}
-        decision = [f"{quoted(name)}: {each.description}" for name, each in made.items() if each]
+        decision = cuts_of(comparison.leading(result, MODELS_NAMED)[0])
     validation = next(iter(reports_in(result).values())).validation
     held_out = f" Validation: {validation.scheme}." if validation else ""
     in_brief, cards = requirements_of(result, everything=False), cards_of(result)

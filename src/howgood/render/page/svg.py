@@ -90,10 +90,13 @@ def _fitting(axis: Axis, pixels: int) -> set[float]:
 
 
 def few_ticks(axis: Axis) -> list[tuple[float, str]]:
-    """The ends, and 0 if there is room, for a scale that may be narrow."""
-    short = max(len(text) for _, text in (axis.ticks[0], axis.ticks[-1])) < 9
-    middle = [tick for tick in axis.ticks if tick[0] == 0 and short and 0.3 < axis.place(0) < 0.7]
-    return [axis.ticks[0], *middle, axis.ticks[-1]]
+    """The ends and 0, for a scale that may be narrow. An end gives way to a 0 that is near it."""
+    first, last = axis.ticks[0], axis.ticks[-1]
+    zero = [tick for tick in axis.ticks[1:-1] if tick[0] == 0]
+    if zero and not 0.3 < axis.place(0) < 0.7:
+        return [*zero, last] if axis.place(0) < 0.5 else [first, *zero]
+    # Between labels as long as "0.05 higher" there is no room for it.
+    return [first, *zero * (len(last[1]) < 9), last]
 
 
 def widths(charts: Sequence[Chart], all_wide: bool) -> list[str]:

@@ -4,8 +4,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from msgspec.structs import replace
+
 from howgood.engine.catalog import METRICS
-from howgood.records import ComparisonRecord, Disagreement, Estimate, Miss, ReportRecord, Result
+from howgood.records import (
+    ComparisonRecord,
+    Decision,
+    Disagreement,
+    Estimate,
+    Miss,
+    ReportRecord,
+    Result,
+)
 from howgood.wording import apart, figures, listed, number, percent, plural, quoted, whole
 
 
@@ -58,8 +68,14 @@ def cells(name: str, estimate: Estimate) -> list[str]:
 
 
 def with_interval(name: str, estimate: Estimate) -> str:
-    value, interval, _ = cells(name, estimate)
+    """For a table without the baseline, where digits that only it calls for would puzzle."""
+    value, interval, _ = cells(name, replace(estimate, baseline=None))
     return f"{value} ({interval})" if interval else value
+
+
+def cut_in_words(decision: Decision) -> str:
+    tied = f" The next {whole(decision.tied_at_cut)} rows are tied and do not all fit."
+    return decision.description + tied * bool(decision.tied_at_cut)
 
 
 def amount(value: float, weighted: bool) -> str:
@@ -72,6 +88,7 @@ def worst_rows(
     def row(miss: Miss) -> list[str]:
         error = "" if miss.error is None else number(miss.error)
         if isinstance(miss.truth, str) or isinstance(miss.prediction, str):
+            error = error and apart(miss.error or 0, -1, 1)[0]  # the worst are all nearly 1
             return [miss.id, str(miss.truth), str(miss.prediction), error]
         return [miss.id, *apart(miss.truth, miss.prediction), error]
 

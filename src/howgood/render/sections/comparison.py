@@ -15,11 +15,19 @@ from howgood.engine.findings import (
     was_tested,
 )
 from howgood.records import ComparisonRecord, Estimate, ReportRecord
-from howgood.render.charts.comparison import UNCORRECTED, against, first_of, in_order, names_of
+from howgood.render.charts.comparison import (
+    NO_WINNER,
+    UNCORRECTED,
+    against,
+    first_of,
+    in_order,
+    names_of,
+)
 from howgood.render.charts.words import CUT, FILLED, at_the_cut, of_scored
 from howgood.render.sections import breakdowns
-from howgood.render.sections.base import Section, interval_heading, with_interval
+from howgood.render.sections.base import Section, cut_in_words, interval_heading, with_interval
 from howgood.render.sections.breakdowns import without_interval
+from howgood.render.sections.headings import MODELS_NAMED
 from howgood.render.views import VIEWS
 from howgood.wording import differing, number, quoted, suffixes_in
 
@@ -36,8 +44,16 @@ def of_models(comparison: ComparisonRecord, everything: bool) -> Iterator[Sectio
     yield from _folds(comparison, models)
     in_detail = len(models) if everything or len(models) == 2 else int(len(models) <= _FEW)
     shown, first = dict([*models.items()][:in_detail]), first_of(comparison)
-    cuts = [f"{quoted(x)}: {r.decision.description}" for x, r in shown.items() if r.decision]
-    if cuts and (everything or (first.decision and first.decision.rule != "default")):
+    if everything and len(models) > MODELS_NAMED:
+        rows = [[model, cut_in_words(x.decision)] for model, x in models.items() if x.decision]
+        yield from [
+            Section(
+                header=["Model", "Its cut"], rows=rows, text_columns=2, caption="Each model's cut"
+            )
+        ] * bool(rows)
+    elif (cuts := cuts_of(shown)) and (
+        everything or (first.decision and first.decision.rule != "default")
+    ):
         yield Section(lines=cuts)
     for model, report in shown.items():
         yield from _named(model, breakdowns.segments(report, everything))
@@ -45,6 +61,10 @@ def of_models(comparison: ComparisonRecord, everything: bool) -> Iterator[Sectio
         yield from _named(model, breakdowns.folds(report, True) if everything else ())
     if len(shown) < len(models):
         yield Section(lines=["--all shows every pair, and each model in detail."])
+
+
+def cuts_of(models: dict[str, ReportRecord]) -> list[str]:
+    return [f"{quoted(x)}: {cut_in_words(r.decision)}" for x, r in models.items() if r.decision]
 
 
 def _named(model: str, sections: Iterable[Section]) -> Iterator[Section]:
@@ -93,7 +113,7 @@ def _on_ranking(comparison: ComparisonRecord, ranking: list[Ranked]) -> Iterator
         spoken = METRICS[comparison.verdict.lead_metric].spoken
         yield f"Cannot tell: these rows do not show that its {spoken} is worse."
     if standings == {"best", "worse"} and not comparison.verdict.winner:
-        yield "The verdict says why the best is not the winner."
+        yield NO_WINNER
     if first.decision and first.decision.expected:
         yield "Values at the cut are cross-fitted."
     yield of_scored(first)

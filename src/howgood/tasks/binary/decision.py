@@ -9,7 +9,6 @@ from howgood.engine.task import Evaluation
 from howgood.records import Costs, Decision, as_threshold
 from howgood.stats.measure import Measure
 from howgood.tasks.binary.flags import Flagged
-from howgood.tasks.binary.outcomes import Outcome
 from howgood.tasks.binary.summary import TwoClasses
 from howgood.wording import percent, plural, threshold_text, whole
 
@@ -26,13 +25,16 @@ class Priced(NamedTuple):
     expected: float | None
 
 
-def priced(evaluation: Evaluation[TwoClasses], outcome: Outcome) -> Priced:
+def priced(evaluation: Evaluation[TwoClasses], flagged: Flagged) -> Priced:
+    outcome, affordable = flagged.outcome, flagged.point.affordable
     settings, unit = evaluation.task.settings, evaluation.task.setup.weight_unit
     tradeoffs = evaluation.summary.tradeoffs
     per_row = evaluation.expected.get("cost", Measure()).value
+    nobody, everybody = outcome.cost_of_nobody * unit, outcome.cost_of_everybody * unit
     costs = Costs(
-        nobody=outcome.cost_of_nobody * unit,
-        everybody=outcome.cost_of_everybody * unit,
+        nobody=nobody,
+        everybody=everybody,
+        at_random=nobody + affordable * (everybody - nobody) if affordable < 1 else None,
         default_cut=tradeoffs.cost_at_default if tradeoffs else None,
         false_alarm=_price(settings.cost_fp),
         miss=_price(settings.cost_fn),
@@ -47,7 +49,7 @@ def decision_of(evaluation: Evaluation[TwoClasses], flagged: Flagged) -> Decisio
     point, outcome, settings = flagged.point, flagged.outcome, task.settings
     if point.rule == "given" and not settings.priced:
         return None
-    cost, costs, expected_cost = priced(evaluation, outcome) if settings.priced else (None,) * 3
+    cost, costs, expected_cost = priced(evaluation, flagged) if settings.priced else (None,) * 3
     tradeoffs, filled = summary.tradeoffs, task.estimates(evaluation.against_rule(summary.filled))
     return Decision(
         threshold=None if point.threshold is None else as_threshold(point.threshold),
@@ -62,6 +64,7 @@ def decision_of(evaluation: Evaluation[TwoClasses], flagged: Flagged) -> Decisio
         costs=costs,
         expected_cost=expected_cost,
         near_best=tradeoffs.near_best(point, evaluation.measures) if tradeoffs else None,
+        capacity_share=point.affordable if point.limit and not point.capacity else None,
         next_score=None if point.next_score is None else as_threshold(point.next_score),
     )
 
@@ -84,6 +87,7 @@ def _description(found: Flagged, settings: Settings) -> str:
     }[point.rule]
     chosen = point.rule not in ("default", "threshold")
     if point.threshold is None or (chosen and not outcome.rows_flagged):
+        why = f"no cut fits a capacity of {capacity}" if point.rule == "capacity" else why
         return f"Flag nobody: {why}."
     threshold = threshold_text(point.threshold, point.next_score)
     return f"Flag scores of {threshold} and above ({flagged}): {why}."

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from howgood.engine.catalog import METRICS
+from howgood.engine.catalog import METRICS, baseline_of
 from howgood.records import WITHIN_FOLDS, ComparisonRecord, Curves, Estimate, ReportRecord
-from howgood.render.charts.axes import Axis, shares, stretched
+from howgood.render.charts.axes import Axis, shares, spanning, stretched
 from howgood.render.charts.comparison import leading
 from howgood.render.charts.shapes import GUIDE, Dot, Dots, Graph, Line, Mark, lacking
 from howgood.render.charts.words import by_weight, joined, spread
@@ -52,8 +52,10 @@ def _if_rare(curves: Curves, title: str) -> Axis:
 
 
 def of_precision(curves: Curves, title: str) -> Axis:
-    """Stretched only where precision is low over most of the positives."""
+    """Only the top where precision is always high, and stretched where it is mostly low."""
     recall = curves.recall or ()
+    if 0.9 < min(curves.precision) < 1:
+        return spanning(title, [min(curves.precision), 1], share=True)
     halfway = next((i for i, caught in enumerate(recall) if caught >= 0.5), -1)
     return _if_rare(curves, title) if curves.precision[halfway] < 0.1 else shares(title)
 
@@ -82,8 +84,8 @@ def roc(report: ReportRecord) -> Graph:
     clauses = []
     if area and area.value is not None:
         baseline = figures(area, share=False)[2]
-        title = METRICS["roc_auc"].title
-        clauses.append(f"{title} is {likely(area, share=False)}, against {baseline} by chance")
+        title, rival = METRICS["roc_auc"].title, baseline_of(report, "roc_auc")
+        clauses.append(f"{title} is {likely(area, share=False)}, against {baseline} for {rival}")
     if at is not None and at >= 0:
         clauses.append(
             f"on these rows the cut catches {percent(recall[at])} of the real cases and flags "

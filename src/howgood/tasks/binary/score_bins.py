@@ -14,6 +14,7 @@ from howgood.stats.ranking import RARE, Ranking
 _STEPS = [float(f"{digit}e{power}") for power in range(-9, 16) for digit in (1, 2, 5)]
 _UNLIKELY = [step for step in _STEPS if step <= 0.2]
 _BY_ODDS = [*_UNLIKELY, 0.35, 0.5, 0.65, *(round(1 - step, 9) for step in reversed(_UNLIKELY))]
+_UPPER_TENFOLD = [0.5, *(round(1 - step, 9) for step in _UNLIKELY[::3])]
 _FEWEST_EDGES = 8
 
 
@@ -40,5 +41,8 @@ def score_edges(data: Dataset, ranking: Ranking, probabilities: bool) -> tuple[A
 
 
 def _covering(steps: list[float], low: float, high: float) -> Array:
-    first = max(int(np.searchsorted(steps, low, side="right")) - 1, 0)
-    return np.array(steps[first : int(np.searchsorted(steps, high)) + 1])
+    """From a tenfold step to a tenfold step, where an axis on that scale ends."""
+    tenfold = [x for x in steps if x in _STEPS[::3] or (steps is _BY_ODDS and x in _UPPER_TENFOLD)]
+    first = max((x for x in tenfold if x <= low), default=tenfold[0])
+    last = min((x for x in tenfold if x >= high), default=tenfold[-1])
+    return np.array([x for x in steps if first <= x <= last])

@@ -1,10 +1,11 @@
 """Charts along the score: what each threshold gives and costs, and where scores fall."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import groupby
 
-from howgood.records import Curves, ReportRecord
-from howgood.render.charts.axes import FARTHEST, Axis, spanning, stretched
+from howgood.records import Curves, Decision, ReportRecord
+from howgood.render.charts.axes import FARTHEST, Axis, shares, spanning, stretched
 from howgood.render.charts.shapes import GUIDE, Box, Boxes, Dot, Dots, Graph, Line, Mark, lacking
 from howgood.render.charts.words import by_weight, joined
 from howgood.tasks.binary.ranking_charts import (
@@ -14,19 +15,20 @@ from howgood.tasks.binary.ranking_charts import (
     recall_of,
     stop_of,
 )
-from howgood.wording import apart, number, percent, plural, quoted, threshold_text
+from howgood.tasks.binary.thresholds import SLACK
+from howgood.wording import apart, listed, number, percent, plural, quoted, threshold_text
 
 
 def _along(curves: Curves, values: Sequence[float], chart: str) -> list[tuple[float, float]]:
     """A value holds from its threshold down to the next, where every one is known."""
     points: list[tuple[float, float]] = []
-    for threshold, value in zip(map(float, curves.threshold), values, strict=True):
+    for threshold, value in zip(map(float, curves.threshold), values, strict=False):
         if abs(threshold) <= FARTHEST:
             if points and curves.complete:
                 points.append((threshold, points[-1][1]))
             points.append((threshold, value))
     if not points:
-        raise lacking(chart, "no score is small enough to draw")
+        raise lacking(chart, "no threshold can be drawn")
     return points
 
 
@@ -57,47 +59,58 @@ def thresholds(report: ReportRecord) -> Graph:
             f"; flagging only the top {plural(curves.flagged[0], 'row')} catches "
             f"{percent(recall[0])} at {percent(precision[0])} precision"
         )
+    y = of_precision(curves, "Precision, recall")
+    y = shares(y.title) if y.scale == "linear" else y  # recall always runs from 0 to 1
     marks = [Line("Precision", right), Line("Recall", caught, 1)]
     return Graph(
         "Precision and recall by threshold",
         f"{sentence}.",
         _thresholds(report, right),
-        of_precision(curves, "Precision, recall"),
+        y,
         [*marks, *_threshold_marks(report, curves, precision, recall)],
         by_weight(report),
     )
+
+
+def _fitting(curves: Curves, decision: Decision) -> int:
+    """How many of the thresholds, from the highest, keep within any capacity."""
+    if decision.capacity is not None:
+        return bisect_right(curves.flagged, decision.capacity)
+    return bisect_right(curves.share_flagged, (decision.capacity_share or 1) * (1 + SLACK))
 
 
 def cost(report: ReportRecord) -> Graph:
     curves, decision = curves_of(report, "cost curve"), report.decision
     if curves.cost is None or not decision or not decision.costs or decision.cost is None:
         raise lacking("cost curve", "no costs were given", "Give --cost-fp and --cost-fn.")
-    points, costs = _along(curves, curves.cost, "cost curve"), decision.costs
-    rules = {"Flagging nobody": costs.nobody, "Flagging everybody": costs.everybody}
-    rule, cheapest = min(rules, key=rules.__getitem__), min(cost for _, cost in points)
-    # One of the two can cost so much that the dip, which is the point, would not show.
-    limit = max(rules[rule] + max(abs(rules[rule]) / 4, rules[rule] - cheapest), decision.cost)
-    y = spanning("Total cost", [0, rules[rule], cheapest, min(limit, max(curves.cost))])
+    costs, fitting = decision.costs, _fitting(curves, decision)
+    points = _along(curves, curves.cost[:fitting], "cost curve")
+    rules = {"flagging nobody": costs.nobody}
+    if costs.at_random is not None:
+        rules["filling the capacity at random"] = costs.at_random
+    elif fitting == len(curves.cost):
+        rules["flagging everybody"] = costs.everybody
+    rule, totals = min(rules, key=rules.__getitem__), [total for _, total in points]
+    # The dearest cuts can cost so much that the dip, which is the point, would not show.
+    limit = max(rules[rule] + max(abs(rules[rule]) / 4, rules[rule] - min(totals)), decision.cost)
+    y = spanning("Total cost", [0, rules[rule], min(totals), min(limit, max(totals))])
     runs = [[*run] for fits, run in groupby(points, lambda point: point[1] <= y.high) if fits]
     x = _thresholds(report, [point for run in runs for point in run] or points)
     subject = "the given predictions cost" if decision.rule == "given" else "the report's cut costs"
-    own, nobody, everybody = apart(decision.cost, *rules.values())
+    own, *theirs = apart(decision.cost, *rules.values())
+    against = listed([f"{total} for {name}" for name, total in zip(rules, theirs, strict=True)])
+    left_out = ["exceed the capacity"] * (fitting < len(curves.cost))
+    left_out += [f"cost over {number(y.high)}"] * (max(totals) > y.high)
     note = joined(
-        ""
-        if (cost := decision.expected_cost) is None
-        else f"Cross-fitted, the expected cost is {number(cost)}.",
-        f"Cuts that cost over {number(y.high)} are not drawn." * (max(curves.cost) > y.high),
+        f"Cuts that {' or '.join(left_out)} are not drawn." * bool(left_out),
         "Costs are weighted." * report.rows.weighted,
     )
     marks = [
-        Line(rule, [(x.low, rules[rule]), (x.high, rules[rule])], GUIDE),
+        Line(rule.capitalize(), [(x.low, rules[rule]), (x.high, rules[rule])], GUIDE),
         *(Line(report.name * (not i), run) for i, run in enumerate(runs)),
         *_threshold_marks(report, curves, curves.cost),
     ]
-    sentence = (
-        f"On these rows {subject} {own}, against {nobody} for flagging nobody and {everybody} for "
-        "flagging everybody."
-    )
+    sentence = f"On these rows {subject} {own}, against {against}."
     return Graph("Cost by threshold", sentence, x, y, marks, note)
 
 

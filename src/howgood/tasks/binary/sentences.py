@@ -221,12 +221,15 @@ def _at_capacity(found: Evaluation[TwoClasses], at: Flagged) -> list[str]:
 
 
 def _of_costs(found: Evaluation[TwoClasses], at: Flagged) -> str:
-    total, point = priced(found, at.outcome), at.point
-    costs, affordable = total.costs, point.affordable
+    total, point = priced(found, at), at.point
+    costs, tested = total.costs, at.held_out
     rivals = [(costs.nobody, "flagging nobody"), (costs.everybody, "everybody")]
-    if affordable < 1:  # neither everybody nor the usual threshold need fit the capacity
-        at_random = costs.nobody + affordable * (costs.everybody - costs.nobody)
-        rivals[1] = at_random, "filling the capacity at random"
+    if tested and tested.total < at.table.counts.total * (1 - 1e-9):
+        # Only the later rows test the cut, so totals over all the rows are no match for it.
+        size = at.table.counts.total * found.task.setup.weight_unit
+        rivals = [(tested.stakes.cost_of_rule * size, "the cheapest rule without a model")]
+    elif costs.at_random is not None:  # nor need the usual threshold fit the capacity
+        rivals[1] = costs.at_random, "filling the capacity at random"
     elif costs.default_cut is not None and point.rule != "given" and point.threshold != 0.5:
         rivals.append((costs.default_cut, "a cut at 0.5"))
     theirs = [cost for cost, _ in rivals]

@@ -36,7 +36,7 @@ from howgood.tasks.classification.areas import areas_of, with_influences
 from howgood.tasks.classification.metrics import BRIER, LOG_LOSS
 from howgood.tasks.classification.summary import Predicted, Probabilities, true_classes
 from howgood.tasks.classification.task import Classification, class_table, mistakes
-from howgood.wording import quoted
+from howgood.wording import listed, quoted
 
 _RARE_AND_COSTLY = ("cost", "f1", "average_precision", "roc_auc")
 _NO_FOLDS = "the rows cannot be divided into folds to test the cut on"
@@ -96,7 +96,7 @@ class Binary(Classification[TwoClasses]):
             given = model.prediction if point.rule == "given" else None
             flags = column_of(given) if given else flags_at(model.score or "", point.threshold)
             flagged = flag(data, flags, point, settings, ranking if choosing else None)
-            predicted = Predicted(flags, flagged.table.cells, point.rule)
+            predicted = Predicted(flags, flagged.table.cells, point.rule, bool(point.tie_fill))
             by_class = true_classes(predicted.cells, 2)
         else:
             by_class = tally_cells(data, lambda block: block["truth"].view(np.uint8), 2)
@@ -155,7 +155,9 @@ class Binary(Classification[TwoClasses]):
         if not (flagged and flagged.flags.chosen):
             return found
         if flagged.held_out is None:
-            lacking = Measure(undefined=Undefined(_NO_FOLDS))
+            units = [f"--{key}" for key in ("time", "group") if key in data.keys]
+            why = f", as there are too few values of {listed(units)}" * bool(units)
+            lacking = Measure(undefined=Undefined(_NO_FOLDS + why))
             return replace(found, expected={x: lacking for x in found.measures if x in FORMULAS})
         expected = found.summary.measures_at(flagged.held_out)
         return replace(found, expected={x: m.by("cross-fitted") for x, m in expected.items()})

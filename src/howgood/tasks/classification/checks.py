@@ -100,8 +100,9 @@ def accuracy_trap(found: Evaluation[Classified]) -> Check | None:
     useful = on_purpose and of_rare + right[common] / shares[common] > 1
     if min(shares[common], accuracy) < 0.7 or of_rare >= 0.3 or useful:
         return passed("Accuracy is not hiding a failure on the rarer rows.")
+    subject = "With the spare places left empty, accuracy" if predicted.spare else "Accuracy"
     return failed(
-        f"Accuracy is {percent(accuracy)}, but always answering {quoted(labels[common])} scores "
+        f"{subject} is {percent(accuracy)}, but always answering {quoted(labels[common])} scores "
         f"{percent(float(shares[common]))}, and the model gets {percent(of_rare)} of the rarer "
         "rows right.",
         "Accuracy here mostly reflects the common class.",

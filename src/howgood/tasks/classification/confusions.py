@@ -202,9 +202,11 @@ def by_class(report: ReportRecord, name: str, most: int) -> Ranges:
     if len(labels) > _COUNTS_UP_TO:
         order = sorted(range(len(labels)), key=lambda i: (values[i] is None, values[i] or 0))
 
+    short = clipped_apart(labels, 24)
+
     def tag(i: int) -> str:
         other = _mistaken(found, i)[0] if name == "recall" and len(labels) > 2 else ""
-        return other and f"taken for {quoted(other, 24)}"
+        return other and f"taken for {quoted(short[other])}"
 
     return Ranges(
         f"{metric.title} by class",

@@ -71,6 +71,8 @@ class Predicted(NamedTuple):
     column: Column
     cells: Cells
     rule: Rule = "given"
+    spare: bool = False
+    """A capacity has places that these leave empty."""
 
 
 @dataclass(frozen=True, kw_only=True)

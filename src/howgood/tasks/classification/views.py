@@ -6,10 +6,16 @@ from howgood.records import ReportRecord
 from howgood.render.charts.axes import spanning, stretched
 from howgood.render.charts.shapes import GUIDE, Dot, Dots, Graph, Line, lacking
 from howgood.render.charts.words import by_weight
-from howgood.render.sections.base import Section, cells, interval_heading, with_interval
+from howgood.render.sections.base import (
+    Section,
+    cells,
+    cut_in_words,
+    interval_heading,
+    with_interval,
+)
 from howgood.render.views import Views
 from howgood.tasks.classification import confusions
-from howgood.wording import apart, likely, number, percent, plural, whole
+from howgood.wording import likely, number, percent, plural, rough_thresholds, whole
 
 
 class ClassificationViews(Views):
@@ -22,11 +28,9 @@ def _decision(report: ReportRecord) -> Iterator[Section]:
     decision = report.decision
     if decision is None:
         return
-    lines = [decision.description]
-    if decision.tied_at_cut:
-        lines.append(f"The next {whole(decision.tied_at_cut)} rows are tied and do not all fit.")
+    lines = [cut_in_words(decision)]
     if decision.near_best and decision.near_best[0] != decision.near_best[1]:
-        low, high, _ = apart(*map(float, decision.near_best), 1)  # 0.9996 is not 1
+        low, high = rough_thresholds(*map(float, decision.near_best))
         lines.append(f"Cuts from about {low} to {high} do about as well.")
     if decision.cost is not None:
         lines.append(f"The total cost on these rows is {number(decision.cost)}.")
@@ -73,7 +77,8 @@ def calibration(report: ReportRecord) -> Graph:
     ]
     x, y = (spanning(title, reach, share=True) for title in titles)
     rates = sorted(dot.y for dot in dots)
-    if rates[len(rates) // 2] < x.high / 10 and any(0 < rate < 1 for rate in rates):
+    middle = rates[len(rates) // 2]
+    if (middle < x.high / 10 or middle > 0.98) and any(0 < rate < 1 for rate in rates):
         # Half the dots would lie along one edge.
         inside = [each for each in reach if each and 0 < each < 1]
         low, high = max(min(inside), x.high / 1e5), min(max(inside), 1 - 1e-5)
