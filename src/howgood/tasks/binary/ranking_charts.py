@@ -161,6 +161,7 @@ def _overlaid(
     return replace(
         graphs[0],
         sentence=spread(METRICS[name], estimates, "model"),
+        y=min((x.y for x in graphs if x.y.scale == graphs[0].y.scale), key=lambda y: y.low),
         marks=marks,
         note=joined(note, graphs[0].note),
     )
