@@ -342,6 +342,8 @@ def test_totals_of_cost_in_time_are_for_the_same_rows():
     cost = report.decision.expected["cost"]
     assert (int(ours), int(theirs)) == (round(cost.value * 1000), round(cost.baseline * 1000))
     assert int(theirs) > 1.1 * report.decision.costs.nobody
+    on_all = howgood.evaluate(**data, cost_fp=1, cost_fn=2, time=late, metrics=["recall"])
+    assert f"against {report.decision.costs.nobody:.0f} for flagging nobody" in on_all.verdict.text
 
 
 @pytest.mark.parametrize("weight", [None, weights()], ids=["rows", "weight"])

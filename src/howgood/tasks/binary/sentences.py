@@ -222,7 +222,7 @@ def _at_capacity(found: Evaluation[TwoClasses], at: Flagged) -> list[str]:
 
 def _of_costs(found: Evaluation[TwoClasses], at: Flagged) -> str:
     total, point = priced(found, at), at.point
-    costs, tested = total.costs, at.held_out
+    costs, tested = total.costs, None if total.expected is None else at.held_out
     rivals = [(costs.nobody, "flagging nobody"), (costs.everybody, "everybody")]
     if tested and tested.total < at.table.counts.total * (1 - 1e-9):
         # Only the later rows test the cut, so totals over all the rows are no match for it.
