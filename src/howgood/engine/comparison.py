@@ -19,8 +19,8 @@ from howgood.engine.findings import (
     filled_difference,
     judged,
     ranking_of,
-    reservation,
     shifted,
+    traded_on,
 )
 from howgood.engine.task import Evaluation
 from howgood.records import ComparisonRecord, Difference, Estimate, Level, Pair, ReportRecord
@@ -201,6 +201,15 @@ def _doubt(comparison: ComparisonRecord, best: str, other: str) -> str | None:
     return None
 
 
+def _reservation(report: ReportRecord) -> str:
+    """Why the level is inconclusive although the gain is clear."""
+    if limiting := [code for code, check in report.checks.items() if check.limits]:
+        return f"{listed(limiting)} failed"
+    if other := traded_on(report, report.verdict.lead_metric):
+        return f"has a worse {other.spoken}"
+    return "the rows without a prediction could overturn that"
+
+
 def _standing(best: ReportRecord, models: dict[str, ReportRecord], even: str = "Even ") -> str:
     """Being the better model is not the same as being any good."""
     against = baseline_of(best, best.verdict.lead_metric)
@@ -211,7 +220,7 @@ def _standing(best: ReportRecord, models: dict[str, ReportRecord], even: str = "
     name = best.verdict.lead_metric
     gain = deciding(best, name).gain
     if best.verdict.level == "inconclusive" and gain and (gain.low or 0) > 0:
-        return f"{quoted(best.name)} beats {against} on these figures, but {reservation(best)}."
+        return f"{quoted(best.name)} beats {against} on these figures, but {_reservation(best)}."
     return {
         "beats_baseline": f"{quoted(best.name)} {barely}beats {against}.",
         "no_better": f"{even}{quoted(best.name)} is no better than {against}.",

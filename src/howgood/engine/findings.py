@@ -12,7 +12,6 @@ from howgood.engine.levels import is_trade
 from howgood.engine.metric import Metric
 from howgood.errors import InputError
 from howgood.records import ComparisonRecord, Difference, Estimate, ReportRecord
-from howgood.wording import listed
 
 
 def judged(report: ReportRecord, name: str) -> Estimate:
@@ -42,15 +41,6 @@ def traded_on(report: ReportRecord, name: str) -> Metric | None:
         return None
     traded = is_trade(deciding(report, name).gain, deciding(report, other))
     return METRICS[other] if traded else None
-
-
-def reservation(report: ReportRecord) -> str:
-    """Why the level is inconclusive although the gain is clear."""
-    if limiting := [code for code, check in report.checks.items() if check.limits]:
-        return f"{listed(limiting)} failed"
-    if other := traded_on(report, report.verdict.lead_metric):
-        return f"has a worse {other.spoken}"
-    return "the rows without a prediction could overturn that"
 
 
 def difference_between(

@@ -1,4 +1,4 @@
-"""The one notation for numbers. explorer.js follows it, and a test holds the two together."""
+"""The one notation for numbers. numbers.js follows it, and a test holds the two together."""
 
 import math
 import re
@@ -111,7 +111,7 @@ def percent(share: float, decimals: int = 0, *, trim: bool = False) -> str:
     """A share as a percentage, never rounded to 0% or 100% unless it is that."""
     while decimals < 10 and share not in (0, 1) and round(100 * share, decimals) in (0, 100):
         decimals += 1
-    if magnitude(100 * share) >= _IN_FULL.stop:
+    if abs(100 * share) >= 10**_IN_FULL.stop:
         return number(100 * share) + "%"
     return number(100 * share, decimals, trim=trim, short=False) + "%"
 

@@ -27,6 +27,8 @@ from howgood.wording import listed, percent, plural, quoted, whole
 T = TypeVar("T")
 
 _SEGMENTS = 20
+_FIRST = "What decides"
+"""The one chart that stands on the first screen, under no heading."""
 
 
 class Some(NamedTuple, Generic[T]):
@@ -68,7 +70,7 @@ def _breakdowns(
 def _report_charts(report: ReportRecord, room: Room) -> dict[str, Some[Chart]]:
     folds = partial(breakdowns.folds, report, None, min(room.bars, _SEGMENTS))
     return {
-        "": _applicable([partial(grounds.grounds, report)]),
+        _FIRST: _applicable([partial(grounds.grounds, report)]),
         "Charts": _applicable([*VIEWS[report.task].charts(report, room), folds]),
         **_breakdowns(report, room, breakdowns.segments, time.trend),
     }
@@ -81,7 +83,7 @@ def _comparison_charts(result: ComparisonRecord, room: Room) -> dict[str, Some[C
     differences = partial(comparison.differences, result, most=min(room.bars, 30))
     folds = partial(comparison.folds, result, None, min(room.bars, 30))
     return {
-        "": _applicable([partial(differences, lead)] * two),
+        _FIRST: _applicable([partial(differences, lead)] * two),
         "Differences": _applicable(partial(differences, name) for name in names),
         "Charts": _applicable([*VIEWS[result.task].overlays(result), folds]),
         **_breakdowns(result, room, comparison.segments, comparison.trend),
@@ -115,7 +117,7 @@ def _tables(found: Iterable[Section], room: Room) -> list[Section]:
 def contents_of(result: Result, room: Room) -> SimpleNamespace:
     """What the templates know as `page`."""
     found = list(sections(result, everything=True))
-    stops, labels, first = None, [], ""
+    stops, labels, ranking = None, [], []
     if isinstance(result, ReportRecord):
         subject = "A model" if result.name == "model" else f"Model {quoted(result.name)}"
         charts = _report_charts(result, room)
@@ -123,8 +125,11 @@ def contents_of(result: Result, room: Room) -> SimpleNamespace:
         labels = list(result.scores.counts) if result.scores else []
     else:
         subject = f"Models {listed([*map(quoted, comparison.names_of(result).values())], 4)}"
-        charts, first = _comparison_charts(result, room), "ranking" * (len(result.models) > 2)
+        charts, several = _comparison_charts(result, room), len(result.models) > 2
+        ranking = [each for each in found if each.kind == "ranking" and several]
         decision = cuts_of(comparison.leading(result, MODELS_NAMED)[0])
+        if decision and len(result.models) > MODELS_NAMED:
+            decision.append("The tables have the other models' cuts.")
     validation = next(iter(reports_in(result).values())).validation
     held_out = f" Validation: {validation.scheme}." if validation else ""
     in_brief, cards = requirements_of(result, everything=False), cards_of(result)
@@ -138,8 +143,8 @@ def contents_of(result: Result, room: Room) -> SimpleNamespace:
         alerts=_some(findings_of(result, "failed", brief=True), min(room.rows, 8), "failure"),
         passed=_some([] if unmet(result) else in_brief, room.rows, "requirement"),
         requirements=first_lines([*map(requirement_line, in_full)] * (in_full != in_brief), room),
-        grounds=charts.pop("").shown,
-        ranking=_tables((each for each in found if each.kind == first), room),
+        grounds=charts.pop(_FIRST).shown,
+        ranking=_tables(ranking, room),
         cards=cards,
         cards_note=note_on(result, cards),
         decision=first_lines(decision, room),
@@ -152,6 +157,6 @@ def contents_of(result: Result, room: Room) -> SimpleNamespace:
             status: _some(findings_of(result, status), room.rows, "line")
             for status in ("failed", "passed", "not_checked")
         },
-        tables=_tables((each for each in found if each.kind not in ("drawn", first)), room),
+        tables=_tables((x for x in found if x.kind != "drawn" and x not in ranking), room),
         provenance={title: first_lines(lines, room) for title, lines in provenance(result).items()},
     )

@@ -43,18 +43,8 @@ def of_models(comparison: ComparisonRecord, everything: bool) -> Iterator[Sectio
     yield from VIEWS[comparison.task].between(comparison, everything)
     yield from _folds(comparison, models)
     in_detail = len(models) if everything or len(models) == 2 else int(len(models) <= _FEW)
-    shown, first = dict([*models.items()][:in_detail]), first_of(comparison)
-    if everything and len(models) > MODELS_NAMED:
-        rows = [[model, cut_in_words(x.decision)] for model, x in models.items() if x.decision]
-        yield from [
-            Section(
-                header=["Model", "Its cut"], rows=rows, text_columns=2, caption="Each model's cut"
-            )
-        ] * bool(rows)
-    elif (cuts := cuts_of(shown)) and (
-        everything or (first.decision and first.decision.rule != "default")
-    ):
-        yield Section(lines=cuts)
+    shown = dict([*models.items()][:in_detail])
+    yield from _cuts(shown, everything)
     for model, report in shown.items():
         yield from _named(model, breakdowns.segments(report, everything))
         yield from _named(model, breakdowns.periods(report))
@@ -65,6 +55,15 @@ def of_models(comparison: ComparisonRecord, everything: bool) -> Iterator[Sectio
 
 def cuts_of(models: dict[str, ReportRecord]) -> list[str]:
     return [f"{quoted(x)}: {cut_in_words(r.decision)}" for x, r in models.items() if r.decision]
+
+
+def _cuts(models: dict[str, ReportRecord], everything: bool) -> Iterator[Section]:
+    made = {model: report.decision for model, report in models.items() if report.decision}
+    if len(made) > MODELS_NAMED:
+        rows = [[model, cut_in_words(decision)] for model, decision in made.items()]
+        yield Section("Each model's cut", header=["Model", "Cut"], rows=rows, text_columns=2)
+    elif any(everything or decision.rule != "default" for decision in made.values()):
+        yield Section(lines=cuts_of(models))
 
 
 def _named(model: str, sections: Iterable[Section]) -> Iterator[Section]:
