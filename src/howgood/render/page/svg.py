@@ -13,7 +13,7 @@ from howgood.render.charts.shapes import Box, Chart, Graph, Line, Matrix
 _SIDE = 1000
 _WIDTHS = {"small": 250, "medium": 400, "large": 680}
 """The least width of a chart, in pixels, at each size that page.css knows."""
-_LETTER = 7
+_LETTER = 7.7  # a digit of DejaVu Sans, the widest of the likely fonts
 _LEFT_OF_ANCHOR = {"start": 0.0, "middle": 0.5, "end": 1.0}
 
 
@@ -78,7 +78,7 @@ def spaced(graph: Graph) -> list[tuple[float, str, str]]:
     ]
 
 
-def _fitting(axis: Axis, pixels: int) -> set[float]:
+def _fitting(axis: Axis, pixels: float) -> set[float]:
     kept, taken = set(), -math.inf
     for at, text in axis.ticks:
         width = _LETTER * len(text)
