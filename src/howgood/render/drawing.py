@@ -39,10 +39,6 @@ def _fenced(text: str) -> str:
     return isolated(text).replace("\u2068", "").replace("\u2069", "")
 
 
-def _shown(text: str, most: int) -> str:
-    return _fenced(clipped(text, most))
-
-
 def draw(chart: Chart, ax: Axes | None) -> Axes:
     chart = fitted(chart)
     if ax is None:
@@ -55,7 +51,7 @@ def draw(chart: Chart, ax: Axes | None) -> Axes:
         _ranges(chart, ax)
     else:
         _matrix(chart, ax)
-    ax.set_title(_shown(chart.title, 60), **_AS_TYPED)
+    ax.set_title(_fenced(clipped(chart.title, 60)), **_AS_TYPED)
     if chart.note:  # it may say what was left out, so it travels with the picture
         ax.annotate(
             _fenced(textwrap.fill(clipped(chart.note, 400), 70)), (0.5, 0), (0, -4),

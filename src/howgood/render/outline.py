@@ -40,7 +40,7 @@ def outlined(result: Result, limit: int, write: Callable[[Outline], str]) -> str
     ]
 
     def at(room: Room) -> str:
-        shown = (first_sections(each, room) for each in (brief, rest))
-        return write(Outline(fitted_headings(result, room), next(shown), next(shown), closing))
+        shown, folded = first_sections(brief, room), first_sections(rest, room)
+        return write(Outline(fitted_headings(result, room), shown, folded, closing))
 
     return within(limit, at)

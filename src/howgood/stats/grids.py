@@ -1,10 +1,17 @@
-"""Round edges for histograms."""
+"""Round edges for histograms and axes."""
 
 import math
 
 import numpy as np
 
 from howgood.data.blocks import Array
+
+_UNLIKELY = [float(f"1e{power}") for power in range(-10, 0)]
+TENFOLD = {
+    "log": [*_UNLIKELY, *(10.0**power for power in range(17))],
+    "logit": [*_UNLIKELY, 0.5, *(round(1 - each, 10) for each in reversed(_UNLIKELY))],
+}
+"""Where an axis on each stretched scale has its ticks, and a histogram on it may end."""
 
 
 def round_edges(low: float, high: float, bins: int) -> Array:

@@ -132,9 +132,11 @@ def threshold_text(threshold: float | str, next_score: float | str | None = None
     with localcontext(Context()):  # whatever precision the caller has set
         exact = Decimal(repr(value + 0.0)).normalize()
         found = [exact]
+        floor = math.inf if next_score is None else float(next_score)
         for digits in range(len(exact.as_tuple().digits) - 1, 0, -1):
             lower = exact.quantize(Decimal(1).scaleb(exact.adjusted() + 1 - digits), ROUND_FLOOR)
-            if next_score is not None and float(next_score) < float(lower):
-                found.append(lower.normalize())
+            if float(lower) <= floor:
+                break
+            found.append(lower.normalize())
         texts = (f"{x:f}" if -8 < x.adjusted() < _MOST_DIGITS else f"{x:e}" for x in found)
         return min(texts, key=len)

@@ -7,17 +7,13 @@ from dataclasses import dataclass, replace
 
 from howgood.engine.metric import Metric
 from howgood.records import Estimate, Scale
+from howgood.stats.grids import TENFOLD
 from howgood.wording import magnitude, number, percent, significant
 
 FARTHEST = 1e300
 """Past this, the length of an axis could overflow."""
 _CORNER = 0.1
 """Figures within this much of either end of 0 to 1 get an axis of that part alone."""
-_UNLIKELY = [float(f"1e{power}") for power in range(-10, 0)]
-_TENFOLD = {
-    "log": [*_UNLIKELY, *(10.0**power for power in range(17))],
-    "logit": [*_UNLIKELY, 0.5, *(round(1 - each, 10) for each in reversed(_UNLIKELY))],
-}
 _SCALES = {"log": "log scale", "logit": "stretched near 0 and 1"}
 
 
@@ -95,7 +91,7 @@ def stretched(title: str, scale: Scale, low: float, high: float, *, share: bool 
     """An axis in tenfold steps that covers `low` to `high`. Its ends stand for all beyond them."""
     if scale == "linear":
         return spanning(title, [low, high], share=share)
-    steps = _TENFOLD[scale]
+    steps = TENFOLD[scale]
     first = min(max(bisect_right(steps, low) - 1, 0), len(steps) - 2)
     ticks = steps[first : max(bisect_left(steps, high), first + 1) + 1]
     labels = [percent(x) if share else significant(x, 12) for x in ticks]

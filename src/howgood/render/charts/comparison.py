@@ -72,11 +72,12 @@ def models(comparison: ComparisonRecord, name: str | None, most: int) -> Ranges:
     )
 
 
-def _difference(comparison: ComparisonRecord, metric: Metric, ours: str, theirs: str) -> Range:
+def _difference(
+    comparison: ComparisonRecord, names: dict[str, str], metric: Metric, ours: str, theirs: str
+) -> Range:
     found = difference_between(comparison, metric.name, ours, theirs)
     value, interval = differing(shifted(found), share=metric.share)
     outcome = "cannot tell" if was_tested(found) else "no test"
-    names = names_of(comparison)
     tag = outcome if found.winner is None else f"'{names[found.winner]}' is better"
     return Range(against(names, ours, theirs), shifted(found), value or "none", interval, tag)
 
@@ -120,7 +121,8 @@ def differences(
     """The best model against each of the others, and then any other pairs."""
     metric, order = breakdowns.metric_of(first_of(comparison), name), [*in_order(comparison)]
     pairs = [*combinations(order, 2)][: None if every_pair else len(order) - 1]
-    rows = [_difference(comparison, metric, *pair) for pair in pairs[:most]]
+    names = names_of(comparison)
+    rows = [_difference(comparison, names, metric, *pair) for pair in pairs[:most]]
     note, cut = metric.which_way, cut_note(comparison, metric.name, on_rows=False)
     if len(order) == 2:
         sentence = _of_one_pair(comparison, metric, *order)

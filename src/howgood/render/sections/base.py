@@ -38,6 +38,10 @@ class Section:
     kind: Literal["plain", "decision", "ranking", "drawn"] = "plain"
     """The page has places of its own for a decision and a ranking, and a chart for the drawn."""
 
+    def __post_init__(self) -> None:
+        """A note that does not apply is given as empty text."""
+        object.__setattr__(self, "footnotes", [*filter(None, self.footnotes)])
+
 
 def reports_in(result: Result) -> dict[str, ReportRecord]:
     return {"": result} if isinstance(result, ReportRecord) else result.models
@@ -86,11 +90,12 @@ def worst_rows(
     report: ReportRecord, title: str, error: str, text_columns: int
 ) -> Iterator[Section]:
     def row(miss: Miss) -> list[str]:
-        error = "" if miss.error is None else number(miss.error)
         if isinstance(miss.truth, str) or isinstance(miss.prediction, str):
-            error = error and apart(miss.error or 0, -1, 1)[0]  # the worst are all nearly 1
-            return [miss.id, str(miss.truth), str(miss.prediction), error]
-        return [miss.id, *apart(miss.truth, miss.prediction), error]
+            # The worst of these are all nearly 1.
+            size = "" if miss.error is None else apart(miss.error, -1, 1)[0]
+            return [miss.id, str(miss.truth), str(miss.prediction), size]
+        size = "" if miss.error is None else number(miss.error)
+        return [miss.id, *apart(miss.truth, miss.prediction), size]
 
     if rows := [*map(row, report.misses)]:
         header = ["Id", "Truth", "Predicted", error]
@@ -111,5 +116,5 @@ def differing_rows(comparison: ComparisonRecord, most: int | None, note: str) ->
             header=["Id", "Truth", *map(quoted, found[0].outputs)],
             rows=[*map(row, found)],
             text_columns=1 + isinstance(found[0].truth, str),
-            footnotes=[note] * bool(note),
+            footnotes=[note],
         )

@@ -17,7 +17,7 @@ def segments(report: ReportRecord, everything: bool) -> Iterator[Section]:
     lead, *others = report.verdict.headline or [report.verdict.lead_metric]
     for column, parts in report.slices.items():
         blamed = [name for part in parts.values() for name in part.weak_on if name in part.metrics]
-        second = others[: everything or not beside]
+        second = others[:1] if everything or not beside else []
         names = list(dict.fromkeys([lead, *beside, *second, *blamed]))
         labels = list(parts)
         if not everything:
@@ -35,16 +35,14 @@ def segments(report: ReportRecord, everything: bool) -> Iterator[Section]:
         notes = [f"--all shows the other {whole(hidden)}." * bool(hidden), *_notes(report, names)]
         if rows:
             header = [f"By {column}", "Rows", *(METRICS[name].title for name in names)]
-            yield Section(
-                header=header, rows=rows, footnotes=[*filter(None, notes)], caption=header[0]
-            )
+            yield Section(header=header, rows=rows, footnotes=notes, caption=header[0])
     if searched and not everything and report.slices:
         columns = listed([quoted(column) for column in report.slices])
         yield Section(lines=[f"Searched {columns} for weak segments."])
 
 
 def _notes(report: ReportRecord, names: list[str]) -> list[str]:
-    return [*filter(None, dict.fromkeys(at_the_cut(report, name) for name in names))]
+    return list(dict.fromkeys(at_the_cut(report, name) for name in names))
 
 
 def periods(report: ReportRecord) -> Iterator[Section]:

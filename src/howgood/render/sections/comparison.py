@@ -100,7 +100,7 @@ def _ranking(comparison: ComparisonRecord, everything: bool) -> Section:
         rows=rows,
         text_columns=2,
         marked=[i for i, each in enumerate(ranking) if each.standing in ("best", "cannot tell")],
-        footnotes=[*filter(None, notes)],
+        footnotes=notes,
         caption="Ranking",
         kind="ranking",
     )
@@ -133,7 +133,7 @@ def _pairs(comparison: ComparisonRecord, order: list[str], everything: bool) -> 
 
     def notes(models: Iterable[str], names: Iterable[str]) -> list[str]:
         cuts = {at_the_cut(comparison.models[x], y, on_rows=False) for x in models for y in names}
-        return [*filter(None, [UNCORRECTED * several, *cuts])]
+        return [UNCORRECTED * several, *cuts]
 
     def cells(name: str, ours: str, theirs: str) -> list[str]:
         found = difference_between(comparison, name, ours, theirs)

@@ -73,9 +73,11 @@ def _merged(group: list[Requirement], names: dict[str, str]) -> Requirement:
 
 def _level_text(result: Result) -> str:
     verdict = result.verdict
-    if verdict.level != "untrustworthy" and not isinstance(result, ReportRecord):
+    if verdict.level == "untrustworthy":
+        return _LEVELS[verdict.level][0]
+    if not isinstance(result, ReportRecord):
         return f"Winner: {quoted(verdict.winner)}" if verdict.winner else "No clear winner"
-    if verdict.level != "beats_baseline" or not isinstance(result, ReportRecord):
+    if verdict.level != "beats_baseline":
         return _LEVELS[verdict.level][0]
     beats = "Barely beats" if verdict.barely else "Beats"
     if "baseline" in result.options and verdict.lead_metric not in result.against:

@@ -37,9 +37,7 @@ def metrics(report: ReportRecord, everything: bool) -> Section:
         notes.insert(0, f"Set against {report.against[own[0]]}: {which}.")
     if everything or "problem" in report.options:
         notes.insert(0, report.verdict.why)
-    notes += filter(
-        None, [of_scored(report), suffixes_in(cell for row in rows for cell in row[1:])]
-    )
+    notes += [of_scored(report), suffixes_in(cell for row in rows for cell in row[1:])]
     return Section(header=header, rows=rows, footnotes=notes, caption="Every metric")
 
 

@@ -78,7 +78,7 @@ def _as_table(report: ReportRecord, found: Confusion) -> Section:
             ["Truly " * two + labels[i], *(amount(found.counts[i][j], weighted) for j in order)]
             for i in order
         ],
-        footnotes=[*filter(None, [_cut_note(report)])],
+        footnotes=[_cut_note(report)],
     )
 
 
@@ -110,11 +110,9 @@ def each_class(report: ReportRecord) -> Iterator[Section]:
         for label in (labels[i] for i in _in_order(report, labels))
     ]
     if rows:
-        header, note = (
-            ["Class", "Support", "Precision", "Recall", "F1"],
-            at_the_cut(report, "recall"),
-        )
-        yield Section(header=header, rows=rows, footnotes=[note] * bool(note), caption="Each class")
+        header = ["Class", "Support", "Precision", "Recall", "F1"]
+        note = at_the_cut(report, "recall")
+        yield Section(header=header, rows=rows, footnotes=[note], caption="Each class")
 
 
 def matrix(report: ReportRecord, most: int) -> Matrix:

@@ -81,6 +81,6 @@ def align_scales(
     return aligned, [
         f"Pooling scores mixes their scales: for {quoted(worst.task.model.name)}, "
         f"ROC-AUC is {number(whole, 2)} pooled and {number(in_folds, 2)} within folds. "
-        "Ranking metrics "
-        "therefore use ranks within folds. Curves, cuts and segments use the scores."
+        "Ranking metrics therefore use ranks within folds. Curves, cuts and segments use the "
+        "scores."
     ]
