@@ -375,3 +375,14 @@ def test_a_check_on_a_cut_above_a_tie_says_so():
     report = howgood.evaluate(**data)
     assert report.checks["accuracy-trap"].finding.startswith("With the spare places left empty")
     assert report.decision.description == "Flag nobody: no cut fits a capacity of 3."
+
+
+def test_the_table_of_counts_says_that_it_is_of_the_cut_itself_whatever_the_metrics():
+    text = howgood.evaluate(**big_tie(), metrics=["precision"]).to_text()
+    assert "These describe the cut itself" in text
+
+
+def test_markdown_keeps_each_models_requirement_where_the_heading_merges_them():
+    result = sample("thirty models")
+    markdown = result.to_markdown()
+    assert all(markdown.count(each.message) == 1 for each in result.requirements)

@@ -7,7 +7,7 @@ from howgood.records import Result
 from howgood.render.room import Room, clipped, first_lines, first_sections, within
 from howgood.render.sections.base import Section, assumptions
 from howgood.render.sections.columns import columns_used
-from howgood.render.sections.headings import Heading, headings
+from howgood.render.sections.headings import Heading, headings, unmerged, unmet
 from howgood.render.sections.of_result import sections
 
 
@@ -34,6 +34,8 @@ def outlined(result: Result, limit: int, write: Callable[[Outline], str]) -> str
     """The fullest document that takes fewer than `limit` bytes."""
     brief = list(sections(result, everything=False))
     rest = [section for section in sections(result, everything=True) if section not in brief]
+    if unmet(result) and (lines := unmerged(result)):  # these are a heading, and no section
+        rest.insert(0, Section("Each model's requirements", lines))
     closing = [
         *filter(None, [clipped(columns_used(result.source), 5_000)]),
         f"{assumptions(result)} Made by howgood {result.version}.",

@@ -9,6 +9,7 @@ from howgood.render.charts.shapes import Range
 from howgood.wording import figures, likely, plural, quoted
 
 FILLED, CUT = "spare places filled", "the cut itself"
+LEFT_EMPTY = f"These describe {CUT}, with the spare places left empty."
 
 
 def readings(report: ReportRecord, name: str) -> dict[str, Estimate]:
@@ -21,7 +22,7 @@ def readings(report: ReportRecord, name: str) -> dict[str, Estimate]:
 def at_the_cut(report: ReportRecord, name: str, *, on_rows: bool = True) -> str:
     """Says how a figure differs from the verdict's. One `on_rows` is not cross-fitted."""
     if filled(report, name):
-        return f"These describe {CUT}, with the spare places left empty."
+        return LEFT_EMPTY
     crossed = name in ((report.decision and report.decision.expected) or {})
     return "These describe the cut on these rows; they are not cross-fitted." * (
         crossed and on_rows

@@ -19,7 +19,7 @@ from howgood.render.room import Room, first_lines, first_sections, left_out
 from howgood.render.sections.base import Section, assumptions, interval_heading, reports_in
 from howgood.render.sections.checks import findings_of
 from howgood.render.sections.comparison import cuts_of
-from howgood.render.sections.headings import MODELS_NAMED, requirement_line, requirements_of, unmet
+from howgood.render.sections.headings import MODELS_NAMED, requirements_of, unmerged, unmet
 from howgood.render.sections.of_result import sections
 from howgood.render.views import VIEWS
 from howgood.wording import listed, percent, plural, quoted, whole
@@ -133,7 +133,6 @@ def contents_of(result: Result, room: Room) -> SimpleNamespace:
     validation = next(iter(reports_in(result).values())).validation
     held_out = f" Validation: {validation.scheme}." if validation else ""
     in_brief, cards = requirements_of(result, everything=False), cards_of(result)
-    in_full = requirements_of(result, everything=True)
     return SimpleNamespace(
         result=result,
         subject=f"{subject} on {file_names(result, 2) or plural(result.rows.used, 'row')}",
@@ -142,7 +141,7 @@ def contents_of(result: Result, room: Room) -> SimpleNamespace:
         interval=interval_heading(result),
         alerts=_some(findings_of(result, "failed", brief=True), min(room.rows, 8), "failure"),
         passed=_some([] if unmet(result) else in_brief, room.rows, "requirement"),
-        requirements=first_lines([*map(requirement_line, in_full)] * (in_full != in_brief), room),
+        requirements=first_lines(unmerged(result), room),
         grounds=charts.pop(_FIRST).shown,
         ranking=_tables(ranking, room),
         cards=cards,

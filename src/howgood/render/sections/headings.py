@@ -65,6 +65,13 @@ def requirements_of(result: Result, everything: bool) -> list[Requirement]:
     return [_merged(group, names) if group[1:] else group[0] for group in alike.values()]
 
 
+def unmerged(result: Result) -> list[str]:
+    """Each model's own line, where the brief forms give one for several."""
+    in_full = requirements_of(result, everything=True)
+    merged = in_full != requirements_of(result, everything=False)
+    return [*map(requirement_line, in_full)] * merged
+
+
 def _merged(group: list[Requirement], names: dict[str, str]) -> Requirement:
     models = list(dict.fromkeys(f"'{names[each.model]}'" for each in group if each.model))
     message = f"For {plural(len(models), 'model')}: {listed(models, MODELS_NAMED)}."

@@ -7,7 +7,7 @@ from howgood.engine.settings import as_number
 from howgood.records import Confusion, Estimate, ReportRecord
 from howgood.render.charts.axes import of_metric
 from howgood.render.charts.shapes import Cell, Matrix, Ranges, lacking
-from howgood.render.charts.words import at_the_cut, by_weight, joined, ranged, spread
+from howgood.render.charts.words import LEFT_EMPTY, at_the_cut, by_weight, joined, ranged, spread
 from howgood.render.room import clipped_apart
 from howgood.render.sections.base import Section, amount, with_interval
 from howgood.wording import natural, percent, plural, quoted, whole
@@ -84,7 +84,7 @@ def _as_table(report: ReportRecord, found: Confusion) -> Section:
 
 def _cut_note(report: ReportRecord) -> str:
     """Only for a tie: a table of counts is plainly of these rows."""
-    return at_the_cut(report, "recall", on_rows=False)
+    return LEFT_EMPTY * bool(report.decision and report.decision.tie_fill)
 
 
 def _weakest(report: ReportRecord, found: Confusion, most: int) -> Iterator[Section]:
