@@ -46,7 +46,8 @@ OPTIONS = {
         "split.group": "Rows that belong together, and so stay on one side.",
         "validate.group": "Rows that belong together, and so stay in one fold. Confidence "
         "intervals treat a group as one unit.",
-        "time": "Dates or numbers that put the rows in order.",
+        "time": "Dates or numbers that put the rows in order. For amounts, a lone column of dates "
+        "with a usual name is found.",
         "split.time": "Dates or numbers, to train on the past and test on the future.",
         "validate.time": "Dates or numbers, so that each fold trains on earlier rows only.",
         "by": "Report by this column's segments; 'auto' searches all other columns. In Python, "
@@ -58,6 +59,10 @@ OPTIONS = {
         "also a mapping of classes to columns, or a matrix.",
         "compare.score": "Each model's score for the positive class. In Python, also a mapping of "
         "the models' names to columns or to class scores.",
+        "quantile": "A predicted quantile, as in 0.9=COLUMN. The median is the prediction if none "
+        "is named. In Python, also a mapping of levels to columns.",
+        "compare.quantile": "A model's predicted quantile, as in MODEL:0.9=COLUMN. In Python, also "
+        "a mapping of the models' names to mappings of levels to columns.",
         "baseline": "Your present rule or model, to be the baseline: its amounts or classes, or "
         "its scores for the positive class.",
         "truth_file": "A second table that holds the truth, joined on `id`.",
@@ -65,6 +70,18 @@ OPTIONS = {
         "In Python, also a Client.",
         "features": "The features, separated by commas. By default, every column without a role.",
         "ignore": "Columns that are not features.",
+    },
+    "Forecasts": {
+        "series": "Which series each row belongs to. A column called unique_id is found.",
+        "horizon": "How many steps ahead each row was forecast: a number or a column. A step is "
+        "the commonest spacing of the times.",
+        "validate.horizon": "How many steps ahead the model must forecast: a number or a column. "
+        "Each fold trains only on what is known so early.",
+        "cutoff": "The last time that was known when each row was forecast. A column called "
+        "cutoff is found.",
+        "season": "The steps in a cycle, such as 12 for months, or 1 if there is none.",
+        "history": "A table of more truths, under the same column names. Only those known at a "
+        "row's cutoff serve its baselines.",
     },
     "Holding out": {
         "model": "linear (the default), trees or module:name. Several are compared. In Python, "

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Literal
+from collections.abc import Mapping
+from typing import Any, Literal
 
 from howgood.api.keywords import given, with_options
 from howgood.api.options import described, request_of, settings_of
@@ -34,9 +35,15 @@ def evaluate(
     by: OneOrMore[Column] | None = None,
     prediction: OneOrMore[Column] | None = None,
     score: OneOrMore[Column] | None = None,
+    quantile: OneOrMore[str] | Mapping[Any, Any] | None = None,
     baseline: Column | None = None,
     truth_file: Table | None = None,
     scheduler: str | Client | None = None,
+    series: Column | None = None,
+    horizon: int | Column | None = None,
+    cutoff: Column | None = None,
+    season: int | None = None,
+    history: Table | None = None,
     threshold: Number | None = None,
     capacity: int | str | None = None,
     cost_fp: float | Column | None = None,
@@ -103,9 +110,15 @@ def compare(
     by: OneOrMore[Column] | None = None,
     prediction: OneOrMore[Column] | None = None,
     score: OneOrMore[Column] | None = None,
+    quantile: OneOrMore[str] | Mapping[Any, Any] | None = None,
     baseline: Column | None = None,
     truth_file: Table | None = None,
     scheduler: str | Client | None = None,
+    series: Column | None = None,
+    horizon: int | Column | None = None,
+    cutoff: Column | None = None,
+    season: int | None = None,
+    history: Table | None = None,
     threshold: Number | None = None,
     capacity: int | str | None = None,
     cost_fp: float | Column | None = None,

@@ -7,9 +7,9 @@ from dataclasses import fields
 from typing import Any
 
 from howgood.data.rows import COSTS, ReadOptions
-from howgood.engine.catalog import target_for
+from howgood.engine.catalog import target_for, task_for
 from howgood.engine.check import refuse_unknown_codes
-from howgood.engine.settings import CostColumn, Settings, read_settings
+from howgood.engine.settings import ByColumn, Settings, read_settings
 from howgood.inputs import Request
 
 _UNRECORDED = ("data", "output", "flagged", "predictions", "progress", "scheduler")
@@ -22,10 +22,12 @@ def read_options(options: Mapping[str, Any]) -> ReadOptions:
 
 
 def request_of(options: Mapping[str, Any], settings: Settings, *, several_models: bool) -> Request:
-    amounts = {key for key in COSTS if not isinstance(getattr(settings, key), CostColumn)}
+    amounts = {
+        key for key in (*COSTS, "horizon") if not isinstance(getattr(settings, key), ByColumn)
+    }
     names = {field.name for field in fields(Request)} - amounts
     columns = {name: value for name, value in options.items() if name in names}
-    target, reading = target_for(options.get("task")), read_options(options)
+    target, reading = target_for(task_for(options)), read_options(options)
     return Request(**columns, target=target, several_models=several_models, reading=reading)
 
 

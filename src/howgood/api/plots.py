@@ -14,6 +14,7 @@ from howgood.render.drawing import draw
 from howgood.tasks.binary import ranking_charts, score_charts
 from howgood.tasks.classification import confusions
 from howgood.tasks.classification import views as classes
+from howgood.tasks.forecast import charts as forecasts
 from howgood.tasks.regression import views as amounts
 
 _MOST = 50
@@ -77,6 +78,18 @@ class ReportPlots:
         """A regression's largest residuals."""
         return draw(amounts.misses(self._report, _MOST), ax)
 
+    def forecast(self, ax: Axes | None = None, *, series: str | None = None) -> Axes:
+        """Truth, forecast and baseline over time, for the largest series or, by name, the worst."""
+        return draw(forecasts.over_time(self._report, series), ax)
+
+    def horizons(self, ax: Axes | None = None) -> Axes:
+        """A forecast's lead metric, by how far ahead it was made."""
+        return draw(forecasts.by_horizon(self._report), ax)
+
+    def series(self, ax: Axes | None = None) -> Axes:
+        """A forecast's series, ranked by their gain over the baseline."""
+        return draw(forecasts.by_series(self._report, _MOST), ax)
+
     def segments(
         self, ax: Axes | None = None, *, by: str | None = None, metric: str | None = None
     ) -> Axes:
@@ -117,6 +130,10 @@ class ComparisonPlots:
     def gain(self, ax: Axes | None = None) -> Axes:
         """The gain curves, overlaid."""
         return draw(ranking_charts.gains(self._comparison), ax)
+
+    def horizons(self, ax: Axes | None = None) -> Axes:
+        """Each forecast's lead metric, by how far ahead it was made."""
+        return draw(forecasts.models_by_horizon(self._comparison), ax)
 
     def segments(
         self, ax: Axes | None = None, *, by: str | None = None, metric: str | None = None

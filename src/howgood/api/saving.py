@@ -24,7 +24,7 @@ class Destinations:
             check_table_name(path)
         self.rows_from: list[str] = []
         if outputs := [*self.reports, *self.tables.values()]:
-            sources = data, options.get("truth_file"), options.get("train")
+            sources = data, *map(options.get, ("truth_file", "train", "history"))
             self.rows_from = with_parts(path for each in sources for path in paths_in(each) or ())
             costs = paths_in(options.get("cost_matrix")) or ()
             check_destinations(outputs, [*self.rows_from, *costs])

@@ -16,7 +16,7 @@ from howgood.api.types import Column, Folds, Label, Model, Number, OneOrMore, Ta
 from howgood.data.rows import COSTS
 from howgood.engine.catalog import METRICS
 from howgood.engine.metric import canonical
-from howgood.engine.settings import CostColumn, read_settings
+from howgood.engine.settings import ByColumn, read_settings
 from howgood.errors import InputError, suggest
 from howgood.inputs import USUAL, check_aligned, is_frame, is_from, paths_in, read_table
 from howgood.inputs.parse.ids import id_groups_note
@@ -146,6 +146,11 @@ def validate(
     gap: Number | timedelta | None = None,
     train: Table | None = None,
     fitted: bool = False,
+    series: Column | None = None,
+    horizon: int | Column | None = None,
+    cutoff: Column | None = None,
+    season: int | None = None,
+    history: Table | None = None,
     threshold: Number | None = None,
     capacity: int | str | None = None,
     cost_fp: float | Column | None = None,
@@ -254,7 +259,7 @@ def scorer(
     if (needs := METRICS[name].needs) and not needs.given(settings):
         raise InputError(f"{name} needs {needs.keywords}.", fix="Add that.")
     for price in COSTS:
-        if isinstance(getattr(settings, price), CostColumn):
+        if isinstance(getattr(settings, price), ByColumn):
             raise InputError(
                 f"A scorer sees no side columns, so {option(price)} cannot be a column.",
                 fix="Give one number.",

@@ -18,6 +18,9 @@ count      float64 whole number above 0: how many rows this one stands for
 group      integer index into `Predictions.groups`
 time       float64: seconds since 1970 for dates, else the numbers as given
 tick       int16 under TICKS: the stretch of time, in order; added where rows are to be assessed
+reach      int16: over how many ticks a row's error was made, as a forecast's is
+series     int32 index into `Predictions.series`
+cutoff     as time, and horizon: float64 whole steps; NaN only where there is no prediction
 id         pyarrow array
 cost_fp, cost_fn, benefit    float64, finite, 0 or more
 
@@ -110,6 +113,15 @@ def _take(column: Any, positions: Array) -> Any:
     # Given a NumPy array, pyarrow would import pandas to look at it.
     places = pa.py_buffer(np.ascontiguousarray(positions, np.int64))
     return column.take(pa.Array.from_buffers(pa.int64(), len(positions), [None, places]))
+
+
+def in_order_of(block: Block, key: str) -> Block:
+    """The rows sorted by a column of codes, and otherwise in the order that they had."""
+    codes = block[key]
+    if (codes[1:] >= codes[:-1]).all():
+        return block
+    # A narrow type sorts by radix.
+    return take(block, np.argsort(codes.astype(np.min_scalar_type(codes.max())), kind="stable"))
 
 
 def sliced(block: Block, part: slice) -> Block:

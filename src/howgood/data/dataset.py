@@ -18,6 +18,8 @@ T = TypeVar("T")
 
 Contribution: TypeAlias = Callable[[Block], tuple[Array | None, Array | None]]
 """Each row's cell (None: the only one) and the amount that it adds there (None: 1)."""
+OfUnits: TypeAlias = Callable[[Block, list[Block]], tuple[Block, T]]
+"""From some rows, and other rows of their units, to their new columns and a small result."""
 
 
 class Size(NamedTuple):
@@ -28,6 +30,8 @@ class Size(NamedTuple):
     square: float
     units: float
     groups: int | None
+    reach: int = 0
+    """Rows fewer than so many ticks apart are known to move together."""
 
     @property
     def rows_per_unit(self) -> float:
@@ -87,6 +91,16 @@ class Dataset(ABC):
         """Run `work` on the rows of each code from 0 up to `count`; None where there are none."""
 
     @abstractmethod
+    def by_unit(
+        self, key: str, others: Sequence["Dataset"], work: OfUnits[T]
+    ) -> tuple["Dataset", list[T]]:
+        """Run `work` on blocks that hold whole units, such as series, in order of their codes.
+
+        It is also given the rows of these units in each of `others`, perhaps among further ones.
+        The rows come back in that order, with the new columns.
+        """
+
+    @abstractmethod
     def group_totals(self, add: Contribution, cells: int, work: Callable[[Array], T]) -> list[T]:
         """Run `work` on pieces of the matrix of totals, which has one row for each group."""
 
@@ -142,11 +156,12 @@ class Dataset(ABC):
             rows, weight, squares = np.sum(self.collect(_block_size), axis=0).tolist()
         else:
             rows = weight = squares = float(self.stored)
+        reach = max(self.collect(lambda b: int(b["reach"].max()))) if "reach" in self.keys else 0
         if not self.grouped:
-            return Size(round(rows), weight, squares, weight**2 / squares, None)
+            return Size(round(rows), weight, squares, weight**2 / squares, None, reach)
         parts = self.group_totals(lambda block: (None, row_weight(block)), 1, _group_sizes)
         groups, group_squares = np.sum(parts, axis=0).tolist()
-        return Size(round(rows), weight, squares, weight**2 / group_squares, round(groups))
+        return Size(round(rows), weight, squares, weight**2 / group_squares, round(groups), reach)
 
 
 def _block_size(block: Block) -> list[float]:

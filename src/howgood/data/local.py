@@ -1,15 +1,25 @@
 """Rows held in this process, worked on by threads."""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
 
-from howgood.data.blocks import Array, Block, Column, joined, label_hashes, length, sliced, take
-from howgood.data.dataset import Contribution, Dataset, Ranges
-from howgood.data.rows import Predictions, Setup
+from howgood.data.blocks import (
+    Array,
+    Block,
+    Column,
+    in_order_of,
+    joined,
+    label_hashes,
+    length,
+    sliced,
+    take,
+)
+from howgood.data.dataset import Contribution, Dataset, OfUnits, Ranges
+from howgood.data.rows import Predictions, Setup, at_position
 from howgood.data.score_table import Entries, Marks, ScoreTable
 from howgood.data.sorting import score_tables
 from howgood.threads import parallel_map
@@ -17,6 +27,8 @@ from howgood.threads import parallel_map
 T = TypeVar("T")
 
 BLOCK_ROWS = 1 << 18
+_UNIT_BLOCKS = 4
+"""Work on whole units makes many arrays, which must stay in cache."""
 
 
 @dataclass(frozen=True)
@@ -41,7 +53,7 @@ class LocalDataset(Dataset):
     def _with(self, columns: Block) -> "LocalDataset":
         same_rows = LocalDataset({**self.rows, **columns}, self.groups)
         for known in ("size", "weight_by_tick", "group_codes", "_rows_by_group"):
-            if known in vars(self):
+            if known in vars(self) and not columns.keys() & {"group", "reach"}:
                 vars(same_rows)[known] = vars(self)[known]
         return same_rows
 
@@ -93,6 +105,27 @@ class LocalDataset(Dataset):
             return work(LocalDataset(rows, self.groups)) if length(rows) else None
 
         return parallel_map(one, range(count))
+
+    def by_unit(
+        self, key: str, others: Sequence[Dataset], work: OfUnits[T]
+    ) -> tuple[Dataset, list[T]]:
+        given = [each.rows for each in (self, *others) if isinstance(each, LocalDataset)]
+        blocks = parallel_map(lambda block: in_order_of(block, key), given)
+        firsts = np.unique(blocks[0][key][:: BLOCK_ROWS // _UNIT_BLOCKS + 1])[1:]
+        edges = [[0, *np.searchsorted(each[key], firsts), length(each)] for each in blocks]
+        columns: Block = {}
+
+        def run(index: int) -> T:
+            parts = [slice(*at[index : index + 2]) for at in edges]
+            rows, *rest = map(sliced, blocks, parts)
+            added, result = work(rows, rest)
+            for name, values in added.items():
+                # setdefault is atomic, so all threads write to one array.
+                columns.setdefault(name, np.empty(self.stored, values.dtype))[parts[0]] = values
+            return result
+
+        results = parallel_map(run, range(len(firsts) + 1))
+        return LocalDataset(blocks[0] | columns, self.groups), results
 
     @cached_property
     def group_codes(self) -> tuple[Array, int]:
@@ -175,7 +208,16 @@ class Loaded:
     rows: Dataset
     unscored: Dataset | None = None
     unlabelled: Dataset | None = None
-    """See `Predictions.unlabelled`."""
+    """See `Predictions` for this and the rest."""
+    series: Any = None
+    locate: Callable[[int], str] = at_position
+    history: "tuple[Loaded, ...]" = ()
+
+    def changed(self, change: Callable[[Dataset], Dataset]) -> "Loaded":
+        """With the same done to the scored and the unscored rows."""
+        return replace(
+            self, rows=change(self.rows), unscored=self.unscored and change(self.unscored)
+        )
 
     @staticmethod
     def locally(predictions: Predictions) -> "Loaded":
@@ -184,6 +226,7 @@ class Loaded:
             LocalDataset(block, groups) if block and length(block) else None
             for block in (predictions.unscored, predictions.unlabelled)
         )
-        return Loaded(
-            predictions.setup, LocalDataset(predictions.rows, groups), unscored, unlabelled
-        )
+        rows = LocalDataset(predictions.rows, groups)
+        history = tuple(map(Loaded.locally, predictions.history))
+        series, locate = predictions.series, predictions.locate
+        return Loaded(predictions.setup, rows, unscored, unlabelled, series, locate, history)

@@ -1,5 +1,6 @@
 """Validated rows, and the facts about them that are settled once."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -21,11 +22,21 @@ class Target:
     has_classes: bool = False
     has_positive: bool = False
     """There are two classes, and one of them is the positive one."""
+    in_series: bool = False
+    """The rows are of series in time, so the columns that place them there are needed."""
+    provisional: bool = False
+    """Nobody named the task, so the rows may yet prove to be series."""
+
+    @property
+    def may_be_series(self) -> bool:
+        return self.in_series or self.provisional
 
 
 TWO_CLASSES = Target("binary", np.bool_, has_classes=True, has_positive=True)
 MANY_CLASSES = Target("multiclass", np.int32, has_classes=True)
 AMOUNTS = Target("regression", np.float64)
+FORECASTS = Target("forecast", np.float64, in_series=True)
+SOME_AMOUNTS = replace(AMOUNTS, provisional=True)
 
 
 COSTS = ("cost_fp", "cost_fn", "benefit")
@@ -92,10 +103,13 @@ class Model:
     """Multiclass: key of each class's float64 score, in class order; "" where it has none."""
     probabilities: bool = False
     """All scores lie in [0, 1], and class scores sum to 1 within rounding."""
+    quantiles: tuple[tuple[float, str], ...] = ()
+    """Amounts: each predicted quantile's level and key, lowest first."""
 
     @property
     def keys(self) -> list[str]:
-        return [key for key in (self.prediction, self.score, *self.class_scores) if key]
+        bands = (key for _, key in self.quantiles)
+        return [key for key in (self.prediction, self.score, *self.class_scores, *bands) if key]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -134,6 +148,8 @@ class Setup:
     arrays: frozenset[str] = frozenset()
     """The roles that were given as values, and not as the names of columns."""
     reading: ReadOptions = field(default_factory=ReadOptions)
+    arranged: Any = None
+    """What the task found in all the rows as it arranged them."""
 
     @property
     def task(self) -> TaskName:
@@ -145,6 +161,10 @@ class Setup:
         return self.left_out.get("no truth", 0) / (
             self.rows_read - self.left_out.get("weight 0", 0)
         )
+
+
+def at_position(row: int) -> str:
+    return f"position {row}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -163,3 +183,9 @@ class Predictions:
     """
     groups: Any = None
     """pyarrow array of the groups' labels, shared by `rows` and `unscored`. Some may be unused."""
+    series: Any = None
+    """The same of the series, as typed, and all in use."""
+    locate: Callable[[int], str] = at_position
+    """Where the user finds a row, such as "line 25"."""
+    history: "tuple[Predictions, ...]" = ()
+    """More truths, with their times and series, and no models."""

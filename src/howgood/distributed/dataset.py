@@ -1,12 +1,14 @@
 """Rows held in partitions on Dask's workers. Within a partition, the work is the local kind."""
 
 from collections.abc import Callable, Collection, Sequence
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
-from howgood.data.blocks import Array, Block, Column, joined, length
-from howgood.data.dataset import Contribution, Dataset, Ranges
+from howgood.data.blocks import Array, Block, Column, joined, length, take
+from howgood.data.dataset import Contribution, Dataset, OfUnits, Ranges
 from howgood.data.local import LocalDataset
 from howgood.distributed.cluster import Cluster
 from howgood.distributed.ranges import ClusterRanges, EntriesOf, Marking, T
@@ -76,15 +78,36 @@ class ClusterDataset(Dataset):
         def of_batch(block: Block) -> list[T | None]:
             if not length(block):
                 return [None] * count
-            if "group" in block:
-                block = block | {"group": np.unique(block["group_hash"], return_inverse=True)[1]}
-            return LocalDataset(block).segments(lambda rows: rows[_SEGMENT], count, work)
+            return LocalDataset(_regrouped(block)).segments(itemgetter(_SEGMENT), count, work)
 
         batches = self.cluster.shuffle(addressed, int(batch.max()) + 1, self.parts)
         found = self.cluster.gather(of_batch, batches)
         for index in np.flatnonzero(small).tolist():
             results[index] = found[batch[index]][index]
         return results
+
+    def by_unit(
+        self, key: str, others: Sequence[Dataset], work: OfUnits[T]
+    ) -> tuple[Dataset, list[T]]:
+        """Each unit goes whole to one worker."""
+        every = [each for each in (self, *others) if isinstance(each, ClusterDataset)]
+        count = sum(len(each.parts) for each in every)
+
+        def addressed(block: Block) -> tuple[Array, Block]:
+            return block[key] % count, _for_travel(block)
+
+        def of_partition(*blocks: Block) -> tuple[Block, list[T]]:
+            if not length(blocks[0]):
+                return blocks[0], []
+            rows, *rest = (LocalDataset(_arrived(block)) for block in blocks)
+            found, results = rows.by_unit(key, rest, work)
+            assert isinstance(found, LocalDataset)
+            return found.rows, results
+
+        moved = [self.cluster.shuffle(addressed, count, each.parts) for each in every]
+        done = self.cluster.each(of_partition, *moved)
+        results = [result for some in self.cluster.gather(itemgetter(1), done) for result in some]
+        return ClusterDataset.of(self.cluster, self.cluster.each(itemgetter(0), done)), results
 
     def group_totals(self, add: Contribution, cells: int, work: Callable[[Array], T]) -> list[T]:
         """Each partition adds up its own rows first, so a huge group moves as a few numbers."""
@@ -120,6 +143,30 @@ class ClusterDataset(Dataset):
     def mark(self, ranges: Ranges, work: Marking, each: Sequence[Any]) -> Dataset:
         assert isinstance(ranges, ClusterRanges)
         return ClusterDataset.of(self.cluster, ranges.marked(self.parts, work, each))
+
+
+def _regrouped(block: Block) -> Block:
+    """Each partition numbered its own groups."""
+    if "group" not in block:
+        return block
+    return block | {"group": np.unique(block["group_hash"], return_inverse=True)[1]}
+
+
+def _for_travel(block: Block) -> Block:
+    """As NumPy columns whose types are the same in every partition."""
+    columns = block | {"row": np.asarray(block["row"], np.int64)}
+    if "group" in block:
+        columns["group"] = block["group"].astype(np.int64)
+    if "id" in block:
+        columns["id"] = np.array(block["id"].cast(pa.large_string()).to_pylist(), object)
+    return columns
+
+
+def _arrived(block: Block) -> Block:
+    """In the order of the input, whichever partition came first."""
+    if "id" in block:
+        block = block | {"id": pa.array(block["id"], pa.large_string())}
+    return _regrouped(take(block, np.argsort(block["row"])))
 
 
 def _is(code: Column, index: int) -> Column:

@@ -16,7 +16,7 @@ import dask.dataframe as dd
 import pyarrow as pa
 from dask.bytes import read_bytes
 
-from howgood.data.blocks import Block, label_hashes, length
+from howgood.data.blocks import Array, Block, label_hashes, length
 from howgood.data.local import Loaded
 from howgood.data.rows import Predictions
 from howgood.distributed.cluster import Cluster, connected
@@ -26,12 +26,21 @@ from howgood.errors import InputError
 from howgood.inputs import Request, paths_in, read_table
 from howgood.inputs.columns.frames import Frame
 from howgood.inputs.encoding import encode_parts
+from howgood.inputs.history import history_request, of_history
 from howgood.inputs.infer.planning import Plan
 from howgood.inputs.layout import Layout
-from howgood.inputs.loading import Description, Partitions, T, describe, load_partitions
+from howgood.inputs.loading import (
+    Description,
+    Partitions,
+    T,
+    describe,
+    load_partitions,
+    read_as_needed,
+)
 from howgood.inputs.parse.groups import id_texts
 from howgood.inputs.parse.ids import grouped_by_id, may_group_by_id, noting_id_groups
 from howgood.inputs.parse.parts import Part, make_parts
+from howgood.inputs.parse.series import merged_series
 from howgood.inputs.read.formats.columnar import Parquet
 from howgood.inputs.read.formats.delimited import Delimited
 from howgood.inputs.read.joins import needs_join
@@ -110,16 +119,30 @@ class ClusterPartitions(Partitions[Loaded]):
         if may_group_by_id(plan.layout.fields) and ids_repeat_across(cluster, used):
             encoded, setup = cluster.each(grouped_by_id, encoded), noting_id_groups(setup)
 
+        series = None
+        if "series" in plan.layout.fields:
+            series, codes = merged_series(cluster.gather(attrgetter("series"), encoded))
+            encoded = cluster.each(_renumbered, encoded, codes)
+
         def dataset(name: str) -> ClusterDataset:
             return ClusterDataset.of(cluster, cluster.each(partial(_with_hashes, name), encoded))
 
         unscored = dataset("unscored") if "no prediction" in setup.left_out else None
         unlabelled = dataset("unlabelled") if plan.unlabelled else None
-        return Loaded(setup, dataset("rows"), unscored, unlabelled)
+        return Loaded(setup, dataset("rows"), unscored, unlabelled, series, self.table.locate_row)
 
 
 def _encoded(plan: Plan, content: Any, read: Callable[[Any], pa.Table], offset: int) -> Predictions:
     return encode_parts(make_parts(read(content), plan.layout), plan, offset)
+
+
+def _renumbered(found: Predictions, codes: Array) -> Predictions:
+    """With the series numbered as in all the partitions."""
+    rows, unscored = (
+        block and block | {"series": codes.take(block["series"])}
+        for block in (found.rows, found.unscored)
+    )
+    return replace(found, rows=rows or {}, unscored=unscored)
 
 
 def _with_hashes(name: str, found: Predictions) -> Block:
@@ -134,14 +157,32 @@ def _with_hashes(name: str, found: Predictions) -> Block:
 
 @contextmanager
 def loaded_on_cluster(data: Any, request: Request, scheduler: Any) -> Iterator[Loaded]:
-    _refuse_what_cannot_be_divided(data, request)
     request = replace(request, reading=replace(request.reading.checked(), progress=False))
     # Faults in a file's header are found before a cluster is started for it.
-    source = open_source(data, request) if paths_in(data) else None
-    from_files = _of_files(source, request) if isinstance(source, Files) else None
+    load = _loader(data, request)
     with connected(scheduler) as cluster:
-        pieces, table = from_files or _of_frame(data, request)
-        yield load_partitions(ClusterPartitions(cluster, pieces, table), table)
+        loaded = load(cluster)
+        if request.history is not None:
+            with of_history():
+                history = _loader(request.history, history_request(loaded.setup))(cluster)
+            loaded = replace(loaded, history=(history,))
+        yield loaded
+
+
+def _loader(data: Any, request: Request) -> Callable[[Cluster], Loaded]:
+    _refuse_what_cannot_be_divided(data, request)
+    source = open_source(data, request) if paths_in(data) else None
+
+    def divided(asked: Request) -> tuple[list[_Piece], Description]:
+        return _of_files(source, asked) if isinstance(source, Files) else _of_frame(data, asked)
+
+    first = divided(request) if source else None
+
+    def load(cluster: Cluster, asked: Request) -> Loaded:
+        pieces, table = first if first and asked is request else divided(asked)
+        return load_partitions(ClusterPartitions(cluster, pieces, table), table)
+
+    return lambda cluster: read_as_needed(partial(load, cluster), request)
 
 
 def _refuse_what_cannot_be_divided(data: Any, request: Request) -> None:

@@ -7,12 +7,13 @@ import numpy as np
 
 from howgood.data.dataset import Dataset
 from howgood.data.local import Loaded
+from howgood.engine.catalog import TASKS
 from howgood.engine.lead import Lead, choose_lead
 from howgood.engine.periods import Periods, periods
 from howgood.engine.posing import pose
 from howgood.engine.segments import Segments, segments
 from howgood.engine.settings import Settings
-from howgood.engine.task import Evaluation, S
+from howgood.engine.task import Evaluation, S, Task
 from howgood.records import Unscored
 from howgood.stats.clock import clock_for
 from howgood.stats.measure import Measure
@@ -73,6 +74,7 @@ def _as_expected(name: str, measure: Measure, evaluation: Evaluation[Any]) -> Me
         excess=paired.excess and (lambda _: excess),
         tail=lambda: tail,
         influence=None,
+        matched=paired.matched and Measure(paired.matched.value),
         test=None,
     )
 
@@ -89,16 +91,26 @@ class Assessment(Evaluation[S]):
     """Rows with outputs but no truth."""
 
 
+def _evaluated(tasks: list[Task[Any]], rows: Dataset) -> list[Evaluation[Any]]:
+    models: list[Evaluation[Any]] = []
+    for task in tasks:
+        models.append(task.evaluate(models[-1].data if models else rows))
+    return models
+
+
 # Undefined values are found by their NaN or infinity, and reported with a reason.
 @np.errstate(all="ignore")
 def assess(loaded: Loaded, settings: Settings) -> list[Assessment[Any]]:
     """One for each model. The last one's rows hold the working columns of them all."""
-    models: list[Evaluation[Any]] = []
-    in_time = clock_for(loaded.rows)
-    unscored = loaded.unscored and in_time(loaded.unscored)
-    for task in pose(loaded.setup, settings):
-        models.append(task.evaluate(models[-1].data if models else in_time(loaded.rows)))
+    clock = clock_for(loaded.rows)
+    loaded = loaded.changed(clock.ticked)
+    for kind in TASKS.values():
+        loaded = kind.arrange(loaded, settings, clock)
+    models, unscored = _evaluated(pose(loaded.setup, settings), loaded.rows), loaded.unscored
     lead = choose_lead(models)
+    tasks = [each.task.led_by(each, lead.metric) for each in models]
+    if any(task is not each.task for task, each in zip(tasks, models, strict=True)):
+        models = _evaluated(tasks, loaded.rows)
     return [
         Assessment(
             **vars(each),

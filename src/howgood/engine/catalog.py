@@ -4,6 +4,7 @@
 """
 
 from collections import ChainMap
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -12,7 +13,7 @@ from howgood.engine.metric import Metric, canonical
 from howgood.engine.task import Task
 from howgood.errors import InputError, suggest
 from howgood.records import ReportRecord
-from howgood.wording import quoted
+from howgood.wording import option, quoted
 
 TASKS: dict[str, type[Task[Any]]] = {}
 METRICS: ChainMap[str, Metric] = ChainMap()
@@ -43,7 +44,22 @@ def find_metric(typed: str, task: str) -> Metric:
 
 def baseline_of(report: ReportRecord, name: str) -> str:
     """A metric's baseline in words."""
-    return report.against.get(name) or TASKS[report.task].metrics[name].estimator.against
+    own = report.against.get(name) or report.usual_baselines.get(name)
+    return own or TASKS[report.task].metrics[name].estimator.against
+
+
+def task_for(options: Mapping[str, Any]) -> object:
+    """The task that was named, or that an option of its own implies."""
+    named = options.get("task")
+    for name, kind in TASKS.items():
+        if own := [each for each in kind.options.implying if each in options]:
+            if named is not None and named != name and target_for(named):
+                raise InputError(
+                    f"{option(own[0])} is for {kind.options.purpose}, but --task is {named}.",
+                    fix="Leave out one of them.",
+                )
+            return name
+    return named
 
 
 def target_for(task: object) -> Target | None:

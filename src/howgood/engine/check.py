@@ -37,6 +37,25 @@ class CheckInfo:
     def __call__(self, test: Test) -> "CheckInfo":
         return replace(self, test=test)
 
+    def or_else(self, other: "CheckInfo") -> "CheckInfo":
+        """The same mistake, as two kinds of task show it."""
+
+        def test(found: Assessment[Any]) -> Check | None:
+            return next(filter(None, (each.run(found) for each in (self, other))), None)
+
+        return replace(
+            self,
+            rule=f"{self.rule} {other.rule}",
+            example=f"{self.example} {other.example}",
+            misleads=f"{self.misleads} {other.misleads}",
+            otherwise=f"{self.otherwise} {other.otherwise}",
+            needs=Summary,
+            test=test,
+        )
+
+    def run(self, found: Assessment[Any]) -> Check | None:
+        return self.test(found) if self.test and isinstance(found.summary, self.needs) else None
+
 
 CHECKS: dict[str, CheckInfo] = {}
 
@@ -48,8 +67,7 @@ def add_checks(*checks: CheckInfo) -> None:
 def run_checks(assessment: Assessment[Any]) -> dict[str, Check]:
     """Every report has every code, so that a program can look up any of them."""
     return {
-        code: (isinstance(assessment.summary, info.needs) and info.test(assessment))
-        or not_checked(info.otherwise)
+        code: info.run(assessment) or not_checked(info.otherwise)
         for code, info in CHECKS.items()
         if info.test
     }
@@ -72,6 +90,7 @@ def with_accepted(checks: dict[str, Check], codes: Collection[str]) -> dict[str,
             message=f"{check.message} Accepted with --accept.",
             voids=False,
             limits=False,
+            excuses=False,
             accepted=True,
         )
         if code in codes and check.status == "failed"
@@ -88,9 +107,9 @@ def not_checked(message: str) -> Check:
     return Check(status="not_checked", message=message)
 
 
-def failed(
-    saw: str, matters: str, remedy: str, *, voids: bool = False, limits: bool = False
-) -> Check:
-    """Each argument is a sentence: what was seen, why it matters, and what to do."""
-    message = f"{saw} {matters} {remedy}"
-    return Check(status="failed", message=message, finding=saw, voids=voids, limits=limits)
+def failed(saw: str, matters: str, remedy: str, **effects: bool) -> Check:
+    """Each argument is a sentence: what was seen, why it matters, and what to do.
+
+    `effects` are those on the level: `voids`, `limits` or `excuses`.
+    """
+    return Check(status="failed", message=f"{saw} {matters} {remedy}", finding=saw, **effects)

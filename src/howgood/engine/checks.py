@@ -141,7 +141,7 @@ def _without_prediction(found: Assessment[Any]) -> Check:
     question="Is the result so near perfect that the answer may have leaked into the model?",
     rule="Fails at a ROC-AUC or R-squared of 0.9999, or without scores an accuracy and balanced "
     "accuracy of 99.9%, on at least 50 rows of which 20 are outside the largest class (in a "
-    "regression, on 20 rows).",
+    "regression, on 20 rows). A forecast must also have under a tenth of the naive one's RMSE.",
     example="'Date of cancellation' was a feature in a model of who will cancel.",
     misleads="Some tasks are truly this easy, and most leaks are smaller than this.",
     urgency=4,
@@ -159,6 +159,8 @@ def too_good(found: Assessment[Any]) -> Check:
     perfect = [(limit, value, metric) for limit, value, metric in judged if value >= limit]
     if not perfect:
         return passed("The result is not suspiciously close to perfect.")
+    if reason := found.summary.easily_perfect():
+        return passed(reason)
     _, value, metric = max(perfect, key=lambda each: each[0])
     shown = percent(value) if metric.share else f"{math.floor(value * 1e5) / 1e5:g}"
     rows = found.data.size.rows

@@ -62,7 +62,9 @@ def _decided(
     found = replace(found, p_value=p_value)
     if a is None or b is None or found.high is None:
         return found
-    if metric.better == "zero" and a * b < 0:
+    if not metric.direction:
+        a, b = (x - metric.perfect_for(first.judged[name]) for x in (a, b))
+    if not metric.direction and a * b < 0:
         return replace(found, reason="the two are biased in opposite directions")
     if p_value >= 1 - level:
         rows = first.data.size.rows

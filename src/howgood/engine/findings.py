@@ -12,6 +12,7 @@ from howgood.engine.levels import is_trade
 from howgood.engine.metric import Metric
 from howgood.errors import InputError
 from howgood.records import ComparisonRecord, Difference, Estimate, ReportRecord
+from howgood.wording import listed
 
 
 def judged(report: ReportRecord, name: str) -> Estimate:
@@ -41,6 +42,18 @@ def traded_on(report: ReportRecord, name: str) -> Metric | None:
         return None
     traded = is_trade(deciding(report, name).gain, deciding(report, other))
     return METRICS[other] if traded else None
+
+
+def too_easy(report: ReportRecord) -> str:
+    """Why a gain over the baseline may show less than it seems to; empty if nothing says so."""
+    codes = [code for code, check in report.checks.items() if check.limits]
+    return f"{listed(codes)} failed, so that gain may mislead" * bool(codes)
+
+
+def too_hard(report: ReportRecord) -> str:
+    """The same of a loss to it."""
+    codes = [code for code, check in report.checks.items() if check.excuses]
+    return f"{listed(codes)} failed, so that baseline may be too hard" * bool(codes)
 
 
 def difference_between(

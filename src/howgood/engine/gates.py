@@ -17,8 +17,11 @@ from howgood.engine.findings import (
     filled,
     judged,
     shifted,
+    too_easy,
+    too_hard,
     traded_on,
 )
+from howgood.engine.levels import compared
 from howgood.engine.metric import Metric
 from howgood.engine.settings import as_number
 from howgood.errors import InputError, suggest
@@ -112,10 +115,11 @@ def parse_rule(text: str, task: str, models: Sequence[str] = ()) -> Rule:
             fix=f"For {size} in a hundred, write {size}% or {abs(margin) / 100:g}."
             + f" If {abs(margin):.0%} is meant, write that." * (abs(margin) < width),
         )
-    if reference and metric.better == "zero":
+    if reference and not metric.direction:
+        best, low, high = ("0", -1, 1) if metric.better == "zero" else ("its level", 0.75, 0.85)
         raise InputError(
-            f"{metric.name} is best at 0, so {quoted(text)} could pass a worse model.",
-            fix=f"Bound it on both sides: '{metric.name}>=-1' and '{metric.name}<=1'.",
+            f"{metric.name} is best at {best}, so {quoted(text)} could pass a worse model.",
+            fix=f"Bound it on both sides: '{metric.name}>={low}' and '{metric.name}<={high}'.",
         )
     return Rule(text, model, metric, found["test"], reference, margin, reference in models)
 
@@ -132,6 +136,10 @@ def _bound(rule: Rule, estimate: Estimate) -> float | None:
     return None if estimate.baseline is None else estimate.baseline + rule.margin
 
 
+def _value(rule: Rule, estimate: Estimate) -> float | None:
+    return compared(rule.metric, estimate) if rule.against_baseline else estimate.value
+
+
 def _ends(rule: Rule, estimate: Estimate) -> tuple[float | None, float | None]:
     """Against the baseline: the value's ends if that stood still, which follow from the gain.
 
@@ -146,10 +154,10 @@ def _ends(rule: Rule, estimate: Estimate) -> tuple[float | None, float | None]:
 
 def _status(rule: Rule, estimate: Estimate, on_value: bool) -> Status:
     bound, (low, high) = _bound(rule, estimate), _ends(rule, estimate)
-    if estimate.value is None or bound is None:
+    if (value := _value(rule, estimate)) is None or bound is None:
         return "failed"
     if on_value:
-        return "passed" if _meets(estimate.value, rule, bound) else "failed"
+        return "passed" if _meets(value, rule, bound) else "failed"
     low, high = -math.inf if low is None else low, math.inf if high is None else high
     return ("failed", "inconclusive", "passed")[
         _meets(low, rule, bound) + _meets(high, rule, bound)
@@ -166,8 +174,8 @@ def _witness_objects(rule: Rule, report: ReportRecord) -> bool:
 
 def _doubt(report: ReportRecord, name: str) -> str | None:
     """Why a gain would not show that the model beats its baseline."""
-    if limiting := [code for code, check in report.checks.items() if check.limits]:
-        return f"{listed(limiting)} failed, so that baseline may be too easy"
+    if doubt := too_easy(report):
+        return doubt
     other, gain = traded_on(report, name), deciding(report, name).gain
     paid = other and gain and gain.value > 0
     return f"it pays for that with a worse {other.spoken}" if other and paid else None
@@ -182,7 +190,7 @@ def _judge(
     on_value: bool,
 ) -> Requirement:
     status, needed = _status(rule, estimate, on_value), None
-    bound, share = _bound(rule, estimate), rule.metric.share
+    bound, share, value = _bound(rule, estimate), rule.metric.share, _value(rule, estimate)
     # With the bound as the baseline, the digits show which side of it each end is on.
     shown = (likely_differing if rule.against_model else likely)(
         replace(estimate, baseline=bound), share=share
@@ -199,10 +207,10 @@ def _judge(
     target = f"min_{rule.metric.name}"
     if status == "inconclusive" and report.decision and report.decision.rule == target:
         message += f" The cut aims at {option(target)}, so set that further from the requirement."
-    elif status == "inconclusive" and estimate.value is not None and bound is not None:
-        end = _ends(rule, estimate)[bound >= estimate.value]
+    elif status == "inconclusive" and value is not None and bound is not None:
+        end = _ends(rule, estimate)[bound >= value]
         if end is not None:
-            distance, reach = abs(bound - estimate.value), abs(end - estimate.value)
+            distance, reach = abs(bound - value), abs(end - value)
             needed = rows_to_settle(report.rows.used, distance, reach, report.confidence)
         if needed:
             message += f" If that holds, about {whole(needed)} rows would settle it."
@@ -213,6 +221,8 @@ def _judge(
         message += f" The {rows} with no prediction could overturn that."
     if rule.against_baseline and status == "passed" and (doubt := _doubt(report, rule.metric.name)):
         status, message = "inconclusive", f"{message} But {doubt}."
+    elif rule.against_baseline and status == "failed" and (excuse := too_hard(report)):
+        status, message = "inconclusive", f"{message} But {excuse}."
     return Requirement(
         rule=rule.text, status=status, message=printable(message), rows_needed=needed
     )

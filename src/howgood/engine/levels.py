@@ -9,17 +9,29 @@ def level_of(metric: Metric, measure: Measure, confidence: float) -> Level:
     baseline = measure.baseline
     if baseline is None or (mark := baseline.value) is None:
         return "inconclusive"
-    if measure.value is None:
+    if measure.compared is None:
         own_doing = measure.undefined and measure.undefined.cause == "model"
         return "no_better" if own_doing else "inconclusive"
-    return _by_gain(metric, measure.value, mark, measure.gain(confidence))
+    return _by_gain(metric, measure.compared, mark, measure.gain(confidence))
 
 
 def level_of_estimate(metric: Metric, estimate: Estimate) -> Level:
     """The same from a record, before any doubt that the verdict adds."""
-    if estimate.value is None or estimate.baseline is None:
+    if (value := compared(metric, estimate)) is None or estimate.baseline is None:
         return "inconclusive"
-    return _by_gain(metric, estimate.value, estimate.baseline, estimate.gain)
+    return _by_gain(metric, value, estimate.baseline, estimate.gain)
+
+
+def compared(metric: Metric, estimate: Estimate) -> float | None:
+    """The value on the rows that the baseline has, which are mostly all of them."""
+    value, mark, gain = estimate.value, estimate.baseline, estimate.gain
+    if value is None or mark is None or gain is None:
+        return value
+    return (
+        value
+        if gain.value == metric.direction * (value - mark)
+        else mark + metric.direction * gain.value
+    )
 
 
 def _by_gain(metric: Metric, value: float, mark: float, gain: Gain | None) -> Level:
@@ -37,10 +49,11 @@ def looks_clear(metric: Metric, estimate: Estimate) -> bool:
 
 def is_slight(metric: Metric, measure: Measure) -> bool:
     """Whether the gain is under a twentieth of the way to perfect, and a fifth of the baseline."""
-    if measure.value is None or not measure.baseline or (mark := measure.baseline.value) is None:
+    value = measure.compared
+    if value is None or not measure.baseline or (mark := measure.baseline.value) is None:
         return False
     perfect = metric.perfect_for(measure)
-    return abs(measure.value - mark) * (1 + 1e-9) < min(abs(perfect - mark) / 20, abs(mark) / 5)
+    return abs(value - mark) * (1 + 1e-9) < min(abs(perfect - mark) / 20, abs(mark) / 5)
 
 
 def is_trade(gain: Gain | None, of_counterpart: Estimate | None) -> bool:

@@ -24,7 +24,8 @@ class Metric:
 
     name: str
     title: str
-    better: Literal["higher", "lower", "zero"]
+    better: Literal["higher", "lower", "zero", "stated"]
+    """With "stated", the best value is the measure's own `perfect`, which is its baseline too."""
     bounds: Bounds
     share: bool = False
     """Shown as a percentage."""
@@ -56,11 +57,12 @@ class Metric:
 
     @property
     def direction(self) -> int:
-        return {"higher": 1, "lower": -1, "zero": 0}[self.better]
+        return {"higher": 1, "lower": -1}.get(self.better, 0)
 
     @property
     def which_way(self) -> str:
-        return f"{'Nearer 0' if self.better == 'zero' else self.better.capitalize()} is better."
+        nearer = {"zero": "Nearer 0", "stated": "Nearer the stated level"}
+        return f"{nearer.get(self.better, self.better.capitalize())} is better."
 
     @property
     def perfect(self) -> float:
@@ -74,8 +76,8 @@ class Metric:
         return percent(value) if self.share else number(value)
 
     def loss(self, value: float) -> float:
-        """A value on a scale where less is better."""
-        return {"higher": -value, "lower": value, "zero": abs(value)}[self.better]
+        """A value on a scale where less is better. Of a "stated" metric, pass how far it is off."""
+        return -self.direction * value if self.direction else abs(value)
 
     def beats(self, value: float, other: float) -> bool:
         """Whether `value` is better than `other` by more than rounding."""
@@ -99,6 +101,9 @@ ALIASES = {
     "r_squared": "r2",
     "f1_score": "f1",
     "brier_score": "brier",
+    "wmape": "wape",
+    "pinball_loss": "pinball",
+    "quantile_loss": "pinball",
 }
 
 

@@ -46,11 +46,11 @@ def caveats(found: Assessment[Any], level: Level) -> list[str]:
     usual = task.claim(rule.usual, name).measure
     if (alone := level_of(metric, usual, task.settings.confidence)) != level:
         how = "is no better than" if alone == "no_better" else "does not clearly beat"
-        return [f"Even so, it {how} {metric.estimator.against}."]
+        return [f"Even so, it {how} {task.against(name)}."]
     if objection := task.objection(found, rule.evaluation, name, found.data):
         return [objection]
     theirs = rule.evaluation
     own = level_of(metric, theirs.task.claim(theirs, name).measure, task.settings.confidence)
     if own == "no_better":
-        return [f"That baseline is itself no better than {metric.estimator.against}."]
+        return [f"That baseline is itself no better than {task.against(name)}."]
     return said

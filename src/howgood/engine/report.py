@@ -39,6 +39,11 @@ def report_on(
         verdict=verdict_on(found, checks),
         metrics=task.estimates(found.measures),
         against={name: found.against(name) for name in found.rule.measures} if found.rule else {},
+        usual_baselines={
+            name: words
+            for name in task.shown
+            if (words := task.against(name)) != task.metrics[name].estimator.against
+        },
         checks=checks,
         slices=found.segments.slices,
         periods=found.periods.records,

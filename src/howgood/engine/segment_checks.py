@@ -126,7 +126,7 @@ def pooled_segments(assessment: Assessment[Any]) -> Check:
     return failed(
         f"Within {which} of {quoted(column)}{aside}, it is "
         f"{'worse' if first.worse else 'not clearly better'} than their own baselines "
-        f"({metric.estimator.against}): "
+        f"({assessment.task.against(metric.name)}): "
         f"{metric.spoken} averages {metric.shown(first.value)}, against "
         f"{metric.shown(first.baseline)}.",
         f"It is ahead in {first.ahead or 'none'} of them; the overall figures also give credit for "

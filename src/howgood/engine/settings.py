@@ -23,15 +23,18 @@ MAXIMIZABLE = {
     "mcc": "mcc",
     "kappa": "kappa",
 }
+_MOST_STEPS = 10**9
 
 
-class CostColumn(NamedTuple):
+class ByColumn(NamedTuple):
+    """An option that may be one number, given as a column."""
+
     name: str
 
 
 Capacity: TypeAlias = int | Decimal
 """A number of rows, or a share of them."""
-Price: TypeAlias = float | CostColumn
+Price: TypeAlias = float | ByColumn
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,6 +52,10 @@ class Settings:
     min_precision: float | None = None
     maximize: str | None = None
     beta: float | None = None
+    horizon: int | ByColumn | None = None
+    season: int | None = None
+    quantiles: tuple[float, ...] = ()
+    """The levels that the models predict, once the task has read them off the columns."""
     problem: str | None = None
     lead: str | None = None
     require: tuple[str, ...] = ()
@@ -134,10 +141,10 @@ def _refuse_thousands_mark(keyword: str, typed: Any) -> None:
         )
 
 
-def whole_option(keyword: str, typed: Any, high: int) -> int:
+def whole_option(keyword: str, typed: Any, high: int, low: int = 0) -> int:
     _refuse_thousands_mark(keyword, typed)
-    example = f"a whole number from 0 to {high:,}"
-    value = number_option(keyword, typed, 0, high, example)
+    example = f"a whole number from {low} to {high:,}"
+    value = number_option(keyword, typed, low, high, example)
     if not value.is_integer():
         raise InputError(f"{option(keyword)} cannot be {typed!r}.", fix=f"Give {example}.")
     return int(value)
@@ -164,8 +171,14 @@ def capacity_option(typed: Any) -> Capacity:
 
 def price_option(keyword: str, typed: Any) -> Price:
     if as_number(typed) is None:
-        return CostColumn(typed if isinstance(typed, str) else keyword)
+        return ByColumn(typed if isinstance(typed, str) else keyword)
     return number_option(keyword, typed, 0, 1e100, "a cost of 0 or more, or a column's name")
+
+
+def horizon_option(keyword: str, typed: Any) -> int | ByColumn:
+    if as_number(typed) is None:
+        return ByColumn(typed if isinstance(typed, str) else keyword)
+    return whole_option(keyword, typed, _MOST_STEPS, 1)
 
 
 def maximize_option(typed: Any) -> str:
@@ -205,6 +218,8 @@ _READERS: dict[str, Any] = {
     "min_precision": _share_option,
     "maximize": lambda _, v: maximize_option(v),
     "beta": lambda k, v: number_option(k, v, 1e-6, 1e6, "a number above 0, such as 2"),
+    "horizon": horizon_option,
+    "season": lambda k, v: whole_option(k, v, _MOST_STEPS, 1),
     "problem": lambda _, v: str(v),
     "lead": lambda _, v: str(v),
     "require": lambda _, v: _texts(v),

@@ -7,11 +7,13 @@ from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 from howgood.data.blocks import Block, Column
 from howgood.data.dataset import Dataset
+from howgood.data.local import Loaded
 from howgood.data.rows import COSTS, Model, Setup, Target
 from howgood.engine.metric import Metric
 from howgood.engine.probe import Probe
 from howgood.engine.settings import Settings
 from howgood.records import Estimate, TaskName
+from howgood.stats.clock import Clock
 from howgood.stats.contrast import paired_with
 from howgood.stats.estimators import Estimator
 from howgood.stats.measure import Measure, Undefined
@@ -38,6 +40,10 @@ class Summary(ABC):
         """Whether there are too many rows for a perfect result to be luck."""
         return self.data.size.rows >= 20
 
+    def easily_perfect(self) -> str | None:
+        """A sentence on why a nearly perfect result would be no surprise on these rows."""
+        return None
+
 
 S = TypeVar("S", bound=Summary, covariant=True)
 
@@ -63,7 +69,7 @@ class Evaluation(Generic[S]):
         """A metric's baseline in words."""
         if self.rule and name in self.rule.measures:
             return self.rule.words
-        return self.task.metrics[name].estimator.against
+        return self.task.against(name)
 
     def against_rule(self, measures: Mapping[str, Measure]) -> dict[str, Measure]:
         """Measures on these rows, with the user's baseline wherever it gives one."""
@@ -103,6 +109,8 @@ class Options(NamedTuple):
     fix: str = "Leave it out, or set --task."
     instead: Mapping[str, str] = {}
     """What this task offers in place of another's option."""
+    implying: tuple[str, ...] = ()
+    """Options that name this task as `--task` would."""
 
 
 class Claim(NamedTuple):
@@ -115,6 +123,8 @@ class Claim(NamedTuple):
     comes_first: bool = True
     of_scored: bool = False
     """The condition already says that it leaves out the rows without a prediction."""
+    against: str = ""
+    """What the opening calls the baseline, where the task's first sentence names it."""
 
 
 class Stated(str):
@@ -182,6 +192,14 @@ class Task(ABC, Generic[S]):
         """The evaluation had every unscored row been right, or wrong. See `extended`."""
 
     @classmethod
+    def arrange(cls, loaded: Loaded, settings: Settings, clock: Clock) -> Loaded:
+        """Take the rows if they prove to be this task's, and add what rests on the other rows.
+
+        Every task is asked, once the rows have their ticks.
+        """
+        return loaded
+
+    @classmethod
     def prepare(cls, setup: Setup, settings: Settings) -> Settings:
         """Read any settings whose meaning depends on the rows."""
         return settings
@@ -192,6 +210,14 @@ class Task(ABC, Generic[S]):
         if found := evaluation.rule:
             rule = found.evaluation.task.decided(found.evaluation).asking(found.measures)
         return replace(self, paired=False, rule=rule)
+
+    def led_by(self, evaluation: Evaluation[S], lead: str) -> Self:
+        """The task to evaluate instead, if its baselines depend on the lead; or else itself."""
+        return self
+
+    def against(self, name: str) -> str:
+        """A metric's usual baseline in words."""
+        return self.metrics[name].estimator.against
 
     def alone(self) -> Self:
         """The task without the user's baseline, for rows that lack it."""
@@ -276,7 +302,7 @@ class Task(ABC, Generic[S]):
     def inputs(self) -> set[str]:
         """The columns that measuring reads."""
         outputs = {*self.model.keys, *(self.rule.model.keys if self.rule else ())}
-        return outputs | {"truth", "weight", "count", "group", "tick", *COSTS}
+        return outputs | {"truth", "weight", "count", "group", "tick", "reach", *COSTS}
 
 
 def measure(summary: Summary, metrics: Iterable[Metric]) -> dict[str, Measure]:

@@ -58,9 +58,10 @@ def _judged(
     elif estimate.gain and beats != looks_clear(metric, estimate):
         rider = f", {gained(estimate.gain, share=metric.share)} on the same rows"
     opening = "The model barely beats" if slight and level == "beats_baseline" else _OPENINGS[level]
-    judgement = f"{opening} {against}: {figure}{rider}."
+    judgement = f"{opening} {claim.against or against}: {figure}{rider}."
     urgent = sorted((c for c in failed if CHECKS[c].urgency), key=lambda c: -CHECKS[c].urgency)
     limiting = [code for code, check in failed.items() if check.limits]
+    excusing = [code for code, check in failed.items() if check.excuses]
     if doubted := bool(level != "inconclusive" and _unscored_could_overturn(found, level)):
         rows = plural(found.unscored.data.size.rows if found.unscored else 0, "row")
         judgement = f"The {rows} with no prediction could overturn the result: "
@@ -68,7 +69,12 @@ def _judged(
         # That check's finding would say the same, unless it is about rows without a truth.
         urgent = [code for code in urgent if code != "missing-rows" or found.unlabelled]
     elif doubted := bool(level == "beats_baseline" and limiting):
-        judgement, urgent = "The overall result may mislead: over all the rows, ", limiting
+        judgement = "The overall result may mislead: " + "over all the rows, " * (
+            not claim.condition
+        )
+        urgent = limiting
+    elif doubted := bool(level == "no_better" and excusing):
+        judgement, urgent = "The baseline may be unfair to the model: ", excusing
     elif level != "inconclusive" and (other := own_baseline.traded_for(found, estimate.gain)):
         doubted = True
         judgement = (

@@ -25,6 +25,7 @@ from howgood.inputs.parse.parts import (
     repeats,
     without,
 )
+from howgood.inputs.parse.series import number_series
 from howgood.threads import parallel_map
 
 
@@ -53,7 +54,7 @@ def encode_parts(
     unlabelled = _unlabelled(parts, faults, plan, offset)
     outputs = {BASELINE, *(key for model in setup.models for key in model.keys)}
     arrays = {name: each for name, each in (whole or {}).items() if isinstance(each, np.ndarray)}
-    groups = None
+    labels: dict[str, Any] = {}
     for key, use in layout.fields.items():
         source = arrays.get(use.column)
         if key == "id":
@@ -61,19 +62,23 @@ def encode_parts(
             rows[key] = ids if gone is None else ids.filter(to_arrow(~gone))
         elif key == "group":
             chunks = [without(p.chunks.pop(key), d) for p, d in zip(parts, dropped, strict=True)]
-            rows[key], groups = number_groups(chunks, source if gone is None else None)
+            rows[key], labels["groups"] = number_groups(chunks, source if gone is None else None)
+            del chunks
+        elif key == "series":
+            chunks = [without(p.chunks.pop(key), d) for p, d in zip(parts, dropped, strict=True)]
+            rows[key], labels[key] = number_series(chunks)
             del chunks
         elif key in outputs:
             rows[key] = _column(key, parts, unused, plan, source)
         elif use.role not in OUTPUT_ROLES:
             rows[key] = _column(key, parts, dropped, plan, source)
     if unscored is None or not unscored.any():
-        return Predictions(setup=setup, rows=rows, unlabelled=unlabelled, groups=groups)
+        return Predictions(setup=setup, rows=rows, unlabelled=unlabelled, **labels)
     rows["row"] = np.arange(offset, offset + size) if gone is None else rows["row"]
     rest: Block = {}
     for key in [key for key in rows if key not in outputs]:
         rest[key], rows[key] = _rows(rows[key], unscored), _rows(rows[key], ~unscored)
-    return Predictions(setup=setup, rows=rows, unscored=rest, unlabelled=unlabelled, groups=groups)
+    return Predictions(setup=setup, rows=rows, unscored=rest, unlabelled=unlabelled, **labels)
 
 
 def _rows(column: Any, where: Array) -> Any:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
-from howgood.data.rows import COSTS, ReadOptions, Target
+from howgood.data.rows import COSTS, ReadOptions, Target, at_position
 from howgood.errors import InputError
 from howgood.records import Source
 
@@ -15,10 +15,13 @@ Locate: TypeAlias = Callable[[str, int], str]
 
 ARRAY = "\0"
 """Starts the name of a column that was passed as an array, and so has none of its own."""
-OUTPUT_ROLES = ("prediction", "score")
+OUTPUT_ROLES = ("prediction", "score", "quantile")
 BASELINE = "baseline"
 """The role and the key of the user's own baseline."""
-SIDE_ROLES = ("weight", "count", "id", "group", "time", BASELINE, *COSTS)
+TIME_ROLES = ("time", "cutoff")
+AHEAD_ROLES = ("cutoff", "horizon")
+"""They say how far ahead a prediction was made, so a row without one may lack them."""
+SIDE_ROLES = ("weight", "count", "id", "group", "time", "series", *AHEAD_ROLES, BASELINE, *COSTS)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,6 +32,8 @@ class Request:
     prediction: Any = None
     score: Any = None
     """One column; class scores as a mapping, "LABEL=COLUMN" texts or a matrix; or many models."""
+    quantile: Any = None
+    """Texts such as "0.9=COLUMN" or "MODEL:0.9=COLUMN", or mappings to the same effect."""
     baseline: Any = None
     positive: Any = None
     target: Target | None = None
@@ -37,6 +42,11 @@ class Request:
     id: Any = None
     group: Any = None
     time: Any = None
+    series: Any = None
+    cutoff: Any = None
+    horizon: Any = None
+    """Only a column, as for costs."""
+    history: Any = None
     by: Any = None
     """A column, a list of names, a mapping of name to array, or "auto"."""
     cost_fp: Any = None
@@ -46,6 +56,7 @@ class Request:
     truth_file: Any = None
     several_models: bool = False
     """Each prediction, score or file is a model of its own, as in `compare`."""
+    truth_only: bool = False
     reading: ReadOptions = field(default_factory=ReadOptions)
 
 
@@ -74,6 +85,10 @@ class Outputs:
     score: str | None = None
     class_scores: dict[str, str] = field(default_factory=dict)
     """By label, as the user or the header gave it."""
+    quantiles: dict[float, str] = field(default_factory=dict)
+    """By level."""
+    bands: dict[float, str] = field(default_factory=dict)
+    """Fields named like its quantiles, which become those if they prove to be whole amounts."""
     candidates: tuple[str, ...] = ()
     """Fields that may prove to be named after the classes."""
     found: bool = False
@@ -91,7 +106,7 @@ class Outputs:
 
     @property
     def keys(self) -> list[str]:
-        return [self.prediction, *self.scores] if self.prediction else self.scores
+        return [*filter(None, [self.prediction]), *self.scores, *self.quantiles.values()]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -115,6 +130,10 @@ class Layout:
     """Columns that could be the truth, should the one that was found be the model's decisions."""
     decisions_by: str | None = None
     """Ask a survey which of this field's labels go with which of the first model's decisions."""
+    of_amounts: tuple[str, ...] = ()
+    """Notes that apply only if the truth proves to be amounts."""
+    passed_over: bool = False
+    """Columns that amounts would need are not read, since the first rows look like classes."""
 
     @property
     def may_have_classes(self) -> bool:
@@ -144,4 +163,4 @@ class Layout:
 
 
 def by_position(column: str, row: int) -> str:
-    return f"position {row}"
+    return at_position(row)

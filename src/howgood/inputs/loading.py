@@ -10,9 +10,11 @@ from dataclasses import dataclass, field, replace
 from functools import reduce
 from typing import Any, Generic, TypeVar
 
+from howgood.data.rows import SOME_AMOUNTS
 from howgood.inputs.columns.frames import Frame
 from howgood.inputs.columns.roles import Roles
 from howgood.inputs.infer.inquiry import Inquiry
+from howgood.inputs.infer.of_amounts import AmountsAfterAll
 from howgood.inputs.infer.planning import Plan, settle
 from howgood.inputs.layout import ARRAY, Layout, Locate, Request, by_position
 from howgood.inputs.parse.parts import Part
@@ -52,6 +54,18 @@ class Description:
     files: Files | None = None
     arrays: Mapping[str, Any] = field(default_factory=dict)
     """The columns that were passed beside the table."""
+
+    def locate_row(self, row: int) -> str:
+        fields = self.layout.fields
+        return self.locate(fields.get("time", fields["truth"]).column, row)
+
+
+def read_as_needed(read: Callable[[Request], T], request: Request) -> T:
+    """Again, and with the columns that amounts need, should the first rows have misled."""
+    try:
+        return read(request)
+    except AmountsAfterAll:
+        return read(replace(request, target=SOME_AMOUNTS))
 
 
 def describe(

@@ -11,9 +11,18 @@ from howgood.data.rows import Predictions
 from howgood.inputs import collapse
 from howgood.inputs.columns.frames import Frame, as_columns
 from howgood.inputs.encoding import encode_parts
+from howgood.inputs.history import history_request, of_history
 from howgood.inputs.infer.planning import Plan
 from howgood.inputs.layout import Layout, Request
-from howgood.inputs.loading import Description, Partitions, T, describe, load_partitions, plan_for
+from howgood.inputs.loading import (
+    Description,
+    Partitions,
+    T,
+    describe,
+    load_partitions,
+    plan_for,
+    read_as_needed,
+)
 from howgood.inputs.parse.chunks import Column
 from howgood.inputs.parse.ids import grouped_by_id, ids_repeat, may_group_by_id
 from howgood.inputs.parse.parts import Part, make_part, make_parts
@@ -53,18 +62,25 @@ def load(data: Any, request: Request) -> Predictions:
     request = replace(request, reading=request.reading.checked())
     if needs_join(data, request):
         columns, layout, locate = join(data, request)
-        return load_columns(columns, Description(layout, locate))
-    found = _from_one_table(data, request)
-    if may_group_by_id(found.rows) and ids_repeat(found.rows["id"], found.setup.reading):
-        return grouped_by_id(found)
-    return found
-
-
-def _from_one_table(data: Any, request: Request) -> Predictions:
+        return with_history(load_columns(columns, Description(layout, locate)), request)
     source = None if data is None else open_source(data, request)
+    found = read_as_needed(lambda asked: _from_one_table(source, asked), request)
+    if may_group_by_id(found.rows) and ids_repeat(found.rows["id"], found.setup.reading):
+        found = grouped_by_id(found)
+    return with_history(found, request)
+
+
+def with_history(found: Predictions, request: Request) -> Predictions:
+    if request.history is None:
+        return found
+    with of_history():
+        return replace(found, history=(load(request.history, history_request(found.setup)),))
+
+
+def _from_one_table(source: Files | Frame | None, request: Request) -> Predictions:
     table = describe(source, request, source.size if isinstance(source, Frame) else None)
     if table.files and not table.arrays:
-        return _from_files(table.files, table)
+        return replace(_from_files(table.files, table), locate=table.locate_row)
     named = [column for column in table.layout.columns if column not in table.arrays]
     given = {**(source.select(named) if source else {}), **table.arrays}
     names = table.layout.names
@@ -72,7 +88,8 @@ def _from_one_table(data: Any, request: Request) -> Predictions:
 
 
 def load_columns(columns: Mapping[str, Column], table: Description) -> Predictions:
-    return load_partitions(LocalPartitions(make_parts(columns, table.layout), columns), table)
+    found = load_partitions(LocalPartitions(make_parts(columns, table.layout), columns), table)
+    return replace(found, locate=table.locate_row)
 
 
 def _from_files(files: Files, table: Description) -> Predictions:

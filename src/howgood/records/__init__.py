@@ -21,9 +21,20 @@ from howgood.records.diagnosis import (
     Histogram,
     Miss,
     Period,
+    Quantiles,
     Scale,
     SizeBin,
     Slice,
+)
+from howgood.records.forecasts import (
+    BySeries,
+    Forecast,
+    Horizon,
+    Naive,
+    NaiveName,
+    Series,
+    Some,
+    Trace,
 )
 from howgood.records.reports import (
     SCHEMA,

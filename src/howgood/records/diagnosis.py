@@ -107,6 +107,17 @@ class SizeBin(Record, frozen=True, kw_only=True):
     bias: Estimate
 
 
+class Quantiles(Record, frozen=True, kw_only=True):
+    """For each of the `levels`, the share of the truths at or `below` its predicted quantile.
+
+    In the `crossed` rows, some quantile is above one of a higher level.
+    """
+
+    levels: tuple[float, ...]
+    below: tuple[Estimate, ...]
+    crossed: int
+
+
 class ErrorProfile(Record, frozen=True, kw_only=True):
     """A regression's residuals. The `top_rows` largest hold `top_share` of the squared error."""
 

@@ -12,8 +12,10 @@ from howgood.records.diagnosis import (
     Histogram,
     Miss,
     Period,
+    Quantiles,
     Slice,
 )
+from howgood.records.forecasts import Forecast
 
 SCHEMA = 1
 
@@ -61,8 +63,8 @@ class ClassFigures(Record, frozen=True, kw_only=True):
 class Check(Record, frozen=True, kw_only=True):
     """`finding` is what a failed check saw. `voids` says that the figures cannot be trusted.
 
-    `limits` says that the level is at best inconclusive. `accepted` marks a failed check that was
-    named in `--accept`.
+    `limits` says that the level is at best inconclusive, and `excuses` at worst. `accepted` marks
+    a failed check that was named in `--accept`.
     """
 
     status: Literal["passed", "failed", "not_checked"]
@@ -70,6 +72,7 @@ class Check(Record, frozen=True, kw_only=True):
     finding: str = ""
     voids: bool = False
     limits: bool = False
+    excuses: bool = False
     accepted: bool = False
 
 
@@ -112,7 +115,8 @@ class Validation(Record, frozen=True, kw_only=True):
 class ReportRecord(Record, frozen=True, kw_only=True):
     """Everything known about one model.
 
-    `against` has the baseline in words, for each metric whose baseline the user named.
+    `against` has the baseline in words, for each metric whose baseline the user named, and
+    `usual_baselines` for each whose usual baseline was picked from several.
     """
 
     schema: int = SCHEMA
@@ -125,6 +129,7 @@ class ReportRecord(Record, frozen=True, kw_only=True):
     verdict: Verdict
     metrics: dict[str, Estimate]
     against: dict[str, str] = {}
+    usual_baselines: dict[str, str] = {}
     confusion: Confusion | None = None
     classes: dict[str, ClassFigures] = {}
     decision: Decision | None = None
@@ -136,6 +141,8 @@ class ReportRecord(Record, frozen=True, kw_only=True):
     misses: tuple[Miss, ...] = ()
     confused: tuple[ConfusedPair, ...] = ()
     errors: ErrorProfile | None = None
+    quantiles: Quantiles | None = None
+    forecast: Forecast | None = None
     curves: Curves | None = None
     thresholds: Curves | None = None
     deciles: tuple[Decile, ...] = ()

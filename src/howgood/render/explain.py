@@ -25,12 +25,15 @@ def topics() -> list[Topic]:
     found = []
     for name, metric in METRICS.items():
         each = {x: task.metrics[name] for x, task in TASKS.items() if name in task.metrics}
-        baselines = dict.fromkeys(own.estimator.against for own in each.values())
+        baselines: dict[str, str] = {}
+        for task, own in each.items():
+            whose = f"for {TASKS[task].options.purpose}, " * bool(baselines)
+            baselines.setdefault(own.estimator.against, whose + own.estimator.against)
         needs = f" Reported with {metric.needs.options}." if metric.needs else ""
         parts = {
             "Formula": f"{metric.formula}. {metric.which_way}",
             "Example": metric.example,
-            "Baseline": "; for many classes, ".join(baselines).capitalize() + ".",
+            "Baseline": "; ".join(baselines.values()).capitalize() + ".",
             "Misleads": metric.misleads,
             "For": f"{', '.join(each).capitalize()}.{needs}",
         }

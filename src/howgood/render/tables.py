@@ -113,6 +113,18 @@ class ReportTables:
         return _table(("period", "rows", *_ESTIMATE, "weak", *beside), rows)
 
     @property
+    def horizons(self) -> Table:
+        found = self._report.forecast.horizons if self._report.forecast else ()
+        rows = ((each.first, each.last, each.rows, *_flat(each.estimate)) for each in found)
+        return _table(("first", "last", "rows", *_ESTIMATE), rows)
+
+    @property
+    def series(self) -> Table:
+        """The worst first; of over 100, the 50 at each end."""
+        found = self._report.forecast and self._report.forecast.series
+        return _of_records(records.Series, found.ranked if found else ())
+
+    @property
     def misses(self) -> Table:
         return _of_records(records.Miss, self._report.misses)
 

@@ -1,6 +1,5 @@
 """Divide the rows' times into a few hundred ticks, so that any number of times costs the same."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -49,18 +48,35 @@ class _Grid(NamedTuple):
         return closer.closer(data) if closer.filled > self.filled else self
 
 
-def clock_for(data: Dataset) -> Callable[[Dataset], Dataset]:
-    """Gives these rows, or others of the same table, their ticks. Gaps in time are closed up."""
+class Clock(NamedTuple):
+    """Gives the rows of one table their ticks. Gaps in time are closed up."""
+
+    first: float = 0.0
+    last: float = 0.0
+    ticks: Array | None = None
+    """For each cell; None where there are not two times."""
+
+    @property
+    def length(self) -> int:
+        return 1 if self.ticks is None else int(self.ticks[-1]) + 1
+
+    def at(self, times: Array) -> Array:
+        assert self.ticks is not None
+        return self.ticks.take(bin_of(times, self.first, self.last, _CELLS))
+
+    def ticked(self, rows: Dataset) -> Dataset:
+        if self.ticks is None:
+            return rows
+        return rows.derive(lambda block: {"tick": self.at(block["time"])})
+
+
+def clock_for(data: Dataset) -> Clock:
     if "time" not in data.keys:
-        return lambda rows: rows
+        return Clock()
     first, last = extremes(data, column_of("time"))
     if not 0 < last - first < np.inf:
-        return lambda rows: rows
+        return Clock()
     grid = _Grid.of(data, first, last).closer(data)
     places = np.maximum(np.cumsum(grid.rows > 0) - 1, 0)
     ticks = (places * min(TICKS, grid.filled) // grid.filled).astype(np.int16)
-
-    def tick(block: Block) -> Block:
-        return {"tick": ticks.take(bin_of(block["time"], grid.first, grid.last, _CELLS))}
-
-    return lambda rows: rows.derive(tick)
+    return Clock(grid.first, grid.last, ticks)

@@ -39,7 +39,7 @@ def paired_with(found: Measure, other: Measure, data: Dataset) -> Measure:
         apart = contrast(found, other, level, data)
         return None if apart.low is None or apart.high is None else (apart.low, apart.high)
 
-    return found._replace(baseline=other, excess=excess)
+    return found._replace(baseline=other, excess=excess, matched=None)
 
 
 def paired_spread(a: Measure, b: Measure, data: Dataset) -> Spread | None:

@@ -60,6 +60,13 @@ class Measure(NamedTuple):
     """The value without mistakes, where that is not the metric's usual best."""
     tail: Callable[[], Any] | None = None
     """Finds the `Tail` of the loss that it rests on, if that may be heavy."""
+    matched: "Measure | None" = None
+    """The same on only the rows that the baseline has, if it lacks some. The gain is theirs."""
+
+    @property
+    def compared(self) -> float | None:
+        """The value that is set against the baseline."""
+        return self.matched.value if self.matched else self.value
 
     @property
     def reason(self) -> str | None:
@@ -99,9 +106,10 @@ class Measure(NamedTuple):
 
     def _gain(self, level: float, own: Bounds | None) -> Gain | None:
         mark, sign = self.baseline.value if self.baseline else None, self.direction
-        if self.value is None or mark is None or not (sign and math.isfinite(self.value - mark)):
+        if self.compared is None or mark is None or not sign:
             return None
-        value = self.value - mark
+        if not math.isfinite(value := self.compared - mark):
+            return None
         if self.excess is None:
             ends = own and (own[0] - mark, own[1] - mark)
         else:

@@ -15,6 +15,8 @@ _HINT = 1.5
 """Once there are streaks, this much is enough to look at longer ones."""
 _FEWEST_COSINES = 3
 _FEWEST_TO_TEST = 7
+_PER_WINDOW = 0.6
+"""Cosines to keep for each stretch as long as the rows' reach. It is from simulation."""
 
 
 class Variance(NamedTuple):
@@ -29,14 +31,22 @@ def in_time(variance: float, by_row: float, totals: Array, weights: Array, size:
     `totals` are the influences at each tick, and `by_row` is the sum of their rows' squares.
     """
     filled = weights > 0
-    found = _long_run(totals[filled], weights[filled], by_row)
+    found = _long_run(totals[filled], weights[filled], by_row, _windows(filled, size.reach))
     if found is None:
         return Variance(variance, size.degrees)
     whole = max(variance + found.value - by_row, found.value)
     return Variance(whole, min(size.degrees, found.degrees * (whole / found.value) ** 2))
 
 
-def _long_run(totals: Array, weights: Array, by_row: float) -> Variance | None:
+def _windows(filled: Array, reach: int) -> float | None:
+    """How many stretches of time do not overlap, if neighbouring ticks are known to."""
+    ticks = np.flatnonzero(filled)
+    return float(ticks[-1] + 1 - ticks[0]) / reach if reach > 1 and len(ticks) else None
+
+
+def _long_run(
+    totals: Array, weights: Array, by_row: float, windows: float | None
+) -> Variance | None:
     """None where nothing shows that rows at one time, or near in time, move together."""
     if len(totals) < 2:
         return None
@@ -48,7 +58,13 @@ def _long_run(totals: Array, weights: Array, by_row: float) -> Variance | None:
     degrees = max(times - 1, 1.0)
     by_time = squares * (degrees + 1) / degrees
     powers = _cosine_powers(totals / math.sqrt(squares))
-    if cosines := _cosines_to_keep(powers):
+    cosines = _cosines_to_keep(powers)
+    if windows is not None:
+        most = cosines or int(_most_cosines(len(powers)))
+        cosines = max(
+            min(most, int(_PER_WINDOW * windows)), min(_FEWEST_COSINES, int(windows) - 1), 1
+        )
+    if cosines:
         slow = by_time * float(powers[:cosines].mean() / powers.mean())
         return Variance(max(slow, by_time, by_row), min(cosines, degrees))
     # Wilson and Hilferty's cube root makes a ratio of variances nearly normal.
@@ -70,12 +86,16 @@ def _lag_one(count: int) -> Array:
     return np.cos(np.pi * (np.arange(count) + 0.5) / count)
 
 
+def _most_cosines(count: int) -> float:
+    return float(0.4 * (count + 1) ** (2 / 3))
+
+
 def _cosines_to_keep(powers: Array) -> int | None:
     """How many components are slower than the streaks; None where there are no streaks.
 
     Noise hides a slow drift from one time to the next, so ever slower halves are tested too.
     """
-    count, keep, found = len(powers), 0.4 * (len(powers) + 1) ** (2 / 3), False
+    count, keep, found = len(powers), _most_cosines(len(powers)), False
     while count >= _FEWEST_TO_TEST and (power := float(powers[:count].sum())) > 1e-12:
         r = float(powers[:count] @ _lag_one(count)) / power
         evidence = r * math.sqrt(count + 2)

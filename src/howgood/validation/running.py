@@ -31,6 +31,7 @@ from howgood.validation.fit.scales import align_scales, too_small_to_rank
 from howgood.validation.fit.widening import for_comparison, widened, with_wider_gains
 from howgood.validation.leakage.leaks import training_checks
 from howgood.validation.splits.folds import choose_scheme
+from howgood.validation.splits.origins import with_other_truths
 from howgood.validation.study import Study
 from howgood.wording import listed, printable, quoted, whole
 
@@ -58,7 +59,7 @@ def run_validation(
     notes = notes_on(study.features)
     if len(models) > 1 and "flagged" in options:
         raise InputError("--flagged lists the rows of one model.", fix="Validate one at a time.")
-    scheme = choose_scheme(study, options, settings.seed)
+    scheme = choose_scheme(study, options, settings)
     notes += unseen_notes(study.features, scheme.splits, folded=all(m.built_in for m in models))
     fitters = [Fitter(study, m, settings.seed, bool(options.get("progress"))) for m in models]
     with warnings.catch_warnings(record=True) as warned:
@@ -129,7 +130,8 @@ def _held_out(study: Study, runs: Sequence[Run]) -> tuple[Predictions, list[str]
         )
     left_out = setup.left_out | {"no turn in a test fold": setup.rows_used - len(at)}
     setup = replace(setup, models=tuple(models), rows_used=len(at), left_out=left_out)
-    return Predictions(setup=setup, rows=rows, groups=groups), notes
+    held = replace(study.read, setup=setup, rows=rows, groups=groups, unlabelled=None)
+    return with_other_truths(held, study, at), notes
 
 
 def _adjusted(

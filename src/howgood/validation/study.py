@@ -17,8 +17,9 @@ from howgood.inputs.arrow import as_text, one_array
 from howgood.inputs.columns.frames import as_column, check_aligned, check_lengths, is_from
 from howgood.inputs.columns.names import fitting, no_usual
 from howgood.inputs.columns.roles import Roles, wanted_names
+from howgood.inputs.layout import TIME_ROLES
 from howgood.inputs.loading import Description
-from howgood.inputs.local import load_columns
+from howgood.inputs.local import load_columns, with_history
 from howgood.inputs.parse.groups import gather_ids, id_texts
 from howgood.inputs.parse.ids import group_labels, grouped_by_id, ids_repeat, may_group_by_id
 from howgood.inputs.parse.labels import value_of
@@ -31,6 +32,8 @@ from howgood.validation.targets import target_of, truth_column
 from howgood.wording import listed, quoted, whole
 
 MOST_COUNTED_ROWS = 2_000_000
+_FEATURES_TOO = ("by", "series", "horizon")
+"""A model may well know these of a row."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,6 +45,8 @@ class Study:
     groups: Any
     group_names: Any
     """Each row's group as it was typed, if there are groups."""
+    read: Predictions
+    """As the reader gave them, for their series, their history and where each row is."""
     truth: Array
     """Class codes, or amounts."""
     labels: Array
@@ -87,7 +92,7 @@ def read_study(data: Any, train: Any, request: Request, features: Any, ignore: A
     if trained is not None:
         ignore = _settle_lacking(table, trained, features, ignore)
     setup, rows = found.setup, dict(found.rows)
-    roles = {role: name for role, name in setup.source.columns.items() if role != "by"}
+    roles = {x: name for x, name in setup.source.columns.items() if x not in _FEATURES_TOO}
     names = feature_names(table, roles, features, ignore)
     if not names:
         raise InputError(
@@ -122,6 +127,7 @@ def read_study(data: Any, train: Any, request: Request, features: Any, ignore: A
         setup=setup,
         rows=rows,
         groups=found.groups,
+        read=with_history(found, request),
         group_names=None if group is None else id_texts(one_array(group_names)).take(at),
         truth=truth,
         labels=_labels(setup.classes),
@@ -217,7 +223,9 @@ def _read_roles(table: Table, request: Request, tested: int) -> tuple[Prediction
     size, header = table.data.num_rows, table.data.column_names
     roles = Roles(replace(request, truth=truth, target=target), header)
     layout = roles.layout(models=[])
-    layout = replace(layout, source=table.source, semicolons=table.separator == ";")
+    # A column that nobody named stays a feature, and time-leak looks at it.
+    layout = replace(layout, fields={key: x for key, x in layout.fields.items() if not x.optional})
+    layout = replace(layout, of_amounts=(), source=table.source, semicolons=table.separator == ";")
     names = layout.names
     columns = {
         column: as_column(roles.arrays[column], names[column])
@@ -225,7 +233,7 @@ def _read_roles(table: Table, request: Request, tested: int) -> tuple[Prediction
         else table.data.column(column)
         for column in layout.columns
     }
-    if time := layout.fields.get("time"):
+    for time in (layout.fields[key] for key in TIME_ROLES if key in layout.fields):
         columns[time.column] = for_reader(columns[time.column], table.reading.date_format)
     check_lengths([("the table", size), *((names[c], len(v)) for c, v in columns.items())])
     found = load_columns(columns, Description(layout, lambda _, row: table.locate(row)))

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from howgood.data.rows import AMOUNTS, MANY_CLASSES, TWO_CLASSES, ReadOptions, Target
+from howgood.data.rows import MANY_CLASSES, SOME_AMOUNTS, TWO_CLASSES, ReadOptions, Target
 from howgood.errors import InputError
 from howgood.inputs import Table, read_table
 from howgood.inputs.columns.names import find_usual
@@ -41,17 +41,17 @@ def target_of(table: Table, name: str, asked: Target | None) -> Target | None:
     truth = read_feature(table, name, strict=False)
     if truth.kind == "text":
         if truth.distinct > _MAYBE_CLASSES and truth.numerals().of_rows > 0.5:
-            return AMOUNTS  # reading it as numbers will name the stray word
+            return SOME_AMOUNTS  # reading it as numbers will name the stray word
         return MANY_CLASSES if len(table.labels(name)[1]) > 2 else TWO_CLASSES
     values, counts = np.unique(truth.values[~np.isnan(truth.values)], return_counts=True)
     if not truth.is_whole:
-        return AMOUNTS
+        return SOME_AMOUNTS
     if len(values) <= 2:
         return TWO_CLASSES
     if len(values) > counts.sum() / 2:
-        return AMOUNTS
+        return SOME_AMOUNTS
     if len(values) <= _SURELY_CLASSES:
         return MANY_CLASSES
     numbered = values[0] in (0, 1) and np.ptp(values) + 1 == len(values)
     even = counts.min() >= 5 and counts.max() <= 2 * counts.min()
-    return None if len(values) <= _MAYBE_CLASSES or (numbered and even) else AMOUNTS
+    return None if len(values) <= _MAYBE_CLASSES or (numbered and even) else SOME_AMOUNTS

@@ -16,16 +16,22 @@ Samples: TypeAlias = Mapping[str, Sequence[str]]
 """The first values of each column that has no role."""
 
 _UNKNOWN = "COLUMN"
+_SHARING = ({"id", "group", "time"}, {"id", "group", "series"})
+_MEDIAN = {"prediction", "quantile"}
 
 
 def refuse_shared_columns(fields: Iterable[Field], header: Sequence[str]) -> None:
-    """Segments and costs only describe rows, so they may repeat any column."""
+    """Segments and costs only describe rows, so they may repeat any column.
+
+    A median may be the prediction too.
+    """
     seen: dict[str, Field] = {}
     for use in fields:
         if use.optional or use.role in ("by", *COSTS):
             continue
         first = seen.setdefault(use.column, use)
-        if first is not use and not {first.role, use.role} <= {"id", "group", "time"}:
+        pair = {first.role, use.role}
+        if first is not use and not any(pair <= each for each in _SHARING) and pair != _MEDIAN:
             roles = dict.fromkeys(option(each.role) for each in (first, use))
             how = "as both" if len(roles) > 1 else "twice as"
             raise InputError(

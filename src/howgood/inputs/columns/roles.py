@@ -14,9 +14,17 @@ from howgood.inputs.columns.advice import refusal, refuse_shared_columns
 from howgood.inputs.columns.candidates import Sampler, likely_classes, may_be_class_scores
 from howgood.inputs.columns.frames import Frame, as_column, is_frame, sample_of
 from howgood.inputs.columns.names import NoColumn, find_column, find_usual, fitting, is_id_name
+from howgood.inputs.columns.quantiles import with_medians, with_quantiles
 from howgood.inputs.columns.rivals import find_rivals
+from howgood.inputs.columns.series import (
+    beside_ds,
+    find_series_columns,
+    forecast_columns,
+    implied_target,
+    looks_like_classes,
+)
 from howgood.inputs.layout import ARRAY, SIDE_ROLES, Field, Label, Layout, Outputs, Request
-from howgood.wording import option, quoted
+from howgood.wording import listed, option, quoted
 
 
 def is_texts(given: Any) -> bool:
@@ -40,7 +48,7 @@ def wanted_names(request: Request) -> list[str]:
             given = [value for value in given.values() if isinstance(value, str)]
         for text in [given] if isinstance(given, str) else given if is_texts(given) else ():
             wanted += [text, text.partition("=")[2]]
-    return [name for name in wanted if name] + [n for usual in names.USUAL.values() for n in usual]
+    return [*filter(None, wanted), *(n for usual in names.USUAL.values() for n in usual), "ds"]
 
 
 def _are_vectors(sample: list[str]) -> bool:
@@ -74,10 +82,17 @@ class Roles:
     arrays: dict[str, Any] = field(default_factory=dict)
     claimed: set[str] = field(default_factory=set)
     """Columns that fields use under another name."""
+    of_amounts: list[str] = field(default_factory=list)
+    """See `Layout`."""
+
+    def __post_init__(self) -> None:
+        self.request = with_medians(self.request)
 
     def layout(self, models: Sequence[Outputs] | None = None) -> Layout:
         """The whole layout. `models` stands in for the request's own, where a join found them."""
         request = self.request
+        models = () if request.truth_only else models
+        own_models = models is None
         for role in (*SIDE_ROLES, "truth"):
             if is_given(given := getattr(request, role)):
                 with self.noting(role):
@@ -91,6 +106,17 @@ class Roles:
         if models is None and not request.several_models and "outputs" not in self.faults:
             with self.noting("outputs"):
                 models = [self.found_model("model")]
+        if models is None and request.several_models and "outputs" not in self.faults:
+            models = [self._model(x, x, None) for x in forecast_columns(self)]
+        target, passed_over = implied_target(self, models or ()), False
+        if not self.faults and not (target and target.has_classes):
+            fields = dict(self.fields)
+            models = with_quantiles(self, models or ()) if own_models else models
+            find_series_columns(self, target)
+            if target is None and self.fields != fields and looks_like_classes(self, models or ()):
+                # A long file of scores should not pay for reading its dates.
+                self.fields, passed_over = fields, True
+                models = [replace(each, bands={}) for each in models or ()]
         with self.noting("by"):
             self._segments()
         if self.faults:
@@ -108,7 +134,9 @@ class Roles:
         return Layout(
             fields={"truth": self.fields["truth"]} | self.fields,
             models=tuple(models),
-            target=request.target,
+            target=target,
+            of_amounts=tuple(self.of_amounts),
+            passed_over=passed_over,
             positive=_positive(request.positive),
             reading=request.reading,
             rivals=self._rivals(models[0]) if models and not is_given(request.truth) else (),
@@ -130,9 +158,9 @@ class Roles:
     def free_samples(self) -> dict[str, list[str]]:
         """The first values of the columns to suggest. Among very many, none stands out."""
         free = [column for column in self.free() if not is_id_name(column)]
-        return {column: self._sample(column) for column in free} if len(free) <= 50 else {}
+        return {column: self.first_values(column) for column in free} if len(free) <= 50 else {}
 
-    def _sample(self, column: str) -> list[str]:
+    def first_values(self, column: str) -> list[str]:
         """A column that nobody named may hold anything, and another's faults are named later."""
         given = self.arrays.get(column)
         try:
@@ -144,7 +172,7 @@ class Roles:
         others = [column for column in self.free() if not is_id_name(column)]
         if not others or ((target := self.request.target) and not target.has_classes):
             return ()
-        return find_rivals(self.fields, model, others, self._sample)
+        return find_rivals(self.fields, model, others, self.first_values)
 
     def add(
         self, key: str, role: str, given: Any, name: str = "", *, optional: bool = False
@@ -177,7 +205,8 @@ class Roles:
         return self.claimed | {use.column for use in self.fields.values() if not use.optional}
 
     def _find_truth(self) -> None:
-        column = find_usual(self.header or (), "truth", self._taken())
+        header, taken = self.header or (), self._taken()
+        column = find_usual(header, "truth", taken) or beside_ds(header, taken)
         if column is None:
             if self.header is None:
                 raise InputError("There is no truth.", fix="Pass a table, or truth=values.")
@@ -270,8 +299,8 @@ class Roles:
             both = [(name, p, None) for name, p in predicted if name not in dict(scored)]
             both += [(name, by_name.get(name), s) for name, s in scored]
         for group in (predicted, scored):
-            listed = [name for name, _ in group]
-            if twice := next((name for name in listed if listed.count(name) > 1), None):
+            given = [name for name, _ in group]
+            if twice := next((name for name in given if given.count(name) > 1), None):
                 raise InputError(
                     f"Two models are named {quoted(twice)}.",
                     fix="Give each its own name, as in --score NAME=COLUMN.",
@@ -297,6 +326,14 @@ class Roles:
             return replace(model, vectors=vectors)
         if self.header is None:
             raise InputError("There is nothing to evaluate.", "Pass prediction= or score=.")
+        if len(forecasts := forecast_columns(self)) > 1:
+            raise NoColumn(
+                f"Columns {listed([*map(quoted, forecasts)])} could each be the prediction.",
+                fix="Name one with --prediction, or use `howgood compare` for them all.",
+            )
+        if forecasts:
+            key = self.add(f"prediction{number}", "prediction", forecasts[0])
+            return replace(model, prediction=key)
         fault = names.no_usual("outputs", header, self.place)
         if not candidates:
             raise fault
@@ -309,11 +346,11 @@ class Roles:
         if not free or ((target := self.request.target) and not target.has_classes):
             return []
         if truths is None and "truth" in self.fields:
-            truths = self._sample(self.fields["truth"].column)
+            truths = self.first_values(self.fields["truth"].column)
         elif truths is None:  # any column may yet be named as the truth
             truths = [text for sample in self.free_samples().values() for text in sample]
         classes = likely_classes({*truths, "1", "yes", str(self.request.positive)})
-        return may_be_class_scores(free, classes, self._sample)
+        return may_be_class_scores(free, classes, self.first_values)
 
     def _segments(self) -> None:
         by, header = self.request.by, self.header or ()

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from howgood.data.rows import AMOUNTS, COSTS, MANY_UNLABELLED, Model, Setup
+from howgood.data.rows import COSTS, MANY_UNLABELLED, SOME_AMOUNTS, Model, Setup
 from howgood.errors import InputError
 from howgood.inputs.columns.rivals import likeness
 from howgood.inputs.infer import tasks
@@ -11,11 +11,21 @@ from howgood.inputs.infer.class_scores import find_class_scores
 from howgood.inputs.infer.classes import refuse_sheet_error
 from howgood.inputs.infer.classification import settle_classes
 from howgood.inputs.infer.inquiry import Inquiry
+from howgood.inputs.infer.of_amounts import (
+    AmountsAfterAll,
+    forget_unless_amounts,
+    settle_bands,
+    settle_found_time,
+    settle_series,
+)
 from howgood.inputs.infer.segments import settle_segment
 from howgood.inputs.infer.side_columns import check_filled, check_weights, settle_time
-from howgood.inputs.layout import ARRAY, Label, Layout
+from howgood.inputs.layout import ARRAY, OUTPUT_ROLES, Label, Layout
 from howgood.records import Source
 from howgood.wording import listed, plural, quoted
+
+_NO_SEGMENTS = (*OUTPUT_ROLES, "time", "cutoff")
+"""Columns with these roles are no use to `--by auto`, even if nobody named them."""
 
 
 @dataclass(frozen=True)
@@ -46,14 +56,19 @@ def settle(ask: Inquiry) -> Plan:
     _refuse_strays(ask)
     tasks.move_scores(ask)
     tasks.refuse_padding(ask)
-    setup = _settle_amounts(ask) if tasks.holds_amounts(ask) else settle_classes(ask)
+    if tasks.holds_amounts(ask):
+        setup = _settle_amounts(ask)
+    else:
+        forget_unless_amounts(ask)
+        setup = settle_classes(ask)
     _require_rows(ask)
     _refuse_own_decisions(ask)
 
     for key in ("group", "time", *COSTS):
         check_filled(ask, key)
     settle_time(ask)
-    outputs = {ask.layout.fields[key].name for key in ask.layout.outputs}
+    settle_series(ask)
+    outputs = {use.name for use in ask.layout.fields.values() if use.role in _NO_SEGMENTS}
     by = {key: use for key, use in ask.layout.fields.items() if use.role == "by"}
     tried = [key for key, use in by.items() if not (use.optional and use.name in outputs)]
     segments = tuple(segment for key in tried if (segment := settle_segment(ask, key)))
@@ -132,6 +147,8 @@ def _refuse_strays(ask: Inquiry) -> None:
 
 
 def _settle_amounts(ask: Inquiry) -> Setup:
+    if ask.layout.passed_over:
+        raise AmountsAfterAll
     if ask.layout.positive is not None:
         raise InputError("A regression has no positive class.", "Leave out --positive or --task.")
     for model in ask.layout.models:
@@ -141,8 +158,14 @@ def _settle_amounts(ask: Inquiry) -> Setup:
             tasks.drop_score(ask, model, "this is a regression", "Name only the --prediction.")
     for key in ("truth", *ask.layout.outputs):
         ask.require_numbers(key)
-    models = tuple(Model(name=m.name, prediction=m.prediction) for m in ask.layout.models)
-    setup = Setup(target=ask.layout.target or AMOUNTS, models=models, rows_read=0, rows_used=0)
+    ask.notes += ask.layout.of_amounts
+    settle_found_time(ask)
+    settle_bands(ask)
+    models = tuple(
+        Model(name=m.name, prediction=m.prediction, quantiles=tuple(sorted(m.quantiles.items())))
+        for m in ask.layout.models
+    )
+    setup = Setup(target=ask.layout.target or SOME_AMOUNTS, models=models, rows_read=0, rows_used=0)
     return with_baseline_amounts(ask, setup)
 
 
@@ -165,6 +188,7 @@ def _source(layout: Layout, notes: list[str]) -> Source:
     for model in layout.models:
         whose = f" ({model.name})" if len(layout.models) > 1 else ""
         roles |= {key: f"score {label}{whose}" for label, key in model.class_scores.items()}
+        roles |= {key: f"quantile {level:g}{whose}" for level, key in model.quantiles.items()}
         for role, key in (("prediction", model.prediction), ("score", model.score)):
             roles |= {key: role + whose} if key else {}
     columns: dict[str, str] = {}

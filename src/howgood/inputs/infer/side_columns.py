@@ -8,7 +8,8 @@ from howgood.inputs.infer.inquiry import Inquiry
 from howgood.inputs.limits import MAX_COUNT
 from howgood.wording import option, plural, quoted
 
-_HOLDS = {"weight": "weights", "count": "counts", "group": "groups", "time": "times"}
+_HOLDS = {key: f"{key}s" for key in ("weight", "count", "group", "time", "cutoff", "horizon")}
+_HOLDS["series"] = "the names of series"
 _TAME = 60
 """Weights within 2 to this power either way can be squared twice without harm."""
 
@@ -57,20 +58,20 @@ def check_weights(ask: Inquiry) -> float:
     return 1.0
 
 
-def settle_time(ask: Inquiry) -> None:
-    """The time field gets a date format, unless it holds plain numbers."""
-    if "time" not in ask.layout.fields:
+def settle_time(ask: Inquiry, key: str = "time") -> None:
+    """A field of times gets a date format, unless it holds plain numbers."""
+    if key not in ask.layout.fields:
         return
-    facts = ask["time"]
+    facts = ask[key]
     dates = facts.text_dates
     starts_with_number = dates is None or dates.example != facts.spelling.get("text")
     dated = bool(dates and (dates.formats or ask.layout.reading.date_format))
     if facts.stored_dates or dated or not starts_with_number:
-        ask.settle_dates("time")
+        ask.settle_dates(key)
         return
-    ask.require_numbers("time")
+    ask.require_numbers(key)
     if facts.low >= 20_000 and facts.high <= 80_000:
         ask.notes.append(
-            f"Column {ask.name('time')} was read as plain numbers, not dates. If they are a "
+            f"Column {ask.name(key)} was read as plain numbers, not dates. If they are a "
             "spreadsheet's serial dates, their order is the same."
         )

@@ -13,7 +13,7 @@ from howgood.data.rows import ReadOptions
 from howgood.errors import InputError
 from howgood.inputs import arrow
 from howgood.inputs.arrow import to_arrow, to_numpy
-from howgood.inputs.layout import BASELINE, Field, Label
+from howgood.inputs.layout import BASELINE, TIME_ROLES, Field, Label
 from howgood.inputs.limits import MAX_CLASSES
 from howgood.inputs.parse.dates import seconds
 from howgood.inputs.parse.numbers import Spelling, parse_numbers, plain_numbers
@@ -229,7 +229,7 @@ def _from_text(texts: pa.Array, use: Field, reading: ReadOptions) -> Chunk:
     if use.role == "group":
         whole = _whole_numbers(texts)
         return Text(texts, None, missing) if whole is None else Numeric(whole, missing)
-    if use.role in ("time", "by") and reading.date_format:
+    if use.role in (*TIME_ROLES, "by") and reading.date_format:
         return Text(texts, None, missing)
     filled = texts if missing is None else arrow.with_nulls(texts, missing)
     plain = plain_numbers(filled, reading.decimal)
@@ -269,9 +269,10 @@ def _whole_numbers(texts: pa.Array) -> Array | None:
 
 
 def _missing_texts(texts: pa.Array, use: Field, reading: ReadOptions) -> Array | None:
-    given = USUAL_MISSING if reading.missing is None else reading.missing
+    usual = () if use.role == "series" else USUAL_MISSING  # NA may be North America
+    given = usual if reading.missing is None else reading.missing
     spellings = ["", *(text.strip().lower() for text in given)]
-    if use.role not in (*LABEL_ROLES, "group"):
+    if use.role not in (*LABEL_ROLES, "group", "series"):
         spellings += ["nan", "-nan", "none", "nat"] if reading.missing is None else ["nan"]
     if len(texts) <= 64:
         return _any(np.array([t.strip().lower() in spellings for t in texts.to_pylist()], bool))

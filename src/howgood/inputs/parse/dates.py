@@ -59,8 +59,11 @@ def seconds(array: pa.Array) -> Array:
         array = array.cast(pa.timestamp("ms"))
     ticks = to_numpy(array.view(pa.int32() if array.type.bit_width == 32 else pa.int64()))
     # Whole seconds first, so that the unit a date was stored in cannot change its value.
-    whole, part = np.divmod(ticks, _PER_SECOND[array.type.unit])
-    values: Array = whole + part / _PER_SECOND[array.type.unit]
+    whole = ticks // (per_second := _PER_SECOND[array.type.unit])
+    values: Array = whole.astype(np.float64)
+    whole *= per_second
+    if (whole != ticks).any():
+        values += (ticks - whole) / per_second
     if (missing := nulls(array)) is not None:
         values[missing] = np.nan
     return values

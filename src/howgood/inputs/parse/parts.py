@@ -11,6 +11,7 @@ from howgood.data.blocks import Array
 from howgood.inputs.arrow import one_array
 from howgood.inputs.layout import BASELINE, Layout
 from howgood.inputs.parse.chunks import Chunk, Column, either, make_chunk, rows_in
+from howgood.inputs.parse.series import as_series
 from howgood.threads import parallel_map
 
 PART_ROWS = 1 << 18
@@ -63,6 +64,8 @@ def make_part(columns: Mapping[str, Column] | pa.Table, layout: Layout) -> Part:
     for key, use in layout.fields.items():
         if use.role == "id":
             part.ids = one_array(columns[use.column])
+        elif use.role == "series":
+            part.chunks[key] = make_chunk(as_series(columns[use.column]), use, layout.reading)
         else:
             part.chunks[key] = make_chunk(columns[use.column], use, layout.reading)
     return part

@@ -9,7 +9,15 @@ import numpy as np
 
 from howgood.data.blocks import Array
 from howgood.inputs.arrow import strings, to_arrow
-from howgood.inputs.layout import BASELINE, OUTPUT_ROLES, Field, Label, Layout
+from howgood.inputs.layout import (
+    AHEAD_ROLES,
+    BASELINE,
+    OUTPUT_ROLES,
+    TIME_ROLES,
+    Field,
+    Label,
+    Layout,
+)
 from howgood.inputs.limits import MAX_CLASSES
 from howgood.inputs.parse.chunks import LABEL_ROLES, Chunk, Numeric, Text, rows_in, too_varied
 from howgood.inputs.parse.dates import DateFacts, survey_dates
@@ -148,7 +156,7 @@ def _skipped(key: str, layout: Layout, faults: Faults) -> Array | None:
         return None
     if key == "truth":
         return faults.weightless
-    is_output = key == BASELINE or layout.fields[key].role in OUTPUT_ROLES
+    is_output = key in (BASELINE, *AHEAD_ROLES) or layout.fields[key].role in OUTPUT_ROLES
     return faults.unused if is_output else faults.no_truth
 
 
@@ -164,7 +172,7 @@ def _facts(chunk: Chunk, use: Field, layout: Layout, counts: Array | None) -> Fa
         facts.values = len(chunk.values)
     else:
         facts.values = len(chunk.texts if chunk.codes is None else chunk.codes)
-    if not facts.values or use.role == "group":
+    if not facts.values or use.role in ("group", "series"):
         return facts
 
     if isinstance(chunk, Numeric):
@@ -176,7 +184,7 @@ def _facts(chunk: Chunk, use: Field, layout: Layout, counts: Array | None) -> Fa
         values = _read_texts(chunk, use, layout, facts)
     if len(values):
         facts.low, facts.high = float(values.min()), float(values.max())
-        if use.role in (*LABEL_ROLES, "count") or use.optional:
+        if use.role in (*LABEL_ROLES, "count", "horizon") or use.optional:
             facts.fraction = _first_fraction(values)
     classes_asked = layout.target is not None or layout.positive is not None
     wanted = use.role == "by" or (
@@ -193,7 +201,7 @@ def _read_texts(chunk: Text, use: Field, layout: Layout, facts: Facts) -> Array:
     texts = chunk.texts
     if chunk.codes is not None:
         texts = texts.filter(to_arrow(chunk.totals() > 0))
-    if use.role in ("time", "by"):
+    if use.role in (*TIME_ROLES, "by"):
         facts.text_dates = survey_dates(texts, layout.reading.date_format)
         if facts.text_dates.formats:
             facts.spelling = {"text": facts.text_dates.example}
@@ -272,7 +280,7 @@ def _sum_to_one(columns: list[Array]) -> bool:
 def _seek(part: Part, layout: Layout, faults: Faults, key: str, value: Label | None) -> int | None:
     chunk, skip = part.chunks[key], _skipped(key, layout, faults)
     if value is None:
-        at, skip = chunk.missing, faults.no_truth if key != "truth" else skip
+        at, skip = chunk.missing, skip if key in ("truth", *AHEAD_ROLES) else faults.no_truth
     elif isinstance(chunk, Text) and isinstance(value, str):
         labels, codes = chunk.coded()
         skip = faults.weightless if layout.fields[key].role == "score" else skip

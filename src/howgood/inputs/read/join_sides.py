@@ -13,8 +13,10 @@ from howgood.inputs.arrow import one_array, to_numpy
 from howgood.inputs.columns.advice import refusal, refuse_shared_columns
 from howgood.inputs.columns.frames import Frame, as_columns
 from howgood.inputs.columns.names import find_column, find_usual, fitting, no_usual
+from howgood.inputs.columns.quantiles import with_quantiles
 from howgood.inputs.columns.rivals import could_be_truths
 from howgood.inputs.columns.roles import Roles, is_given, names_outputs
+from howgood.inputs.columns.series import beside_ds
 from howgood.inputs.layout import SIDE_ROLES, Layout, Outputs, Request, by_position
 from howgood.inputs.read.sources import Files, open_source
 from howgood.wording import quoted
@@ -86,7 +88,7 @@ def _truth_in(side: Side, request: Request) -> str | None:
         ruled = fitting(header, request.baseline) if isinstance(request.baseline, str) else []
         # If the baseline is all that fits, it is refused later for serving twice.
         other = find_usual(header, "truth", [request.id, *ruled])
-        return other or find_usual(header, "truth", [request.id])
+        return other or find_usual(header, "truth", [request.id]) or beside_ds(header)
     return find_column(header, name, "truth", side.shown) if fitting(header, name) else None
 
 
@@ -180,13 +182,16 @@ def _models_in(
         else:
             truths = [text for s, truth in holders[:1] for text in s.source.sample(truth)]
             models = [own.found_model(name or "model", truths)]
+        models = with_quantiles(own, models)
         refuse_shared_columns(own.fields.values(), side.source.header)
     except InputError as error:
         if side.shown in error.cause:
             raise
         raise type(error)(f"In {side.shown}: {error.cause}", error.fix) from None
     roles.arrays |= own.arrays
-    for key in (key for model in models for key in (*model.keys, *model.candidates)):
+    for key in (
+        key for model in models for key in (*model.keys, *model.candidates, *model.bands.values())
+    ):
         use = own.fields[key]
         roles.fields[key] = replace(use, column=key)
         if not use.optional:

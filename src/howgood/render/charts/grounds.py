@@ -1,14 +1,14 @@
 """The gain that a report's level rests on."""
 
 from howgood.engine.catalog import METRICS, TASKS, baseline_of
-from howgood.engine.findings import deciding, filled, judged, traded_on
+from howgood.engine.findings import deciding, filled, judged, too_easy, too_hard, traded_on
 from howgood.engine.levels import level_of_estimate, looks_clear
 from howgood.engine.metric import Metric
 from howgood.records import Estimate, Gain, ReportRecord
 from howgood.render.charts.axes import of_gaps, reach_of
 from howgood.render.charts.shapes import Range, Ranges, lacking
 from howgood.render.charts.words import FILLED, joined
-from howgood.wording import gain_figures, listed, plural
+from howgood.wording import gain_figures, plural
 
 TITLE = "What the verdict rests on"
 
@@ -62,8 +62,9 @@ def grounds(report: ReportRecord) -> Ranges:
 
 def _reservation(report: ReportRecord, metric: Metric) -> tuple[str, list[Range]]:
     """What keeps the gain from settling the level, and the figures that show it."""
-    if limiting := [code for code, check in report.checks.items() if check.limits]:
-        return f"But {listed(limiting)} failed, so that baseline may be too easy.", []
+    behind = level_of_estimate(metric, deciding(report, metric.name)) == "no_better"
+    if doubt := (too_hard if behind else too_easy)(report):
+        return f"But {doubt}.", []
     if (other := traded_on(report, metric.name)) and (gain := deciding(report, other.name).gain):
         return f"But {other.spoken} goes the other way.", [_row(other, gain)]
     if report.unscored is None:

@@ -3,14 +3,31 @@
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
-from howgood.engine.binning import MISSING
+from howgood.engine.binning import MISSING, moment
+from howgood.engine.calendar import calendar
 from howgood.engine.metric import Metric
 from howgood.records import Estimate, Period, ReportRecord
-from howgood.render.charts.axes import Axis, of_metric
+from howgood.render.charts.axes import Axis, exactly, of_metric
 from howgood.render.charts.breakdowns import metric_of
 from howgood.render.charts.shapes import GUIDE, Box, Boxes, Dot, Dots, Graph, Line, Mark, lacking
 from howgood.render.charts.words import at_the_cut, joined, signed, spread
 from howgood.wording import listed, plural, quoted
+
+
+def of_moments(first: float, last: float, *, dates: bool) -> Axis:
+    """An axis of times, with a tick where each period of the calendar starts."""
+    if not dates:
+        axis = exactly("Time", first, last)
+        # Without commas: they may be years.
+        ticks = tuple((at, moment(at, dates=False)) for at, _ in axis.ticks)
+        return Axis("Time", axis.low, axis.high, ticks, worded=True)
+    _, labels, spans = calendar((first, last), None)
+    starts = zip((start for start, _ in spans), labels, strict=True)
+    inside = [(at, x.removeprefix("week of ").split(" to ")[0]) for at, x in starts if at >= first]
+    middle = (first + last) / 2
+    return Axis(
+        "Time", first, last, tuple(inside or [(middle, moment(middle, dates=True))]), worded=True
+    )
 
 
 def dated(report: ReportRecord) -> list[Period]:

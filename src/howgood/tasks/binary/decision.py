@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from howgood.engine.settings import CostColumn, Price, Settings
+from howgood.engine.settings import ByColumn, Price, Settings
 from howgood.engine.task import Evaluation
 from howgood.records import Costs, Decision, as_threshold
 from howgood.stats.measure import Measure
@@ -14,7 +14,7 @@ from howgood.wording import percent, plural, threshold_text, whole
 
 
 def _price(price: Price | None) -> float | str:
-    return price.name if isinstance(price, CostColumn) else price or 0.0
+    return price.name if isinstance(price, ByColumn) else price or 0.0
 
 
 class Priced(NamedTuple):

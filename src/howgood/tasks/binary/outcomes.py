@@ -9,7 +9,7 @@ import numpy as np
 from howgood.data.blocks import Array, Block, Column, length, row_weight, times
 from howgood.data.dataset import Dataset
 from howgood.data.rows import COSTS
-from howgood.engine.settings import CostColumn, Settings
+from howgood.engine.settings import ByColumn, Settings
 from howgood.stats.cells import Cells, tally_cells
 from howgood.stats.ranking import Totals
 from howgood.tasks.classification.counts import Counts, Stakes, cell_of
@@ -21,7 +21,7 @@ def cost_columns(settings: Settings) -> dict[str, Column]:
     def weighted(key: str) -> Column:
         return lambda block: times(block[key], row_weight(block))
 
-    return {key: weighted(key) for key in COSTS if isinstance(getattr(settings, key), CostColumn)}
+    return {key: weighted(key) for key in COSTS if isinstance(getattr(settings, key), ByColumn)}
 
 
 @dataclass(frozen=True)
@@ -86,7 +86,7 @@ class Outcome:
 
             def unit(key: str, total: float, cell: float, of_class: float) -> float:
                 price = getattr(self.settings, key) or 0.0
-                if not isinstance(price, CostColumn):
+                if not isinstance(price, ByColumn):
                     return price
                 return float(
                     total / cell if cell else self._priced(self.whole, key) / (of_class or 1)

@@ -3,9 +3,10 @@
 import math
 
 from howgood.data.blocks import row_count, total
-from howgood.engine.metric import Metric, by_name
+from howgood.engine.metric import Metric, Needs, by_name
 from howgood.stats.estimators import MeanOf, MedianOf, RatioOf, Transformed
 from howgood.stats.measure import Measure, Undefined
+from howgood.tasks.regression import bands
 from howgood.tasks.regression.residuals import absolute, signed, squared
 from howgood.tasks.regression.summary import MEAN, MEDIAN, Amounts
 from howgood.wording import plural
@@ -90,4 +91,40 @@ BIAS = Metric(
     estimator=MeanOf(signed, MEAN, by_construction=0.0),
 )  # fmt: skip
 
-METRICS = by_name(MAE, MSE, RMSE, R2, MAPE, MEDIAN_ABSOLUTE_ERROR, BIAS)
+_NO_SCORER = "predicted quantiles, which a scorer does not see"
+_QUANTILES = Needs("--quantile", _NO_SCORER, lambda settings: bool(settings.quantiles))
+_BAND = Needs("two or more of --quantile", _NO_SCORER, lambda settings: len(settings.quantiles) > 1)
+_BANDED = "Truths of 10, 20 and 30 get the 80% bands 8 to 12, 21 to 25 and 26 to 36"
+
+PINBALL = Metric(
+    name="pinball", title="Pinball loss", better="lower", bounds=_POSITIVE, needs=_QUANTILES,
+    question="How good are the predicted quantiles, both in where they lie and how tightly?",
+    formula="the mean, over rows and quantiles q, of q times how far the truth is above the "
+    "predicted quantile, or 1 - q times how far it is below",
+    example="The 0.9 quantile is given as 12. A truth of 10 costs 0.1 x 2, and one of 14 costs "
+    "0.9 x 2.",
+    misleads="It compares only between models with the same levels: outer ones cost less.",
+    estimator=bands.Pinball(),
+)  # fmt: skip
+
+COVERAGE = Metric(
+    name="coverage", title="Coverage", better="stated", bounds=(0, 1), share=True, needs=_BAND,
+    question="How often is the truth inside the predicted band?",
+    formula="the share of the truths from the lowest predicted quantile to the highest, ends "
+    "included",
+    example=f"{_BANDED}: 2 of 3 are inside.",
+    misleads="A band that is wide enough covers everything, so read its width too. A band can be "
+    "right on average, yet too narrow wherever it matters.",
+    estimator=bands.Coverage(),
+)  # fmt: skip
+
+WIDTH = Metric(
+    name="width", title="Band width", better="lower", bounds=(-math.inf, math.inf), needs=_BAND,
+    question="How wide is the predicted band, in the target's units?",
+    formula="the mean of the highest predicted quantile minus the lowest",
+    example=f"{_BANDED}: (4 + 4 + 10) / 3 = 6.",
+    misleads="Any band can be narrowed by covering less, so read its coverage first.",
+    estimator=bands.Width(),
+)  # fmt: skip
+
+METRICS = by_name(MAE, MSE, RMSE, R2, MAPE, MEDIAN_ABSOLUTE_ERROR, BIAS, PINBALL, COVERAGE, WIDTH)

@@ -58,9 +58,9 @@ def _no_better_than_the_mean(own: Array, others: Others) -> float:
 def probes(evaluation: Evaluation[Amounts], lead: str) -> list[Probe]:
     metric = evaluation.task.metrics[lead]
     if evaluation.measures[lead].value is None or not metric.direction:
-        metric = MAE
+        metric = evaluation.task.metrics[MAE.name]
     # A score such as R-squared moves with the truth's spread, so the errors are judged instead.
-    judged = RMSE if metric is MSE or metric.direction > 0 else metric
+    judged = RMSE if metric.name in (MSE.name, RMSE.name) or metric.direction > 0 else metric
     probe = Probe(judged, least_ratio=_LEAST_RATIO, least_units=_LEAST_UNITS, breakdown=_BREAKDOWN)
     if not judged.share:
         probe = probe._replace(
@@ -68,7 +68,11 @@ def probes(evaluation: Evaluation[Amounts], lead: str) -> list[Probe]:
             expected=scaled_up,
             series=_in_units_and_in_proportion,
         )
-    own = against_picked(judged) if judged is MEDIAN_ABSOLUTE_ERROR else against_fitted(judged, 1)
+    own = (
+        against_picked(judged)
+        if judged.name == MEDIAN_ABSOLUTE_ERROR.name
+        else against_fitted(judged, 1)
+    )
     # A model of means loses to each segment's median on MAE, without being any the worse.
     own = own if judged is RMSE else own._replace(excuse=against_fitted(RMSE, 1))
     of_r2 = Probe(
@@ -79,4 +83,4 @@ def probes(evaluation: Evaluation[Amounts], lead: str) -> list[Probe]:
         expected=_no_better_than_the_mean,
         series=lambda _: [],
     )
-    return [probe, own, *[of_r2] * (metric is R2)]
+    return [probe, own, *[of_r2] * (metric.name == R2.name)]

@@ -15,6 +15,8 @@ class Residuals(NamedTuple):
 
     truth: Array
     prediction: Array | float
+    per_unit: Array | float = 0.0
+    """What turns a row's residual into its own natural units; 0 where it has none."""
 
     @property
     def residual(self) -> Array:

@@ -6,14 +6,16 @@ from functools import cached_property
 import numpy as np
 
 from howgood.data import blocks
+from howgood.data.blocks import Column
 from howgood.data.dataset import Dataset
 from howgood.engine.task import Summary, Task
 from howgood.records import ErrorProfile
 from howgood.stats.estimators import mean_losses
 from howgood.stats.losses import Baseline, Losses
-from howgood.stats.measure import Bounds
+from howgood.stats.measure import Bounds, Undefined
 from howgood.stats.moments import extremes, mean_of
 from howgood.stats.quantiles import Quantiles
+from howgood.tasks.regression.bands import Bands
 from howgood.tasks.regression.profile import error_profile
 from howgood.tasks.regression.residuals import Residuals, signed, unseen
 from howgood.wording import number
@@ -35,11 +37,27 @@ MEDIAN = Baseline("always predicting the median", lambda summary: summary.of_med
 class Amounts(Summary):
     key: str
     of_model: Losses[Residuals]
-    truth_range: Bounds
-    prediction_range: Bounds
 
     def losses(self) -> Losses[Residuals]:
         return self.of_model
+
+    @cached_property
+    def truth_range(self) -> Bounds:
+        return extremes(self.data, blocks.column_of("truth"))
+
+    @cached_property
+    def prediction_range(self) -> Bounds:
+        return extremes(self.data, blocks.column_of(self.key))
+
+    @cached_property
+    def bands(self) -> Bands:
+        if not self.task.model.quantiles:
+            raise Undefined("it needs predicted quantiles", "input")
+        return Bands(self.data, self.task.model.quantiles, *self.usual_band())
+
+    def usual_band(self) -> tuple[Column | None, Column | None]:
+        """What the baseline's quantiles lie around, and what stretches them. None: 0, and 1."""
+        return None, None
 
     @cached_property
     def of_mean(self) -> Losses[Residuals]:
@@ -69,6 +87,4 @@ def summarize(task: Task[Amounts], data: Dataset, key: str) -> Amounts:
         data=data,
         key=key,
         of_model=Losses(data, lambda b: Residuals(b["truth"], b[key]), wanted, unseen=unseen),
-        truth_range=extremes(data, blocks.column_of("truth")),
-        prediction_range=extremes(data, blocks.column_of(key)),
     )

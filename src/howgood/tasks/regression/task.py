@@ -1,14 +1,16 @@
 """The task of predicting amounts."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar
 
 from howgood.data.blocks import Array, Block, Column, column_of, row_weight, total
 from howgood.data.dataset import Dataset
-from howgood.data.rows import AMOUNTS
+from howgood.data.rows import AMOUNTS, Setup
+from howgood.engine.settings import Settings
 from howgood.engine.task import Evaluation, Options, Task
 from howgood.engine.worst_rows import worst_rows
+from howgood.records import TaskName
 from howgood.stats.moments import extremes
 from howgood.tasks.regression.metrics import METRICS
 from howgood.tasks.regression.probes import probes
@@ -20,7 +22,7 @@ from howgood.wording import percent
 
 @dataclass(frozen=True, kw_only=True)
 class Regression(Task[Amounts]):
-    name = "regression"
+    name: ClassVar[TaskName] = "regression"
     target = AMOUNTS
     metrics = METRICS
     headline = ("mae", "rmse", "r2", "median_absolute_error", "bias")
@@ -32,6 +34,11 @@ class Regression(Task[Amounts]):
     )
     probes = staticmethod(probes)
     sentences = staticmethod(of_amounts)
+
+    @classmethod
+    def prepare(cls, setup: Setup, settings: Settings) -> Settings:
+        quantiles = max((model.quantiles for model in setup.models), key=len)
+        return replace(settings, quantiles=tuple(level for level, _ in quantiles))
 
     def summarize(self, data: Dataset) -> Amounts:
         assert self.model.prediction is not None
@@ -55,9 +62,11 @@ class Regression(Task[Amounts]):
         self, evaluation: Evaluation[Amounts], unscored: Dataset, right: bool
     ) -> Evaluation[Amounts]:
         """A residual has no worst case, so the largest that was seen stands in."""
-        key, residual = evaluation.summary.key, evaluation.summary.of_model.column(signed)
+        keys, residual = self.model.keys, evaluation.summary.of_model.column(signed)
         off = 0.0 if right else max(extremes(evaluation.data, residual), key=abs)
-        return self.extended(evaluation.data, unscored, lambda block: {key: block["truth"] + off})
+        return self.extended(
+            evaluation.data, unscored, lambda b: dict.fromkeys(keys, b["truth"] + off)
+        )
 
     def comparable_output(self) -> Column | None:
         return column_of(self.model.prediction or "")
@@ -69,4 +78,5 @@ class Regression(Task[Amounts]):
             return rows["truth"].tolist(), rows[key].tolist(), rows[key] - rows["truth"]
 
         largest = worst_rows(evaluation, summary.of_model.column(absolute), describe)
-        return {"misses": largest, "errors": summary.profile}
+        quantiles = summary.bands.record(self.settings.confidence) if self.model.quantiles else None
+        return {"misses": largest, "errors": summary.profile, "quantiles": quantiles}

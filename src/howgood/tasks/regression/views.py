@@ -31,6 +31,7 @@ from howgood.wording import (
     apart,
     decimals_for,
     likely,
+    listed,
     magnitude,
     number,
     percent,
@@ -40,9 +41,13 @@ from howgood.wording import (
 )
 
 _ERROR = "Prediction minus truth"
+_OF_QUANTILES = ("pinball", "coverage", "width")
 
 
 class RegressionViews(Views):
+    def sections(self, report: ReportRecord, everything: bool) -> Iterator[Section]:
+        yield from _quantiles(report, everything)
+
     def details(self, report: ReportRecord) -> Iterator[Section]:
         yield from worst_rows(report, "Largest misses", "Error", 1)
         yield from _by_size(report)
@@ -57,6 +62,21 @@ class RegressionViews(Views):
             partial(bias, report),
             partial(misses, report, min(room.bars, 10)),
         ]
+
+
+def _quantiles(report: ReportRecord, everything: bool) -> Iterator[Section]:
+    if (found := report.quantiles) is None:
+        return
+    header = ["Value", interval_heading(report), "Baseline"]
+    names = [x for x in _OF_QUANTILES if x in report.metrics and x not in report.verdict.headline]
+    levels = [percent(level, 4, trim=True) for level in found.levels]
+    if names and not everything:
+        rows = [[METRICS[x].title, *cells(x, report.metrics[x])] for x in names]
+        yield Section(header=[f"Quantiles {listed(levels, 3)}", *header], rows=rows)
+    if everything:
+        rows = [[x, *cells("coverage", e)[:2]] for x, e in zip(levels, found.below, strict=True)]
+        header = ["Quantile", "Truths at or below it", header[1]]
+        yield Section(header=header, rows=rows, caption="Each quantile")
 
 
 def _by_size(report: ReportRecord) -> Iterator[Section]:

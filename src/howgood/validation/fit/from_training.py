@@ -54,7 +54,7 @@ class Trained(NamedTuple):
 def trained_baselines(study: Study, splits: Sequence[Split], found: Assessment[Any]) -> Trained:
     task, rules = found.task, dict[Baseline, list[str]]()
     for metric in task.measured:
-        if (of := of_losses(metric.estimator)) and metric.better != "zero":
+        if (of := of_losses(metric.estimator)) and metric.direction:
             rules.setdefault(of.baseline, []).append(metric.name)
 
     def learned(rule: Baseline, rows: Array) -> Any:

@@ -107,7 +107,7 @@ def measures_of(
     model = model_for("model", outputs, study.setup)
     task = kind(setup=study.setup, model=model, settings=Settings())
     data = dataset_of(study, model, outputs, with_units=with_units)
-    return task.asking(metrics).evaluate(clock_for(data)(data)).measures
+    return task.asking(metrics).evaluate(clock_for(data).ticked(data)).measures
 
 
 def check_metric(study: Study, outputs: Outputs) -> str:

@@ -68,9 +68,9 @@ def with_wider_gains(found: Assessment[Any], run: Run) -> Assessment[Any]:
 
     def wider(_: str, measure: Measure) -> Measure:
         plain, mark = measure.excess, measure.baseline.value if measure.baseline else None
-        if plain is None or mark is None or measure.value is None:
+        if plain is None or mark is None or measure.compared is None:
             return measure
-        value = measure.value - mark
+        value = measure.compared - mark
 
         def excess(level: float) -> Bounds | None:
             ends = plain(level)

@@ -8,10 +8,11 @@ import numpy as np
 from sklearn.model_selection import PredefinedSplit
 
 from howgood.data.blocks import Array
-from howgood.engine.settings import as_number, number_option
+from howgood.engine.settings import Settings, as_number, number_option
 from howgood.errors import InputError
 from howgood.validation.features import rows_of
 from howgood.validation.splits.assignment import RowStructure, assign_sides, share_option
+from howgood.validation.splits.origins import origins_of
 from howgood.validation.splits.time_order import LEFT_OUT, periods, read_gap, separated
 from howgood.validation.study import Study
 from howgood.wording import option, percent, plural, printable, quoted
@@ -62,7 +63,7 @@ def can_teach(study: Study, split: Split) -> bool:
     return enough and (not study.of_classes or bool(np.ptp(study.truth[split.train])))
 
 
-def choose_scheme(study: Study, options: dict[str, Any], seed: int) -> Scheme:
+def choose_scheme(study: Study, options: dict[str, Any], settings: Settings) -> Scheme:
     asked: list[str] = [name for name in ("folds", "test_size", "train") if name in options]
     asked += ["fitted"] * bool(options.get("fitted") and "train" not in options)
     if len(asked) > 1:
@@ -88,7 +89,10 @@ def choose_scheme(study: Study, options: dict[str, Any], seed: int) -> Scheme:
         split = Split(np.arange(0), np.arange(study.size))
         return Scheme([split], "already fitted, and tested on these rows")
     elif own:
-        scheme = _by_shares(study, folds, options.get("test_size"), seed, gap)
+        scheme = _by_shares(study, folds, options.get("test_size"), settings.seed, gap)
+        if origins := origins_of(study, settings):
+            splits = [Split(origins.known_for(train, test), test) for train, test in scheme.splits]
+            scheme = Scheme(splits, f"{scheme.description}, {origins.words}", gap)
     else:
         scheme = _by_splitter(study, folds)
     for number, split in enumerate(scheme.splits, 1):
@@ -151,7 +155,7 @@ def _refuse_too_few(study: Study, parts: int, what: str, fewer: str) -> None:
 def _refuse_barren(study: Study, split: Split, where: str) -> None:
     if can_teach(study, split):
         return
-    fix = "Use fewer --folds or a --test-size, and check --time, --gap and --group."
+    fix = "Use fewer --folds or a --test-size, and check --time, --gap, --horizon and --group."
     if len(split.test) and len(split.train) > 1:
         label = quoted(study.setup.classes[study.truth[split.train[0]]])
         raise InputError(f"Every training row{where} is of the class {label}.", fix=fix)

@@ -1,0 +1,1 @@
+"""Amounts forecast for series in time."""

@@ -1,0 +1,187 @@
+"""Checks that a forecast was set against a fair baseline, on enough occasions."""
+
+import numpy as np
+
+from howgood.data.blocks import TICKS, Array, Block
+from howgood.engine.assessment import Assessment
+from howgood.engine.check import CheckInfo, failed, passed
+from howgood.engine.levels import level_of
+from howgood.records import Check, NaiveName
+from howgood.stats.moments import summed
+from howgood.tasks.forecast.arranging import FEWEST_WINDOWS
+from howgood.tasks.forecast.summary import Forecasts
+from howgood.wording import apart, percent, plural
+
+_NO_FORECAST = "It needs a forecast that is set against the naive ones."
+_SOME_ROWS = 0.1
+"""A naive forecast on a smaller share of the rows has hardly been tried."""
+_ROWS_FOR_A_SEASON = 8
+_MOVING_TOGETHER = 4.0
+"""How many times more than by chance the errors at one time lean one way."""
+
+
+def _against_naive(found: Assessment[Forecasts]) -> bool:
+    return not (found.rule and found.lead.metric in found.rule.measures)
+
+
+def _is_clear(found: Assessment[Forecasts]) -> bool:
+    lead, task = found.lead.metric, found.task
+    level = level_of(task.metrics[lead], found.measures[lead], task.settings.confidence)
+    return level == "beats_baseline"
+
+
+def _beside(found: Assessment[Forecasts], name: NaiveName) -> tuple[bool, str, str] | None:
+    """Whether the model's value is the better on that forecast's rows, and the two as text."""
+    metric = found.task.metrics[found.lead.metric]
+    ours, theirs = found.summary.task.beside(found, metric.name, name)
+    if ours is None or theirs is None:
+        return None
+    first, second = map(percent, (ours, theirs), (1, 1)) if metric.share else apart(ours, theirs)
+    return metric.beats(ours, theirs), first, second
+
+
+@CheckInfo(
+    code="unknown-horizon",
+    question="Is a forecast losing to the previous value only because it was made further ahead?",
+    rule="Fails where no horizon or cutoff was given, and the model is better than the known mean "
+    "but does not beat the previous value. The level is then inconclusive.",
+    example="Sales forecast a month ahead are set against yesterday's, which nobody knew then.",
+    misleads="If the forecast was for the next step, the model really is no better: pass "
+    "--horizon 1.",
+    needs=Forecasts,
+    otherwise=_NO_FORECAST,
+    urgency=6,
+)
+def unknown_horizon(found: Assessment[Forecasts]) -> Check | None:
+    task = found.summary.task
+    if not _against_naive(found):
+        return None
+    if task.arranged.horizon:
+        return passed("It is known how far ahead each row was forecast.")
+    previous, mean = _beside(found, "last_value"), _beside(found, "mean")
+    if previous is None or mean is None:
+        return None
+    if not mean[0] or (_is_clear(found) if task.naive == "last_value" else previous[0]):
+        return passed("The verdict would be no better if the forecasts were made further ahead.")
+    return failed(
+        f"It does better than the mean of the known values ({mean[2]}), but "
+        f"{'not clearly' if previous[0] else 'not'} than the previous value ({previous[2]}), which "
+        "only a forecast of the next step could use: say how many steps ahead it was with "
+        "--horizon.",
+        "One step ahead, such a model adds nothing; further ahead, it may.",
+        "If that differs by row, give a column as --horizon or --cutoff.",
+        excuses=True,
+    )
+
+
+@CheckInfo(
+    code="weak-baseline",
+    question="Might a naive forecast that could not be tried in full be better than the model?",
+    rule="Fails where the table lacks the last value or the last season for nine rows in ten, and "
+    "there is no history; where the calendar's season (12 months, 4 quarters, 52 weeks, 7 days, "
+    "24 hours) was not named, yet is no worse than the model; where another naive forecast is no "
+    "worse on its own rows; or where a mean of few values explains the gain. The level is then at "
+    "best inconclusive.",
+    example="A backtest with one cutoff holds no truth from before it, so no last value.",
+    misleads="A season of another length is not looked for.",
+    needs=Forecasts,
+    otherwise=_NO_FORECAST,
+    urgency=5,
+)
+def weak_baseline(found: Assessment[Forecasts]) -> Check | None:
+    task = found.summary.task
+    arranged, rows = task.arranged, found.data.size.rows
+    if not _against_naive(found):
+        return None
+    give = "give the earlier truths with --history"
+    if task.naive is None:
+        return _weak(
+            f"No naive forecast can be made, as no truth before a cutoff is known: {give}."
+        )
+    for name in arranged.naive if not arranged.has_history else ():
+        if (some := arranged.errors.rows_with(name)) < _SOME_ROWS * rows:
+            which = f"only {some:,}" if some else "none"
+            return _weak(
+                f"The table lacks the values for {arranged.words(name)}, which could be tried on "
+                f"{which} of its {plural(rows, 'row')}: {give}."
+            )
+    return (_is_clear(found) and _overlooked(found)) or passed(
+        "No other naive forecast would change the verdict for the worse."
+    )
+
+
+def _weak(saw: str) -> Check:
+    matters = "The model may be no better than a forecast that anyone could have made."
+    return failed(saw, matters, "Until then, do not read its gain as skill.", limits=True)
+
+
+def _overlooked(found: Assessment[Forecasts]) -> Check | None:
+    task, name = found.summary.task, found.lead.metric
+    arranged, spoken = task.arranged, task.metrics[name].spoken
+    others: list[NaiveName] = [each for each in arranged.naive if each != task.naive]
+    if not arranged.season:
+        others += ["last_season"]
+    for other in others:
+        rows = arranged.errors.rows_with(other)
+        if rows >= _ROWS_FOR_A_SEASON and (both := _beside(found, other)) and not both[0]:
+            advice = f"; pass --season {arranged.tried}" * (other not in arranged.naive)
+            return _weak(
+                f"On the {plural(rows, 'row')} that allow it, {arranged.words(other)} does as well "
+                f"or better: its {spoken} is {both[2]}, against the model's {both[1]}{advice}."
+            )
+    if task.naive != "mean" or arranged.has_history:
+        return None
+    # A mean of n values has an error of its own, which adds 1 / n to the squared error.
+    squares = task.alone().asking(["mse"]).evaluate(found.data.only(task.inputs)).measures["mse"]
+    gain = squares.gain(task.settings.confidence)
+    mark = squares.baseline.value if squares.baseline else None
+    if not (gain and mark) or not -np.inf < (gain.low or 0) < mark * arranged.noise_of_mean:
+        return None
+    return _weak(
+        "The known mean rests on so few values that a longer one might match the model: give the "
+        "earlier truths with --history."
+    )
+
+
+@CheckInfo(
+    code="few-cutoffs",
+    question="Was the forecast tested on enough separate stretches of time?",
+    rule=f"Fails where the times span under {FEWEST_WINDOWS} of the longest horizon, and there is "
+    "one series, or the series' errors lean the same way at the same times. The level is then at "
+    "best inconclusive. Series that do not move together are the units instead.",
+    example="A year is forecast from one cutoff, and the model happened to lean the way that the "
+    "economy went.",
+    misleads="A model can be far better than the baseline and fail it; --accept it if one stretch "
+    "is all that you will have.",
+    needs=Forecasts,
+    otherwise="It needs a forecast.",
+)
+def few_cutoffs(found: Assessment[Forecasts]) -> Check:
+    arranged = found.summary.task.arranged
+    if arranged.windows >= FEWEST_WINDOWS:
+        return passed("The forecasts cover several stretches of time that do not overlap.")
+    if arranged.series > 1 and not _move_together(found):
+        return passed("There are few stretches of time, but the series do not move together.")
+    why = ", and the series move together" * (arranged.series > 1)
+    return failed(
+        f"The forecasts cover fewer than {FEWEST_WINDOWS} stretches of time that do not overlap"
+        f"{why}, so the result may be the luck of those times.",
+        "Errors from one cutoff go the same way for many steps, so the intervals are too narrow.",
+        "Test from more cutoffs, spread over more time.",
+        limits=True,
+    )
+
+
+def _move_together(found: Assessment[Forecasts]) -> bool:
+    """By the signs of the errors, so that no series counts for more by being large."""
+    key, series = found.summary.key, found.summary.task.arranged.series
+
+    def lean(block: Block) -> Array:
+        signs = np.sign(block[key] - block["truth"])
+        ticks = block.get("tick", np.zeros(len(signs), np.intp))
+        return np.array([np.bincount(ticks, each, TICKS) for each in (signs, abs(signs))])
+
+    sums, counts = summed(found.data, lean)
+    # A series' several forecasts of one time may all lean one way.
+    by_chance = counts @ np.maximum(counts / series, 1)
+    return bool(sums @ sums > _MOVING_TOGETHER * by_chance)

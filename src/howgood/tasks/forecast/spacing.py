@@ -1,0 +1,143 @@
+"""The step between the times of a series, and whether they keep to it."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from howgood.data.blocks import Array, Block, column_of, label_hashes
+from howgood.data.dataset import Dataset
+from howgood.stats.quantiles import Quantiles
+from howgood.wording import plural, significant
+
+DAY = 86_400.0
+MONTH = 365.2425 / 12 * DAY
+_UNITS = {"year": 12 * MONTH, "quarter": 3 * MONTH, "month": MONTH, "week": 7 * DAY, "day": DAY}
+_UNITS |= {"hour": 3600.0, "minute": 60.0, "second": 1.0}
+_USUAL_SEASONS = {"quarter": 4, "month": 12, "week": 52, "day": 7, "hour": 24}
+_SLACK = 0.125
+"""Spacings this near count as one, as do days of 23 hours or months of 28 days."""
+_SAMPLED = 40_000
+"""About so many rows settle the step."""
+_FEWEST_SERIES = 20
+
+
+class Step(NamedTuple):
+    """Its length is in seconds for dates. A month's is the mean of the calendar's."""
+
+    length: float
+    dates: bool
+
+    @property
+    def in_units(self) -> tuple[float, str]:
+        """So many of the largest unit that fits, as in (15, "minute")."""
+        for unit, seconds in _UNITS.items() if self.dates else ():
+            count = self.length / seconds
+            if abs(count - round(count)) < 1e-9 * count:
+                return round(count), unit
+        return self.length, "second" * self.dates
+
+    @property
+    def unit(self) -> str:
+        """What a number of steps is counted in."""
+        count, unit = self.in_units
+        return unit if count == 1 and unit else "step"
+
+    @property
+    def words(self) -> str:
+        count, unit = self.in_units
+        return (
+            plural(count, unit)
+            if unit and count % 1 == 0
+            else f"{significant(count)} {unit}s"
+            if unit
+            else significant(count)
+        )
+
+    @property
+    def usual_season(self) -> int | None:
+        return _USUAL_SEASONS.get(self.unit)
+
+
+class Spacing(NamedTuple):
+    step: Step
+    gaps: int
+    """How many spacings were seen, between neighbouring times of one series."""
+    even: float
+    """The share of those that are one step."""
+    repeated: float
+    """The share of the rows whose series and time another row had already."""
+
+
+def spacing_of(rows: Dataset, others: Sequence[Dataset], names: Any, *, dates: bool) -> Spacing:
+    """From some of the series, picked by their `names`, and of long ones the earliest times."""
+    kept, latest = _sample(rows, names)
+
+    def of_block(block: Block) -> Block:
+        inside = None if kept is None else kept.take(block["series"])
+        if latest < math.inf:
+            inside = (block["time"] <= latest) & (True if inside is None else inside)
+        at: Any = slice(None) if inside is None else np.flatnonzero(inside)
+        found = {key: block[key][at] for key in ("series", "time")}
+        found["rows"] = block["count"][at] if "count" in block else np.ones(len(found["time"]))
+        lead = found["time"] - block["cutoff"][at] if "cutoff" in block else np.zeros(0)
+        return _distinct([found]) | {"lead": np.unique(lead[lead > 0])[:2]}
+
+    parts = rows.collect(of_block)
+    own = _distinct(parts)
+    leads = np.unique(np.concatenate([part["lead"] for part in parts]))
+    every = _distinct([own, *(part for each in others for part in each.collect(of_block))])
+    gaps = np.diff(every["time"])[np.diff(every["series"]) == 0]
+    length = _commonest(gaps if len(gaps) else leads, dates=dates)
+    if len(leads) == 1 and leads[0] < length * (1 - 2 * _SLACK) and not others:
+        # Each cutoff is a time of the series too, though the table has only every so many.
+        length = _commonest(leads, dates=dates)
+    even = float(np.mean(np.abs(gaps / length - 1) <= _SLACK)) if len(gaps) else 0.0
+    repeated = 1 - len(own["rows"]) / max(float(own["rows"].sum()), 1.0)
+    return Spacing(Step(length, dates), len(gaps), even, repeated)
+
+
+def _sample(rows: Dataset, names: Any) -> tuple[Array | None, float]:
+    """Which series to look at (None: all), and up to what time."""
+    size, kept = float(rows.size.rows), None
+    count = 1 if names is None else len(names)
+    if (wanted := max(math.ceil(count * _SAMPLED / size), _FEWEST_SERIES)) < count:
+        hashes = label_hashes(names)
+        kept, size = hashes <= np.partition(hashes, wanted)[wanted], size * wanted / count
+    if size <= 4 * _SAMPLED:
+        return kept, math.inf
+    return kept, Quantiles(rows, column_of("time"), weighted=False).at([_SAMPLED / size])[0]
+
+
+def _distinct(parts: Sequence[Block]) -> Block:
+    """Each series and time once, in order, with its number of rows."""
+    series, time, rows = (np.concatenate([x[k] for x in parts]) for k in ("series", "time", "rows"))
+    order = np.lexsort((time, series))
+    series, time = series[order], time[order]
+    starts = np.flatnonzero(np.r_[True, (np.diff(series) != 0) | (np.diff(time) != 0)][: len(time)])
+    return {
+        "series": series[starts],
+        "time": time[starts],
+        "rows": np.add.reduceat(rows[order], starts),
+    }
+
+
+def _commonest(gaps: Array, *, dates: bool) -> float:
+    """The shortest, if several are as common."""
+    if not len(gaps):
+        return DAY if dates else 1.0
+    lengths, counts = np.unique(gaps, return_counts=True)
+    reached = np.r_[0, np.cumsum(counts)]
+    low = np.searchsorted(lengths, lengths * (1 - _SLACK))
+    high = np.searchsorted(lengths, lengths * (1 + _SLACK), side="right")
+    near = slice(low[best := int((reached[high] - reached[low]).argmax())], high[best])
+    lengths, counts = lengths[near], counts[near]
+    exact, mean = float(lengths[counts.argmax()]), float(lengths @ counts / counts.sum())
+    months, days = round(mean / MONTH), exact / DAY
+    by_days = counts.max() >= 0.9 * counts.sum() and (days % 7 == 0 or days % 30 == 0)
+    if dates and months and abs(exact - months * MONTH) < 3 * DAY and not by_days:
+        return months * MONTH
+    if 2 * counts.max() >= counts.sum():
+        return exact
+    return float(f"{mean:.2g}") if not dates or mean < 60 else round(mean / 60) * 60.0

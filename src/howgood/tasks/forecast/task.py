@@ -1,0 +1,139 @@
+"""The task of forecasting series in time."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from howgood.data.dataset import Dataset
+from howgood.data.local import Loaded
+from howgood.data.rows import FORECASTS
+from howgood.engine.assessment import Assessment
+from howgood.engine.probe import Probe
+from howgood.engine.settings import Settings
+from howgood.engine.task import Claim, Evaluation, Options
+from howgood.records import NaiveName
+from howgood.stats.clock import Clock
+from howgood.stats.estimators import mean_losses
+from howgood.tasks.forecast.arranging import Arranged, arranged
+from howgood.tasks.forecast.details import forecast_of
+from howgood.tasks.forecast.lookups import PER_UNIT
+from howgood.tasks.forecast.metrics import METRICS, OnMatchedRows, PerAmount
+from howgood.tasks.forecast.naive import best_of
+from howgood.tasks.forecast.sentences import has_ratio, of_forecasts
+from howgood.tasks.forecast.summary import NAIVE, Forecasts, lacks_none, losses_of
+from howgood.tasks.regression.probes import probes
+from howgood.tasks.regression.residuals import signed
+from howgood.tasks.regression.task import Regression
+from howgood.wording import plural
+
+
+def _probes(evaluation: Evaluation[Any], lead: str) -> list[Probe]:
+    """A naive forecast is not fitted to a segment's rows, so they do not flatter it."""
+    return [
+        each._replace(flattery=lambda _: 0.0, excuse=None) if each.flattery else each
+        for each in probes(evaluation, lead)
+    ]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Forecasting(Regression):
+    name = "forecast"
+    target = FORECASTS
+    metrics = METRICS
+    headline = ("mae", "wape", "mase", "rmse", "bias")
+    options = Options(
+        ("horizon", "season"),
+        "forecasts",
+        instead=Regression.options.instead,
+        implying=("series", "horizon", "cutoff", "season", "history"),
+    )
+
+    probes = staticmethod(_probes)
+    sentences = staticmethod(of_forecasts)
+
+    chosen: NaiveName | None = None
+    """The naive forecast to beat, where the lead picks another than MAE does."""
+
+    @classmethod
+    def arrange(cls, loaded: Loaded, settings: Settings, clock: Clock) -> Loaded:
+        return arranged(loaded, settings, clock)
+
+    @property
+    def arranged(self) -> Arranged:
+        found: Arranged = self.setup.arranged
+        return found
+
+    @property
+    def naive(self) -> NaiveName | None:
+        return self.chosen or self.arranged.best_on_mae
+
+    @property
+    def inputs(self) -> set[str]:
+        scaled = any(metric.name == "mase" for metric in self.measured)
+        return super().inputs | {self.naive or "truth", PER_UNIT if scaled else "truth"}
+
+    def summarize(self, data: Dataset) -> Forecasts:
+        key, complete = self.model.prediction or "", lacks_none(data, self.naive)
+        inner = [each.of for each in self.estimators if isinstance(each, OnMatchedRows)]
+        wanted = {signed: None} | mean_losses(inner)
+        wanted |= {each.loss: NAIVE for each in inner if isinstance(each, PerAmount)}
+        together = wanted if complete else dict.fromkeys(wanted)
+        naive = self.naive if complete and self.naive else key
+        losses = losses_of(data, key, together)
+        return Forecasts(task=self, data=data, key=key, of_model=losses, naive=naive)
+
+    def beside(
+        self, found: Evaluation[Any], lead: str, name: NaiveName, also: NaiveName | None = None
+    ) -> tuple[float | None, float | None]:
+        """The model's value and a naive forecast's, on the rows that have it and any `also`."""
+        errors = self.arranged.errors
+        if lead == "mae" and not also:
+            return errors.mae(found.summary.key, name), errors.mae(name)
+        task = replace(self.alone(), chosen=name).asking([lead])
+        rows = found.data.only({*task.inputs, also or name})
+        if also and errors.rows_with(also) < rows.stored:
+            rows = rows.where(lambda block: ~np.isnan(block[also]))
+        if not rows.stored:
+            return None, None
+        measure = task.evaluate(rows).measures[lead]
+        return measure.compared, measure.baseline.value if measure.baseline else None
+
+    def led_by(self, evaluation: Evaluation[Any], lead: str) -> Self:
+        metric = self.metrics[lead]
+        if lead == "mae" or not metric.direction:
+            return self
+
+        def loss(name: NaiveName, other: NaiveName) -> float | None:
+            value = self.beside(evaluation, lead, name, other)[1]
+            return None if value is None else metric.loss(value)
+
+        best = best_of(self.arranged.naive, self.arranged.errors, loss)
+        if best == self.naive:
+            return self
+        rule = replace(self.rule, chosen=best) if isinstance(self.rule, Forecasting) else None
+        return replace(self, chosen=best, rule=rule)
+
+    def against(self, name: str) -> str:
+        usual = super().against(name)
+        if self.naive is None:
+            return usual.replace(NAIVE.against, "a naive forecast")
+        return usual.replace(NAIVE.against, self.arranged.words(self.naive))
+
+    def claim(self, evaluation: Evaluation[Any], lead: str, /) -> Claim:
+        claim = Claim(measure := evaluation.judged[lead])
+        if self.serves:  # the user's baseline is set against the model on every row
+            return claim
+        if matched := measure.matched:
+            rows = plural(evaluation.summary.matched.data.size.rows, "row")
+            on_those = matched._replace(direction=measure.direction, excess=measure.excess)
+            claim = Claim(on_those, f"on the {rows} where that can be tried, ")
+        if not has_ratio(evaluation, lead, claim.measure):
+            return claim
+        own = evaluation.rule and lead in evaluation.rule.measures
+        return claim._replace(against=evaluation.against(lead) if own else NAIVE.against)
+
+    def details(self, evaluation: Evaluation[Any]) -> dict[str, Any]:
+        assert isinstance(evaluation, Assessment)
+        found = forecast_of(evaluation, evaluation.lead.metric)
+        return super().details(evaluation) | {"forecast": found}
