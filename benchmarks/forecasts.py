@@ -59,13 +59,13 @@ def false_passes(runs, design):
         table, history, made = design(rng)
         last, trend = made["last"], made["trend"]
         noise = 0.1 * made["spread"] * rng.normal(size=len(last))
-        better = last + 0.3 * (table["y"] - last)
+        better = last + trend + 0.3 * (table["y"] - last - trend)
         levels = [evaluated(table, history, x).verdict.level for x in (last + 2 * trend, better)]
         pair = table | {"low": last + noise, "high": last + 2 * trend - noise}
         both = howgood.compare(pair, prediction=["low", "high"], history=history, metrics="mae")
         found.append([*(x == "beats_baseline" for x in levels), both.verdict.winner is not None])
-    names = "As good as naive: beats it", "30% better: beats it", "Equal models: a winner"
-    return dict(zip(names, np.mean(found, axis=0), strict=True))
+    names = "As good as naive: beats it", "Better: beats it", "Equal models: a winner"
+    return dict(zip(names, 100 * np.mean(found, axis=0), strict=True))
 
 
 def seasonal(rng, *, months, series=1, named=True):
@@ -91,7 +91,8 @@ def steady(rng, *, times, series=1):
 def other_naive(runs, design):
     rng = np.random.default_rng(0)
     return {
-        "Beats it": np.mean([design(rng).verdict.level == "beats_baseline" for _ in range(runs)])
+        "Beats it": 100
+        * np.mean([design(rng).verdict.level == "beats_baseline" for _ in range(runs)])
     }
 
 
@@ -116,9 +117,9 @@ def coverage(runs, design):
         power = 2 if name == "rmse" else 1
         true = np.mean([each.value**power for each in found]) ** (1 / power)
         ends = [(each.low, each.high) for each in found]
-        return np.mean([low is None or low <= true <= (high or np.inf) for low, high in ends])
+        return 100 * np.mean([low is None or low <= true <= (high or np.inf) for low, high in ends])
 
-    alarms = np.mean([each.checks["miscalibrated"].status == "failed" for each in reports])
+    alarms = 100 * np.mean([each.checks["miscalibrated"].status == "failed" for each in reports])
     return {name: covered(name, x) for name, x in estimates.items()} | {"false alarms": alarms}
 
 
@@ -160,6 +161,6 @@ if __name__ == "__main__":
         [
             ("Verdicts", false_passes, DESIGNS),
             ("As good as another naive forecast", other_naive, OTHER_NAIVE),
-            ("Coverage", coverage, DESIGNS),
+            ("Coverage", coverage, {x: d for x, d in DESIGNS.items() if "tails" not in d.keywords}),
         ],
     )

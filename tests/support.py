@@ -51,7 +51,20 @@ def amount_rows(rows, seed=0, *, decimals=None):
     }
 
 
-SAMPLES = {"binary": binary_rows, "multiclass": class_rows, "regression": amount_rows}
+def series_rows(rows, seed=0, *, decimals=None):
+    """One daily series, with a forecast of each day that knows most of its change."""
+    rng = np.random.default_rng(seed)
+    changes = rng.normal(0, 4, rows)
+    truth = 500 + np.cumsum(changes)
+    columns = {"truth": truth, "prediction": truth - 0.2 * changes + rng.normal(0.2, 1, rows)}
+    return {"date": np.datetime64("2024-01-01") + np.arange(rows)} | {
+        name: each if decimals is None else each.round(decimals) for name, each in columns.items()
+    }
+
+
+UNORDERED = {"binary": binary_rows, "multiclass": class_rows, "regression": amount_rows}
+"""The tasks whose rows may be repeated, counted and given any times."""
+SAMPLES = UNORDERED | {"forecast": series_rows}
 
 
 QUIET_CLUSTER = {

@@ -31,6 +31,8 @@ Column: TypeAlias = Callable[[Block], Array]
 
 TICKS = 512
 _DOT_LENGTH = 4096
+_MANY_ROWS = 4096
+_SHORTEST_CYCLE = 64
 
 
 def length(block: Block) -> int:
@@ -72,20 +74,47 @@ def sums_by(codes: Array, amounts: Array | None, size: int) -> Array:
 
 def by_tick(block: Block) -> Callable[[Array | None], Array]:
     """Adds up any amounts of these rows for each tick."""
-    ticks = block["tick"]
-    changes = ticks[1:] != ticks[:-1]
-    if np.count_nonzero(changes) > len(ticks) // 16:
-        places = ticks.astype(np.intp)
-        return lambda amounts: np.bincount(places, amounts, TICKS).astype(np.float64)
-    # Rows in order come in long runs, on which bincount is at its slowest.
-    starts = np.concatenate([[0], np.flatnonzero(changes) + 1])
+    return adder(block["tick"], TICKS)
 
-    def of_runs(amounts: Array | None) -> Array:
+
+def adder(codes: Array, size: int) -> Callable[[Array | None], Array]:
+    """Adds up any amounts by these codes, like `np.bincount`, but using any order in them."""
+    changes = codes[1:] != codes[:-1]
+    if np.count_nonzero(changes) <= len(codes) // 16:
+        # Rows in order come in long runs, on which bincount is at its slowest.
+        starts = np.concatenate([[0], np.flatnonzero(changes) + 1])
+
+        def of_runs(amounts: Array | None) -> Array:
+            if amounts is None:
+                return np.bincount(codes[starts], np.diff(starts, append=len(codes)), size)
+            return np.bincount(codes[starts], np.add.reduceat(amounts, starts), size)
+
+        return of_runs
+    if not (cycle := _cycle_of(codes)):
+        places = codes.astype(np.intp, copy=False)
+        return lambda amounts: np.bincount(places, amounts, size).astype(np.float64)
+    whole, rest = divmod(len(codes), cycle)
+
+    def of_cycles(amounts: Array | None) -> Array:
         if amounts is None:
-            return np.bincount(ticks[starts], np.diff(starts, append=len(ticks)), TICKS)
-        return np.bincount(ticks[starts], np.add.reduceat(amounts, starts), TICKS)
+            return np.bincount(codes[:cycle], whole + (np.arange(cycle) < rest), size)
+        sums = amounts[: whole * cycle].reshape(whole, cycle).sum(axis=0, dtype=np.float64)
+        sums[:rest] += amounts[whole * cycle :]
+        return np.bincount(codes[:cycle], sums, size)
 
-    return of_runs
+    return of_cycles
+
+
+def _cycle_of(codes: Array) -> int:
+    """After how many rows they repeat, as the times of one series after another do; or 0."""
+    if len(codes) < _MANY_ROWS:
+        return 0
+    head = codes[:_SHORTEST_CYCLE]
+    found = np.flatnonzero(codes[len(head) : len(codes) // 8] == head[0])[:_SHORTEST_CYCLE] + len(
+        head
+    )
+    alike = found[(codes[found[:, None] + np.arange(len(head))] == head).all(axis=1)]
+    return next((x for x in alike[:4].tolist() if np.array_equal(codes[x:], codes[:-x])), 0)
 
 
 def total(values: Array, amounts: Array | None) -> float:

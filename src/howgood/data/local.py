@@ -27,8 +27,6 @@ from howgood.threads import parallel_map
 T = TypeVar("T")
 
 BLOCK_ROWS = 1 << 18
-_UNIT_BLOCKS = 4
-"""Work on whole units makes many arrays, which must stay in cache."""
 
 
 @dataclass(frozen=True)
@@ -83,7 +81,21 @@ class LocalDataset(Dataset):
 
     def where(self, keep: Column) -> Dataset:
         kept = self._columns(lambda block: {"keep": keep(block)})["keep"]
-        return LocalDataset(take(self.rows, np.flatnonzero(kept)), self.groups)
+        if len(self._parts) <= 1:
+            return LocalDataset(take(self.rows, np.flatnonzero(kept)), self.groups)
+        ends = np.cumsum([0, *(np.count_nonzero(kept[part]) for part in self._parts)])
+        arrays = {key: x for key, x in self.rows.items() if isinstance(x, np.ndarray)}
+        found = {key: np.empty(ends[-1], values.dtype) for key, values in arrays.items()}
+
+        def fill(index: int) -> None:
+            at = np.flatnonzero(kept[part := self._parts[index]])
+            for key, values in arrays.items():
+                values[part].take(at, out=found[key][ends[index] : ends[index + 1]], mode="clip")
+
+        parallel_map(fill, range(len(self._parts)))
+        if rest := {key: column for key, column in self.rows.items() if key not in arrays}:
+            found |= take(rest, np.flatnonzero(kept))
+        return LocalDataset(found, self.groups)
 
     def extended(self, other: Dataset) -> Dataset:
         assert isinstance(other, LocalDataset)
@@ -111,7 +123,7 @@ class LocalDataset(Dataset):
     ) -> tuple[Dataset, list[T]]:
         given = [each.rows for each in (self, *others) if isinstance(each, LocalDataset)]
         blocks = parallel_map(lambda block: in_order_of(block, key), given)
-        firsts = np.unique(blocks[0][key][:: BLOCK_ROWS // _UNIT_BLOCKS + 1])[1:]
+        firsts = np.unique(blocks[0][key][::BLOCK_ROWS])[1:]
         edges = [[0, *np.searchsorted(each[key], firsts), length(each)] for each in blocks]
         columns: Block = {}
 

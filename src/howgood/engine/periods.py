@@ -1,5 +1,6 @@
 """The lead metric by period, and the search for times at which the model broke down."""
 
+from collections.abc import Mapping
 from itertools import pairwise
 from operator import itemgetter
 from statistics import median_low
@@ -15,11 +16,12 @@ from howgood.engine.binning import Bins, bins_of, moment
 from howgood.engine.probe import Probe, Series
 from howgood.engine.segments import each_segment
 from howgood.engine.stretches import Stretch, can_be_searched, stretches
-from howgood.engine.task import Evaluation
+from howgood.engine.task import Evaluation, Part
 from howgood.engine.weakness import SIGNIFICANCE, Samples, Weakness, samples_of, weaknesses
 from howgood.records import Period
 from howgood.stats.measure import Measure
 from howgood.stats.moments import extremes, of_rows, summed
+from howgood.stats.streaks import windows_in
 
 _ON_ROWS = 0.998
 """The level at which a stretch's own rows must bear the search out."""
@@ -58,14 +60,17 @@ def periods(evaluation: Evaluation[Any], lead: str) -> Periods:
 
 def _records(evaluation: Evaluation[Any], lead: str, bins: Bins) -> list[Period]:
     beside = [x for x in evaluation.task.beside_lead if x in evaluation.task.shown and x != lead]
-    task = evaluation.task.decided(evaluation).asking([lead, *beside])
+    task, level = evaluation.task, evaluation.task.settings.confidence
 
-    def read(found: Evaluation[Any]) -> Period:
-        estimates = task.estimates(found.measures)
-        own = estimates.pop(lead)
-        return Period(label="", rows=found.data.size.rows, estimate=own, beside=estimates)
+    def read(part: Part) -> Period:
+        measures = _unless_too_brief(part)
+        own, *others = (measures[name].estimate(level) for name in (lead, *beside))
+        return Period(
+            label="", rows=part.rows, estimate=own, beside=dict(zip(beside, others, strict=True))
+        )
 
-    parts = each_segment(task, evaluation.data, "time", bins, read)
+    found = task.in_parts(evaluation, [lead, *beside], "time", bins.code, len(bins.labels), read)
+    parts = {label: each for label, each in zip(bins.labels, found, strict=True) if each}
     spans = {x: span for x, span in zip(bins.labels, bins.spans, strict=False) if x in parts}
     after_gaps = _after_gaps(spans)
 
@@ -75,6 +80,14 @@ def _records(evaluation: Evaluation[Any], lead: str, bins: Bins) -> list[Period]
         return structs.replace(period, label=label, start=start, end=end, after_gap=gap)
 
     return [placed(*each) for each in parts.items()]
+
+
+def _unless_too_brief(found: Part) -> Mapping[str, Measure]:
+    """A period that is not twice as long as its rows' reach cannot show how they vary."""
+    data = found.data
+    if data.size.reach < 2 or (windows_in(data.weight_by_tick, data.size.reach) or 2) >= 2:
+        return found.measures
+    return {name: each._replace(interval=None) for name, each in found.measures.items()}
 
 
 def _after_gaps(spans: dict[str, tuple[float, float]]) -> set[str]:

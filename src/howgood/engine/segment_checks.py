@@ -76,7 +76,7 @@ def weak_period(assessment: Assessment[Any]) -> Check:
     if not records:
         return not_checked("No times were given; see --time.")
     if found is None:
-        return not_checked(f"It needs figures at {FEWEST_TIMES} or more times.")
+        return not_checked(f"It needs figures at {FEWEST_TIMES} or more separate times.")
     if not found:
         return passed("No stretch of time is clearly worse than the usual ups and downs explain.")
     worst, *others = found

@@ -28,7 +28,6 @@ from howgood.stats.moments import extremes
 
 T = TypeVar("T")
 
-_BIN = "bin of the row"
 _OUTPUT = re.compile(r"(^|[\W_])(score|proba?|probability|pred|prediction)($|[\W_])", re.I)
 
 
@@ -53,11 +52,7 @@ def each_segment(
     task: Task[Any], data: Dataset, key: str, bins: Bins, read: Callable[[Evaluation[Any]], T]
 ) -> dict[str, T]:
     """Evaluate the rows of each bin of the column `key`."""
-    inputs, count = task.inputs, len(bins.labels)
-    coded = data.only({*inputs, key}).derive(lambda block: {_BIN: bins.code(block)})
-    found = coded.only({*inputs, _BIN}).segments(
-        lambda block: block[_BIN], count, lambda rows: read(task.evaluate(rows))
-    )
+    found = task.by_code(data, key, bins.code, len(bins.labels), read)
     return {label: each for label, each in zip(bins.labels, found, strict=True) if each is not None}
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
-from howgood.data.blocks import Block, Column
+from howgood.data.blocks import Block, Column, column_of
 from howgood.data.dataset import Dataset
 from howgood.data.local import Loaded
 from howgood.data.rows import COSTS, Model, Setup, Target
@@ -32,6 +32,10 @@ class Summary(ABC):
     def sameness(self) -> tuple[bool, str] | None:
         """Whether every row has the same output, and a sentence that says so; None if unknown."""
 
+    @property
+    def rows_with_baseline(self) -> int:
+        return self.data.size.rows
+
     def scarcity(self) -> str | None:
         """A sentence on any kind of row that there are too few of."""
         return None
@@ -45,6 +49,8 @@ class Summary(ABC):
         return None
 
 
+_CODE = "code of the row"
+T = TypeVar("T")
 S = TypeVar("S", bound=Summary, covariant=True)
 
 
@@ -99,6 +105,16 @@ class Incumbent(Generic[S]):
     def words(self) -> str:
         name = self.evaluation.task.setup.source.columns.get("baseline")
         return "your baseline" if name is None else f"your baseline {quoted(name)}"
+
+
+class Part(NamedTuple):
+    """The measures of some of the rows, of which `matched` have a baseline."""
+
+    rows: int
+    matched: int
+    data: Dataset
+    """What the intervals rest on."""
+    measures: Mapping[str, Measure]
 
 
 class Options(NamedTuple):
@@ -272,6 +288,36 @@ class Task(ABC, Generic[S]):
     def evaluate_alone(self, data: Dataset) -> Evaluation[S]:
         summary = self.summarize(data)
         return Evaluation(self, summary.data, summary, measure(summary, self.measured))
+
+    def in_parts(
+        self,
+        evaluation: Evaluation[S],
+        names: Sequence[str],
+        key: str,
+        code: Column,
+        count: int,
+        read: Callable[[Part], T],
+    ) -> list[T | None]:
+        """Some metrics for each `code` of the column `key`; None where there are no rows."""
+
+        def of_rows(found: Evaluation[S]) -> T:
+            rows, matched = found.data.size.rows, found.summary.rows_with_baseline
+            return read(Part(rows, rows if found.rule else matched, found.data, found.measures))
+
+        return (
+            self.decided(evaluation)
+            .asking(names)
+            .by_code(evaluation.data, key, code, count, of_rows)
+        )
+
+    def by_code(
+        self, data: Dataset, key: str, code: Column, count: int, read: Callable[[Evaluation[S]], T]
+    ) -> list[T | None]:
+        """Evaluate the rows of each `code` of the column `key`."""
+        coded = data.only({*self.inputs, key}).derive(lambda block: {_CODE: code(block)})
+        return coded.only({*self.inputs, _CODE}).segments(
+            column_of(_CODE), count, lambda rows: read(self.evaluate(rows))
+        )
 
     def extended(
         self, data: Dataset, unscored: Dataset, outputs: Callable[[Block], Block]

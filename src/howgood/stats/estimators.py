@@ -96,7 +96,10 @@ class RatioOf(OfLosses[R]):
 class MedianOf(OfLosses[R]):
     def measure(self, summary: HasLosses[R], bounds: Bounds) -> Measure:
         ours, theirs = summary.losses(), self.baseline.losses(summary)
-        return paired_medians(summary.data, ours.column(self.loss), theirs.column(self.loss))
+        own = ours.column(self.loss)
+        return paired_medians(
+            summary.data, own, own if theirs is ours else theirs.column(self.loss)
+        )
 
 
 @dataclass(frozen=True)

@@ -62,6 +62,9 @@ class Losses(Generic[R]):
     ) -> None:
         self.data, self.view, self.together, self.unseen = data, view, together, unseen
         self.means: dict[Loss[R], Mean] = {}
+        self.halves: tuple[Losses[R], ...] = ()
+        """The same losses on parts that make up these rows, whose passes then serve for them."""
+        self._sums: dict[Loss[R], list[_Sums]] = {}
         self._rivals: dict[Loss[R], Losses[Any]] = {}
         self._measures: dict[tuple[Loss[R], bool], Measure] = {}
 
@@ -78,13 +81,19 @@ class Losses(Generic[R]):
         return Line(self.column(loss))
 
     def mean(self, loss: Loss[R]) -> Mean:
+        if loss not in self.means and self.halves:
+            for half in self.halves:
+                half.mean(loss)
+            parts = [part for half in self.halves for part in half._sums[loss]]
+            self.means[loss] = self._merged(loss, None, parts)
         if loss not in self.means:
             todo = [x for x in dict.fromkeys([loss, *self.together]) if x not in self.means]
             lines = {x: self._rivals[x].line(x) for x in todo if x in self._rivals}
             columns = [(self.column(x), lines[x].column if x in lines else None) for x in todo]
             found = self.data.collect(lambda block: _of_block(block, columns))
             for i, each in enumerate(todo):
-                self.means[each] = self._merged(each, lines.get(each), [part[i] for part in found])
+                self._sums[each] = [part[i] for part in found]
+                self.means[each] = self._merged(each, lines.get(each), self._sums[each])
         return self.means[loss]
 
     def measure(self, loss: Loss[R], *, positive: bool) -> Measure:
@@ -100,9 +109,16 @@ class Losses(Generic[R]):
         data, weight, theirs = self.data, self.data.size.weight, None
         sums, of_line, *central = np.array([row for part in parts for row in part.pieces]).T
         value, centre = float(sums.sum()) / weight + 0.0, float(of_line.sum()) / weight
+        own_ticks = their_ticks = None
+        if central and data.timed:
+            ticks = sum(part.by_tick for part in parts)
+            own_ticks, their_ticks = (
+                ticks - np.outer([value, centre], data.weight_by_tick)
+            ) / weight
         if line:
-            rival = self._rivals[loss]
-            theirs = Mean(rival.column(loss), line.start + line.slope * centre, weight)
+            rival, level = self._rivals[loss], line.start + line.slope * centre
+            their_ticks = None if their_ticks is None else their_ticks * line.slope
+            theirs = Mean(rival.column(loss), level, weight, by_tick=their_ticks)
             theirs = rival.means.setdefault(loss, theirs)
         if not central:
             return Mean(self.column(loss), value, weight)
@@ -112,21 +128,16 @@ class Losses(Generic[R]):
         third = third + 3 * shift * second + rows * shift**3
         second = second + rows * shift**2
         moments = (float(x.sum()) / weight**k for k, x in enumerate((second, third, fourth), 2))
-        spread, ticks, paired = Spread(*moments), None, None
-        if data.timed:
-            ticks = sum(part.by_tick for part in parts) - np.outer(
-                [value, centre], data.weight_by_tick
-            )
+        paired = None
         if line and theirs:
             scale = line.slope / weight
             paired = Rival(
                 theirs,
                 (float(line_squares.sum()) - weight * centre * centre) * scale * scale,
                 float(product.sum() + shift @ of_line) * scale / weight,
-                None if ticks is None else ticks[1] * scale,
             )
-        of_rows = OfRows(spread, None if ticks is None else ticks[0] / weight)
-        return Mean(self.column(loss), value, weight, of_rows, paired)
+        of_rows = OfRows(Spread(*moments), own_ticks)
+        return Mean(self.column(loss), value, weight, of_rows, paired, own_ticks)
 
 
 class _Sums(NamedTuple):

@@ -68,6 +68,12 @@ class Measure(NamedTuple):
         """The value that is set against the baseline."""
         return self.matched.value if self.matched else self.value
 
+    def on_matched_rows(self) -> "Measure":
+        """The measure whose own value is set against the baseline."""
+        if self.matched is None:
+            return self
+        return self.matched._replace(direction=self.direction, excess=self.excess)
+
     @property
     def reason(self) -> str | None:
         return self.undefined.text if self.undefined else self.remark

@@ -19,13 +19,16 @@ _ABOVE = np.array([[0.0, 0.0, 1.0, 1.0], [0.0, 1.0, 0.0, 1.0]])
 
 
 def paired_medians(data: Dataset, ours: Column, theirs: Column) -> Measure:
-    both, size = [Quantiles(data, ours), Quantiles(data, theirs)], data.size
+    first, size = Quantiles(data, ours), data.size
+    both = [first, first if theirs is ours else Quantiles(data, theirs)]
     medians = [each.median() for each in both]
     if not all(map(math.isfinite, medians)):
         return point(medians[0], point(medians[1]))
 
     def of_piece(block: Block) -> Array:
         found: Array = (ours(block) > medians[0]).view(np.uint8)
+        if theirs is ours:
+            return found * np.uint8(3)
         found += found
         found += (theirs(block) > medians[1]).view(np.uint8)
         return found

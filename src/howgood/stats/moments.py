@@ -26,6 +26,7 @@ from howgood.stats.streaks import in_time
 
 _PIECE = 1 << 17
 _ROWS_WITHOUT_SKEW = 100_000
+_TICKS_AS_ROWS = 100
 _EVEN = 1e-3
 
 
@@ -61,6 +62,8 @@ class Mean:
     of_rows: OfRows | None = None
     """Known where it could be had in the same pass as the mean."""
     rival: "Rival | None" = field(default=None, repr=False)
+    by_tick: Array | None = field(default=None, repr=False)
+    """Its influence's totals, where the same pass gave them."""
 
     def __call__(self, block: Block) -> Array:
         centred: Array = self.values(block) - self.value
@@ -75,7 +78,6 @@ class Rival(NamedTuple):
     second: float
     product: float
     """Of its influence and the model's, summed over the rows."""
-    by_tick: Array | None
 
 
 @dataclass(frozen=True)
@@ -155,7 +157,7 @@ def spread_of(data: Dataset, influence: Column) -> Spread:
 
 
 def of_rows(data: Dataset, influence: Column) -> OfRows:
-    if known := _known(influence, data):
+    if known := _known(influence, data) or _by_ticks_alone(influence, data):
         return known
 
     def of_piece(block: Block) -> Array:
@@ -183,10 +185,27 @@ def _known(influence: Column, data: Dataset) -> OfRows | None:
             second = apart + 2 * ours * theirs * rival.product
             if not second > 1e-5 * apart:  # the two are so alike that rounding is all that is left
                 return None
-            if own.by_tick is None or rival.by_tick is None:
-                return OfRows(Spread(second, 0.0, 0.0))
-            return OfRows(Spread(second, 0.0, 0.0), ours * own.by_tick + theirs * rival.by_tick)
+            return OfRows(Spread(second, 0.0, 0.0), _blended_ticks(influence))
     return None
+
+
+def _blended_ticks(influence: Blend) -> Array | None:
+    ticks = [each.by_tick if isinstance(each, Mean) else None for _, each in influence.parts]
+    if any(each is None for each in ticks):
+        return None
+    return np.asarray(np.array([factor for factor, _ in influence.parts]) @ np.array(ticks))
+
+
+def _by_ticks_alone(influence: Column, data: Dataset) -> OfRows | None:
+    """Among so many rows and times, little is lost by taking each tick as one row."""
+    if not isinstance(influence, Blend) or data.size.rows < _ROWS_WITHOUT_SKEW or not data.timed:
+        return None
+    own = [each.of_rows for _, each in influence.parts if isinstance(each, Mean) and each.of_rows]
+    ticks = _blended_ticks(influence)
+    if ticks is None or np.count_nonzero(data.weight_by_tick) < _TICKS_AS_ROWS:
+        return None
+    even = all(each.spread.even for each in own)
+    return OfRows(Spread(float(ticks @ ticks), 0.0, 0.0), ticks) if even else None
 
 
 def extremes(data: Dataset, values: Column) -> tuple[float, float]:

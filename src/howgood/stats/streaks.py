@@ -15,7 +15,7 @@ _HINT = 1.5
 """Once there are streaks, this much is enough to look at longer ones."""
 _FEWEST_COSINES = 3
 _FEWEST_TO_TEST = 7
-_PER_WINDOW = 0.6
+_PER_WINDOW = 0.5
 """Cosines to keep for each stretch as long as the rows' reach. It is from simulation."""
 
 
@@ -31,16 +31,16 @@ def in_time(variance: float, by_row: float, totals: Array, weights: Array, size:
     `totals` are the influences at each tick, and `by_row` is the sum of their rows' squares.
     """
     filled = weights > 0
-    found = _long_run(totals[filled], weights[filled], by_row, _windows(filled, size.reach))
+    found = _long_run(totals[filled], weights[filled], by_row, windows_in(weights, size.reach))
     if found is None:
         return Variance(variance, size.degrees)
     whole = max(variance + found.value - by_row, found.value)
     return Variance(whole, min(size.degrees, found.degrees * (whole / found.value) ** 2))
 
 
-def _windows(filled: Array, reach: int) -> float | None:
+def windows_in(weights: Array, reach: int) -> float | None:
     """How many stretches of time do not overlap, if neighbouring ticks are known to."""
-    ticks = np.flatnonzero(filled)
+    ticks = np.flatnonzero(weights)
     return float(ticks[-1] + 1 - ticks[0]) / reach if reach > 1 and len(ticks) else None
 
 
@@ -66,11 +66,21 @@ def _long_run(
         )
     if cosines:
         slow = by_time * float(powers[:cosines].mean() / powers.mean())
+        slow /= 1.0 if windows is None else _share_seen(shares, cosines)
         return Variance(max(slow, by_time, by_row), min(cosines, degrees))
     # Wilson and Hilferty's cube root makes a ratio of variances nearly normal.
     spread = 2 / (9 * degrees)
     shared = math.cbrt(by_time / by_row) > 1 - spread + _EVIDENCE * math.sqrt(spread)
     return Variance(by_time, degrees) if shared else None
+
+
+def _share_seen(shares: Array, cosines: int) -> float:
+    """Slow cosines weigh the ends most, and those have few rows where forecasts overlap."""
+    waves = np.cos(
+        np.pi * np.outer(range(1, cosines + 1), np.arange(len(shares)) + 0.5) / len(shares)
+    )
+    waves -= (waves @ shares)[:, None]
+    return min(float(2 * np.mean(waves**2 @ shares**2) / (shares @ shares)), 1.0)
 
 
 def _cosine_powers(series: Array) -> Array:

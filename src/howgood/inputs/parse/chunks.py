@@ -15,7 +15,7 @@ from howgood.inputs import arrow
 from howgood.inputs.arrow import to_arrow, to_numpy
 from howgood.inputs.layout import BASELINE, TIME_ROLES, Field, Label
 from howgood.inputs.limits import MAX_CLASSES
-from howgood.inputs.parse.dates import seconds
+from howgood.inputs.parse.dates import PER_SECOND, in_seconds, seconds
 from howgood.inputs.parse.numbers import Spelling, parse_numbers, plain_numbers
 from howgood.wording import printable, quoted
 
@@ -35,12 +35,18 @@ class Numeric:
     dates: bool = False
     spelling: Spelling = field(default_factory=dict)
     """How the numbers were written, if they came as text."""
+    per_second: int = 0
+    """Where the values are timestamps as they were stored, so that they are not copied twice."""
 
     def take(self, rows: Array) -> "Numeric":
         return replace(self, values=self.values[rows], missing=_take_mask(self.missing, rows))
 
     def numbers(self, decimal: str | None) -> Array:
-        values = self.values.astype(np.float64, copy=False)
+        values = (
+            self.values.astype(np.float64, copy=False)
+            if not self.per_second
+            else in_seconds(self.values, self.per_second)
+        )
         return values if self.missing is None else np.where(self.missing, np.nan, values)
 
     def coded(self) -> tuple[list[Label], Array]:
@@ -189,6 +195,9 @@ def _from_arrow(array: pa.Array, use: Field, reading: ReadOptions) -> Chunk:
         return _numeric(values, arrow.nulls(array))
     if types.is_temporal(kind) and not types.is_interval(kind):
         dates = types.is_date(kind) or types.is_timestamp(kind)
+        if types.is_timestamp(kind) and use.role in TIME_ROLES:
+            stored = to_numpy(array.view(pa.int64()))
+            return Numeric(stored, arrow.nulls(array), dates, per_second=PER_SECOND[kind.unit])
         return Numeric(seconds(array), arrow.nulls(array), dates)
     if types.is_decimal(kind) and use.role != "group":
         texts = array.cast(pa.string())

@@ -15,7 +15,7 @@ from howgood.inputs.arrow import first_text, nulls, to_numpy
 from howgood.wording import printable, quoted
 
 ISO = "ISO 8601"
-_PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
+PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 _CLOCK = re.compile(
     r"(?P<lead>T|,? )\d{1,2}:\d\d(?P<seconds>:\d\d)?(?P<fraction>\.\d+)?"
     r"(?P<half> ?[AaPp][Mm])?(?P<zone> ?(?:Z|[-+]\d\d:?\d\d)| UTC| GMT)?$"
@@ -58,14 +58,19 @@ def seconds(array: pa.Array) -> Array:
     if pa.types.is_date(array.type):
         array = array.cast(pa.timestamp("ms"))
     ticks = to_numpy(array.view(pa.int32() if array.type.bit_width == 32 else pa.int64()))
-    # Whole seconds first, so that the unit a date was stored in cannot change its value.
-    whole = ticks // (per_second := _PER_SECOND[array.type.unit])
+    values = in_seconds(ticks, PER_SECOND[array.type.unit])
+    if (missing := nulls(array)) is not None:
+        values[missing] = np.nan
+    return values
+
+
+def in_seconds(ticks: Array, per_second: int) -> Array:
+    """Whole seconds first, so that the unit a date was stored in cannot change its value."""
+    whole = ticks // per_second
     values: Array = whole.astype(np.float64)
     whole *= per_second
     if (whole != ticks).any():
         values += (ticks - whole) / per_second
-    if (missing := nulls(array)) is not None:
-        values[missing] = np.nan
     return values
 
 

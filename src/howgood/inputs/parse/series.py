@@ -62,7 +62,7 @@ def number_series(chunks: list[Chunk]) -> tuple[Array, pa.Array]:
         if chunk.codes is None:
             return chunk.texts, np.ones(len(chunk.texts), bool), np.arange(len(chunk.texts))
         used = np.zeros(len(chunk.texts), bool)
-        used[chunk.codes] = True
+        used[chunk.codes.astype(np.intp)] = True
         return chunk.texts.filter(to_arrow(used)), used, chunk.codes
 
     found = parallel_map(in_use, chunks)

@@ -20,7 +20,7 @@ from howgood.inputs.layout import (
 )
 from howgood.inputs.limits import MAX_CLASSES
 from howgood.inputs.parse.chunks import LABEL_ROLES, Chunk, Numeric, Text, rows_in, too_varied
-from howgood.inputs.parse.dates import DateFacts, survey_dates
+from howgood.inputs.parse.dates import DateFacts, in_seconds, survey_dates
 from howgood.inputs.parse.matches import Decisions, Hits, decisions_of, merged_decisions
 from howgood.inputs.parse.numbers import Spelling, parse_numbers
 from howgood.inputs.parse.parts import Faults, Part, Unlabelled, find_faults, repeats, without
@@ -177,6 +177,8 @@ def _facts(chunk: Chunk, use: Field, layout: Layout, counts: Array | None) -> Fa
 
     if isinstance(chunk, Numeric):
         values = chunk.values
+        if chunk.per_second:
+            values = in_seconds(np.array([values.min(), values.max()]), chunk.per_second)
         facts.stored_dates = facts.values if chunk.dates else 0
         kind = "boolean" if values.dtype.kind == "b" else "number"
         facts.spelling = chunk.spelling or {kind: str(values[0])}

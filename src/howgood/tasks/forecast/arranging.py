@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from msgspec import structs
 
-from howgood.data.blocks import Array, Block
+from howgood.data.blocks import Array
 from howgood.data.dataset import Dataset
 from howgood.data.local import Loaded
 from howgood.data.rows import FORECASTS, Setup
@@ -17,7 +17,7 @@ from howgood.records import NaiveName, Some
 from howgood.stats.clock import Clock, clock_for
 from howgood.stats.moments import extremes
 from howgood.tasks.forecast.faults import refusal
-from howgood.tasks.forecast.lookups import PER_UNIT, TOO_EARLY, Lookups, Seen
+from howgood.tasks.forecast.lookups import TOO_EARLY, Lookups, Seen
 from howgood.tasks.forecast.naive import NAMES, Errors, best_of, errors_of, in_words
 from howgood.tasks.forecast.spacing import Spacing, Step, spacing_of
 from howgood.tasks.forecast.tables import (
@@ -28,17 +28,17 @@ from howgood.tasks.forecast.tables import (
     one_series,
     some_of,
 )
+from howgood.tasks.forecast.units import FEWEST_WINDOWS, by_series, move_together
+from howgood.tasks.regression.residuals import Residuals
 from howgood.wording import percent, plural, quoted
 
-FEWEST_WINDOWS = 3
-"""With fewer stretches of time that do not overlap, only the series show how a result varies."""
 _FEWEST_GAPS = 3
 _STRAY_REPEATS = 0.01
 _KNOWN = ("truth", "time", "series", "row")
 _HISTORY = "an earlier time, as history"
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Arranged:
     """What holds for all the rows."""
 
@@ -53,11 +53,14 @@ class Arranged:
     series: int
     too_short: Some
     flat: Some
+    per_unit: Array
+    """For each series, 1 over its scale for MASE; 0 where it has none."""
     errors: Errors
     has_history: bool
     noise_of_mean: float
     """The known mean's variance, on average, as a share of the truth's."""
-    windows: float
+    few_windows: bool
+    series_are_units: bool
 
     @property
     def naive(self) -> list[NaiveName]:
@@ -66,6 +69,13 @@ class Arranged:
     @property
     def best_on_mae(self) -> NaiveName | None:
         return best_of(self.naive, self.errors, self.errors.mae)
+
+    def scaled(self, rows: Residuals) -> Array:
+        """The loss of MASE."""
+        assert rows.block is not None
+        found: Array = abs(rows.residual)
+        found *= self.per_unit.take(rows.block["series"])
+        return found
 
     def words(self, name: NaiveName) -> str:
         return in_words(name, self.step, self.tried, self.horizon and self.horizon[1])
@@ -168,22 +178,29 @@ def _with_lookups(
     unscored, setup = _unscored(loaded, rows, lookups)
     models = [*setup.models, *filter(None, [setup.baseline])]
     columns = [name for name in NAMES if name in rows.keys]
+    outputs = [model.prediction or "" for model in models]
+    codes, scales = _joined(seen, "series"), _joined(seen, "scales")
+    series, per_unit = len(codes), np.zeros(1 if loaded.series is None else len(loaded.series))
+    per_unit[codes] = np.where(scales > 0, 1 / scales, 0.0)
+    few_windows = clock.length < FEWEST_WINDOWS * max(rows.size.reach, 1)
     found = Arranged(
         step=step,
         season=season,
         tried=tried,
         horizon=horizon if steps or keys & {"cutoff", "horizon"} else None,
         names=loaded.series,
-        series=len(_joined(seen, "series")),
-        too_short=some_of(loaded.series, _joined(seen, "too_short")),
-        flat=some_of(loaded.series, _joined(seen, "flat")),
-        errors=errors_of(rows, [*columns, *(model.prediction or "" for model in models)]),
+        series=series,
+        too_short=some_of(loaded.series, codes[np.isnan(scales)]),
+        flat=some_of(loaded.series, codes[scales == 0]),
+        per_unit=per_unit,
+        errors=errors_of(rows, [*columns, *outputs]),
         has_history=bool(loaded.history) or _HISTORY in setup.left_out,
         noise_of_mean=sum(each.noise for each in seen) / rows.stored,
-        windows=clock.length / max(rows.size.reach, 1),
+        few_windows=few_windows,
+        series_are_units=few_windows and series > 1 and not move_together(rows, outputs, series),
     )
-    if found.windows < FEWEST_WINDOWS and found.series > 1 and not rows.grouped:
-        rows, unscored = rows.derive(_as_groups), unscored and unscored.derive(_as_groups)
+    if found.series_are_units:
+        rows, unscored = by_series(rows), unscored and by_series(unscored)
     if spacing.gaps >= _FEWEST_GAPS and spacing.even <= 0.5:
         setup = noting(
             setup,
@@ -198,17 +215,13 @@ def _joined(seen: Sequence[Seen], field: str) -> Array:
     return np.concatenate([getattr(each, field) for each in seen])
 
 
-def _as_groups(block: Block) -> Block:
-    return {"group": block["series"], "group_hash": block["series"].astype(np.uint64)}
-
-
 def _unscored(loaded: Loaded, scored: Dataset, lookups: Lookups) -> tuple[Dataset | None, Setup]:
     """Rows before the forecasts start are history, not forecasts that the model failed to make."""
     if loaded.unscored is None:
         return None, loaded.setup
     others = [
         *(each.rows.only(_KNOWN) for each in loaded.history),
-        scored.only([*_KNOWN, PER_UNIT]),
+        scored.only(_KNOWN),
     ]
     rows = loaded.unscored.by_unit("series", others, lookups.of_unscored)[0]
     start = extremes(scored, lambda block: block["time"])[0]

@@ -1,23 +1,22 @@
 """Checks that a forecast was set against a fair baseline, on enough occasions."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from howgood.data.blocks import TICKS, Array, Block
 from howgood.engine.assessment import Assessment
 from howgood.engine.check import CheckInfo, failed, passed
 from howgood.engine.levels import level_of
 from howgood.records import Check, NaiveName
-from howgood.stats.moments import summed
-from howgood.tasks.forecast.arranging import FEWEST_WINDOWS
+from howgood.tasks.forecast.naive import NAMES
 from howgood.tasks.forecast.summary import Forecasts
+from howgood.tasks.forecast.units import FEWEST_WINDOWS
 from howgood.wording import apart, percent, plural
 
 _NO_FORECAST = "It needs a forecast that is set against the naive ones."
 _SOME_ROWS = 0.1
 """A naive forecast on a smaller share of the rows has hardly been tried."""
-_ROWS_FOR_A_SEASON = 8
-_MOVING_TOGETHER = 4.0
-"""How many times more than by chance the errors at one time lean one way."""
+_FEWEST_ROWS = 8
 
 
 def _against_naive(found: Assessment[Forecasts]) -> bool:
@@ -28,6 +27,16 @@ def _is_clear(found: Assessment[Forecasts]) -> bool:
     lead, task = found.lead.metric, found.task
     level = level_of(task.metrics[lead], found.measures[lead], task.settings.confidence)
     return level == "beats_baseline"
+
+
+def _clear_of(found: Assessment[Forecasts], name: NaiveName) -> bool:
+    """Whether naming this forecast's season would leave the verdict as it is."""
+    task, lead = found.summary.task, found.lead.metric
+    if task.best_on(found, lead, [*task.arranged.naive, name]) != name:
+        return True
+    other = replace(task.alone(), chosen=name).asking([lead])
+    measure = other.evaluate(found.data.only(other.inputs)).measures[lead]
+    return level_of(task.metrics[lead], measure, task.settings.confidence) == "beats_baseline"
 
 
 def _beside(found: Assessment[Forecasts], name: NaiveName) -> tuple[bool, str, str] | None:
@@ -79,7 +88,7 @@ def unknown_horizon(found: Assessment[Forecasts]) -> Check | None:
     question="Might a naive forecast that could not be tried in full be better than the model?",
     rule="Fails where the table lacks the last value or the last season for nine rows in ten, and "
     "there is no history; where the calendar's season (12 months, 4 quarters, 52 weeks, 7 days, "
-    "24 hours) was not named, yet is no worse than the model; where another naive forecast is no "
+    "24 hours) was not named, and the model would not beat it; where another naive forecast is no "
     "worse on its own rows; or where a mean of few values explains the gain. The level is then at "
     "best inconclusive.",
     example="A backtest with one cutoff holds no truth from before it, so no last value.",
@@ -118,16 +127,15 @@ def _weak(saw: str) -> Check:
 def _overlooked(found: Assessment[Forecasts]) -> Check | None:
     task, name = found.summary.task, found.lead.metric
     arranged, spoken = task.arranged, task.metrics[name].spoken
-    others: list[NaiveName] = [each for each in arranged.naive if each != task.naive]
-    if not arranged.season:
-        others += ["last_season"]
-    for other in others:
-        rows = arranged.errors.rows_with(other)
-        if rows >= _ROWS_FOR_A_SEASON and (both := _beside(found, other)) and not both[0]:
-            advice = f"; pass --season {arranged.tried}" * (other not in arranged.naive)
+    for other in NAMES:
+        if other == task.naive or (rows := arranged.errors.rows_with(other)) < _FEWEST_ROWS:
+            continue
+        named = other in arranged.naive
+        if (both := _beside(found, other)) and not (both[0] and (named or _clear_of(found, other))):
             return _weak(
-                f"On the {plural(rows, 'row')} that allow it, {arranged.words(other)} does as well "
-                f"or better: its {spoken} is {both[2]}, against the model's {both[1]}{advice}."
+                f"It does not clearly beat {arranged.words(other)}: on the {plural(rows, 'row')} "
+                f"where that can be tried, its {spoken} is {both[1]}, against {both[2]}"
+                f"{f'; pass --season {arranged.tried}' * (not named)}."
             )
     if task.naive != "mean" or arranged.has_history:
         return None
@@ -151,37 +159,22 @@ def _overlooked(found: Assessment[Forecasts]) -> Check | None:
     "best inconclusive. Series that do not move together are the units instead.",
     example="A year is forecast from one cutoff, and the model happened to lean the way that the "
     "economy went.",
-    misleads="A model can be far better than the baseline and fail it; --accept it if one stretch "
-    "is all that you will have.",
+    misleads="From one cutoff, a bias that all the series share looks just like a shock that they "
+    "share.",
     needs=Forecasts,
     otherwise="It needs a forecast.",
 )
 def few_cutoffs(found: Assessment[Forecasts]) -> Check:
     arranged = found.summary.task.arranged
-    if arranged.windows >= FEWEST_WINDOWS:
+    if not arranged.few_windows:
         return passed("The forecasts cover several stretches of time that do not overlap.")
-    if arranged.series > 1 and not _move_together(found):
-        return passed("There are few stretches of time, but the series do not move together.")
+    if arranged.series_are_units:
+        return passed("There are few stretches of time, so each series counts as a group.")
     why = ", and the series move together" * (arranged.series > 1)
     return failed(
         f"The forecasts cover fewer than {FEWEST_WINDOWS} stretches of time that do not overlap"
         f"{why}, so the result may be the luck of those times.",
-        "Errors from one cutoff go the same way for many steps, so the intervals are too narrow.",
+        "Errors from one cutoff go the same way for many steps, so the intervals are very wide.",
         "Test from more cutoffs, spread over more time.",
         limits=True,
     )
-
-
-def _move_together(found: Assessment[Forecasts]) -> bool:
-    """By the signs of the errors, so that no series counts for more by being large."""
-    key, series = found.summary.key, found.summary.task.arranged.series
-
-    def lean(block: Block) -> Array:
-        signs = np.sign(block[key] - block["truth"])
-        ticks = block.get("tick", np.zeros(len(signs), np.intp))
-        return np.array([np.bincount(ticks, each, TICKS) for each in (signs, abs(signs))])
-
-    sums, counts = summed(found.data, lean)
-    # A series' several forecasts of one time may all lean one way.
-    by_chance = counts @ np.maximum(counts / series, 1)
-    return bool(sums @ sums > _MOVING_TOGETHER * by_chance)

@@ -5,11 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from howgood.engine.binning import Bins
+from howgood.data.blocks import Array, Block
 from howgood.engine.levels import level_of_estimate
 from howgood.engine.metric import Metric
-from howgood.engine.segments import each_segment
-from howgood.engine.task import Evaluation
+from howgood.engine.task import Evaluation, Part
 from howgood.records import Estimate, Horizon
 from howgood.tasks.forecast.lookups import AHEAD
 
@@ -23,20 +22,22 @@ def horizons(evaluation: Evaluation[Any], lead: str) -> tuple[Horizon, ...]:
         return ()
     width = -(-(furthest + 1 - nearest) // MOST_HORIZONS)
     firsts = range(nearest, furthest + 1, width)
-    bins = Bins(
-        lambda block: ((block[AHEAD] - nearest) // width).astype(np.uint8), [*map(str, firsts)]
-    )
-    task = evaluation.task.decided(evaluation).asking([lead])
+    task, level = evaluation.task, evaluation.task.settings.confidence
 
-    def read(found: Evaluation[Any]) -> tuple[int, Estimate]:
-        measure = found.measures[lead]
-        rows = (found.summary.matched if measure.matched else found).data.size.rows
-        return rows, found.task.claim(found, lead).measure.estimate(task.settings.confidence)
+    def code(block: Block) -> Array:
+        return np.asarray((block[AHEAD] - nearest) // width, np.uint8)
 
-    parts = each_segment(task, evaluation.data, AHEAD, bins, read)
+    def read(part: Part) -> tuple[int, Estimate]:
+        measure = part.measures[lead]
+        return part.matched if measure.matched else part.rows, measure.on_matched_rows().estimate(
+            level
+        )
+
+    parts = task.in_parts(evaluation, [lead], AHEAD, code, len(firsts), read)
     return tuple(
-        Horizon(first=int(x), last=min(int(x) + width - 1, furthest), rows=rows, estimate=estimate)
-        for x, (rows, estimate) in parts.items()
+        Horizon(first=first, last=min(first + width - 1, furthest), rows=part[0], estimate=part[1])
+        for first, part in zip(firsts, parts, strict=True)
+        if part
     )
 
 

@@ -13,20 +13,27 @@ _ON_A_STEP = 0.1
 
 
 class Origins(NamedTuple):
-    """For each row, where its forecast starts from."""
+    """Where forecasts start from, for each run of rows that share that."""
 
     last: Array
     """The place of the last truth known then; before the series' start where there is none."""
+    seen: Array
+    """How many truths were known."""
+    on_time: Array
+    """Whether the last is of the last step known, and not of an earlier one."""
     ahead: Array | int
-    on_time: Array | bool
-    """Whether that truth is of the last step known, and not of an earlier one."""
+    """For each row."""
+    runs: Array | None = None
+    """Their lengths; None where each row is one."""
+
+    def by_row(self, values: Array) -> Array:
+        return values if self.runs is None else np.repeat(values, self.runs)
 
 
 def _last_up_to(values: Array, limits: Array, guess: Array) -> Array:
     """`searchsorted(values, limits, "right") - 1`, which is quick where the guess is right."""
-    guess = np.clip(guess, -1, len(values) - 1, out=guess)
-    padded = np.concatenate([values, [np.iinfo(np.int64).max, np.iinfo(np.int64).min]])
-    wrong = (padded.take(guess) > limits) | (padded.take(guess + 1) <= limits)
+    wrong = values.take(guess, mode="clip") > limits
+    wrong |= values.take(guess + 1, mode="clip") <= limits
     if len(at := np.flatnonzero(wrong)):
         guess[at] = np.searchsorted(values, limits[at], side="right") - 1
     return guess
@@ -52,14 +59,12 @@ class Known:
         """For each place, the row that it is from."""
         if not (self.keys[1:] > self.keys[:-1]).all():
             order = np.argsort(self.keys, kind="stable")
-            keys = self.keys.take(order)
-            is_new = np.concatenate([[True], keys[1:] != keys[:-1]])
-            self.places = np.empty_like(order)
-            self.places[order] = np.cumsum(is_new) - 1
-            self.sources = order.compress(is_new)
-            self.keys, series, time, truth = (
-                x.take(self.sources) for x in (self.keys, series, time, truth)
-            )
+            self.keys, self.places, ranks = self.keys.take(order), np.empty_like(order), self.places
+            if not (is_new := np.concatenate([[True], self.keys[1:] != self.keys[:-1]])).all():
+                self.keys, ranks = self.keys.compress(is_new), np.cumsum(is_new) - 1
+            self.places[order] = ranks
+            self.sources = order if len(order) == len(self.keys) else order.compress(is_new)
+            series, time, truth = (each.take(self.sources) for each in (series, time, truth))
         self.series, self.time, self.truth = series, time, truth
         self.starts = np.concatenate([[0], np.flatnonzero(series[1:] != series[:-1]) + 1])
         self.lengths = np.diff(self.starts, append=len(series))
@@ -81,7 +86,9 @@ class Known:
     def by_steps(self, places: Array, ahead: Array | int) -> Origins:
         wanted = self.steps.take(places) - ahead
         last = _last_up_to(self.steps, wanted, places - ahead)
-        return Origins(last, ahead, self.steps.take(last) == wanted)
+        return Origins(
+            last, last + 1 - self.start.take(places), self.steps.take(last) == wanted, ahead
+        )
 
     def by_cutoffs(self, places: Array, rows: Block) -> Origins:
         """The rows of one cutoff mostly stand together, and then it is looked up once."""
@@ -92,16 +99,21 @@ class Known:
         guess = own - np.minimum((self.time.take(own) - cutoff) / self.step + 0.5, 1e12).astype(int)
         last = _last_up_to(self.keys, self._key(series[firsts], cutoff), guess)
         following = self.steps.take(last + 1)
-        gap = np.where(last >= self.start.take(own), following - self.steps.take(last), 1e12)
+        count = last + 1 - self.start.take(own)
+        gap = np.where(count > 0, following - self.steps.take(last), 1e12)
         to_next = np.ceil((self.time.take(last + 1) - cutoff) / self.step - _ON_A_STEP)
         to_next = np.clip(to_next, 1, gap).astype(np.int64)
         ahead = self.steps.take(places) - np.repeat(following - to_next, runs)
-        return Origins(np.repeat(last, runs), ahead, np.repeat(to_next == gap, runs))
+        return Origins(last, count, to_next == gap, ahead, runs)
 
     def earlier(self, places: Array, steps: Array | int) -> tuple[Array, Array]:
         """The places exactly so many steps before these, and whether the series has them."""
-        found = self.by_steps(places, steps)
-        return found.last, found.on_time & (found.last >= self.start.take(places))
+        wanted = self.steps.take(places) - steps
+        found: Array = np.maximum(places - steps, 0)
+        if len(at := np.flatnonzero(self.steps.take(found) != wanted)):
+            found[at] = np.searchsorted(self.steps, wanted[at])
+            found[at[self.steps.take(found[at]) != wanted[at]]] = -1
+        return found, found >= self.start.take(places)
 
     def running_means(self) -> Array:
         """For each place, the mean of its series up to there."""

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from howgood.data.blocks import Array, Block, length
+from howgood.data.blocks import Array, Block, length, total
 from howgood.stats.clock import Clock
 from howgood.tasks.forecast.faults import Fault, disagreeing, late_cutoff, made_twice, misfit
 from howgood.tasks.forecast.known import Known, Origins
 
-AHEAD, PER_UNIT, TOO_EARLY = "steps ahead", "per unit", "before the first forecast"
+AHEAD, TOO_EARLY = "steps ahead", "before the first forecast"
 """Keys of the columns that are added, besides each naive forecast's name."""
 
 
@@ -20,9 +20,9 @@ class Seen(NamedTuple):
     faults: list[Fault]
     nearest: int = 0
     furthest: int = 0
-    too_short: Array = np.zeros(0, np.int32)
-    flat: Array = np.zeros(0, np.int32)
     series: Array = np.zeros(0, np.int32)
+    scales: Array = np.zeros(0)
+    """For MASE: 0 for a series that is flat, and NaN for one that is too short."""
     noise: float = 0.0
     """The sum, over the rows, of 1 over the number of truths that the known mean rests on."""
 
@@ -52,10 +52,9 @@ class Lookups:
         if fault := misfit(rows, origins.ahead):
             return {}, Seen([fault])
         columns, noise = self._naive(known, places, origins, rows, others)
-        columns[PER_UNIT], series, changes = self._units(known, places, origins, rows)
         nearest, furthest = int(np.min(origins.ahead)), int(np.max(origins.ahead))
-        too_short, flat = series[np.isnan(changes)], series[changes == 0]
-        return columns, Seen([], nearest, furthest, too_short, flat, series, noise)
+        series, scales = self._scales(known, places, origins, rows)
+        return columns, Seen([], nearest, furthest, series, scales, noise)
 
     def of_unscored(self, rows: Block, others: list[Block]) -> tuple[Block, None]:
         """The last of the others has the scored rows. A row that lacks a cutoff is one step on."""
@@ -69,12 +68,11 @@ class Lookups:
         origins = self._origins(known, places, rows)
         columns = self._naive(known, places, origins, rows, others)[0]
         scored, count = others[-1], int(known.series[-1]) + 1 - known.lowest
-        firsts, units = np.full(count, np.inf), np.zeros(count)
+        firsts = np.full(count, np.inf)
         np.minimum.at(firsts, scored["series"] - known.lowest, scored["time"])
-        units[scored["series"] - known.lowest] = scored[PER_UNIT]
         own = rows["series"] - known.lowest
         early = (rows["time"] < firsts[own]) & (firsts[own] < np.inf)
-        return columns | {PER_UNIT: units[own], TOO_EARLY: early}, None
+        return columns | {TOO_EARLY: early}, None
 
     def _known(self, rows: Block, others: list[Block]) -> tuple[Known, list[Block]]:
         blocks = [*others, rows]
@@ -90,28 +88,29 @@ class Lookups:
         self, known: Known, places: Array, origins: Origins, rows: Block, others: list[Block]
     ) -> tuple[Block, float]:
         last, ahead = origins.last, origins.ahead
-        count = last + 1 - known.start.take(places)
-        some = recent = count > 0
+        some = recent = origins.seen > 0
         if "cutoff" in rows or "horizon" in rows:
             # A backtest may skip times that the model knew, so an older truth would be unfair.
             recent = some & (origins.on_time | self._spanned(known, last, others))
         columns = {
-            "last_value": _only_where(recent, known.truth.take(last)),
-            "mean": _only_where(some, known.running_means().take(last)),
+            "last_value": origins.by_row(_only_where(recent, known.truth.take(last))),
+            "mean": origins.by_row(_only_where(some, known.running_means().take(last))),
         }
         if self.season:
-            before, exists = known.earlier(places, -(-ahead // self.season) * self.season)
-            columns["last_season"] = _only_where(
-                exists & (before <= last), known.truth.take(before)
+            before, exists = known.earlier(
+                places, (ahead + (self.season - 1)) // self.season * self.season
             )
+            columns["last_season"] = _only_where(exists, known.truth.take(before))
         if not isinstance(ahead, int):
             columns[AHEAD] = np.minimum(ahead, 2**31 - 1).astype(np.int32)
         if "tick" in rows and (self.horizon or 0) + (AHEAD in columns) * 2 > 1:
-            origin = (
-                rows["cutoff"] if "cutoff" in rows else rows["time"] - (ahead - 0.25) * self.step
-            )
-            columns["reach"] = rows["tick"] - self.clock.at(origin) + (origin < self.clock.first)
-        return columns, float((some / np.maximum(count, 1)).sum())
+            if origins.runs is None:
+                origin = rows["time"] - (ahead - 0.25) * self.step
+            else:
+                origin = rows["cutoff"][np.cumsum(origins.runs) - 1]
+            ticks = self.clock.at(origin) - (origin < self.clock.first)
+            columns["reach"] = rows["tick"] - origins.by_row(ticks)
+        return columns, total(some / np.maximum(origins.seen, 1), origins.runs)
 
     def _spanned(self, known: Known, last: Array, others: list[Block]) -> Array | bool:
         """Whether a history has the truth after this one, so that none between was skipped."""
@@ -120,18 +119,16 @@ class Lookups:
         found: Array = known.sources.take(last + 1) < size
         return found
 
-    def _units(
+    def _scales(
         self, known: Known, places: Array, origins: Origins, rows: Block
-    ) -> tuple[Array, Array, Array]:
-        """1 over each row's scale for MASE, or 0; and the rows' series, with their scales."""
+    ) -> tuple[Array, Array]:
+        """The rows' series, and how much each changed up to its first cutoff."""
         series = rows["series"]
         starts = np.concatenate([[0], np.flatnonzero(series[1:] != series[:-1]) + 1])
         which = np.searchsorted(known.starts, places[starts], side="right") - 1
         up_to = np.full(len(known.starts), -1)
-        up_to[which] = np.minimum.reduceat(origins.last, starts)
-        changes = known.mean_changes(up_to, self.lag)[which]
-        per_unit = np.where(changes > 0, 1 / changes, 0.0)
-        return np.repeat(per_unit, np.diff(starts, append=len(series))), series[starts], changes
+        up_to[which] = np.minimum.reduceat(origins.by_row(origins.last), starts)
+        return series[starts], known.mean_changes(up_to, self.lag)[which]
 
 
 def _only_where(exists: Array, values: Array) -> Array:

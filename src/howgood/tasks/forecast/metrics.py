@@ -1,20 +1,18 @@
 """Every metric of amounts, set against the naive forecast, and the two that series add."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
-
-import numpy as np
 
 from howgood.data.blocks import Array
 from howgood.engine.metric import Metric, by_name
 from howgood.stats.estimators import Estimator, MeanOf, MedianOf, Transformed
 from howgood.stats.gains import paired_by_rows
-from howgood.stats.losses import Loss, Losses
+from howgood.stats.losses import Baseline, Loss, Losses
 from howgood.stats.means import blended_interval
 from howgood.stats.measure import Bounds, Measure, Undefined, point
-from howgood.stats.moments import blend, mean_of
+from howgood.stats.moments import Blend, Mean, blend, mean_of
+from howgood.tasks.forecast.arranging import Arranged
 from howgood.tasks.forecast.summary import NAIVE, Forecasts
 from howgood.tasks.forecast.tables import named
 from howgood.tasks.regression import bands, metrics
@@ -58,47 +56,58 @@ class AsModel:
         return paired_by_rows(ours, theirs._replace(baseline=None), summary.data)
 
 
-@dataclass(frozen=True)
-class PerAmount:
-    """A total loss over the total of an amount that is the same for any model."""
+def _per_amount(summary: Forecasts, loss: Loss[Residuals], bottom: Mean | float) -> Measure:
+    """A mean loss over a mean amount, or over a number, that is the same for any model."""
+    losses, data = summary.losses().beside_baselines(summary), summary.data
+    amount = bottom.value if isinstance(bottom, Mean) else bottom
 
-    loss: Loss[Residuals]
-    amount: Loss[Residuals]
-    lacking: Callable[[Forecasts], str]
-    """What the amount leaves out, which is the reason where it is 0 throughout."""
+    def of(whose: Losses[Residuals]) -> tuple[Measure, Blend]:
+        top = whose.mean(loss)
+        share = top.value / amount
+        moved = [(-share / amount, bottom)] if isinstance(bottom, Mean) else []
+        influence = blend((1 / amount, top), *moved)
+        return point(share)._replace(influence=influence), influence
+
+    own, (found, influence) = losses.measure(loss, positive=True), of(losses)
+    if found.value is not None:
+        interval = blended_interval(found.value, influence, data, own.tail, positive=True)
+        found = found._replace(method=own.method, interval=interval, tail=own.tail)
+    return paired_by_rows(found, of(summary.of_naive)[0], data)
+
+
+def size(rows: Residuals) -> Array:
+    return abs(rows.truth)
+
+
+@dataclass(frozen=True)
+class OfTotal:
     against: str = NAIVE.against
 
+    def losses(self, arranged: Arranged) -> dict[Loss[Residuals], Baseline | None]:
+        return {absolute: NAIVE, size: None}
+
     def measure(self, summary: Forecasts, bounds: Bounds) -> Measure:
-        losses, data = summary.losses().beside_baselines(summary), summary.data
-        bottom = mean_of(data, losses.column(self.amount))
-        if not bottom.value:
-            raise Undefined(self.lacking(summary) or "the truth is 0 in every row")
-
-        def of(whose: Losses[Residuals]) -> Measure:
-            top = whose.mean(self.loss)
-            share = top.value / bottom.value
-            parts = (1 / bottom.value, top), (-share / bottom.value, bottom)
-            same_for_all = self.amount is has_unit and not self.lacking(summary)
-            return point(share)._replace(influence=blend(*parts[: 2 - same_for_all]))
-
-        own, found = losses.measure(self.loss, positive=True), of(losses)
-        if found.value is not None:
-            influence: Any = found.influence
-            interval = blended_interval(found.value, influence, data, own.tail, positive=True)
-            remark = self.lacking(summary) or None
-            found = found._replace(
-                method=own.method, interval=interval, tail=own.tail, remark=remark
-            )
-        return paired_by_rows(found, of(summary.of_naive), data)
+        if not (total := summary.losses().beside_baselines(summary).mean(size)).value:
+            raise Undefined("the truth is 0 in every row")
+        return _per_amount(summary, absolute, total)
 
 
-def scaled(rows: Residuals) -> Array:
-    found: Array = abs(rows.residual) * rows.per_unit
-    return found
+@dataclass(frozen=True)
+class Scaled:
+    against: str = NAIVE.against
 
+    def losses(self, arranged: Arranged) -> dict[Loss[Residuals], Baseline | None]:
+        return {arranged.scaled: NAIVE} if arranged.per_unit.any() else {}
 
-def has_unit(rows: Residuals) -> Array:
-    return np.where(rows.per_unit, np.ones_like(rows.truth), 0.0)
+    def measure(self, summary: Forecasts, bounds: Bounds) -> Measure:
+        arranged, lacking = summary.task.arranged, _without_scale(summary)
+        having: Array = arranged.per_unit > 0
+        if "series" not in summary.data.keys or not having.any():
+            raise Undefined(lacking or "it needs each row's series")
+        share = mean_of(summary.data, lambda b: having[b["series"]] * 1.0) if lacking else 1.0
+        if isinstance(share, Mean) and not share.value:
+            raise Undefined(lacking)
+        return _per_amount(summary, arranged.scaled, share)._replace(remark=lacking or None)
 
 
 def _without_scale(summary: Forecasts) -> str:
@@ -145,7 +154,7 @@ WAPE = Metric(
     example=f"{_SAMPLE}: (1 + 2 + 6) / 60 = 0.15.",
     misleads="The largest series make up most of it. It means little where 0 is arbitrary, as for "
     "temperatures.",
-    estimator=OnMatchedRows(PerAmount(absolute, lambda rows: abs(rows.truth), lambda _: "")),
+    estimator=OnMatchedRows(OfTotal()),
 )  # fmt: skip
 
 MASE = Metric(
@@ -156,7 +165,7 @@ MASE = Metric(
     example=f"{_SAMPLE}, in a series that used to change by 4 a step: 3 / 4 = 0.75.",
     misleads="Under 1 does not mean better than a naive forecast, nor over 1 worse: further ahead "
     "is harder. A series that was nearly flat can make up most of it.",
-    estimator=OnMatchedRows(PerAmount(scaled, has_unit, _without_scale)),
+    estimator=OnMatchedRows(Scaled()),
 )  # fmt: skip
 
 

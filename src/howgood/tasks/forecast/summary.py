@@ -12,7 +12,6 @@ from howgood.data.dataset import Dataset
 from howgood.records import Forecast
 from howgood.stats.losses import Baseline, Loss, Losses
 from howgood.stats.moments import mean_of
-from howgood.tasks.forecast.lookups import PER_UNIT
 from howgood.tasks.regression.residuals import Residuals, squared, unseen
 from howgood.tasks.regression.summary import Amounts
 
@@ -22,6 +21,7 @@ if TYPE_CHECKING:
 NAIVE = Baseline("the best naive forecast", lambda summary: summary.of_naive, lambda *_: None)
 _FAR_BETTER = 0.1
 _LEAST_WIDTH = 0.01
+_MANY_ROWS = 100_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,6 +43,26 @@ class Forecasts(Amounts):
             return self if self.complete else None
         rows = self.data.only(self.task.inputs).where(lambda block: ~np.isnan(block[naive or ""]))
         return self.task.summarize(rows) if rows.stored else None
+
+    @property
+    def rows_with_baseline(self) -> int:
+        return self.matched.data.size.rows if self.matched else 0
+
+    def losses(self) -> Losses[Residuals]:
+        """On many rows, the pass over those that have the naive forecast serves for all too."""
+        matched, own = self.matched, self.of_model
+        if (
+            not (self.complete or own.means or own.halves)
+            and matched
+            and self.data.stored >= _MANY_ROWS
+        ):
+            naive = self.task.naive or ""
+            rest = self.data.only(self.task.inputs).where(lambda block: np.isnan(block[naive]))
+            own.halves = (
+                matched.of_model.beside_baselines(matched),
+                losses_of(rest, self.key, own.together),
+            )
+        return own
 
     @cached_property
     def of_naive(self) -> Losses[Residuals]:
@@ -80,7 +100,7 @@ def losses_of(
     data: Dataset, key: str, together: Mapping[Loss[Residuals], Baseline | None] = {}
 ) -> Losses[Residuals]:
     def view(block: Block) -> Residuals:
-        return Residuals(block["truth"], block[key], block.get(PER_UNIT, 0.0))
+        return Residuals(block["truth"], block[key], block)
 
     return Losses(data, view, together, unseen=unseen if together else None)
 

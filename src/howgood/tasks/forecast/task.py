@@ -1,29 +1,30 @@
 """The task of forecasting series in time."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 
+from howgood.data.blocks import Column
 from howgood.data.dataset import Dataset
 from howgood.data.local import Loaded
 from howgood.data.rows import FORECASTS
 from howgood.engine.assessment import Assessment
 from howgood.engine.probe import Probe
 from howgood.engine.settings import Settings
-from howgood.engine.task import Claim, Evaluation, Options
+from howgood.engine.task import Claim, Evaluation, Options, Part, T
 from howgood.records import NaiveName
 from howgood.stats.clock import Clock
 from howgood.stats.estimators import mean_losses
 from howgood.tasks.forecast.arranging import Arranged, arranged
 from howgood.tasks.forecast.details import forecast_of
-from howgood.tasks.forecast.lookups import PER_UNIT
-from howgood.tasks.forecast.metrics import METRICS, OnMatchedRows, PerAmount
+from howgood.tasks.forecast.metrics import METRICS, OfTotal, OnMatchedRows, Scaled
 from howgood.tasks.forecast.naive import best_of
+from howgood.tasks.forecast.parts import parts_by_tick
 from howgood.tasks.forecast.sentences import has_ratio, of_forecasts
 from howgood.tasks.forecast.summary import NAIVE, Forecasts, lacks_none, losses_of
 from howgood.tasks.regression.probes import probes
-from howgood.tasks.regression.residuals import signed
 from howgood.tasks.regression.task import Regression
 from howgood.wording import plural
 
@@ -70,18 +71,33 @@ class Forecasting(Regression):
 
     @property
     def inputs(self) -> set[str]:
-        scaled = any(metric.name == "mase" for metric in self.measured)
-        return super().inputs | {self.naive or "truth", PER_UNIT if scaled else "truth"}
+        scaled = self.arranged.per_unit.any() and any(x.name == "mase" for x in self.measured)
+        return super().inputs | {*filter(None, [self.naive, "series" * bool(scaled)])}
 
     def summarize(self, data: Dataset) -> Forecasts:
         key, complete = self.model.prediction or "", lacks_none(data, self.naive)
         inner = [each.of for each in self.estimators if isinstance(each, OnMatchedRows)]
-        wanted = {signed: None} | mean_losses(inner)
-        wanted |= {each.loss: NAIVE for each in inner if isinstance(each, PerAmount)}
+        wanted = mean_losses(inner)
+        for each in inner:
+            if isinstance(each, OfTotal) or (isinstance(each, Scaled) and "series" in data.keys):
+                wanted |= each.losses(self.arranged)
         together = wanted if complete else dict.fromkeys(wanted)
         naive = self.naive if complete and self.naive else key
         losses = losses_of(data, key, together)
         return Forecasts(task=self, data=data, key=key, of_model=losses, naive=naive)
+
+    def in_parts(
+        self,
+        evaluation: Evaluation[Any],
+        names: Sequence[str],
+        key: str,
+        code: Column,
+        count: int,
+        read: Callable[[Part], T],
+    ) -> list[T | None]:
+        if (parts := parts_by_tick(evaluation, names, code, count)) is None:
+            return super().in_parts(evaluation, names, key, code, count, read)
+        return [each and read(each) for each in parts]
 
     def beside(
         self, found: Evaluation[Any], lead: str, name: NaiveName, also: NaiveName | None = None
@@ -99,16 +115,19 @@ class Forecasting(Regression):
         measure = task.evaluate(rows).measures[lead]
         return measure.compared, measure.baseline.value if measure.baseline else None
 
-    def led_by(self, evaluation: Evaluation[Any], lead: str) -> Self:
-        metric = self.metrics[lead]
-        if lead == "mae" or not metric.direction:
-            return self
+    def best_on(
+        self, evaluation: Evaluation[Any], lead: str, names: Sequence[NaiveName]
+    ) -> NaiveName | None:
+        errors, metric = self.arranged.errors, self.metrics[lead]
 
         def loss(name: NaiveName, other: NaiveName) -> float | None:
             value = self.beside(evaluation, lead, name, other)[1]
             return None if value is None else metric.loss(value)
 
-        best = best_of(self.arranged.naive, self.arranged.errors, loss)
+        return best_of(names, errors, errors.mae if lead == "mae" or not metric.direction else loss)
+
+    def led_by(self, evaluation: Evaluation[Any], lead: str) -> Self:
+        best = self.best_on(evaluation, lead, self.arranged.naive)
         if best == self.naive:
             return self
         rule = replace(self.rule, chosen=best) if isinstance(self.rule, Forecasting) else None
@@ -124,10 +143,9 @@ class Forecasting(Regression):
         claim = Claim(measure := evaluation.judged[lead])
         if self.serves:  # the user's baseline is set against the model on every row
             return claim
-        if matched := measure.matched:
-            rows = plural(evaluation.summary.matched.data.size.rows, "row")
-            on_those = matched._replace(direction=measure.direction, excess=measure.excess)
-            claim = Claim(on_those, f"on the {rows} where that can be tried, ")
+        if measure.matched:
+            rows = plural(evaluation.summary.rows_with_baseline, "row")
+            claim = Claim(measure.on_matched_rows(), f"on the {rows} where that can be tried, ")
         if not has_ratio(evaluation, lead, claim.measure):
             return claim
         own = evaluation.rule and lead in evaluation.rule.measures

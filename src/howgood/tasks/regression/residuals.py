@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from howgood.data.blocks import Array
+from howgood.data.blocks import Array, Block
 from howgood.stats.losses import Loss, Losses
 from howgood.stats.tails import is_lopsided
 
@@ -15,8 +15,8 @@ class Residuals(NamedTuple):
 
     truth: Array
     prediction: Array | float
-    per_unit: Array | float = 0.0
-    """What turns a row's residual into its own natural units; 0 where it has none."""
+    block: Block | None = None
+    """For a loss that reads other columns."""
 
     @property
     def residual(self) -> Array:
@@ -38,6 +38,5 @@ def squared(rows: Residuals) -> Array:
 
 def unseen(losses: Losses[Residuals], loss: Loss[Residuals]) -> Callable[[], float]:
     """A few dozen skewed residuals may hold no large one, yet show that there are some."""
-    data, bias = losses.data, losses.mean(signed)
     multiple = _UNSEEN**2 if loss is squared else _UNSEEN
-    return lambda: multiple * is_lopsided(data, bias)
+    return lambda: multiple * is_lopsided(losses.data, losses.mean(signed))
