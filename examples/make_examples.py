@@ -90,11 +90,53 @@ def breast_cancer() -> pd.DataFrame:
     return pd.DataFrame(table).sort_values("case")
 
 
+def monthly_demand() -> pd.DataFrame:
+    """Invented sales of six shops: a season, a level that wanders, and noise."""
+    rng, months = np.random.default_rng(3), pd.date_range("2013-01-01", periods=144, freq="MS")
+    sizes = {"Airport": 900, "Centre": 700, "Harbour": 500, "Hill": 300, "Market": 400, "Park": 250}
+    shops = []
+    for shop, size in sizes.items():
+        season = 1 + 0.3 * np.sin(2 * np.pi * (months.month.to_numpy() + rng.integers(12)) / 12)
+        level = np.exp(np.cumsum(rng.normal(0, 0.03, len(months))))
+        sales = size * season * level * rng.lognormal(0, 0.03, len(months))
+        shops.append(
+            pd.DataFrame({"unique_id": shop, "ds": months, "y": sales.round().astype(int)})
+        )
+    return pd.concat(shops)
+
+
+def demand_backtest(demand: pd.DataFrame) -> pd.DataFrame:
+    """Two models' forecasts of the next 12 months, made every third month from the past alone."""
+    rows, ahead = [], np.arange(1, 13)
+    for shop, own in demand.groupby("unique_id"):
+        sales, months = own["y"].to_numpy(), own["ds"].to_numpy()
+        for known in range(72, len(sales) - 11, 3):
+            years = sales[known % 12 : known].reshape(-1, 12)
+            season = (years / years.mean(axis=1, keepdims=True)).mean(axis=0)
+            smooth = season * (years[-1] / season)[-2:].mean()
+            reach = 1.2816 * 0.03 * np.sqrt(ahead + 1.5)
+            forecasts = {
+                "unique_id": shop,
+                "ds": months[known : known + 12],
+                "cutoff": months[known - 1],
+                "y": sales[known : known + 12],
+                "smooth": smooth,
+                "smooth-lo-80": smooth * np.exp(-reach),
+                "smooth-hi-80": smooth * np.exp(reach),
+                "average": years[-3:].mean(axis=0),
+            }
+            rows.append(pd.DataFrame(forecasts))
+    table = pd.concat(rows)
+    return table.round(dict.fromkeys(table.columns[4:], 1))
+
+
 if __name__ == "__main__":
     tables = {
         "churn_customers.csv": customers(1200, seed=0),
         "churn.csv": churn_scores(),
         "breast_cancer.csv": breast_cancer(),
+        "demand_history.csv": monthly_demand(),
+        "demand.csv": demand_backtest(monthly_demand()),
     }
     for name, table in tables.items():
         table.to_csv(HERE / name, index=False, lineterminator="\n")

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import Any, Literal
+from typing import Literal
 
 from howgood.api.keywords import given, with_options
 from howgood.api.options import described, request_of, settings_of
 from howgood.api.results import Comparison, Report
 from howgood.api.saving import Destinations
-from howgood.api.types import Client, Column, Label, Number, OneOrMore, Table, TaskName
+from howgood.api.types import Client, Column, Label, Number, OneOrMore, Quantiles, Table, TaskName
 from howgood.distributed import open_rows
 from howgood.engine.assessment import assess
 from howgood.engine.comparison import comparison_of
@@ -35,7 +34,7 @@ def evaluate(
     by: OneOrMore[Column] | None = None,
     prediction: OneOrMore[Column] | None = None,
     score: OneOrMore[Column] | None = None,
-    quantile: OneOrMore[str] | Mapping[Any, Any] | None = None,
+    quantile: OneOrMore[str] | Quantiles | None = None,
     baseline: Column | None = None,
     truth_file: Table | None = None,
     scheduler: str | Client | None = None,
@@ -110,7 +109,7 @@ def compare(
     by: OneOrMore[Column] | None = None,
     prediction: OneOrMore[Column] | None = None,
     score: OneOrMore[Column] | None = None,
-    quantile: OneOrMore[str] | Mapping[Any, Any] | None = None,
+    quantile: OneOrMore[str] | Quantiles | None = None,
     baseline: Column | None = None,
     truth_file: Table | None = None,
     scheduler: str | Client | None = None,

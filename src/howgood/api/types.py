@@ -1,6 +1,6 @@
 """The types that the functions' signatures show."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any, Protocol, TypeAlias, TypeVar
 
 from howgood.paths import PathLike
@@ -36,5 +36,7 @@ Table: TypeAlias = PathLike | Frame | Iterable[Any]
 Label: TypeAlias = Hashable
 Number: TypeAlias = float | str
 """Text is read as on the command line, so "80%" is 0.8."""
+Quantiles: TypeAlias = Mapping[Any, Column | Mapping[Any, Column]]
+"""Columns by level or, for several models, by model and then level."""
 Model: TypeAlias = str | Estimator
 Folds: TypeAlias = int | Splitter | Iterable[Sequence[Any]]

@@ -88,10 +88,10 @@ class Trace(Record, frozen=True, kw_only=True):
 class Forecast(Record, frozen=True, kw_only=True):
     """`baselines` has each naive forecast's MAE on its own rows; `baseline` names the best.
 
-    A `step` is in words, and `unit` is what a number of steps is called.
-    `horizon` has the nearest and furthest steps ahead, and is null where they were not given.
-    `stops_at` is the step from which no horizon has a clear gain, if an earlier one has. MASE
-    leaves out the series that are `too_short` or `flat` up to their first cutoff.
+    A `step` is in words, and `unit` is what a number of steps is called. `horizon` has the nearest
+    and furthest steps ahead, and is null where they were not given. `stops_at` is the step before
+    which most horizons have a clear gain, and from which most lack one. MASE leaves out the series
+    that are `too_short` or `flat` up to their first cutoff.
     """
 
     baseline: NaiveName | None

@@ -15,6 +15,9 @@ Charts: TypeAlias = list[Callable[[], Chart]]
 class Views:
     """They read only the record, so a saved report shows as it did. The default adds nothing."""
 
+    periods_in_brief = True
+    """Whether the brief forms list the periods even though none is weak."""
+
     def sections(self, report: ReportRecord, everything: bool) -> Iterable[Section]:
         """Those that follow the metrics."""
         return ()

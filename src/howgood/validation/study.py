@@ -10,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from howgood.data.blocks import Array, Block, take
+from howgood.data.local import Loaded
 from howgood.data.rows import TWO_CLASSES, Predictions, Setup, Target
 from howgood.errors import InputError
 from howgood.inputs import Request, Table, read_table
@@ -23,6 +24,7 @@ from howgood.inputs.local import load_columns, with_history
 from howgood.inputs.parse.groups import gather_ids, id_texts
 from howgood.inputs.parse.ids import group_labels, grouped_by_id, ids_repeat, may_group_by_id
 from howgood.inputs.parse.labels import value_of
+from howgood.tasks.forecast.arranging import has_one_row_each
 from howgood.validation.features import Feature, feature_names, names_in, ranks_of, read_feature
 from howgood.validation.native import is_matrix, native_features
 from howgood.validation.splits.assignment import RowStructure
@@ -75,6 +77,14 @@ class Study:
     def of_classes(self) -> bool:
         return self.setup.target.has_classes
 
+    @property
+    def placing(self) -> list[str]:
+        """The columns that say of which series and time a row is. They can be no leak."""
+        columns = self.setup.source.columns
+        return [
+            columns[role] for role in ("series", "time") if role in columns and not self.of_classes
+        ]
+
     def named(self, role: str) -> str:
         return self.setup.source.columns.get(role, role)
 
@@ -92,7 +102,8 @@ def read_study(data: Any, train: Any, request: Request, features: Any, ignore: A
     if trained is not None:
         ignore = _settle_lacking(table, trained, features, ignore)
     setup, rows = found.setup, dict(found.rows)
-    roles = {x: name for x, name in setup.source.columns.items() if x not in _FEATURES_TOO}
+    also = (*_FEATURES_TOO, *["time"] * (request.time is None))
+    roles = {role: name for role, name in setup.source.columns.items() if role not in also}
     names = feature_names(table, roles, features, ignore)
     if not names:
         raise InputError(
@@ -223,8 +234,6 @@ def _read_roles(table: Table, request: Request, tested: int) -> tuple[Prediction
     size, header = table.data.num_rows, table.data.column_names
     roles = Roles(replace(request, truth=truth, target=target), header)
     layout = roles.layout(models=[])
-    # A column that nobody named stays a feature, and time-leak looks at it.
-    layout = replace(layout, fields={key: x for key, x in layout.fields.items() if not x.optional})
     layout = replace(layout, of_amounts=(), source=table.source, semicolons=table.separator == ";")
     names = layout.names
     columns = {
@@ -236,7 +245,12 @@ def _read_roles(table: Table, request: Request, tested: int) -> tuple[Prediction
     for time in (layout.fields[key] for key in TIME_ROLES if key in layout.fields):
         columns[time.column] = for_reader(columns[time.column], table.reading.date_format)
     check_lengths([("the table", size), *((names[c], len(v)) for c, v in columns.items())])
-    found = load_columns(columns, Description(layout, lambda _, row: table.locate(row)))
+    described = Description(layout, lambda _, row: table.locate(row))
+    found = load_columns(columns, described)
+    if any(x.optional and x.role != "by" for x in layout.fields.values()) and not _in_series(found):
+        # Such a column is then only a feature, and time-leak looks at it.
+        named = {key: x for key, x in layout.fields.items() if not x.optional or x.role == "by"}
+        found = load_columns(columns, replace(described, layout=replace(layout, fields=named)))
     rows = found.rows | {"row": np.asarray(found.rows["row"])}
     found, reading = replace(found, rows=rows), found.setup.reading
     if may_group_by_id(rows):
@@ -246,6 +260,10 @@ def _read_roles(table: Table, request: Request, tested: int) -> tuple[Prediction
             ids = gather_ids([one_array(columns[layout.fields["id"].column])])
             return grouped_by_id(found), group_labels(ids, range(size), reading)
     return found, columns[layout.fields["group"].column] if "group" in rows else None
+
+
+def _in_series(found: Predictions) -> bool:
+    return "time" in found.rows and has_one_row_each(Loaded.locally(found))
 
 
 def _repeated(rows: Block, name: str) -> Block:

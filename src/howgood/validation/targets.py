@@ -8,6 +8,7 @@ from howgood.data.rows import MANY_CLASSES, SOME_AMOUNTS, TWO_CLASSES, ReadOptio
 from howgood.errors import InputError
 from howgood.inputs import Table, read_table
 from howgood.inputs.columns.names import find_usual
+from howgood.inputs.columns.series import beside_ds
 from howgood.validation.features import read_feature
 
 _SURELY_CLASSES = 10
@@ -17,7 +18,7 @@ _MAYBE_CLASSES = 20
 def truth_column(table: Table, given: Any) -> tuple[Table, str] | None:
     """The truth as a column of a table: this one, or one made for an array."""
     if given is None:
-        name = find_usual(table.data.column_names, "truth")
+        name = find_usual(table.data.column_names, "truth") or beside_ds(table.data.column_names)
         return None if name is None else (table, name)
     return column_for(table, given, "truth")
 

@@ -7,6 +7,7 @@ from howgood.records import ReportRecord
 from howgood.render.charts.breakdowns import beside_lead, foremost
 from howgood.render.charts.words import at_the_cut
 from howgood.render.sections.base import Section, cells, interval_heading, with_interval
+from howgood.render.views import VIEWS
 from howgood.wording import listed, number, percent, plural, quoted, whole
 
 _SHORT_LIST = 8
@@ -45,8 +46,9 @@ def _notes(report: ReportRecord, names: list[str]) -> list[str]:
     return list(dict.fromkeys(at_the_cut(report, name) for name in names))
 
 
-def periods(report: ReportRecord) -> Iterator[Section]:
-    if not report.periods:
+def periods(report: ReportRecord, everything: bool) -> Iterator[Section]:
+    wanted = everything or VIEWS[report.task].periods_in_brief
+    if not any(wanted or each.weak for each in report.periods):
         return
     lead, beside = report.verdict.lead_metric, [*report.periods[0].beside]
     header = ["Period", "Rows", METRICS[lead].title, interval_heading(report), "Baseline"]

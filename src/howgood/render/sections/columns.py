@@ -39,5 +39,5 @@ def columns_used(source: Source) -> str:
 
 
 def _sides_first(roles: list[str]) -> list[str]:
-    """A long run of class scores is what gets cut short."""
-    return sorted(roles, key=lambda role: role.startswith("score ") and len(roles) > 20)
+    """A long run of class scores or quantiles is what gets cut short."""
+    return sorted(roles, key=lambda x: x.startswith(("score ", "quantile ")) and len(roles) > 20)

@@ -47,7 +47,7 @@ def of_models(comparison: ComparisonRecord, everything: bool) -> Iterator[Sectio
     yield from _cuts(shown, everything)
     for model, report in shown.items():
         yield from _named(model, breakdowns.segments(report, everything))
-        yield from _named(model, breakdowns.periods(report))
+        yield from _named(model, breakdowns.periods(report, everything))
         yield from _named(model, breakdowns.folds(report, True) if everything else ())
     if len(shown) < len(models):
         yield Section(lines=["--all shows every pair, and each model in detail."])

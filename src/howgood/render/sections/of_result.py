@@ -29,7 +29,7 @@ def _of_report(report: ReportRecord, everything: bool) -> Iterator[Section]:
     yield from VIEWS[report.task].sections(report, everything)
     yield from breakdowns.folds(report, everything)
     yield from breakdowns.segments(report, everything)
-    yield from breakdowns.periods(report)
+    yield from breakdowns.periods(report, everything)
     if everything:
         yield from metrics.gains(report)
         yield from VIEWS[report.task].details(report)

@@ -19,7 +19,7 @@ from howgood.stats.moments import extremes
 from howgood.tasks.forecast.faults import refusal
 from howgood.tasks.forecast.lookups import TOO_EARLY, Lookups, Seen
 from howgood.tasks.forecast.naive import NAMES, Errors, best_of, errors_of, in_words
-from howgood.tasks.forecast.spacing import Spacing, Step, spacing_of
+from howgood.tasks.forecast.spacing import FEWEST_GAPS, Spacing, Step, spacing_of
 from howgood.tasks.forecast.tables import (
     as_dates,
     as_one_series,
@@ -32,7 +32,6 @@ from howgood.tasks.forecast.units import FEWEST_WINDOWS, by_series, move_togethe
 from howgood.tasks.regression.residuals import Residuals
 from howgood.wording import percent, plural, quoted
 
-_FEWEST_GAPS = 3
 _STRAY_REPEATS = 0.01
 _KNOWN = ("truth", "time", "series", "row")
 _HISTORY = "an earlier time, as history"
@@ -96,7 +95,7 @@ def arranged(loaded: Loaded, settings: Settings, clock: Clock) -> Loaded:
         clock = clock_for(dated.rows)
         loaded = dated.changed(clock.ticked)
     loaded, spacing = spaced(loaded)
-    if not surely and "series" in keys and spacing.gaps < _FEWEST_GAPS:  # names of rows, then
+    if not surely and "series" in keys and spacing.gaps < FEWEST_GAPS:  # names of rows, then
         return arranged(as_one_series(given), settings, clock)
     if not (surely or _looks_like_series(loaded, spacing)):
         return _as_regression(given, spacing)
@@ -129,16 +128,21 @@ def _other_tables(loaded: Loaded) -> list[Loaded]:
     return [replace(each, rows=each.rows.only(_KNOWN)) for each in tables]
 
 
+def has_one_row_each(loaded: Loaded) -> bool:
+    """Whether the rows are series, with a row for each of mostly evenly spaced times."""
+    spacing = spaced(as_dates(loaded))[1]
+    return spacing.regular and not spacing.repeated
+
+
 def _looks_like_series(loaded: Loaded, spacing: Spacing) -> bool:
     """Rows that repeat a time only here and there, or within named series, are then refused."""
     once_each = spacing.repeated <= _STRAY_REPEATS or loaded.series is not None
-    even = spacing.gaps >= _FEWEST_GAPS and spacing.even > 0.5
-    return even and once_each and "count" not in loaded.rows.keys
+    return spacing.regular and once_each and "count" not in loaded.rows.keys
 
 
 def _as_regression(loaded: Loaded, spacing: Spacing) -> Loaded:
     loaded, name = as_one_series(loaded), loaded.setup.source.columns.get("time")
-    if not (name and spacing.gaps >= _FEWEST_GAPS and spacing.even > 0.5 and spacing.repeated):
+    if not (name and spacing.regular and spacing.repeated):
         return loaded
     note = (
         f"Rows share the times in {quoted(name)}, so this is judged as a plain regression. If they "
@@ -201,7 +205,7 @@ def _with_lookups(
     )
     if found.series_are_units:
         rows, unscored = by_series(rows), unscored and by_series(unscored)
-    if spacing.gaps >= _FEWEST_GAPS and spacing.even <= 0.5:
+    if spacing.gaps >= FEWEST_GAPS and not spacing.regular:
         setup = noting(
             setup,
             f"The times are not evenly spaced: only {percent(spacing.even)} are one step of "

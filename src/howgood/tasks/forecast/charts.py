@@ -31,6 +31,7 @@ from howgood.render.charts.shapes import (
 )
 from howgood.render.charts.time import of_moments
 from howgood.render.charts.words import joined, spread
+from howgood.tasks.forecast.horizons import stopping
 from howgood.tasks.forecast.sentences import relative
 from howgood.wording import listed, percent, plural, quoted, whole
 
@@ -167,21 +168,19 @@ def by_horizon(report: ReportRecord) -> Graph:
         if e.value is not None
     ]
     y = of_metric(metric, shown)
-    marks: list[Mark] = [
+    marks: list[Line | Dots] = [
         Line("Baseline", _points(middles, [each.baseline for each in shown]), GUIDE),
         Line(report.name, _points(middles, [each.value for each in shown])),
         Dots("Horizons, with their intervals", dots),
     ]
     note = ""
     if found.stops_at:
-        marks.insert(
-            0,
-            Boxes("No clear gain", [Box(found.stops_at - 0.5, x.high, y.low, y.high, 0.15)], GUIDE),
+        since = Line(
+            "The clear gain ends", [(found.stops_at - 0.5, end) for end in (y.low, y.high)], 1
         )
-        note = (
-            f"From {plural(found.stops_at, found.unit)} ahead, no gain over the baseline is clear."
-        )
-    marks = [each for each in marks if isinstance(each, Boxes) or each.points]
+        marks.insert(0, since)
+        note = f"{stopping(found, metric).capitalize()}."
+    marks = [each for each in marks if each.points]
     return Graph(
         f"{metric.title} by horizon", spread(metric, estimates, "horizon", str), x, y, marks, note
     )

@@ -9,8 +9,9 @@ from howgood.data.blocks import Array, Block
 from howgood.engine.levels import level_of_estimate
 from howgood.engine.metric import Metric
 from howgood.engine.task import Evaluation, Part
-from howgood.records import Estimate, Horizon
+from howgood.records import Estimate, Forecast, Horizon
 from howgood.tasks.forecast.lookups import AHEAD
+from howgood.wording import plural
 
 MOST_HORIZONS = 30
 
@@ -41,12 +42,31 @@ def horizons(evaluation: Evaluation[Any], lead: str) -> tuple[Horizon, ...]:
     )
 
 
+def _clear(found: Sequence[Horizon], metric: Metric) -> dict[int, bool]:
+    """By each horizon's first step, where it has a baseline."""
+    levels = {x.first: level_of_estimate(metric, x.estimate) for x in found if x.estimate.gain}
+    return {first: level == "beats_baseline" for first, level in levels.items()}
+
+
 def stops_at(found: Sequence[Horizon], metric: Metric) -> int | None:
-    judged = [each for each in found if each.estimate.gain]
-    clear = [level_of_estimate(metric, each.estimate) == "beats_baseline" for each in judged]
-    if not any(clear) or clear[-1]:
+    """The step that best parts the clear gains from the rest, so that one lucky step does not."""
+    clear = _clear(found, metric)
+    margins = np.cumsum([1 if each else -1 for each in clear.values()])
+    if not len(margins) or margins.max() <= 0:
         return None
-    return judged[len(clear) - clear[::-1].index(True)].first
+    last = len(margins) - 1 - int(margins[::-1].argmax())
+    return next(iter([*clear][last + 1 :]), None)
+
+
+def stopping(record: Forecast, metric: Metric) -> str:
+    """A clause, with the model as its subject, that is true of every horizon from there on."""
+    later = [
+        x for first, x in _clear(record.horizons, metric).items() if first >= (record.stops_at or 0)
+    ]
+    since = f"from {plural(record.stops_at or 0, record.unit)} ahead it"
+    if any(later):
+        return f"{since} clearly beats the baseline at only {sum(later)} of {len(later)} horizons"
+    return f"{since} no longer clearly beats the baseline"
 
 
 def worse_up_to(found: Sequence[Horizon]) -> int | None:

@@ -103,7 +103,7 @@ class Scaled:
         arranged, lacking = summary.task.arranged, _without_scale(summary)
         having: Array = arranged.per_unit > 0
         if "series" not in summary.data.keys or not having.any():
-            raise Undefined(lacking or "it needs each row's series")
+            raise Undefined(lacking or "it needs each row's series", "input")
         share = mean_of(summary.data, lambda b: having[b["series"]] * 1.0) if lacking else 1.0
         if isinstance(share, Mean) and not share.value:
             raise Undefined(lacking)

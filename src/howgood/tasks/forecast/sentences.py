@@ -2,11 +2,12 @@
 
 from typing import Any
 
+from howgood.engine.metric import Metric
 from howgood.engine.task import Evaluation
 from howgood.records import BySeries, Forecast
 from howgood.stats.measure import Measure
 from howgood.tasks.forecast.details import forecast_of
-from howgood.tasks.forecast.horizons import worse_up_to
+from howgood.tasks.forecast.horizons import stopping, worse_up_to
 from howgood.tasks.regression.sentences import measured, of_band, of_bias
 from howgood.wording import listed, percent, plural, quoted, significant, whole
 
@@ -43,35 +44,32 @@ def of_forecasts(found: Evaluation[Any], lead: str, room: int) -> list[str]:
     return [
         *sentences,
         *carried,
-        *_by_horizon(record),
+        *_by_horizon(record, metric),
         *by_series,
         *of_band(shown),
         *of_bias(shown),
     ]
 
 
-def _by_horizon(record: Forecast) -> list[str]:
-    unit, clauses = record.unit, []
+def _by_horizon(record: Forecast, metric: Metric) -> list[str]:
+    clauses = [stopping(record, metric)] if record.stops_at else []
     if last := worse_up_to(record.horizons):
-        clauses.append(f"up to {plural(last, unit)} ahead it is clearly worse than the baseline")
-    if record.stops_at:
-        them = "it" if clauses else "the baseline"
-        clauses.append(
-            f"from {plural(record.stops_at, unit)} ahead it no longer clearly beats {them}"
+        clauses.insert(
+            0, f"up to {plural(last, record.unit)} ahead it is clearly worse than the baseline"
         )
     said = ", and ".join(clauses)
     return [f"{said[0].upper()}{said[1:]}."] if said else []
 
 
 def _ahead(series: BySeries) -> list[str]:
-    if series.judged < 2:
+    if series.judged < 3:
         return []
-    which = {0: "none", series.judged: "all"}.get(series.ahead, whole(series.ahead))
+    which = {0: "none of the", series.judged: "all"}.get(
+        series.ahead, f"{whole(series.ahead)} of the"
+    )
     having = " that have one" * (series.judged < series.count)
     worst = f"; the worst is {quoted(series.ranked[0].name)}" * (series.ahead < series.judged)
-    return [
-        f"It is ahead of the baseline in {which} of the {series.judged:,} series{having}{worst}."
-    ]
+    return [f"It is ahead of the baseline in {which} {series.judged:,} series{having}{worst}."]
 
 
 def _carried(series: BySeries | None) -> list[str]:

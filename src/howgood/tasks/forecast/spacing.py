@@ -11,6 +11,7 @@ from howgood.data.dataset import Dataset
 from howgood.stats.quantiles import Quantiles
 from howgood.wording import plural, significant
 
+FEWEST_GAPS = 3
 DAY = 86_400.0
 MONTH = 365.2425 / 12 * DAY
 _UNITS = {"year": 12 * MONTH, "quarter": 3 * MONTH, "month": MONTH, "week": 7 * DAY, "day": DAY}
@@ -69,6 +70,10 @@ class Spacing(NamedTuple):
     repeated: float
     """The share of the rows whose series and time another row had already."""
 
+    @property
+    def regular(self) -> bool:
+        return self.gaps >= FEWEST_GAPS and self.even > 0.5
+
 
 def spacing_of(rows: Dataset, others: Sequence[Dataset], names: Any, *, dates: bool) -> Spacing:
     """From some of the series, picked by their `names`, and of long ones the earliest times."""
@@ -82,17 +87,16 @@ def spacing_of(rows: Dataset, others: Sequence[Dataset], names: Any, *, dates: b
         found = {key: block[key][at] for key in ("series", "time")}
         found["rows"] = block["count"][at] if "count" in block else np.ones(len(found["time"]))
         lead = found["time"] - block["cutoff"][at] if "cutoff" in block else np.zeros(0)
-        return _distinct([found]) | {"lead": np.unique(lead[lead > 0])[:2]}
+        return _distinct([found]) | {"lead": lead[lead > 0]}
 
-    parts = rows.collect(of_block)
-    own = _distinct(parts)
-    leads = np.unique(np.concatenate([part["lead"] for part in parts]))
-    every = _distinct([own, *(part for each in others for part in each.collect(of_block))])
-    gaps = np.diff(every["time"])[np.diff(every["series"]) == 0]
+    parts, more = rows.collect(of_block), [part for x in others for part in x.collect(of_block)]
+    own, leads = _distinct(parts), np.concatenate([part["lead"] for part in parts])
+    gaps = _gaps([own, *more])
     length = _commonest(gaps if len(gaps) else leads, dates=dates)
-    if len(leads) == 1 and leads[0] < length * (1 - 2 * _SLACK) and not others:
-        # Each cutoff is a time of the series too, though the table has only every so many.
-        length = _commonest(leads, dates=dates)
+    if len(leads) and leads.max() < min(leads.min() * (1 + _SLACK), length * (1 - 2 * _SLACK)):
+        # Each cutoff is a time of the series too, of which the table has only every so many.
+        known = _gaps(more) if more else leads
+        length = _commonest(known if len(known) else leads, dates=dates)
     even = float(np.mean(np.abs(gaps / length - 1) <= _SLACK)) if len(gaps) else 0.0
     repeated = 1 - len(own["rows"]) / max(float(own["rows"].sum()), 1.0)
     return Spacing(Step(length, dates), len(gaps), even, repeated)
@@ -123,6 +127,11 @@ def _distinct(parts: Sequence[Block]) -> Block:
     }
 
 
+def _gaps(parts: Sequence[Block]) -> Array:
+    found = _distinct(parts)
+    return np.asarray(np.diff(found["time"])[np.diff(found["series"]) == 0])
+
+
 def _commonest(gaps: Array, *, dates: bool) -> float:
     """The shortest, if several are as common."""
     if not len(gaps):
@@ -138,6 +147,8 @@ def _commonest(gaps: Array, *, dates: bool) -> float:
     by_days = counts.max() >= 0.9 * counts.sum() and (days % 7 == 0 or days % 30 == 0)
     if dates and months and abs(exact - months * MONTH) < 3 * DAY and not by_days:
         return months * MONTH
+    if dates and round(days) and abs(days - round(days)) * 24 <= 1 + 1e-9:  # the clocks changed
+        return round(days) * DAY
     if 2 * counts.max() >= counts.sum():
         return exact
     return float(f"{mean:.2g}") if not dates or mean < 60 else round(mean / 60) * 60.0

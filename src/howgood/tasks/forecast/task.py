@@ -145,7 +145,7 @@ class Forecasting(Regression):
             return claim
         if measure.matched:
             rows = plural(evaluation.summary.rows_with_baseline, "row")
-            claim = Claim(measure.on_matched_rows(), f"on the {rows} where that can be tried, ")
+            claim = Claim(measure.on_matched_rows(), f"on the {rows} with a baseline, ")
         if not has_ratio(evaluation, lead, claim.measure):
             return claim
         own = evaluation.rule and lead in evaluation.rule.measures

@@ -13,13 +13,15 @@ from howgood.tasks.forecast import charts
 from howgood.tasks.forecast.charts import gain_in_words, rival_of, steps_in_words
 from howgood.tasks.forecast.tables import named
 from howgood.tasks.regression.views import RegressionViews
-from howgood.wording import apart, gain_figures, plural, whole
+from howgood.wording import apart, gain_figures, whole
 
 _HORIZONS_IN_BRIEF = 6
 _WORST_IN_BRIEF = 3
 
 
 class ForecastViews(RegressionViews):
+    periods_in_brief = False
+
     def sections(self, report: ReportRecord, everything: bool) -> Iterator[Section]:
         yield from super().sections(report, everything)
         if found := report.forecast:
@@ -65,8 +67,7 @@ def _naive(report: ReportRecord, found: Forecast) -> Section:
     notes = [_timing(found)]
     if best and best.rows < report.rows.used and len(report.against) < len(report.metrics):
         notes.append(
-            f"The baselines and gains are of the {plural(best.rows, 'row')} that have the best "
-            "one, and the model's values of all the rows."
+            f"The model's values are of all rows; baselines and gains, of the best's {best.rows:,}."
         )
     known = {name: mae for name, mae in found.baselines.items() if mae is not None}
     if known and min(known.values()) < known.get(found.baseline or "mean", 0) * (1 - 1e-9):

@@ -46,7 +46,7 @@ OF_TRAINING = (
         code="target-leak",
         question="Does one feature all but give the answer?",
         rule=f"Fails when one feature alone reaches a balanced accuracy of {GIVEAWAY_ACCURACY:.0%} "
-        f"or an R-squared of {GIVEAWAY_R2} (on values or ranks), unless the previous truth in a "
+        f"or an R-squared of {GIVEAWAY_R2} (on values or ranks), unless an earlier truth in a "
         "series does about as well; an id need only get half way from chance to perfect. It voids "
         "the figures if the model's own score is high enough to have used it.",
         example="'Reason for leaving' is filled in only for the customers who left.",

@@ -26,6 +26,8 @@ LEAST_ROWS = 30
 LEAST_IN_CLASS = 5
 _MOST_ROWS = 6_000
 _FOLDS = 3
+_LAGS = (1, 4, 7, 12, 24, 52, 168)
+"""The last value, and the calendar's seasons."""
 _USED_SKILL = 0.6
 """With this much skill, a model may be leaning on a feature that gives the answer."""
 
@@ -120,10 +122,11 @@ def _straight(values: Array, truth: Array) -> float:
     return round(float(np.corrcoef(values, truth)[0, 1] ** 2), 12)
 
 
-def _last_does_as_well(values: Array, truth: Array, *, most: float = np.inf) -> bool:
-    """Whether the last truth explains nearly as much as the values, leaving at most `most`."""
-    steps = np.sort(np.diff(truth) ** 2)
-    left = steps[: max(int(0.98 * len(steps)), 1)].mean() / truth.var()
+def _last_does_as_well(values: Array, truth: Array, series: Array, *, most: float = np.inf) -> bool:
+    """Whether an earlier truth explains nearly as much as the values, leaving at most `most`."""
+    steps = [np.sort((truth[x:] - truth[:-x])[series[x:] == series[:-x]] ** 2) for x in _LAGS]
+    steps = [each for each in steps if 2 * len(each) >= len(truth)] or [np.diff(truth) ** 2]
+    left = min(each[: max(int(0.98 * len(each)), 1)].mean() for each in steps) / truth.var()
     return bool(left <= most and 1 - _straight(values, truth) >= 0.5 * left)
 
 
@@ -133,19 +136,21 @@ def _carried_over(study: Study, feature: Feature, times: Collection[Feature]) ->
     if feature.kind != "number":
         return False
     clocks = [structure.time] if structure.time is not None else [each.values for each in times]
+    series = study.rows.get("series", structure.group)
+    series = np.zeros(study.size) if series is None else series
     for clock in [*clocks, study.rows["row"]]:
-        order = np.lexsort([clock] if structure.group is None else [clock, structure.group])
+        order = np.lexsort([clock, series])
         values, truth = feature.values[order], study.truth[order]
         steps = np.diff(truth)
         if (steps >= 0).all() or (steps <= 0).all():
             continue
         known = np.isfinite(values)
-        values, truth = values[known], truth[known]
+        values, truth, own = values[known], truth[known], series[order][known]
         # A line fits any curve badly, so the ranks must agree, and show a slow series.
         if (
             len(truth) > 2
-            and _last_does_as_well(values, truth)
-            and _last_does_as_well(rankdata(values), rankdata(truth), most=0.5)
+            and _last_does_as_well(values, truth, own)
+            and _last_does_as_well(rankdata(values), rankdata(truth), own, most=0.5)
         ):
             return True
     return False
@@ -155,7 +160,7 @@ def target_leak(run: Run, ids: Collection[str], times: Collection[Feature]) -> C
     """Groups and trends are other checks' business."""
     study = run.study
     sample = _sample(study, run.fitter.seed)
-    skipped = {*ids, *(each.name for each in times if not study.of_classes)}
+    skipped = {*ids, *(each.name for each in times if not study.of_classes), *study.placing}
     features = [each for each in study.features if each.name not in skipped]
     if sample is None or not features:
         return not_checked("It needs 30 rows, a truth that varies, and a feature that is no id.")
@@ -180,7 +185,7 @@ def target_leak(run: Run, ids: Collection[str], times: Collection[Feature]) -> C
                 )
         elif value >= least:
             if not study.of_classes and _carried_over(study, feature, times):
-                return passed(f"{cleared}, but the previous truth does about as well.")
+                return passed(f"{cleared}, but an earlier truth does about as well.")
             return failed(
                 f"Column {name} all but gives the answer: alone, {score}.",
                 "Such a column is usually filled in after the outcome, and unknown when it is "

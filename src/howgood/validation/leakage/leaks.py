@@ -140,7 +140,8 @@ def _missing_apart(feature: Feature) -> Array:
 def _group_suspects(run: Run) -> tuple[list[_Suspect], list[str]]:
     """The id-like columns that cross the split, and those that are only ordinary categories."""
     study, suspects, categories = run.study, [], []
-    found = sorted(id_like(study), key=lambda each: not each[1])
+    suspect = (each for each in id_like(study) if each[0].name not in study.placing)
+    found = sorted(suspect, key=lambda each: not each[1])
     plain = {f.name for f, named in found if not named and is_category(study, f)}
     columns = [(f.name, _missing_apart(f), named) for f, named in found]
     if study.structure.group is not None:
