@@ -107,8 +107,8 @@ def _by_series(report: ReportRecord, found: BySeries, everything: bool) -> Secti
     ]
     against = rival_of(report)
     notes = [
-        f"Ahead of {against} in {whole(found.ahead)} of {whole(found.judged)} series, some perhaps "
-        "by luck." * bool(found.judged),
+        f"Ahead of {against} in {whole(found.ahead)} of {whole(found.judged)} series"
+        f"{', some perhaps by luck' * bool(found.ahead)}." * bool(found.judged),
         f"Too short for a baseline, so not judged: {whole(found.unjudged.count)} series "
         f"({named(found.unjudged)})." * bool(found.unjudged.count),
         f"Listed: the worst {len(shown) // 2} and the best."
