@@ -26,10 +26,13 @@ def test_a_report_cannot_be_changed():
 @pytest.mark.parametrize("task", SAMPLES)
 @pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
 def test_tables_go_straight_into_a_frame(task, frame):
-    report = howgood.evaluate(SAMPLES[task](80), by={"half": [0, 1] * 40}, time=range(80))
+    report = howgood.evaluate(
+        SAMPLES[task](80), by={"half": [0, 1] * 40}, time=range(80), task=task
+    )
     names = [name for name in dir(report.tables) if not name.startswith("_")]
     frames = {name: frame(getattr(report.tables, name)) for name in names}
-    assert list(frames["metrics"]["value"]) == [each.value for each in report.metrics.values()]
+    values = [None if each != each else each for each in frames["metrics"]["value"]]
+    assert values == [each.value for each in report.metrics.values()]
     assert len(frames["slices"]) == 2 * len(report.metrics)
     assert len(frames["thresholds"]) > 5 if task == "binary" else len(frames["thresholds"]) == 0
 

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from support import amount_rows, assert_same, binary_rows, class_rows, loopback_cluster
+from tasks.forecast.backtests import backtest_of
 
 import howgood
 from howgood.data.local import LocalDataset
@@ -310,3 +311,32 @@ def test_outcomes_still_open(client, tmp_path, sides):
     frame.to_csv(path := tmp_path / "open.csv", index=False)
     report = agree(client, path, metrics="mae", **sides)
     assert report.checks["missing-rows"].status == "failed"
+
+
+@pytest.mark.parametrize("seed", [2, 6, 19])
+def test_forecasts(client, tmp_path, seed):
+    """The rows of each series lie in every partition, and some have no prediction."""
+    case = backtest_of(seed)
+    table = case.table().assign(
+        name=lambda rows: range(len(rows)), zone=lambda rows: rows.index % 2
+    )
+    table["other"], table.loc[:4, "model"] = table["model"] * 1.01, np.nan
+    options = case.options | {"id": "name", "prediction": ["model", "other"]}
+    options |= [{"by": "zone"}, {"group": "unique_id"}, {"lead": "rmse"}][seed % 3]
+    if "history" in options:
+        options["history"].to_parquet(tmp_path / "history.parquet")
+        options["history"] = tmp_path / "history.parquet"
+    (folder := tmp_path / "rows").mkdir()
+    for index in range(3):
+        table[index::3].to_parquet(folder / f"{index}.parquet", index=False)
+    assert agree(client, folder, howgood.compare, **options).task == "forecast"
+
+
+def test_forecasts_are_refused_with_the_same_line(client, tmp_path):
+    table = pd.DataFrame({"unique_id": np.arange(9000) % 30, "ds": np.arange(9000) // 30})
+    table = table.assign(cutoff=table["ds"] - 1, y=1.5, model=2.5)
+    table.loc[[8000, 8001], "cutoff"] = 400
+    table.to_csv(tmp_path / "late.csv", index=False)
+    for scheduler in (None, client):
+        with pytest.raises(howgood.InputError, match="has 400 at line 8002, which is after"):
+            howgood.evaluate(tmp_path / "late.csv", scheduler=scheduler)

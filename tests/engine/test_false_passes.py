@@ -69,8 +69,9 @@ def test_fewer_metrics_change_no_figure_and_no_check(table):
             assert getattr(one.metrics[name], field) == pytest.approx(getattr(expected, field))
         assert (one.verdict.level == "untrustworthy") == (full.verdict.level == "untrustworthy")
         wanted = dict(full.checks)
-        if expected.gain:  # this check goes by the lead, which --metrics sets
-            wanted[POOLED] = howgood.evaluate(rows, by="zone", lead=name).checks[POOLED]
+        if expected.gain:  # these checks go by the lead, which --metrics sets
+            led = howgood.evaluate(rows, by="zone", lead=name).checks
+            wanted |= {code: led[code] for code in (POOLED, "unknown-horizon", "weak-baseline")}
         for code, check in one.checks.items():
             if "full report" not in check.message and code != "missing-rows":
                 assert check == wanted[code]

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from scipy import stats
-from support import SAMPLES, amount_rows, binary_rows, class_rows
+from support import UNORDERED, amount_rows, binary_rows, class_rows
 
 import howgood
 from howgood.stats import moments
@@ -37,9 +37,9 @@ def test_a_good_model_at_a_tight_capacity_beats_the_baseline(costs):
     assert report.verdict.level == "beats_baseline"
 
 
-@pytest.mark.parametrize("task", SAMPLES)
+@pytest.mark.parametrize("task", UNORDERED)
 def test_a_gain_is_positive_where_the_value_is_better(task):
-    for name, found in howgood.evaluate(SAMPLES[task](600)).metrics.items():
+    for name, found in howgood.evaluate(UNORDERED[task](600)).metrics.items():
         if name == "bias":
             assert found.gain is None
         else:

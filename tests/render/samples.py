@@ -1,6 +1,7 @@
 """Reports of every kind, made once from seeded data. gallery.py takes pictures of them."""
 
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pyarrow
@@ -51,6 +52,40 @@ def models(names, rows=300):
         for i, name in enumerate(names)
     }
     return {"truth": data["truth"], "score": noisy}
+
+
+def banded():
+    """Too narrow, and crossed in a few rows."""
+    columns = amounts()
+    reach = np.where(np.arange(300) < 5, -1, 4)
+    return columns | {
+        "quantile": {0.05: columns["prediction"] - reach, 0.95: columns["prediction"] + reach}
+    }
+
+
+def lagging(days=400):
+    """A random walk with a pause, and a forecast that trails it by three days."""
+    walk = 100 + np.cumsum(np.random.default_rng(6).normal(size=days + 3))
+    dates = np.datetime64("2024-01-01") + np.arange(days) + 20 * (np.arange(days) > days - 60)
+    return {"date": dates, "actual": walk[3:], "predicted": walk[:-3]}
+
+
+def shops(names, cutoffs=8, steps=6):
+    """A backtest in which the first series is huge, the second flat and the third new."""
+    random, count = np.random.default_rng(7), cutoffs * steps
+    sizes = np.r_[200, 0, np.ones(len(names))][: len(names), None]
+    changes = sizes[:, None] * random.normal(size=(len(names), cutoffs, steps))
+    truth = 5000 + changes.reshape(len(names), -1).cumsum(axis=1)
+    missed = changes.cumsum(axis=2).reshape(truth.shape) * random.uniform(0.2, 1.3, sizes.shape)
+    table = {
+        "unique_id": np.repeat(names, count),
+        "ds": np.tile(np.datetime64("2025-01-01") + np.arange(count), len(names)),
+        "y": truth.ravel(),
+        "model": (truth - missed).ravel(),
+    }
+    table["cutoff"] = table["ds"] - np.arange(truth.size) % steps - 1
+    kept = (np.arange(truth.size) // count != 2) | (np.arange(truth.size) % count >= count - steps)
+    return {name: values[kept] for name, values in table.items()}
 
 
 def fraud(rows=60_000, rate=0.002, *, shift=3.0, leaning=0.0):
@@ -141,6 +176,8 @@ def _unscored():
     return data | {"score": np.where(np.arange(300) % 4, data["score"], np.nan), "capacity": 40}
 
 
+_DEMAND = Path(__file__).parents[2] / "examples/demand.csv"
+_OF_DEMAND = {"season": 12, "history": _DEMAND.with_name("demand_history.csv")}
 _SIDES = {
     "by": {"plan": np.resize(["basic", "plus", "family"], 300)},
     "time": np.datetime64("2025-01-01") + np.arange(300),
@@ -164,7 +201,7 @@ _MAKERS = {
     "few metrics": lambda: howgood.evaluate(**scored(), metrics=["roc_auc"]),
     "multiclass": lambda: howgood.evaluate(**classes(["cat", "dog", "emu"])),
     "fifty classes": lambda: howgood.evaluate(**classes([f"kind {i}" for i in range(50)], 3000)),
-    "regression": lambda: howgood.evaluate(**amounts(), **_SIDES),
+    "regression": lambda: howgood.evaluate(**amounts(), **_SIDES, task="regression"),
     "perfect": lambda: howgood.evaluate(truth=[1.5] * 9, prediction=[1.5] * 9, task="regression"),
     "huge": lambda: howgood.evaluate(**amounts(scale=1e200), task="regression"),
     "tiny": lambda: howgood.evaluate(**amounts(scale=1e-100)),
@@ -189,9 +226,9 @@ _MAKERS = {
     ),
     "120 classes": lambda: howgood.evaluate(**many_classes()),
     "running high": lambda: howgood.evaluate(**running_high()),
-    "trillions": lambda: howgood.evaluate(**amounts(scale=5e10), **_SIDES),
+    "trillions": lambda: howgood.evaluate(**amounts(scale=5e10), **_SIDES, task="regression"),
     "billionths": lambda: howgood.evaluate(**amounts(scale=5e-11)),
-    "two regressions": lambda: howgood.compare(**estimators(2), **_SIDES),
+    "two regressions": lambda: howgood.compare(**estimators(2), **_SIDES, task="regression"),
     "thirty models": lambda: howgood.compare(
         **estimators(30), by=_SIDES["by"], require="mae<=8", metrics=["mae", "rmse", "bias"]
     ),
@@ -201,6 +238,15 @@ _MAKERS = {
     "fraud models": lambda: howgood.compare(
         truth=fraud()["truth"], score={"new": fraud()["score"], "old": fraud(shift=2.0)["score"]}
     ),
+    "bands": lambda: howgood.evaluate(**banded()),
+    "forecast": lambda: howgood.evaluate(_DEMAND, prediction="smooth", **_OF_DEMAND),
+    "two forecasts": lambda: howgood.compare(_DEMAND, **_OF_DEMAND),
+    "lagging forecast": lambda: howgood.evaluate(lagging()),
+    "one cutoff": lambda: howgood.evaluate(shops(["only"], cutoffs=1)),
+    "many series": lambda: howgood.evaluate(shops([f"item {i}" for i in range(120)], steps=45)),
+    "long series": lambda: howgood.evaluate(shops(LONG), season=7, require="mae<baseline"),
+    "right-to-left series": lambda: howgood.evaluate(shops(RIGHT_TO_LEFT)),
+    "marked-up series": lambda: howgood.evaluate(shops(MARKUP)),
     "validated models": lambda: _validated(["linear", "sklearn.naive_bayes:GaussianNB"]),
     "right-to-left segments": lambda: howgood.evaluate(**_labelled(RIGHT_TO_LEFT, amounts)),
     "right-to-left classes": lambda: howgood.evaluate(**classes(RIGHT_TO_LEFT)),

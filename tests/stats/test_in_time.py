@@ -3,9 +3,10 @@
 import numpy as np
 import pytest
 from scipy.signal import lfilter
-from support import SAMPLES, amount_rows, assert_same, binary_rows
+from support import UNORDERED, amount_rows, assert_same, binary_rows
 
 import howgood
+from howgood.data.blocks import adder
 from howgood.engine import assessment
 from howgood.engine.periods import Periods
 
@@ -99,9 +100,9 @@ def estimates_in(value):
             yield from estimates_in(each)
 
 
-@pytest.mark.parametrize("task", SAMPLES)
+@pytest.mark.parametrize("task", UNORDERED)
 def test_copies_at_one_time_add_nothing_to_any_interval(task):
-    table = SAMPLES[task](400)
+    table = UNORDERED[task](400)
     copies = {name: values.repeat(9) for name, values in table.items()}
     timed = howgood.evaluate(copies, time=np.arange(3600) // 9).to_dict()
     original = howgood.evaluate(table).to_dict()
@@ -134,3 +135,13 @@ def test_the_order_of_the_rows_changes_nothing():
     order = np.random.default_rng(2).permutation(80_000)
     shuffled = {name: values[order] for name, values in table.items()}
     assert_same(*(howgood.evaluate(x, time="time") for x in (table, shuffled)), but=["misses"])
+
+
+@pytest.mark.parametrize("cycle", [1, 7, 64, 300, 5000])
+@pytest.mark.parametrize("stray", [False, True])
+def test_totals_by_tick_are_the_same_in_any_pattern(cycle, stray):
+    rng = np.random.default_rng(cycle)
+    ticks, amounts = np.resize(rng.integers(0, 9, cycle), 10_001), rng.normal(size=10_001)
+    ticks[-1] += stray
+    for each in (None, amounts):
+        np.testing.assert_allclose(adder(ticks, 10)(each), np.bincount(ticks, each, 10), atol=1e-9)

@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 import pytest
-from support import SAMPLES, assert_same
+from support import SAMPLES, UNORDERED, assert_same
 
 import howgood
 from howgood.engine.catalog import TASKS
@@ -12,10 +12,16 @@ from howgood.engine.catalog import TASKS
 ROWS = 240
 COSTS = {f"c{a}": {f"c{b}": abs(a - b) * (a + 1) for b in range(4)} for a in range(4)}
 AVERAGES = [f"{name}>=0.01" for name, each in TASKS["binary"].metrics.items() if each.on_request]
+BAND = {0.1: "low", 0.9: "high"}
+HISTORY = {
+    "date": np.datetime64("2024-01-01") - np.arange(1, 31),
+    "truth": 500.0 + np.arange(30) % 4,
+}
 OPTIONS = {
     "binary": {"beta": 2, "cost_fp": 3, "cost_fn": "loan", "require": AVERAGES},
     "multiclass": {"cost_matrix": COSTS, "order": "c2,c0,unused,c1,c3"},
-    "regression": {},
+    "regression": {"quantile": BAND},
+    "forecast": {"quantile": BAND, "horizon": 2, "season": 7, "history": HISTORY},
 }
 DESIGNS = {"plain": {}, "weighted": {"weight": "w"}, "grouped": {"group": "shop", "weight": "w"}}
 
@@ -23,7 +29,10 @@ DESIGNS = {"plain": {}, "weighted": {"weight": "w"}, "grouped": {"group": "shop"
 @cache
 def table(task):
     rng = np.random.default_rng(1)
-    return SAMPLES[task](ROWS, decimals=2) | {
+    columns, reach = SAMPLES[task](ROWS, decimals=2), np.random.default_rng(3).uniform(1, 6, ROWS)
+    if "quantile" in OPTIONS[task]:
+        columns |= {"low": columns["prediction"] - reach, "high": columns["prediction"] + reach}
+    return columns | {
         "w": rng.lognormal(size=ROWS),
         "n": rng.integers(1, 4, ROWS),
         "shop": rng.integers(0, 60, ROWS),
@@ -80,12 +89,6 @@ class TestWholeReport:
         assert_same(by_threads[0], whole)
         assert by_threads[0].to_json() == by_threads[1].to_json()
 
-    def test_a_count_is_a_repeated_row(self, task, design):
-        repeated = rows_at(table(task), np.repeat(np.arange(ROWS), table(task)["n"]))
-        repeated["name"] = np.arange(len(repeated["name"]))  # ids that repeat would be groups
-        counted = run(task, table(task), count="n", **DESIGNS[design])
-        assert_same(counted, run(task, repeated, **DESIGNS[design]), but=["misses"])
-
     def test_a_row_of_weight_zero(self, task, design):
         options = DESIGNS[design] | {"weight": "w"}
         padded = rows_at(table(task), np.r_[np.arange(ROWS), np.arange(30)])
@@ -108,7 +111,16 @@ class TestWholeReport:
             )
 
 
-@pytest.mark.parametrize("task", SAMPLES)
+@pytest.mark.parametrize("design", DESIGNS)
+@pytest.mark.parametrize("task", UNORDERED)
+def test_a_count_is_a_repeated_row(task, design):
+    repeated = rows_at(table(task), np.repeat(np.arange(ROWS), table(task)["n"]))
+    repeated["name"] = np.arange(len(repeated["name"]))  # ids that repeat would be groups
+    counted = run(task, table(task), count="n", **DESIGNS[design])
+    assert_same(counted, run(task, repeated, **DESIGNS[design]), but=["misses"])
+
+
+@pytest.mark.parametrize("task", UNORDERED)
 def test_copies_of_a_row_in_one_group_add_no_certainty(task):
     original = unchanged(task, "plain")
     copied = run(task, rows_at(table(task), np.repeat(np.arange(ROWS), 5)), group="name")

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from support import amount_rows, binary_rows, class_rows, expit
+from support import amount_rows, binary_rows, class_rows, expit, series_rows
 
 import howgood
 from howgood.engine.check import CHECKS
@@ -14,6 +14,7 @@ AMOUNTS = amount_rows(300)
 ZONE = np.arange(300) % 3
 DIGIT = np.arange(300) % 10
 
+SERIES = {"time": np.arange(300)} | {x: series_rows(300)[x] for x in ("truth", "prediction")}
 PLANTED = [
     ("accuracy-trap", {"truth": np.arange(2000) < 40, "prediction": np.arange(2000) < 2}),
     ("accuracy-trap", {"truth": ["a"] * 900 + ["b", "c"] * 50, "prediction": ["a"] * 1000}),
@@ -39,6 +40,17 @@ PLANTED = [
     ("big-misses", AMOUNTS | {"prediction": AMOUNTS["prediction"] + 90 * (np.arange(300) < 2)}),
     ("miscalibrated", {"truth": TRUTH, "score": expit(LOGIT + 1)}),
     ("miscalibrated", {"truth": TRUTH, "score": expit(LOGIT * 2 + 0.4)}),
+    (
+        "miscalibrated",
+        AMOUNTS | {"quantile": {0.1: AMOUNTS["prediction"] - 1, 0.9: AMOUNTS["prediction"] + 1}},
+    ),
+    (
+        "crossed-quantiles",
+        AMOUNTS | {"quantile": {0.1: AMOUNTS["prediction"], 0.9: AMOUNTS["truth"]}},
+    ),
+    ("unknown-horizon", SERIES | {"prediction": np.roll(SERIES["truth"], 3)}),
+    ("weak-baseline", SERIES | {"cutoff": np.full(300, -1)}),
+    ("few-cutoffs", SERIES | {"horizon": 150}),
     (
         "weak-segment",
         AMOUNTS | {"prediction": AMOUNTS["prediction"] + 9 * (ZONE == 1), "by": {"zone": ZONE}},

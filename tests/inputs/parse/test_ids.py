@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from support import SAMPLES, assert_same
+from support import UNORDERED, assert_same
 
 import howgood
 from howgood.inputs import Request
@@ -46,10 +46,10 @@ def test_missing_says_which_ids_are_missing():
     assert groups_of(["NA", "NA", "EU"], missing="") == 2
 
 
-@pytest.mark.parametrize("task", SAMPLES)
+@pytest.mark.parametrize("task", UNORDERED)
 @pytest.mark.parametrize("who", [PEOPLE, np.char.add("P", PEOPLE.astype(str))], ids=["int", "text"])
 def test_the_report_is_that_of_group(task, who):
-    frame = pd.DataFrame(SAMPLES[task](120)).assign(who=who, n=1 + PEOPLE % 3)
+    frame = pd.DataFrame(UNORDERED[task](120)).assign(who=who, n=1 + PEOPLE % 3)
     frame.iloc[:4, 1] = np.nan
     options = {"id": "who", "count": "n"} | ({"maximize": "f1"} if task == "binary" else {})
     report = howgood.evaluate(frame, **options)

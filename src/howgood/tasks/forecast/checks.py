@@ -19,19 +19,24 @@ _SOME_ROWS = 0.1
 _FEWEST_ROWS = 8
 
 
+def _lead(found: Assessment[Forecasts]) -> str:
+    """Under `--metrics bias`, which has no gain, MAE."""
+    return found.lead.metric if found.task.metrics[found.lead.metric].direction else "mae"
+
+
 def _against_naive(found: Assessment[Forecasts]) -> bool:
-    return not (found.rule and found.lead.metric in found.rule.measures)
+    return not (found.rule and _lead(found) in found.rule.measures)
 
 
 def _is_clear(found: Assessment[Forecasts]) -> bool:
-    lead, task = found.lead.metric, found.task
+    lead, task = _lead(found), found.task
     level = level_of(task.metrics[lead], found.measures[lead], task.settings.confidence)
     return level == "beats_baseline"
 
 
 def _clear_of(found: Assessment[Forecasts], name: NaiveName) -> bool:
     """Whether naming this forecast's season would leave the verdict as it is."""
-    task, lead = found.summary.task, found.lead.metric
+    task, lead = found.summary.task, _lead(found)
     if task.best_on(found, lead, [*task.arranged.naive, name]) != name:
         return True
     other = replace(task.alone(), chosen=name).asking([lead])
@@ -41,7 +46,7 @@ def _clear_of(found: Assessment[Forecasts], name: NaiveName) -> bool:
 
 def _beside(found: Assessment[Forecasts], name: NaiveName) -> tuple[bool, str, str] | None:
     """Whether the model's value is the better on that forecast's rows, and the two as text."""
-    metric = found.task.metrics[found.lead.metric]
+    metric = found.task.metrics[_lead(found)]
     ours, theirs = found.summary.task.beside(found, metric.name, name)
     if ours is None or theirs is None:
         return None
@@ -125,7 +130,7 @@ def _weak(saw: str) -> Check:
 
 
 def _overlooked(found: Assessment[Forecasts]) -> Check | None:
-    task, name = found.summary.task, found.lead.metric
+    task, name = found.summary.task, _lead(found)
     arranged, spoken = task.arranged, task.metrics[name].spoken
     for other in NAMES:
         if other == task.naive or (rows := arranged.errors.rows_with(other)) < _FEWEST_ROWS:

@@ -51,7 +51,7 @@ def _share(data: Dataset, hit: Column, stated: float) -> Measure:
         if not 1e-12 < share < 1 - 1e-12:  # nothing shows how far the rows move together
             ticks = np.count_nonzero(data.weight_by_tick) if data.timed else size.units
             trials = min(size.units, ticks / max(size.reach, 1))
-        elif (data.dependent or data.weighted) and spread().second:
+        elif not data.simple and spread().second:
             trials = min(trials, share * (1 - share) / (spread().second * size.bessel))
         return wilson(share * trials, trials, critical(level, degrees))
 
