@@ -115,7 +115,8 @@ def simulated(model: str, runs: int) -> None:
             rng, seen = np.random.default_rng(rows), Counter()
             for _ in range(runs):
                 table = planted(rng, rows, kind).drop(columns=other)
-                check = howgood.validate(table, model=model).checks[code]
+                task = "regression" if table["truth"].dtype == float else None
+                check = howgood.validate(table, model=model, task=task).checks[code]
                 seen["voided" if check.voids else check.status] += 1
             cells = [seen[each] for each in ("passed", "not_checked", "failed", "voided")]
             print("|", " | ".join(map(str, [kind, rows, *cells])), "|", flush=True)

@@ -96,28 +96,34 @@ def other_naive(runs, design):
     }
 
 
-METRICS = ("mae", "rmse", "pinball", "coverage", "mase")
+METRICS = ("mae", "rmse", "pinball", "coverage")
 
 
 def banded(rng, design):
     table, history, made = design(rng)
     middle, reach = made["last"] + made["trend"], 1.2816 * made["spread"]
     table |= {"model-lo-80": middle - reach, "model-hi-80": middle + reach}
-    return evaluated(table, history, middle, METRICS[:4])
+    return evaluated(table, history, middle, METRICS)
 
 
 def coverage(runs, design):
     """The true values are the means over all the runs; for RMSE, of its square."""
     rng = np.random.default_rng(0)
     reports = [banded(rng, design) for _ in range(runs)]
-    estimates = {name: [each.metrics[name] for each in reports] for name in METRICS[:4]}
-    estimates["gain in mae"] = [each.gain for each in estimates["mae"]]
+    estimates = {name: [each.metrics[name] for each in reports] for name in METRICS}
+    truths = {}
+    for name, found in [*estimates.items()]:
+        power = 2 if name == "rmse" else 1
+        both = np.array([(each.value, each.baseline) for each in found])
+        truths[name], baseline = np.mean(both**power, axis=0) ** (1 / power)
+        if name in ("mae", "rmse"):
+            estimates[f"gain in {name}"] = [each.gain for each in found]
+            truths[f"gain in {name}"] = baseline - truths[name]
 
     def covered(name, found):
-        power = 2 if name == "rmse" else 1
-        true = np.mean([each.value**power for each in found]) ** (1 / power)
         ends = [(each.low, each.high) for each in found]
-        return 100 * np.mean([low is None or low <= true <= (high or np.inf) for low, high in ends])
+        held = [low is None or low <= truths[name] <= (high or np.inf) for low, high in ends]
+        return 100 * np.mean(held)
 
     alarms = 100 * np.mean([each.checks["miscalibrated"].status == "failed" for each in reports])
     return {name: covered(name, x) for name, x in estimates.items()} | {"false alarms": alarms}
@@ -142,6 +148,7 @@ DESIGNS = {
     "30 that move together, 5 cutoffs end to end": design(5, 12, 12, series=30, shared=0.5),
     "30 that move together, 6 that overlap": design(6, 12, 6, series=30, shared=0.5),
     "30 of very different sizes, 6 that overlap": design(6, 12, 6, series=30, sizes=3),
+    "120 that move together, 6 that overlap": design(6, 12, 6, series=120, shared=0.5),
     "30 that do not move together, 1 cutoff": design(1, 12, series=30),
     "30 that move together, 1 cutoff": design(1, 12, series=30, shared=0.5),
     "30 that move together a little, 1 cutoff": design(1, 12, series=30, shared=0.1),

@@ -10,7 +10,7 @@ import polars as pl
 import polars_ds
 import pyarrow as pa
 import rapidstats
-from samples import scored
+from samples import backtest, scored
 
 import howgood
 
@@ -112,8 +112,9 @@ def other_tasks(truth, score):
     theirs = partial(peers.regression_metrics, amounts, predicted)
     against("Regression", ours, "scikit-learn", theirs, 9)
     in_order, shuffled = np.arange(ROWS) * 3.0, rng.integers(0, 365, ROWS)
-    against("Regression with times, in order", partial(ours, time=in_order), "without", ours)
-    against("Regression with 365 days, shuffled", partial(ours, time=shuffled), "without", ours)
+    timed = partial(ours, task="regression")
+    against("Regression with times, in order", partial(timed, time=in_order), "without", ours)
+    against("Regression with 365 days, shuffled", partial(timed, time=shuffled), "without", ours)
     without_charts = partial(ours, metrics=list(ours().metrics))
     against("Regression, metrics and intervals only", without_charts, "scikit-learn", theirs, 9)
 
@@ -122,12 +123,35 @@ def other_tasks(truth, score):
     against("1,000 rows", report(**few), "scikit-learn, nine metrics", theirs, 50)
 
 
+def forecasts(*_):
+    table, history = backtest()
+    plain = report(data=table, truth="y", prediction="model", task="regression")
+    full = report(data=table, history=history, season=7)
+    flat, work = table.drop_columns("cutoff"), "Forecast, with cutoffs and a history"
+    by_time = partial(full, data=table.sort_by("ds"))
+    for name, ours in [
+        (work, full),
+        ("The same, sorted by time", by_time),
+        ("With cutoffs that overlap by half", partial(full, data=backtest(every=10)[0])),
+        ("With cutoffs and no history", report(data=table, season=7)),
+        ("One step ahead, with a history", partial(full, data=flat, horizon=1)),
+        ("With no option", report(data=flat)),
+    ]:
+        against(name, ours, "regression report", plain, 7)
+    for library, convert in (("polars", pl.from_arrow), ("pandas", pa.Table.to_pandas)):
+        for name, rows, options in ((work, table, {}), ("One step ahead", flat, {"horizon": 1})):
+            frame, past = convert(rows), convert(history)
+            ours = partial(full, data=frame, history=past, **options)
+            theirs = partial(peers.forecast_metrics, frame, past)
+            against(f"{name}, from {library}", ours, "utilsforecast", theirs, 3)
+
+
 def main():
     print("| Work | Seconds | Against | Its seconds | Ratio |\n|-|-|-|-|-|")
     truth, score = scored(ROWS)
     truth = truth.astype(np.int64)
     asked = sys.argv[1:]
-    for part in (headline, options, shapes, other_tasks):
+    for part in (headline, options, shapes, other_tasks, forecasts):
         if not asked or part.__name__ in asked:
             part(truth, score)
 

@@ -10,7 +10,7 @@ from functools import partial
 
 import numpy as np
 from scipy.signal import lfilter
-from simulations import expit, run_tables
+from simulations import expit, run_tables, task_of
 
 import howgood
 
@@ -96,8 +96,7 @@ def without_time(columns):
 
 
 def measured(columns, name):
-    task = "regression" if columns["truth"].dtype == float else None
-    return howgood.evaluate(**columns, task=task, metrics=[name]).metrics[name]
+    return howgood.evaluate(**columns, task=task_of(columns), metrics=[name]).metrics[name]
 
 
 def holds(found, true):
@@ -178,7 +177,8 @@ def false_winners(runs, scenario):
     for _ in range(runs):
         columns, name = draw(rng, times)
         time = np.arange(times).repeat(len(columns["truth"]) // times)
-        both = (howgood.compare(**columns, time=each, metrics=[name]) for each in (None, time))
+        options = columns | {"metrics": [name], "task": task_of(columns)}
+        both = (howgood.compare(**options, time=each) for each in (None, time))
         named.append([found.pairs[0].metrics[name].winner is not None for found in both])
     return dict(zip(["without `--time`", "with it"], 100 * np.mean(named, axis=0), strict=True))
 

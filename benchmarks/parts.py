@@ -9,7 +9,7 @@ import argparse
 from functools import partial
 
 import numpy as np
-from simulations import amounts, expit, many_classes, print_table, two_classes
+from simulations import amounts, expit, many_classes, print_table, task_of, two_classes
 
 import howgood
 
@@ -214,7 +214,8 @@ SCENARIOS = {
 
 def fires(code, draw, runs):
     rng = np.random.default_rng(0)
-    found = [howgood.evaluate(**draw(rng)).checks[code].status for _ in range(runs)]
+    drawn = (draw(rng) for _ in range(runs))
+    found = [howgood.evaluate(**x, task=task_of(x)).checks[code].status for x in drawn]
     return {"fires, %": 100 * found.count("failed") / runs}
 
 

@@ -1,6 +1,7 @@
 """The same work in other libraries. Run as a script, it is the pandas and scikit-learn way."""
 
 import sys
+from functools import partial
 
 from sklearn import metrics as sk
 
@@ -47,6 +48,14 @@ def regression_metrics(truth, predicted):
         sk.median_absolute_error,
     )
     return [f(truth, predicted) for f in metrics] + [(predicted - truth).mean()]
+
+
+def forecast_metrics(frame, history):
+    from utilsforecast import evaluation, losses
+
+    plain = losses.mae, losses.mse, losses.rmse, losses.mape, losses.bias, losses.nd
+    metrics = [*plain, partial(losses.mase, seasonality=7)]
+    return evaluation.evaluate(frame, metrics, train_df=history, agg_fn="mean")
 
 
 if __name__ == "__main__":

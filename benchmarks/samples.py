@@ -46,3 +46,26 @@ def write_one(kind, rows, path, seed=0):
 
 if __name__ == "__main__":
     write(sys.argv[1], int(sys.argv[2]), Path(sys.argv[3]))
+
+
+def backtest(series=10_000, cutoffs=50, steps=20, every=20, past=60):
+    """Daily forecasts as statsforecast saves them, and the history up to the first cutoff."""
+    rng, days = np.random.default_rng(0), past + (cutoffs - 1) * every + steps + 1
+    truth = 100 + np.cumsum(rng.normal(size=(series, days)), axis=1)
+    truth += 5 * np.sin(np.arange(days) * 2 * np.pi / 7)
+    names = pa.array([f"item_{i}" for i in range(series)])
+    dates = np.datetime64("2020-01-01", "us") + np.arange(days) * np.timedelta64(1, "D")
+
+    def at(times):
+        which = names.take(np.arange(series).repeat(len(times)))
+        return {
+            "unique_id": which,
+            "ds": np.tile(dates[times], series),
+            "y": truth[:, times].ravel(),
+        }
+
+    cutoff = np.repeat(past + every * np.arange(cutoffs), steps)
+    table = at(cutoff + np.tile(np.arange(1, steps + 1), cutoffs))
+    table["cutoff"] = np.tile(dates[cutoff], series)
+    table["model"] = table["y"] + rng.normal(0, 2, len(table["y"]))
+    return pa.table(table), pa.table(at(np.arange(past + 1)))

@@ -288,6 +288,11 @@ def print_table(title, results, *, by_row):
     print(flush=True)
 
 
+def task_of(columns):
+    """So that amounts in time are not taken for forecasts."""
+    return "regression" if np.asarray(columns["truth"]).dtype == float else None
+
+
 def run_tables(description, tables, by_column=()):
     """Each table is a title, a simulation, and its scenarios by name."""
     parser = argparse.ArgumentParser(description=description)

@@ -104,7 +104,7 @@ def validated(case, features, truth, **options):
     with (
         patch.object(Fitter, "_fitted", fitted),
         patch.multiple(
-            running, training_checks=lambda _: {}, _values=lambda *_: {}, widened=widened
+            running, training_checks=lambda *_: {}, _values=lambda *_: {}, widened=widened
         ),
     ):
         report = howgood.validate(features, truth=truth, **({"model": case.model()} | options))
@@ -133,6 +133,7 @@ def one_run(case, rng, new):
     rows = np.arange(case.rows)
     options = {"groups of 5": {"group": rows // 5}, "cut by cost": COSTS}.get(case.extra, {})
     options = {"time": rows} if case.extra.startswith("in time") else options
+    options = options if case.classes else options | {"task": "regression"}
     report, run, models, plain = validated(case, features, truth, **options)
     cut = report.decision.threshold if report.decision else None
     of_folds = on_new_rows(case, models, run.thresholds, *new)

@@ -246,7 +246,7 @@ _MAKERS = {
     "many series": lambda: howgood.evaluate(shops([f"item {i}" for i in range(120)], steps=45)),
     "long series": lambda: howgood.evaluate(shops(LONG), season=7, require="mae<baseline"),
     "right-to-left series": lambda: howgood.evaluate(shops(RIGHT_TO_LEFT)),
-    "marked-up series": lambda: howgood.evaluate(shops(MARKUP)),
+    "marked-up series": lambda: howgood.evaluate(shops([*MARKUP[:2], "new", *MARKUP[2:]])),
     "validated models": lambda: _validated(["linear", "sklearn.naive_bayes:GaussianNB"]),
     "right-to-left segments": lambda: howgood.evaluate(**_labelled(RIGHT_TO_LEFT, amounts)),
     "right-to-left classes": lambda: howgood.evaluate(**classes(RIGHT_TO_LEFT)),

@@ -136,7 +136,8 @@ def test_a_quantity_that_repeats_is_not_a_group():
 
 def test_a_shuffled_series_is_caught_and_time_prevents_it(series, command):
     series.assign(date=series.date.dt.strftime("%d/%m/%Y")).to_csv("s.csv", index=False)
-    shuffled = howgood.validate("s.csv", model="trees")
+    assert howgood.validate("s.csv", model="trees").checks["time-leak"].status == "passed"
+    shuffled = howgood.validate("s.csv", model="trees", task="regression")
     assert shuffled.metrics["r2"].value > 0.98
     assert_voided_by(shuffled, "time-leak", "date")
     assert failed(shuffled) == {"time-leak"}

@@ -84,3 +84,14 @@ def test_a_training_table_is_the_history():
     train, test = table[table["step"] < 48], table[table["step"] >= 48]
     report = howgood.validate(test, train=train, series="shop", season=12)
     assert report.forecast.naive["last_season"].rows == report.rows.used == 72
+
+
+@pytest.mark.parametrize(("lag", "status"), [(1, "failed"), (3, "failed"), (4, "passed")])
+def test_a_lag_shorter_than_the_horizon_is_a_leak(lag, status):
+    table = sales()
+    table["earlier"] = table.groupby("shop")["truth"].shift(lag)
+    report = howgood.validate(
+        table.dropna().sample(frac=1, random_state=0), series="shop", horizon=4
+    )
+    assert report.checks["time-leak"].status == status
+    assert (report.verdict.level == "untrustworthy") == (status == "failed")

@@ -69,6 +69,18 @@ def unpacked(numbers: Array) -> Array | None:
     return seconds if (packed(seconds) == as_days).all() else None
 
 
+def weeks_unpacked(numbers: Array) -> Array | None:
+    """The Mondays of the ISO weeks that numbers such as 202452 spell, if they all spell one."""
+    if not (numbers.min() >= 190001 and numbers.max() <= 210053 and (numbers % 1 == 0).all()):
+        return None
+    year, week = np.divmod(numbers.astype(np.int64), 100)
+    years = (year - 1970).astype("datetime64[Y]")
+    fourth = years.astype("datetime64[D]").astype(np.int64) + 3  # is always in week 1
+    mondays = fourth - (fourth + 3) % 7 + 7 * (week - 1)
+    thursdays = (mondays + 3).astype("datetime64[D]")
+    return mondays * float(_DAY) if (thursdays.astype("datetime64[Y]") == years).all() else None
+
+
 def packed(seconds: Array) -> Array:
     """Dates as numbers such as 20240131."""
     days = np.floor(seconds).astype("datetime64[s]").astype("datetime64[D]")

@@ -196,6 +196,9 @@ def _judge(
         replace(estimate, baseline=bound), share=share
     )
     baseline = figures(estimate, share=share)[2]
+    if value != estimate.value:
+        shown, _, baseline = figures(Estimate(value, baseline=estimate.baseline), share=share)
+        shown += " on the rows with a baseline"
     if estimate.value is None:
         message = f"{subject} has no value: {estimate.reason}."
     else:

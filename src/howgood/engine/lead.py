@@ -114,7 +114,7 @@ def choose_lead(models: Sequence[Evaluation[Any]]) -> Lead:
         why = f"for the {problem.name} problem, {problem.why}"
         choices, why = _unless_misleading(choices, why, models, offered)
     elif settings.metrics:
-        choices = [x for x in task.shown if task.metrics[x].direction] or [*task.shown]
+        choices = [x for x in task.shown if task.metrics[x].can_lead] or [*task.shown]
         offered, why = offered or choices, "it is the first metric that you asked for"
     else:
         # A lead that the user's baseline can give, where there is one.
@@ -125,7 +125,7 @@ def choose_lead(models: Sequence[Evaluation[Any]]) -> Lead:
         )
         choices, why = _unless_misleading([usual], why, models, offered)
     lead = next((name for name in choices if name in offered), None)
-    if lead is None or (settings.lead and not task.metrics[lead].direction):
+    if lead is None or (settings.lead and not task.metrics[lead].can_lead):
         raise _cannot_lead(choices, models)
     shown = [name for name in (lead, *preferred, *task.headline) if name in offered]
     title = task.metrics[lead].title
@@ -152,4 +152,5 @@ def _cannot_lead(choices: list[str], models: Sequence[Evaluation[Any]]) -> Input
     )
     if not metric.direction:
         why = "no model can beat its baseline" + " of 0" * (metric.better == "zero")
+    why = metric.never_leads or why
     return InputError(f"{name} cannot lead: {why}.", fix="Change that, or choose another --lead.")

@@ -37,6 +37,8 @@ class Metric:
     needs: Needs | None = None
     on_request: bool = False
     """Reported only where an option names it."""
+    never_leads: str | None = None
+    """Why its best value is not that of the best model."""
     too_good: float | None = None
     """From this value on, a leak is likelier than skill."""
     symmetric: bool = False
@@ -54,6 +56,10 @@ class Metric:
     def lacking(self) -> str:
         """What it needs, where it was not measured."""
         return self.needs.options if self.needs else "to be among --metrics"
+
+    @property
+    def can_lead(self) -> bool:
+        return bool(self.direction and not self.never_leads)
 
     @property
     def direction(self) -> int:

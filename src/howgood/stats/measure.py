@@ -122,7 +122,8 @@ class Measure(NamedTuple):
             ends = _around(value, self.excess(level)) if self.interval else None
         if ends is None:
             return Gain(sign * value + 0.0)
-        low, high = ends[::sign]
+        # A model that is its baseline differs from it by rounding alone.
+        low, high = (0.0 if abs(end) < 1e-13 * abs(mark) else end for end in ends[::sign])
         return Gain(sign * value + 0.0, _finite(sign * low + 0.0), _finite(sign * high + 0.0))
 
     def estimate(self, level: float) -> Estimate:

@@ -203,7 +203,7 @@ def _report(
         train=_means([fold.train_metrics for fold in folds]),
         test=_means([fold.metrics for fold in folds]),
     )
-    checks, of_predictions = training_checks(run), run_checks(found)
+    checks, of_predictions = training_checks(run, found.task.settings), run_checks(found)
     for code, advice in _ADVICE.items():
         if (check := of_predictions.get(code)) and check.status == "failed":
             of_predictions[code] = structs.replace(check, message=f"{check.finding} {advice}")

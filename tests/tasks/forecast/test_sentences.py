@@ -150,7 +150,7 @@ def band(s, share):
     shows(share, s.case.average(inside.to_numpy() * 1.0))
 
 
-@reads(rf"On average it predicts (?P<size>{FIGURE}) too (?P<way>high|low)")
+@reads(rf"On average(?: over all the rows)? it predicts (?P<size>{FIGURE}) too (?P<way>high|low)")
 def bias(s, size, way):
     shows(size, s.case.average(s.model - s.truth) * (1 if way == "high" else -1), 1e300)
 

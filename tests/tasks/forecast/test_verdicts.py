@@ -79,11 +79,8 @@ def test_a_stale_truth_is_no_last_value():
 
 def test_the_lead_picks_the_baseline():
     """Rare leaps cost the last value twice, which only squares punish."""
-    table = {
-        "ds": range(400),
-        "y": (np.arange(400) % 10 == 5) * 9.0 + np.arange(400) // 50 % 2 * 2 + 1,
-    }
-    table["yhat"] = np.full(400, 2.5)
+    levels = np.arange(400) // 50 % 2 * 4 + 1.0
+    table = {"ds": range(400), "y": (np.arange(400) % 20 == 5) * 15 + levels, "yhat": levels}
     by_lead = {x: howgood.evaluate(table, horizon=1, lead=x) for x in ("mae", "rmse")}
     assert [each.forecast.baseline for each in by_lead.values()] == ["last_value", "mean"]
     for each in by_lead.values():
@@ -141,7 +138,6 @@ def test_the_step_at_which_the_gain_ends():
 
 @pytest.mark.parametrize("kind", [{}, {"cutoffs": 6, "every": 8, "series": 12, "shared": 0.5}])
 def test_a_model_as_good_as_naive_seldom_beats_it(kind):
-    """As plain rows, each of these does in about a third of the runs."""
     runs = (walks(seed, **kind) for seed in range(60))
     found = [howgood.evaluate(table, history=history, metrics="mae") for table, history in runs]
     assert sum(each.verdict.level == "beats_baseline" for each in found) <= 4
@@ -158,6 +154,56 @@ def test_from_one_cutoff_only_series_that_move_apart_can_show_a_gain():
     assert level(40, 0.3) == level(1, 0.0) == ("inconclusive", "failed", None)
 
 
+def test_chance_is_not_taken_for_the_end_of_the_gain():
+    """The model is as good at every step, and each step alone is barely clear."""
+
+    def stops_at(seed):
+        truth = np.random.default_rng(seed).normal(size=400)
+        cutoff, ahead = (x.ravel() for x in np.meshgrid(range(50, 380, 14), range(1, 15)))
+        table = {"ds": cutoff + ahead, "cutoff": cutoff, "y": truth[cutoff + ahead]}
+        table["model"] = 0.2 * table["y"]
+        return howgood.evaluate(table, history={"ds": range(400), "y": truth}, lead="rmse")
+
+    assert sum(stops_at(seed).forecast.stops_at is not None for seed in range(30)) <= 2
+
+
+def test_new_series_cannot_hide_from_the_verdict():
+    table = months(series=8)
+    new = table["unique_id"] > 0
+    table.loc[new, "yhat"] *= 2
+    table = table[~new | (table["ds"] >= "2017-07")]
+    report = howgood.evaluate(table, horizon=6, season=12, require="mae<baseline")
+    assert (report.verdict.level, report.requirements[0].status) == ("inconclusive",) * 2
+    assert "in the 48 rows for which no truth was known yet" in report.verdict.text
+    matched = report.forecast.naive["last_season"].model_mae
+    assert f"is {matched:.3g} on the rows with a baseline" in report.requirements[0].message
+
+
+def test_forecasting_no_sales_is_no_skill():
+    sales = np.random.default_rng(0).poisson(0.2, 600)
+    table = {"ds": range(600), "y": sales, "yhat": np.zeros(600)}
+    report = howgood.evaluate(table, horizon=1, lead="mae")
+    assert report.metrics["mae"].gain.low > 0
+    assert report.verdict.level == "inconclusive"
+    assert "as a forecast of 0 does" in report.verdict.text
+
+
+def test_a_model_that_is_its_baseline_gains_exactly_nothing():
+    table = months()
+    table["yhat"] = table["y"].expanding().mean().shift(6)
+    gain = howgood.evaluate(table[6:], history=table[:6], horizon=6).metrics["mae"].gain
+    assert (gain.low, gain.high) == (0, 0)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_squared_errors_agree_on_whether_a_gain_is_clear(seed):
+    table, history = walks(seed, cutoffs=60, steps=2)
+    table["model"] += 0.1 * seed * (table["y"] - table["model"])
+    found = howgood.evaluate(table, history=history).metrics
+    shares = [found[x].gain.low / found[x].gain.value for x in ("mse", "rmse", "r2")]
+    assert shares == pytest.approx([shares[0]] * 3)
+
+
 def test_series_of_very_different_sizes_are_not_too_good():
     table = months(series=3)
     table[["y", "yhat"]] += table[["unique_id"]].to_numpy() * 1e6
@@ -170,12 +216,9 @@ def test_without_misses_a_report_holds_no_row():
 
 
 def test_the_short_cuts_for_many_rows_change_no_value_and_little_else(monkeypatch):
-    table = shops([f"item {i}" for i in range(30)], cutoffs=40)
-    table["y"], table["model"] = (table[x][table["unique_id"] != "item 0"] for x in ("y", "model"))
-    table = {
-        x: each if x in ("y", "model") else each[table["unique_id"] != "item 0"]
-        for x, each in table.items()
-    }
+    table = pd.DataFrame(shops([f"item {i}" for i in range(30)], cutoffs=40)).query(
+        "unique_id != 'item 0'"
+    )
     plain = howgood.evaluate(table).to_dict()
     monkeypatch.setattr(summary, "_MANY_ROWS", 0)
     monkeypatch.setattr(blocks, "_MANY_ROWS", 64)

@@ -112,3 +112,15 @@ def test_in_a_comparison_the_coverage_nearer_its_level_wins():
 def test_refusals(options, words):
     with pytest.raises(howgood.InputError, match=words):
         howgood.evaluate(TABLE, **options)
+
+
+def test_width_cannot_lead():
+    with pytest.raises(howgood.InputError, match="narrowed by covering less"):
+        howgood.evaluate(TABLE, quantile=BAND, lead="width")
+    assert howgood.evaluate(TABLE, quantile=BAND, metrics="width,mae").verdict.lead_metric == "mae"
+
+
+def test_a_band_is_not_said_to_be_set_against_the_users_baseline():
+    text = str(howgood.evaluate(TABLE.assign(old=50.0), quantile=BAND, baseline="old"))
+    assert "every metric above" in text
+    assert "Set against always predicting the truth's own quantiles." in text

@@ -33,7 +33,9 @@ def metrics(report: ReportRecord, everything: bool) -> Section:
         header.append("On these rows")
         notes.insert(0, "Values are cross-fitted: a cut flatters the rows that it was chosen on.")
     if own := [name for name in names if name in report.against]:
-        which = "every metric" if own == names else listed([METRICS[x].spoken for x in own], 20)
+        which = listed([METRICS[x].spoken for x in own], 20)
+        if own == names:
+            which = "every metric" + " above" * (report.quantiles is not None)
         notes.insert(0, f"Set against {report.against[own[0]]}: {which}.")
     if everything or "problem" in report.options:
         notes.insert(0, report.verdict.why)

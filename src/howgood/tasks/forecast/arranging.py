@@ -18,6 +18,7 @@ from howgood.stats.clock import Clock, clock_for
 from howgood.stats.moments import extremes
 from howgood.tasks.forecast.faults import refusal
 from howgood.tasks.forecast.lookups import TOO_EARLY, Lookups, Seen
+from howgood.tasks.forecast.misfits import check_counts, check_history, open_steps
 from howgood.tasks.forecast.naive import NAMES, Errors, best_of, errors_of, in_words
 from howgood.tasks.forecast.spacing import FEWEST_GAPS, Spacing, Step, spacing_of
 from howgood.tasks.forecast.tables import (
@@ -116,7 +117,8 @@ def spaced(loaded: Loaded) -> tuple[Loaded, Spacing]:
         loaded = loaded.changed(lambda rows: rows.derive(one_series))
     loaded = replace(loaded, history=histories)
     others = [each.rows for each in _other_tables(loaded)]
-    return loaded, spacing_of(loaded.rows, others, loaded.series, dates=loaded.setup.time_is_dates)
+    dates = loaded.setup.time_is_dates
+    return loaded, spacing_of(loaded.rows, others, len(histories), loaded.series, dates=dates)
 
 
 def _other_tables(loaded: Loaded) -> list[Loaded]:
@@ -154,8 +156,10 @@ def _as_regression(loaded: Loaded, spacing: Spacing) -> Loaded:
 def _with_lookups(
     loaded: Loaded, settings: Settings, clock: Clock, spacing: Spacing, *, surely: bool
 ) -> Loaded:
+    check_history(spacing)
     step, keys = spacing.step, loaded.rows.keys
     steps = settings.horizon if isinstance(settings.horizon, int) else None
+    check_counts(spacing, season=settings.season, horizon=None if "cutoff" in keys else steps)
     season = None if settings.season == 1 else settings.season
     tried = season if settings.season else step.usual_season
     lookups = Lookups(
@@ -211,6 +215,8 @@ def _with_lookups(
             f"The times are not evenly spaced: only {percent(spacing.even)} are one step of "
             f"{step.words} apart. Any two count as at least one step apart.",
         )
+    if "cutoff" not in keys and horizon[1] > 1 and open_steps(spacing):
+        setup = noting(setup, f"The horizon counts every {step.unit}, even those without a row.")
     setup = replace(setup, target=FORECASTS, arranged=found)
     return replace(loaded, setup=_naming_history(setup, loaded), rows=rows, unscored=unscored)
 

@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from howgood.engine.assessment import Assessment
 from howgood.engine.check import CheckInfo, failed, passed
 from howgood.engine.levels import level_of
@@ -17,11 +15,16 @@ _NO_FORECAST = "It needs a forecast that is set against the naive ones."
 _SOME_ROWS = 0.1
 """A naive forecast on a smaller share of the rows has hardly been tried."""
 _FEWEST_ROWS = 8
+_MOST_ERROR = 0.5
+_AT_MOST_BY_LEANING = 2.5
+"""The MAE of the mean is at most twice that of the median, but for chance."""
 
 
 def _lead(found: Assessment[Forecasts]) -> str:
-    """Under `--metrics bias`, which has no gain, MAE."""
-    return found.lead.metric if found.task.metrics[found.lead.metric].direction else "mae"
+    """Under `--metrics bias`, which cannot really lead, MAE."""
+    name = found.lead.metric
+    has_gain = found.task.metrics[name].can_lead and found.measures[name].available
+    return name if has_gain else "mae"
 
 
 def _against_naive(found: Assessment[Forecasts]) -> bool:
@@ -91,10 +94,11 @@ def unknown_horizon(found: Assessment[Forecasts]) -> Check | None:
 @CheckInfo(
     code="weak-baseline",
     question="Might a naive forecast that could not be tried in full be better than the model?",
-    rule="Fails where the table lacks the last value or the last season for nine rows in ten, and "
-    "there is no history; where the calendar's season (12 months, 4 quarters, 52 weeks, 7 days, "
-    "24 hours) was not named, and the model would not beat it; where another naive forecast is no "
-    "worse on its own rows; or where a mean of few values explains the gain. The level is then at "
+    rule="Fails where nine rows in ten lack the last season or, with no history, the last value; "
+    "where most of the error is in rows with no naive forecast; where the calendar's season (12 "
+    "months, 4 quarters, 52 weeks, 7 days, 24 hours) was not named, and the model would not beat "
+    "it; where another naive forecast is no worse on its own rows; where its squared error is no "
+    "less than the mean's; or where a mean of few values explains the gain. The level is then at "
     "best inconclusive.",
     example="A backtest with one cutoff holds no truth from before it, so no last value.",
     misleads="A season of another length is not looked for.",
@@ -112,13 +116,22 @@ def weak_baseline(found: Assessment[Forecasts]) -> Check | None:
         return _weak(
             f"No naive forecast can be made, as no truth before a cutoff is known: {give}."
         )
-    for name in arranged.naive if not arranged.has_history else ():
+    if arranged.has_history:
+        give = "check --season, and that --history has those times"
+    for name in (x for x in arranged.naive if x == "last_season" or not arranged.has_history):
         if (some := arranged.errors.rows_with(name)) < _SOME_ROWS * rows:
             which = f"only {some:,}" if some else "none"
             return _weak(
                 f"The table lacks the values for {arranged.words(name)}, which could be tried on "
                 f"{which} of its {plural(rows, 'row')}: {give}."
             )
+    if (unjudged := arranged.errors.share_without(found.summary.key, "mean")) > _MOST_ERROR:
+        lacking = plural(rows - arranged.errors.rows_with("mean"), "row")
+        return _weak(
+            f"{percent(unjudged)} of the model's error is in the {lacking} for which no truth was "
+            "known yet, and so no naive forecast: give the earlier truths with --history, or judge "
+            "new series apart."
+        )
     return (_is_clear(found) and _overlooked(found)) or passed(
         "No other naive forecast would change the verdict for the worse."
     )
@@ -142,13 +155,33 @@ def _overlooked(found: Assessment[Forecasts]) -> Check | None:
                 f"where that can be tried, its {spoken} is {both[1]}, against {both[2]}"
                 f"{f'; pass --season {arranged.tried}' * (not named)}."
             )
-    if task.naive != "mean" or arranged.has_history:
+    return _favours_the_commonest(found) or _mean_of_few(found)
+
+
+def _favours_the_commonest(found: Assessment[Forecasts]) -> Check | None:
+    """Absolute errors reward that, and none of the naive forecasts does it."""
+    task = found.summary.task
+    ours, theirs = task.beside(found, "mae", "mean")
+    if ours is None or theirs is None or theirs > _AT_MOST_BY_LEANING * ours:
         return None
-    # A mean of n values has an error of its own, which adds 1 / n to the squared error.
+    ours, theirs = task.beside(found, "mse", "mean")
+    if ours is None or theirs is None or ours < theirs:
+        return None
+    return _weak(
+        "On squared errors it is no better than the known mean, so its gain may come only from "
+        "favouring the commonest values, as a forecast of 0 does for rare sales."
+    )
+
+
+def _mean_of_few(found: Assessment[Forecasts]) -> Check | None:
+    """A mean of n values has an error of its own, which adds 1 / n to the squared error."""
+    task = found.summary.task
+    if task.naive != "mean" or task.arranged.has_history:
+        return None
     squares = task.alone().asking(["mse"]).evaluate(found.data.only(task.inputs)).measures["mse"]
     gain = squares.gain(task.settings.confidence)
     mark = squares.baseline.value if squares.baseline else None
-    if not (gain and mark) or not -np.inf < (gain.low or 0) < mark * arranged.noise_of_mean:
+    if not (gain and mark) or (gain.low or 0) >= mark * task.arranged.noise_of_mean:
         return None
     return _weak(
         "The known mean rests on so few values that a longer one might match the model: give the "

@@ -1,5 +1,6 @@
 """The lead metric by how far ahead the rows were forecast."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,11 +10,13 @@ from howgood.data.blocks import Array, Block
 from howgood.engine.levels import level_of_estimate
 from howgood.engine.metric import Metric
 from howgood.engine.task import Evaluation, Part
-from howgood.records import Estimate, Forecast, Horizon
+from howgood.records import Estimate, Forecast, Gain, Horizon
 from howgood.tasks.forecast.lookups import AHEAD
 from howgood.wording import plural
 
 MOST_HORIZONS = 30
+_SELECTED = 1.25
+"""Widens the margin for a fall, since the step was picked to show one."""
 
 
 def horizons(evaluation: Evaluation[Any], lead: str) -> tuple[Horizon, ...]:
@@ -49,13 +52,30 @@ def _clear(found: Sequence[Horizon], metric: Metric) -> dict[int, bool]:
 
 
 def stops_at(found: Sequence[Horizon], metric: Metric) -> int | None:
-    """The step that best parts the clear gains from the rest, so that one lucky step does not."""
+    """Where the gains fall, if the last of them, taken together, are unclear and really lower.
+
+    It is no earlier than the step that best parts the clear gains from the rest.
+    """
     clear = _clear(found, metric)
     margins = np.cumsum([1 if each else -1 for each in clear.values()])
     if not len(margins) or margins.max() <= 0:
         return None
-    last = len(margins) - 1 - int(margins[::-1].argmax())
-    return next(iter([*clear][last + 1 :]), None)
+    gains = [each.estimate.gain for each in found if each.estimate.gain]
+    earliest = len(margins) - int(margins[::-1].argmax())
+    for start in range(earliest, len(margins)):
+        (near, near_reach), (far, far_reach) = _pooled(gains[:start]), _pooled(gains[start:])
+        fell = far <= 0 or near - far > _SELECTED * math.hypot(near_reach, far_reach)
+        if fell and far <= far_reach and margins[start - 1] > 0:
+            while start > earliest and gains[start - 1].value < near / 2:
+                start -= 1
+            return [*clear][start]
+    return None
+
+
+def _pooled(gains: Sequence[Gain]) -> tuple[float, float]:
+    """Their mean, and how far its interval would reach below that if they were independent."""
+    reaches = [math.inf if each.low is None else each.value - each.low for each in gains]
+    return sum(each.value for each in gains) / len(gains), math.hypot(*reaches) / len(gains)
 
 
 def stopping(record: Forecast, metric: Metric) -> str:

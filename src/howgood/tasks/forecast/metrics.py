@@ -16,7 +16,7 @@ from howgood.tasks.forecast.arranging import Arranged
 from howgood.tasks.forecast.summary import NAIVE, Forecasts
 from howgood.tasks.forecast.tables import named
 from howgood.tasks.regression import bands, metrics
-from howgood.tasks.regression.residuals import Residuals, absolute
+from howgood.tasks.regression.residuals import Residuals, absolute, squared
 from howgood.wording import plural
 
 
@@ -54,6 +54,33 @@ class AsModel:
         ours = self.of.measure(summary, bounds)
         theirs = self.of.measure(summary.as_model, bounds) if summary.complete else ours
         return paired_by_rows(ours, theirs._replace(baseline=None), summary.data)
+
+
+@dataclass(frozen=True)
+class OfSquares(Transformed[Any]):
+    """Its gain is that in MSE, rescaled, so the two are clear or unclear together.
+
+    The variance of a series that wanders is so uncertain that it would swamp any gain in R-squared.
+    """
+
+    def measure(self, summary: Any, bounds: Bounds) -> Measure:
+        found = super().measure(summary, bounds)
+        squares = MeanOf(squared, NAIVE).measure(summary, (0, math.inf))
+        ours, theirs = _over_baseline(found), _over_baseline(squares)
+        if not (ours and theirs and (plain := squares.excess)):
+            return found
+
+        def excess(level: float) -> Bounds | None:
+            ends = plain(level)
+            scaled = ends and [end * ours / theirs for end in ends]
+            return (min(scaled), max(scaled)) if scaled else None
+
+        return found._replace(excess=excess)
+
+
+def _over_baseline(found: Measure) -> float:
+    mark = found.baseline.value if found.baseline else None
+    return 0.0 if found.value is None or mark is None else found.value - mark
 
 
 def _per_amount(summary: Forecasts, loss: Loss[Residuals], bottom: Mean | float) -> Measure:
@@ -133,7 +160,7 @@ def _without_scale(summary: Forecasts) -> str:
 
 def _beside_naive(estimator: Estimator[Any]) -> Estimator[Any]:
     if isinstance(estimator, Transformed):
-        return replace(estimator, of=_beside_naive(estimator.of))
+        return OfSquares(_beside_naive(estimator.of), estimator.convert, estimator.slope)
     if isinstance(estimator, MeanOf):
         return replace(estimator, baseline=NAIVE, by_construction=None)
     if isinstance(estimator, MedianOf):

@@ -54,6 +54,12 @@ class Errors(NamedTuple):
         found = float(self.sums[at] / self.weights[at]) if self.weights[at] else np.nan
         return found if np.isfinite(found) else None
 
+    def share_without(self, key: str, other: str) -> float:
+        """The share of a column's errors that is in the rows which lack the other."""
+        own = self.sums[self.keys.index(key)]
+        whole, beside = own[self.keys.index(key)], own[self.keys.index(other)]
+        return float(1 - beside / whole) if 0 < whole < np.inf else 0.0
+
     def rows_with(self, key: str) -> int:
         return self.rows[self.keys.index(key)] if key in self.keys else 0
 

@@ -13,6 +13,7 @@ from howgood.wording import listed, percent, plural, quoted, significant, whole
 
 _PLAIN_ERRORS = ("mae", "wape")
 _MANY_TIMES = 3
+_NEARLY_ALL = 0.9
 
 
 def has_ratio(found: Evaluation[Any], lead: str, measure: Measure) -> bool:
@@ -41,13 +42,14 @@ def of_forecasts(found: Evaluation[Any], lead: str, room: int) -> list[str]:
         sentences.append(f"Its {error} is {relative(ratio)} {found.against(lead)}.")
     carried = _carried(record.series)
     by_series = [] if carried or not record.series else _ahead(record.series)
+    many_lack = found.summary.rows_with_baseline < _NEARLY_ALL * found.data.size.rows
     return [
         *sentences,
         *carried,
         *_by_horizon(record, metric),
         *by_series,
         *of_band(shown),
-        *of_bias(shown),
+        *of_bias(shown, " over all the rows" * many_lack),
     ]
 
 

@@ -69,14 +69,24 @@ class Spacing(NamedTuple):
     """The share of those that are one step."""
     repeated: float
     """The share of the rows whose series and time another row had already."""
+    sample: Block
+    """The series and times that were looked at, in order."""
+    of_histories: Sequence[Block] = ()
+    by_cutoffs: bool = False
+    """The step is from each cutoff to its only time."""
 
     @property
     def regular(self) -> bool:
         return self.gaps >= FEWEST_GAPS and self.even > 0.5
 
 
-def spacing_of(rows: Dataset, others: Sequence[Dataset], names: Any, *, dates: bool) -> Spacing:
-    """From some of the series, picked by their `names`, and of long ones the earliest times."""
+def spacing_of(
+    rows: Dataset, others: Sequence[Dataset], histories: int, names: Any, *, dates: bool
+) -> Spacing:
+    """From some of the series, picked by their `names`, and of long ones the earliest times.
+
+    The first of the `others` are histories.
+    """
     kept, latest = _sample(rows, names)
 
     def of_block(block: Block) -> Block:
@@ -89,17 +99,30 @@ def spacing_of(rows: Dataset, others: Sequence[Dataset], names: Any, *, dates: b
         lead = found["time"] - block["cutoff"][at] if "cutoff" in block else np.zeros(0)
         return _distinct([found]) | {"lead": lead[lead > 0]}
 
-    parts, more = rows.collect(of_block), [part for x in others for part in x.collect(of_block)]
+    parts, more = rows.collect(of_block), [_distinct(x.collect(of_block)) for x in others]
     own, leads = _distinct(parts), np.concatenate([part["lead"] for part in parts])
     gaps = _gaps([own, *more])
     length = _commonest(gaps if len(gaps) else leads, dates=dates)
-    if len(leads) and leads.max() < min(leads.min() * (1 + _SLACK), length * (1 - 2 * _SLACK)):
+    one_lead = bool(len(leads) and leads.max() < leads.min() * (1 + _SLACK))
+    if one_lead and leads.max() < length * (1 - 2 * _SLACK):
         # Each cutoff is a time of the series too, of which the table has only every so many.
         known = _gaps(more) if more else leads
         length = _commonest(known if len(known) else leads, dates=dates)
-    even = float(np.mean(np.abs(gaps / length - 1) <= _SLACK)) if len(gaps) else 0.0
-    repeated = 1 - len(own["rows"]) / max(float(own["rows"].sum()), 1.0)
-    return Spacing(Step(length, dates), len(gaps), even, repeated)
+    by_cutoffs = one_lead and abs(leads.max() / length - 1) <= _SLACK
+    found = _at(Step(length, dates), own, gaps)
+    return found._replace(of_histories=more[:histories], by_cutoffs=by_cutoffs)
+
+
+def spacing_in(sample: Block, *, dates: bool) -> Spacing:
+    """Of one table alone."""
+    gaps = gaps_in(sample)
+    return _at(Step(_commonest(gaps, dates=dates), dates), sample, gaps)
+
+
+def _at(step: Step, sample: Block, gaps: Array) -> Spacing:
+    even = float(np.mean(np.abs(gaps / step.length - 1) <= _SLACK)) if len(gaps) else 0.0
+    repeated = 1 - len(sample["rows"]) / max(float(sample["rows"].sum()), 1.0)
+    return Spacing(step, len(gaps), even, repeated, sample)
 
 
 def _sample(rows: Dataset, names: Any) -> tuple[Array | None, float]:
@@ -128,8 +151,11 @@ def _distinct(parts: Sequence[Block]) -> Block:
 
 
 def _gaps(parts: Sequence[Block]) -> Array:
-    found = _distinct(parts)
-    return np.asarray(np.diff(found["time"])[np.diff(found["series"]) == 0])
+    return gaps_in(_distinct(parts))
+
+
+def gaps_in(rows: Block) -> Array:
+    return np.asarray(np.diff(rows["time"])[np.diff(rows["series"]) == 0])
 
 
 def _commonest(gaps: Array, *, dates: bool) -> float:

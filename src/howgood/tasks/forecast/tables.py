@@ -1,7 +1,9 @@
 """Bring a table and its histories to one numbering of the series, and one kind of time."""
 
+from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from functools import partial
+from typing import Any, TypeAlias
 
 import numpy as np
 from msgspec import structs
@@ -10,13 +12,15 @@ from howgood.data.blocks import Array, Block, length
 from howgood.data.dataset import Dataset
 from howgood.data.local import Loaded
 from howgood.data.rows import Setup
-from howgood.engine.calendar import unpacked
+from howgood.engine.calendar import unpacked, weeks_unpacked
 from howgood.errors import InputError
 from howgood.inputs.arrow import to_arrow
 from howgood.inputs.layout import TIME_ROLES
 from howgood.inputs.parse.series import merged_series
 from howgood.records import Some
 from howgood.wording import listed, natural, quoted
+
+_Spelling: TypeAlias = Callable[[Array], Array | None]
 
 _MOST_NAMED = 100
 _IN_A_SENTENCE = 3
@@ -60,33 +64,43 @@ def as_one_series(loaded: Loaded) -> Loaded:
     return replace(loaded, setup=setup, series=None)
 
 
-def _spell_dates(rows: Dataset) -> bool:
+def _spells(read: _Spelling, rows: Dataset) -> bool:
     keys = [key for key in TIME_ROLES if key in rows.keys]
 
     def spelled(values: Array) -> bool:
         values = values[~np.isnan(values)]
         # One value mostly shows that they are not, which spares a sort.
-        return not len(values) or all(unpacked(x) is not None for x in (values[:1], values))
+        return not len(values) or all(read(x) is not None for x in (values[:1], values))
 
     return all(rows.collect(lambda block: all(spelled(block[key]) for key in keys)))
 
 
-def _to_dates(block: Block) -> Block:
+def _to_dates(read: _Spelling, block: Block) -> Block:
     found = {key: block[key].copy() for key in TIME_ROLES if key in block}
     for values in found.values():
         if (there := ~np.isnan(values)).any():
-            values[there] = unpacked(values[there])
+            values[there] = read(values[there])
     return found
 
 
 def as_dates(loaded: Loaded) -> Loaded:
-    """Numbers such as 202401 or 20240131 follow the calendar too."""
-    if loaded.setup.time_is_dates or not all(
-        map(_spell_dates, filter(None, [loaded.rows, loaded.unscored]))
-    ):
+    """Numbers such as 202401, 202453 or 20240131 follow the calendar too."""
+    if loaded.setup.time_is_dates:
+        return loaded
+    histories = [each.rows for each in loaded.history if not each.setup.time_is_dates]
+    tables = [*filter(None, [loaded.rows, loaded.unscored]), *histories]
+    for read in (unpacked, weeks_unpacked):
+        if all(_spells(read, each) for each in tables):
+            history = tuple(_dated(each, read) for each in loaded.history)
+            return replace(_dated(loaded, read), history=history)
+    return loaded
+
+
+def _dated(loaded: Loaded, read: _Spelling) -> Loaded:
+    if loaded.setup.time_is_dates:
         return loaded
     setup = replace(loaded.setup, time_is_dates=True)
-    return replace(loaded, setup=setup).changed(lambda rows: rows.derive(_to_dates))
+    return replace(loaded, setup=setup).changed(lambda rows: rows.derive(partial(_to_dates, read)))
 
 
 def histories_of(loaded: Loaded) -> tuple[Loaded, ...]:

@@ -50,10 +50,15 @@ class ForecastViews(RegressionViews):
 
 def _timing(found: Forecast) -> str:
     season = f", and a season is {whole(found.season)}" if found.season else ""
+    step = (
+        f"A step is {found.step}"
+        if found.step[-1].isalpha()
+        else f"The time goes in steps of {found.step}"
+    )
     if found.horizon is None:
-        return f"A step is {found.step}{season}. No horizon was given, so one step is assumed."
+        return f"{step}{season}. No horizon was given, so one step is assumed."
     steps = f"{steps_in_words(*found.horizon)} step{'s' * (found.horizon[1] > 1)}"
-    return f"A step is {found.step}{season}. The forecasts are {steps} ahead."
+    return f"{step}{season}. The forecasts are {steps} ahead."
 
 
 def _naive(report: ReportRecord, found: Forecast) -> Section:
@@ -67,7 +72,8 @@ def _naive(report: ReportRecord, found: Forecast) -> Section:
     notes = [_timing(found)]
     if best and best.rows < report.rows.used and len(report.against) < len(report.metrics):
         notes.append(
-            f"The model's values are of all rows; baselines and gains, of the best's {best.rows:,}."
+            "The model's values are of all rows; baselines and gains, of the best's "
+            f"{whole(best.rows)}."
         )
     known = {name: mae for name, mae in found.baselines.items() if mae is not None}
     if known and min(known.values()) < known.get(found.baseline or "mean", 0) * (1 - 1e-9):

@@ -2,7 +2,7 @@
 
 import math
 
-from howgood.engine.check import CheckInfo, failed, passed
+from howgood.engine.check import CheckInfo, failed, not_checked, passed
 from howgood.engine.task import Evaluation
 from howgood.records import Check
 from howgood.stats.measure import Measure
@@ -80,6 +80,8 @@ def band_is_off(found: Evaluation[Amounts]) -> Check | None:
         saw = f"Of the truths, {share} are at or below the {level} quantile"
     if not _is_off(least, most, stated):
         return passed(f"{saw}, which is not clearly far off.")
+    if 2 * bands.crossed > found.data.size.rows:
+        return not_checked("The quantiles are crossed in most rows.")
     too = ("narrow", "wide") if len(bands.levels) > 1 else ("low", "high")
     return failed(
         f"{saw}.",

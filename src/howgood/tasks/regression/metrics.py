@@ -124,7 +124,7 @@ WIDTH = Metric(
     formula="the mean of the highest predicted quantile minus the lowest",
     example=f"{_BANDED}: (4 + 4 + 10) / 3 = 6.",
     misleads="Any band can be narrowed by covering less, so read its coverage first.",
-    estimator=bands.Width(),
+    estimator=bands.Width(), never_leads="any band can be narrowed by covering less",
 )  # fmt: skip
 
 METRICS = by_name(MAE, MSE, RMSE, R2, MAPE, MEDIAN_ABSOLUTE_ERROR, BIAS, PINBALL, COVERAGE, WIDTH)

@@ -39,9 +39,9 @@ def of_band(shown: dict[str, Estimate]) -> list[str]:
     return [f"Its {stated} band holds {likely(coverage, share=True)} of the truths."]
 
 
-def of_bias(shown: dict[str, Estimate]) -> list[str]:
+def of_bias(shown: dict[str, Estimate], where: str = "") -> list[str]:
     bias = shown.get("bias", Estimate())
     if not (bias.value and bias.low and bias.high and (bias.low > 0) == (bias.high > 0)):
         return []
     size = figures(Estimate(abs(bias.value), bias.low, bias.high), share=False)[0]
-    return [f"On average it predicts {size} too {'high' if bias.value > 0 else 'low'}."]
+    return [f"On average{where} it predicts {size} too {'high' if bias.value > 0 else 'low'}."]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from howgood.engine.catalog import METRICS, TASKS
+from howgood.engine.catalog import METRICS, TASKS, baseline_of
 from howgood.records import ComparisonRecord, ErrorProfile, Estimate, ReportRecord, SizeBin
 from howgood.render.charts.axes import exactly, reach_of, spanning
 from howgood.render.charts.shapes import (
@@ -72,7 +72,9 @@ def _quantiles(report: ReportRecord, everything: bool) -> Iterator[Section]:
     levels = [percent(level, 4, trim=True) for level in found.levels]
     if names and not everything:
         rows = [[METRICS[x].title, *cells(x, report.metrics[x])] for x in names]
-        yield Section(header=[f"Quantiles {listed(levels, 3)}", *header], rows=rows)
+        usual = f"Set against {baseline_of(report, 'pinball')}." if report.against else ""
+        header = [f"Quantiles {listed(levels, 3)}", *header]
+        yield Section(header=header, rows=rows, footnotes=[usual * ("pinball" in names)])
     if everything:
         rows = [[x, *cells("coverage", e)[:2]] for x, e in zip(levels, found.below, strict=True)]
         header = ["Quantile", "Truths at or below it", header[1]]

@@ -38,7 +38,8 @@ OF_TRAINING = (
         code="time-leak",
         question="Was the model trained on the future and tested on the past?",
         rule="Fails when a feature or --time holds dates and the folds are not in their order; for "
-        f"a column such as 'year', or an ignored one, only if that inflates the score. {_VOIDS}",
+        f"a column such as 'year', or an ignored one, only if that inflates the score. {_VOIDS} "
+        "It also voids them where a feature is an earlier truth, lagged by less than the horizon.",
         example="Shuffled days let the model fill in between yesterday and tomorrow.",
         misleads="It cannot see an order that no column records, or a feature worked out later.",
     ),

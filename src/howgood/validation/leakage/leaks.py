@@ -9,6 +9,7 @@ import numpy as np
 from howgood.data.blocks import Array
 from howgood.engine.catalog import METRICS
 from howgood.engine.check import failed, not_checked, passed
+from howgood.engine.settings import Settings
 from howgood.records import Check
 from howgood.validation.features import Feature
 from howgood.validation.fit.fits import Run
@@ -18,8 +19,10 @@ from howgood.validation.leakage.columns import id_like, is_category, time_column
 from howgood.validation.leakage.giveaways import target_leak
 from howgood.validation.leakage.inflation import Refit, evidence, refit_on, score_text
 from howgood.validation.leakage.interpolation import interpolated
+from howgood.validation.leakage.lags import short_lag
 from howgood.validation.splits.copies import linked
 from howgood.validation.splits.folds import FOLDS, Split, even, splits_of
+from howgood.validation.splits.origins import origins_of
 from howgood.wording import listed, plural, quoted, whole
 
 MOST_SUSPECTS = 3
@@ -52,7 +55,7 @@ class _Suspect(NamedTuple):
         return passed(message) if self.cleared else not_checked(message)
 
 
-def training_checks(run: Run) -> dict[str, Check]:
+def training_checks(run: Run, settings: Settings) -> dict[str, Check]:
     study = run.study
     checks = dict.fromkeys(CODES, not_checked("It needs the training rows; see --train."))
     if len(run.scheme.splits[0].train):
@@ -66,6 +69,8 @@ def training_checks(run: Run) -> dict[str, Check]:
         checks["overfit"] = _overfit(run)
     else:
         ids = {each.name for each, _ in id_like(study) if each.kind == "text"}
+    if too_recent := short_lag(study, origins_of(study, settings)):
+        checks["time-leak"] = too_recent
     if made_up := interpolated(study, run.held_out.rows, run.fitter.seed):
         checks["train-test-overlap"] = made_up
     return checks | {"target-leak": target_leak(run, ids, time_columns(study))}
