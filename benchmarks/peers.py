@@ -53,7 +53,7 @@ def regression_metrics(truth, predicted):
 def forecast_metrics(frame, history):
     from utilsforecast import evaluation, losses
 
-    plain = losses.mae, losses.mse, losses.rmse, losses.mape, losses.bias, losses.nd
+    plain = losses.mae, losses.mse, losses.rmse, losses.mape, losses.bias, losses.wape
     metrics = [*plain, partial(losses.mase, seasonality=7)]
     return evaluation.evaluate(frame, metrics, train_df=history, agg_fn="mean")
 

@@ -7,6 +7,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from howgood.threads import parallel_map
+
 Array: TypeAlias = NDArray[Any]
 Block: TypeAlias = dict[str, Any]
 """Columns of equal length, with no missing values. Arrays are contiguous, and may be the user's.
@@ -150,7 +152,8 @@ def in_order_of(block: Block, key: str) -> Block:
     if (codes[1:] >= codes[:-1]).all():
         return block
     # A narrow type sorts by radix.
-    return take(block, np.argsort(codes.astype(np.min_scalar_type(codes.max())), kind="stable"))
+    order = np.argsort(codes.astype(np.min_scalar_type(codes.max())), kind="stable")
+    return dict(zip(block, parallel_map(lambda x: _take(x, order), block.values()), strict=True))
 
 
 def sliced(block: Block, part: slice) -> Block:

@@ -122,7 +122,7 @@ class LocalDataset(Dataset):
         self, key: str, others: Sequence[Dataset], work: OfUnits[T]
     ) -> tuple[Dataset, list[T]]:
         given = [each.rows for each in (self, *others) if isinstance(each, LocalDataset)]
-        blocks = parallel_map(lambda block: in_order_of(block, key), given)
+        blocks = [in_order_of(block, key) for block in given]
         firsts = np.unique(blocks[0][key][::BLOCK_ROWS])[1:]
         edges = [[0, *np.searchsorted(each[key], firsts), length(each)] for each in blocks]
         columns: Block = {}
@@ -132,8 +132,9 @@ class LocalDataset(Dataset):
             rows, *rest = map(sliced, blocks, parts)
             added, result = work(rows, rest)
             for name, values in added.items():
-                # setdefault is atomic, so all threads write to one array.
-                columns.setdefault(name, np.empty(self.stored, values.dtype))[parts[0]] = values
+                if name not in columns:  # setdefault is atomic, so all threads write to one array
+                    columns.setdefault(name, np.empty(self.stored, values.dtype))
+                columns[name][parts[0]] = values
             return result
 
         results = parallel_map(run, range(len(firsts) + 1))

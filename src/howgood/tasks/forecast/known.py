@@ -19,7 +19,7 @@ class Origins(NamedTuple):
     """The place of the last truth known then; before the series' start where there is none."""
     seen: Array
     """How many truths were known."""
-    on_time: Array
+    on_time: Array | bool
     """Whether the last is of the last step known, and not of an earlier one."""
     ahead: Array | int
     """For each row."""
@@ -71,9 +71,15 @@ class Known:
         self.start = np.repeat(self.starts, self.lengths)
         """For each place, the first of its series."""
         # Each spacing is rounded by itself, so months and changes of the clocks add up to nothing.
-        spacings = np.diff(time, prepend=time[0])
-        spacings /= step
-        self.steps = np.cumsum(np.clip(np.rint(spacings, out=spacings), 1, 1e12).astype(np.int64))
+        spacings = np.empty(len(time))
+        np.subtract(time[1:], time[:-1], out=spacings[1:])
+        spacings[self.starts] = step
+        self.gapless = bool(spacings.max() / step < 1.5)
+        """Then a step is a place, and nothing need be searched for."""
+        self.steps = np.arange(len(time))
+        if not self.gapless:
+            spacings /= step
+            self.steps = np.cumsum(np.clip(np.rint(spacings), 1, 1e12).astype(np.int64))
 
     def _key(self, series: Array, time: Array) -> Array:
         offsets = time - self.earliest
@@ -84,6 +90,9 @@ class Known:
         return keys
 
     def by_steps(self, places: Array, ahead: Array | int) -> Origins:
+        if self.gapless:
+            last = np.maximum(places - ahead, -1)
+            return Origins(last, last + 1 - self.start.take(places), True, ahead)
         wanted = self.steps.take(places) - ahead
         last = _last_up_to(self.steps, wanted, places - ahead)
         return Origins(
@@ -108,8 +117,11 @@ class Known:
 
     def earlier(self, places: Array, steps: Array | int) -> tuple[Array, Array]:
         """The places exactly so many steps before these, and whether the series has them."""
-        wanted = self.steps.take(places) - steps
-        found: Array = np.maximum(places - steps, 0)
+        found: Array = places - steps
+        if self.gapless:
+            exists = found >= self.start.take(places)
+            return np.maximum(found, 0, out=found), exists
+        wanted, found = self.steps.take(places) - steps, np.maximum(found, 0)
         if len(at := np.flatnonzero(self.steps.take(found) != wanted)):
             found[at] = np.searchsorted(self.steps, wanted[at])
             found[at[self.steps.take(found[at]) != wanted[at]]] = -1
@@ -117,12 +129,12 @@ class Known:
 
     def running_means(self) -> Array:
         """For each place, the mean of its series up to there."""
-        first = self.truth.take(self.start)
+        first = np.repeat(self.truth[self.starts], self.lengths)
         sums: Array = self.truth - first
         # Each series starts the sum afresh, or a huge one would swamp the digits of the next.
         sums[self.starts[1:]] = -np.add.reduceat(sums, self.starts)[:-1]
         np.cumsum(sums, out=sums)
-        sums -= sums.take(self.start)
+        sums -= np.repeat(sums[self.starts], self.lengths)
         sums /= np.arange(1, len(sums) + 1) - self.start
         sums += first
         return sums
