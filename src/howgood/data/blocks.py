@@ -7,8 +7,6 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from howgood.threads import parallel_map
-
 Array: TypeAlias = NDArray[Any]
 Block: TypeAlias = dict[str, Any]
 """Columns of equal length, with no missing values. Arrays are contiguous, and may be the user's.
@@ -144,16 +142,6 @@ def _take(column: Any, positions: Array) -> Any:
     # Given a NumPy array, pyarrow would import pandas to look at it.
     places = pa.py_buffer(np.ascontiguousarray(positions, np.int64))
     return column.take(pa.Array.from_buffers(pa.int64(), len(positions), [None, places]))
-
-
-def in_order_of(block: Block, key: str) -> Block:
-    """The rows sorted by a column of codes, and otherwise in the order that they had."""
-    codes = block[key]
-    if (codes[1:] >= codes[:-1]).all():
-        return block
-    # A narrow type sorts by radix.
-    order = np.argsort(codes.astype(np.min_scalar_type(codes.max())), kind="stable")
-    return dict(zip(block, parallel_map(lambda x: _take(x, order), block.values()), strict=True))
 
 
 def sliced(block: Block, part: slice) -> Block:

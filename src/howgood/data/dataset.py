@@ -97,7 +97,7 @@ class Dataset(ABC):
         """Run `work` on blocks that hold whole units, such as series, in order of their codes.
 
         It is also given the rows of these units in each of `others`, perhaps among further ones.
-        The rows come back in that order, with the new columns.
+        The rows come back with the new columns, perhaps in another order.
         """
 
     @abstractmethod

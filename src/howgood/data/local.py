@@ -7,21 +7,12 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from howgood.data.blocks import (
-    Array,
-    Block,
-    Column,
-    in_order_of,
-    joined,
-    label_hashes,
-    length,
-    sliced,
-    take,
-)
+from howgood.data.blocks import Array, Block, Column, joined, label_hashes, length, sliced, take
 from howgood.data.dataset import Contribution, Dataset, OfUnits, Ranges
 from howgood.data.rows import Predictions, Setup, at_position
 from howgood.data.score_table import Entries, Marks, ScoreTable
 from howgood.data.sorting import score_tables
+from howgood.data.units import divided
 from howgood.threads import parallel_map
 
 T = TypeVar("T")
@@ -122,14 +113,17 @@ class LocalDataset(Dataset):
         self, key: str, others: Sequence[Dataset], work: OfUnits[T]
     ) -> tuple[Dataset, list[T]]:
         given = [each.rows for each in (self, *others) if isinstance(each, LocalDataset)]
-        blocks = [in_order_of(block, key) for block in given]
-        firsts = np.unique(blocks[0][key][::BLOCK_ROWS])[1:]
-        edges = [[0, *np.searchsorted(each[key], firsts), length(each)] for each in blocks]
+        count, finders = divided([block[key] for block in given], BLOCK_ROWS)
         columns: Block = {}
+        # Once this much is freed, glibc keeps each part's temporaries instead of remapping them.
+        np.empty(31 << 20, np.uint8)
 
         def run(index: int) -> T:
-            parts = [slice(*at[index : index + 2]) for at in edges]
-            rows, *rest = map(sliced, blocks, parts)
+            parts = [rows_of(index) for rows_of in finders]
+            rows, *rest = (
+                sliced(block, at) if isinstance(at, slice) else take(block, at)
+                for block, at in zip(given, parts, strict=True)
+            )
             added, result = work(rows, rest)
             for name, values in added.items():
                 if name not in columns:  # setdefault is atomic, so all threads write to one array
@@ -137,8 +131,8 @@ class LocalDataset(Dataset):
                 columns[name][parts[0]] = values
             return result
 
-        results = parallel_map(run, range(len(firsts) + 1))
-        return LocalDataset(blocks[0] | columns, self.groups), results
+        results = parallel_map(run, range(count))
+        return self._with(columns), results
 
     @cached_property
     def group_codes(self) -> tuple[Array, int]:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from howgood.data.blocks import Array, Block, length, row_weight, times
+from howgood.data.blocks import Array, Block, adder, length, row_weight, times
 from howgood.data.dataset import Dataset
 from howgood.records import BySeries, Series, Some
 from howgood.tasks.forecast.tables import names_of, some_of
@@ -31,20 +31,24 @@ def totals_of(data: Dataset, count: int, ours: str, theirs: str | None, power: i
 
     def of_block(block: Block) -> tuple[Array, Array]:
         series, weight = block["series"], row_weight(block)
-        starts = np.concatenate([[0], np.flatnonzero(series[1:] != series[:-1]) + 1])
-        sums = np.zeros((5, len(starts)))
-        sums[0] = sums[1] = np.diff(starts, append=length(block))
+        lowest, highest = int(series.min()), int(series.max())
+        if highest - lowest < length(block):
+            codes, places = np.arange(lowest, highest + 1), series - lowest
+        else:
+            codes, places = np.unique(series, return_inverse=True)
+        add_up, sums = adder(places, len(codes)), np.zeros((5, len(codes)))
+        sums[0] = add_up(None)
         if theirs is None:
-            return series[starts], sums * [[1], [0], [0], [0], [0]]
+            return codes, sums
         errors = [abs(block[key] - block["truth"]) for key in (ours, theirs)]
         lacking = np.flatnonzero(np.isnan(errors[1]))
-        sums[1] -= np.bincount(np.searchsorted(starts, lacking, "right") - 1, minlength=len(starts))
+        sums[1] = sums[0] - np.bincount(places[lacking], minlength=len(codes))
         amounts = [times(each if power == 1 else each * each, weight) for each in errors]
         for row, each in enumerate([weight if weight is None else weight.copy(), *amounts], 2):
             if each is not None:
                 each[lacking] = 0
-            sums[row] = sums[1] if each is None else np.add.reduceat(each, starts)
-        return series[starts], sums
+            sums[row] = sums[1] if each is None else add_up(each)
+        return codes, sums
 
     codes, sums = (
         np.concatenate(each, axis=-1) for each in zip(*data.collect(of_block), strict=True)
