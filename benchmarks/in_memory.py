@@ -127,10 +127,10 @@ def forecasts(*_):
     table, history = backtest()
     plain = report(data=table, truth="y", prediction="model", task="regression")
     full = report(data=table, history=history, season=7)
-    flat, work = table.drop_columns("cutoff"), "Forecast, with cutoffs and a history"
+    flat = table.drop_columns("cutoff")
     by_time = partial(full, data=table.sort_by("ds"))
     for name, ours in [
-        (work, full),
+        ("With cutoffs and a history", full),
         ("The same, sorted by time", by_time),
         ("With cutoffs that overlap by half", partial(full, data=backtest(every=10)[0])),
         ("With cutoffs and no history", report(data=table, season=7)),
@@ -138,12 +138,17 @@ def forecasts(*_):
         ("With no option", report(data=flat)),
     ]:
         against(name, ours, "regression report", plain, 7)
+    seven = {"metrics": "mae,mse,rmse,mape,bias,wape,mase", "horizon": 1}
     for library, convert in (("polars", pl.from_arrow), ("pandas", pa.Table.to_pandas)):
-        for name, rows, options in ((work, table, {}), ("One step ahead", flat, {"horizon": 1})):
+        for name, rows, options, repeats in [
+            ("With cutoffs", table, {}, 3),
+            ("One step ahead", flat, {"horizon": 1}, 7),
+            ("One step ahead, those seven metrics alone", flat, seven, 7),
+        ]:
             frame, past = convert(rows), convert(history)
             ours = partial(full, data=frame, history=past, **options)
             theirs = partial(peers.forecast_metrics, frame, past)
-            against(f"{name}, from {library}", ours, "utilsforecast", theirs, 3)
+            against(f"{name}, from {library}", ours, "utilsforecast", theirs, repeats)
 
 
 def main():
