@@ -26,17 +26,17 @@ def reads(pattern):
     return lambda reader: READERS.setdefault(re.compile(pattern + r"\.(?: |$)"), reader)
 
 
-def read(text, findings, subject):
+def read(text, findings, subject, readers=READERS):
     """Check each sentence. Returns the readers that were used."""
     used = []
     while text:
         if finding := next((each for each in findings if text.startswith(each)), None):
             text = text[len(finding) + 1 :]
             continue
-        match = next(filter(None, (pattern.match(text) for pattern in READERS)), None)
+        match = next(filter(None, (pattern.match(text) for pattern in readers)), None)
         assert match, f"no reader knows: {text}"
-        READERS[match.re](subject, **match.groupdict())
-        used.append(READERS[match.re])
+        readers[match.re](subject, **match.groupdict())
+        used.append(readers[match.re])
         text = text[match.end() :]
     return used
 

@@ -5,7 +5,7 @@ import re
 
 import numpy as np
 import pytest
-from engine.readings import FIGURE, close, shows
+from engine.readings import FIGURE, close, read, shows
 from tasks.forecast.backtests import backtest_of
 
 from howgood.engine import gates
@@ -174,16 +174,7 @@ def check_seed(seed):
     report, text = s.report, s.report.verdict.text
     json.dumps(report.to_dict(), allow_nan=False)
     findings = [each.finding for each in report.checks.values() if each.status == "failed"]
-    used = set()
-    while text:
-        if finding := next((each for each in findings if text.startswith(each)), None):
-            text = text[len(finding) + 1 :]
-            continue
-        match = next(filter(None, (pattern.match(text) for pattern in READERS)), None)
-        assert match, f"no reader knows: {text}"
-        READERS[match.re](s, **match.groupdict())
-        used.add(READERS[match.re])
-        text = text[match.end() :]
+    used = set(read(text, findings, s, READERS))
     rule = gates.parse_rule(f"{s.lead}{'<>'[METRICS[s.lead].direction > 0]}baseline", "forecast")
     gate, level = gates.check_report(report, rule, False).status, report.verdict.level
     assert (gate == "passed") == (level == "beats_baseline")

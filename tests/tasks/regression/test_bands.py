@@ -36,8 +36,9 @@ def test_the_ways_to_name_them():
     wanted = howgood.evaluate(TABLE, quantile=BAND)
     assert_same(howgood.evaluate(TABLE, quantile=["90%=high", ".1=low"]), wanted)
     assert_same(howgood.evaluate(TABLE, quantile={x: TABLE[BAND[x]] for x in BAND}), wanted)
-    names = {"low": "prediction-lo-80", "high": "prediction-hi-80"}
-    assert_same(howgood.evaluate(TABLE.rename(columns=names)), wanted)
+    for form in ("prediction-{}-80", "PREDICTION {} 80", "prediction_{}_80", "prediction.{}.80"):
+        names = {"low": form.format("lo"), "high": form.format("Hi")}
+        assert_same(howgood.evaluate(TABLE.rename(columns=names)), wanted)
     rows = TABLE.assign(id=TABLE.index)
     apart = {"truth_file": rows[["id", "truth"]], "id": "id", "quantile": BAND}
     assert_same(howgood.evaluate(rows.drop(columns="truth"), **apart), wanted, but=["misses"])

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from howgood.errors import InputError, suggest
+from howgood.inputs.columns.names import name_key
 from howgood.inputs.layout import Outputs, Request
 from howgood.wording import listed, quoted
 
@@ -14,7 +15,9 @@ if TYPE_CHECKING:
 
 _FORMS = "Write it like --quantile 0.9=COLUMN or, in compare, --quantile MODEL:0.9=COLUMN."
 _TYPED = re.compile(r"(?:(?P<model>.+?):)??(?P<level>[^:=]+)=(?P<column>.+)", re.S)
-_WITH_LEVEL = re.compile(r"(?P<model>.+)-(?P<side>lo|hi)-(?P<level>\d\d?(\.\d+)?)", re.S)
+_WITH_LEVEL = re.compile(
+    r"(?P<model>.+)[-_. ](?:(?P<low>lo)|hi)[-_. ](?P<level>\d\d?(\.\d+)?)", re.I | re.S
+)
 _WITHOUT_LEVEL = re.compile(
     r"(?:(?P<model>.+?)[-_. ])?(?:(?P<low>lo|low|lower|lwr)|hi|high|upper|upr)(?:[-_. ]?bound)?",
     re.I | re.S,
@@ -127,11 +130,12 @@ def _with_found(roles: "Roles", model: Outputs, models: int) -> Outputs:
 
 def _named_bands(column: str, header: Sequence[str]) -> dict[float, str]:
     """An 80% band runs from the quantile 0.1 to 0.9."""
+    own = name_key(column)
     found = (_WITH_LEVEL.fullmatch(name) for name in header if header.count(name) == 1)
     return {
-        round(0.5 + float(each["level"]) / (200 if each["side"] == "hi" else -200), 12): each[0]
+        round(0.5 + float(each["level"]) / (-200 if each["low"] else 200), 12): each[0]
         for each in found
-        if each and each["model"] in (column, column.removesuffix("-median"))
+        if each and name_key(each["model"]) in (own, re.sub("[-_.]median$", "", own))
     }
 
 
