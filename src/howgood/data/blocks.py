@@ -110,9 +110,8 @@ def _cycle_of(codes: Array) -> int:
     if len(codes) < _MANY_ROWS:
         return 0
     head = codes[:_SHORTEST_CYCLE]
-    found = np.flatnonzero(codes[len(head) : len(codes) // 8] == head[0])[:_SHORTEST_CYCLE] + len(
-        head
-    )
+    again = np.flatnonzero(codes[len(head) : len(codes) // 8] == head[0])
+    found = again[:_SHORTEST_CYCLE] + len(head)
     alike = found[(codes[found[:, None] + np.arange(len(head))] == head).all(axis=1)]
     return next((x for x in alike[:4].tolist() if np.array_equal(codes[x:], codes[:-x])), 0)
 
