@@ -77,12 +77,17 @@ def by_tick(block: Block) -> Callable[[Array | None], Array]:
     return adder(block["tick"], TICKS)
 
 
+def run_starts(changes: Array) -> Array:
+    """The first row of each run, given whether each later row differs from the one before."""
+    return np.concatenate([[0], np.flatnonzero(changes) + 1])
+
+
 def adder(codes: Array, size: int) -> Callable[[Array | None], Array]:
     """Adds up any amounts by these codes, like `np.bincount`, but using any order in them."""
     changes = codes[1:] != codes[:-1]
     if np.count_nonzero(changes) <= len(codes) // 16:
         # Rows in order come in long runs, on which bincount is at its slowest.
-        starts = np.concatenate([[0], np.flatnonzero(changes) + 1])
+        starts = run_starts(changes)
 
         def of_runs(amounts: Array | None) -> Array:
             if amounts is None:

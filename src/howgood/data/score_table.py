@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from howgood.data.blocks import Array
+from howgood.data.blocks import Array, run_starts
 
 _STANDS_IN = {"square": "weight", "weight": "rows"}
 
@@ -114,7 +114,7 @@ def tally(entries: Entries, order: Array | None = None) -> ScoreTable:
     if changes.all():
         sides.setdefault("rows", (~positive, positive))
     else:
-        starts = np.concatenate([[0], np.flatnonzero(changes) + 1])
+        starts = run_starts(changes)
         runs = np.diff(starts, append=len(score))
         score = score.take(starts)
         for name, (first, second) in sides.items():

@@ -18,6 +18,7 @@ from howgood.engine.findings import (
     filled,
     filled_difference,
     judged,
+    limiting,
     ranking_of,
     shifted,
     traded_on,
@@ -205,8 +206,8 @@ def _doubt(comparison: ComparisonRecord, best: str, other: str) -> str | None:
 
 def _reservation(report: ReportRecord) -> str:
     """Why the level is inconclusive although the gain is clear."""
-    if limiting := [code for code, check in report.checks.items() if check.limits]:
-        return f"{listed(limiting)} failed"
+    if codes := limiting(report):
+        return f"{listed(codes)} failed"
     if other := traded_on(report, report.verdict.lead_metric):
         return f"has a worse {other.spoken}"
     return "the rows without a prediction could overturn that"

@@ -44,9 +44,14 @@ def traded_on(report: ReportRecord, name: str) -> Metric | None:
     return METRICS[other] if traded else None
 
 
+def limiting(report: ReportRecord) -> list[str]:
+    """The checks that keep a gain from beating the baseline."""
+    return [code for code, check in report.checks.items() if check.limits]
+
+
 def too_easy(report: ReportRecord) -> str:
     """Why a gain over the baseline may show less than it seems to; empty if nothing says so."""
-    codes = [code for code, check in report.checks.items() if check.limits]
+    codes = limiting(report)
     return f"{listed(codes)} failed, so that gain may mislead" * bool(codes)
 
 

@@ -169,16 +169,19 @@ def capacity_option(typed: Any) -> Capacity:
     )
 
 
+def _by_column(keyword: str, typed: Any) -> ByColumn | None:
+    if as_number(typed) is not None:
+        return None
+    return ByColumn(typed if isinstance(typed, str) else keyword)
+
+
 def price_option(keyword: str, typed: Any) -> Price:
-    if as_number(typed) is None:
-        return ByColumn(typed if isinstance(typed, str) else keyword)
-    return number_option(keyword, typed, 0, 1e100, "a cost of 0 or more, or a column's name")
+    example = "a cost of 0 or more, or a column's name"
+    return _by_column(keyword, typed) or number_option(keyword, typed, 0, 1e100, example)
 
 
 def horizon_option(keyword: str, typed: Any) -> int | ByColumn:
-    if as_number(typed) is None:
-        return ByColumn(typed if isinstance(typed, str) else keyword)
-    return whole_option(keyword, typed, _MOST_STEPS, 1)
+    return _by_column(keyword, typed) or whole_option(keyword, typed, _MOST_STEPS, 1)
 
 
 def maximize_option(typed: Any) -> str:

@@ -108,6 +108,11 @@ class Outputs:
     def keys(self) -> list[str]:
         return [*filter(None, [self.prediction]), *self.scores, *self.quantiles.values()]
 
+    @property
+    def possible_keys(self) -> list[str]:
+        """With the fields that may yet prove to be its outputs."""
+        return [*self.keys, *self.candidates, *self.bands.values()]
+
 
 @dataclass(frozen=True, kw_only=True)
 class Layout:

@@ -39,7 +39,7 @@ class Inquiry:
     def change_model(self, model: Outputs, *, survey: bool = True) -> None:
         """Replace the model of that name, and forget the fields that no model uses now."""
         models = tuple(model if m.name == model.name else m for m in self.layout.models)
-        used = {key for m in models for key in (*m.keys, *m.candidates, *m.bands.values())}
+        used = {key for m in models for key in m.possible_keys}
         used |= {key for key, use in self.layout.fields.items() if use.role not in OUTPUT_ROLES}
         fields = {key: use for key, use in self.layout.fields.items() if key in used}
         self.layout = replace(self.layout, models=models, fields=fields)

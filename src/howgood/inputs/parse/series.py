@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from howgood.data.blocks import Array
+from howgood.data.blocks import Array, run_starts
 from howgood.inputs import arrow
 from howgood.inputs.arrow import to_arrow, to_numpy
 from howgood.inputs.parse.chunks import Chunk, Column, Text
@@ -31,7 +31,7 @@ def _coded(names: pa.Array) -> pa.Array:
     """A series' rows mostly stand together, and then only the first of each run is hashed."""
     if len(names) <= _GLANCE or len(pc.unique(names[:_GLANCE])) > _GLANCE // 4:
         return names.dictionary_encode()
-    starts = np.r_[0, np.flatnonzero(to_numpy(pc.not_equal(names[1:], names[:-1]))) + 1]
+    starts = run_starts(to_numpy(pc.not_equal(names[1:], names[:-1])))
     runs = names.take(to_arrow(starts)).dictionary_encode()
     codes = np.repeat(to_numpy(runs.indices), np.diff(starts, append=len(names)))
     return pa.DictionaryArray.from_arrays(to_arrow(codes), runs.dictionary, safe=False)

@@ -189,9 +189,7 @@ def _models_in(
             raise
         raise type(error)(f"In {side.shown}: {error.cause}", error.fix) from None
     roles.arrays |= own.arrays
-    for key in (
-        key for model in models for key in (*model.keys, *model.candidates, *model.bands.values())
-    ):
+    for key in (key for model in models for key in model.possible_keys):
         use = own.fields[key]
         roles.fields[key] = replace(use, column=key)
         if not use.optional:

@@ -85,7 +85,7 @@ def _trace(report: ReportRecord, series: str | None) -> Trace:
 
 
 def _lines(label: str, trace: Trace, values: Sequence[float | None], series: int) -> list[Mark]:
-    """A line breaks where it has no value, or a time is missing for more than a few steps."""
+    """A line breaks where it has no value, or where a time is missing."""
     runs: list[list[tuple[float, float]]] = [[]]
     for place, (x, y) in enumerate(zip(trace.time, values, strict=True)):
         if y is None or place in trace.after_gap:

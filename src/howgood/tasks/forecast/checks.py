@@ -1,7 +1,5 @@
 """Checks that a forecast was set against a fair baseline, on enough occasions."""
 
-from dataclasses import replace
-
 from howgood.engine.assessment import Assessment
 from howgood.engine.check import CheckInfo, failed, passed
 from howgood.engine.levels import level_of
@@ -42,8 +40,7 @@ def _clear_of(found: Assessment[Forecasts], name: NaiveName) -> bool:
     task, lead = found.summary.task, _lead(found)
     if task.best_on(found, lead, [*task.arranged.naive, name]) != name:
         return True
-    other = replace(task.alone(), chosen=name).asking([lead])
-    measure = other.evaluate(found.data.only(other.inputs)).measures[lead]
+    measure = task.measured_against(found, lead, name)
     return level_of(task.metrics[lead], measure, task.settings.confidence) == "beats_baseline"
 
 
@@ -178,7 +175,7 @@ def _mean_of_few(found: Assessment[Forecasts]) -> Check | None:
     task = found.summary.task
     if task.naive != "mean" or task.arranged.has_history:
         return None
-    squares = task.alone().asking(["mse"]).evaluate(found.data.only(task.inputs)).measures["mse"]
+    squares = task.measured_against(found, "mse", "mean")
     gain = squares.gain(task.settings.confidence)
     mark = squares.baseline.value if squares.baseline else None
     if not (gain and mark) or (gain.low or 0) >= mark * task.arranged.noise_of_mean:

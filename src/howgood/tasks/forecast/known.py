@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from howgood.data.blocks import Array, Block
+from howgood.data.blocks import Array, Block, run_starts
 
 _ON_A_STEP = 0.1
 """A cutoff this near a step, as a share of one, is on it: months differ in length."""
@@ -66,7 +66,7 @@ class Known:
             self.sources = order if len(order) == len(self.keys) else order.compress(is_new)
             series, time, truth = (each.take(self.sources) for each in (series, time, truth))
         self.series, self.time, self.truth = series, time, truth
-        self.starts = np.concatenate([[0], np.flatnonzero(series[1:] != series[:-1]) + 1])
+        self.starts = run_starts(series[1:] != series[:-1])
         self.lengths = np.diff(self.starts, append=len(series))
         self.start = np.repeat(self.starts, self.lengths)
         """For each place, the first of its series."""
@@ -102,8 +102,7 @@ class Known:
     def by_cutoffs(self, places: Array, rows: Block) -> Origins:
         """The rows of one cutoff mostly stand together, and then it is looked up once."""
         series, cutoff = rows["series"], rows["cutoff"]
-        changes = (cutoff[1:] != cutoff[:-1]) | (series[1:] != series[:-1])
-        firsts = np.concatenate([[0], np.flatnonzero(changes) + 1])
+        firsts = run_starts((cutoff[1:] != cutoff[:-1]) | (series[1:] != series[:-1]))
         runs, cutoff, own = np.diff(firsts, append=len(places)), cutoff[firsts], places[firsts]
         guess = own - np.minimum((self.time.take(own) - cutoff) / self.step + 0.5, 1e12).astype(int)
         last = _last_up_to(self.keys, self._key(series[firsts], cutoff), guess)

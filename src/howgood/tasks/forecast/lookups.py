@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from howgood.data.blocks import Array, Block, length, total
+from howgood.data.blocks import Array, Block, length, run_starts, total
 from howgood.stats.clock import Clock
 from howgood.tasks.forecast.faults import Fault, disagreeing, late_cutoff, made_twice, misfit
 from howgood.tasks.forecast.known import Known, Origins
@@ -124,7 +124,7 @@ class Lookups:
     ) -> tuple[Array, Array]:
         """The rows' series, and how much each changed up to its first cutoff."""
         series = rows["series"]
-        starts = np.concatenate([[0], np.flatnonzero(series[1:] != series[:-1]) + 1])
+        starts = run_starts(series[1:] != series[:-1])
         which = np.searchsorted(known.starts, places[starts], side="right") - 1
         up_to = np.full(len(known.starts), -1)
         up_to[which] = np.minimum.reduceat(origins.by_row(origins.last), starts)

@@ -17,6 +17,7 @@ from howgood.engine.task import Claim, Evaluation, Options, Part, T
 from howgood.records import NaiveName
 from howgood.stats.clock import Clock
 from howgood.stats.estimators import mean_losses
+from howgood.stats.measure import Measure
 from howgood.tasks.forecast.arranging import Arranged, arranged
 from howgood.tasks.forecast.details import forecast_of
 from howgood.tasks.forecast.metrics import METRICS, OfTotal, OnMatchedRows, Scaled
@@ -99,6 +100,16 @@ class Forecasting(Regression):
             return super().in_parts(evaluation, names, key, code, count, read)
         return [each and read(each) for each in parts]
 
+    def measured_against(
+        self, found: Evaluation[Any], metric: str, name: NaiveName, also: NaiveName | None = None
+    ) -> Measure:
+        """One metric with this naive forecast as its baseline, on the rows that have any `also`."""
+        task = replace(self.alone(), chosen=name).asking([metric])
+        rows = found.data.only({*task.inputs, also or name})
+        if also and self.arranged.errors.rows_with(also) < rows.stored:
+            rows = rows.where(lambda block: ~np.isnan(block[also]))
+        return task.evaluate(rows).measures[metric] if rows.stored else Measure()
+
     def beside(
         self, found: Evaluation[Any], lead: str, name: NaiveName, also: NaiveName | None = None
     ) -> tuple[float | None, float | None]:
@@ -106,13 +117,7 @@ class Forecasting(Regression):
         errors = self.arranged.errors
         if lead == "mae" and not also:
             return errors.mae(found.summary.key, name), errors.mae(name)
-        task = replace(self.alone(), chosen=name).asking([lead])
-        rows = found.data.only({*task.inputs, also or name})
-        if also and errors.rows_with(also) < rows.stored:
-            rows = rows.where(lambda block: ~np.isnan(block[also]))
-        if not rows.stored:
-            return None, None
-        measure = task.evaluate(rows).measures[lead]
+        measure = self.measured_against(found, lead, name, also)
         return measure.compared, measure.baseline.value if measure.baseline else None
 
     def best_on(
