@@ -10,8 +10,8 @@ from howgood.records.storage import json_schema
 from howgood.render.explain import LETTERS, topics
 from howgood.wording import option
 
-FUNCTIONS = ("evaluate", "compare", "split", "validate", "scorer")
-SWITCHES = {"all": ("evaluate", "compare", "validate"), "json": FUNCTIONS[:4]}
+FUNCTIONS = ("evaluate", "compare", "split", "validate", "apply", "scorer")
+SWITCHES = {"all": ("evaluate", "compare", "validate", "apply"), "json": FUNCTIONS[:5]}
 ABOUT_OPTIONS = """\
 # Options
 

@@ -13,7 +13,7 @@ import howgood
 from howgood.api.descriptions import OPTIONS
 from howgood.cli import app, main
 
-COMMANDS = [howgood.evaluate, howgood.compare, howgood.split, howgood.validate]
+COMMANDS = [howgood.evaluate, howgood.compare, howgood.split, howgood.validate, howgood.apply]
 FUNCTIONS = [*COMMANDS, howgood.scorer]
 TABLE = {"truth": [1, 0, 1, 0], "score": [0.9, 0.6, 0.4, 0.2]}
 

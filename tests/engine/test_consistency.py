@@ -21,6 +21,7 @@ from engine.readings_of_comparisons import Models
 import howgood
 from howgood.engine import gates
 from howgood.engine.catalog import METRICS
+from howgood.engine.rules import parse_rule
 
 SEEDS, BATCH = 450, 50
 HEADINGS = {
@@ -176,7 +177,7 @@ def check_gate(m):
     if not m.metric.direction:
         return
     rule = f"{m.lead}{'>' if m.metric.direction > 0 else '<'}baseline"
-    gate = gates.check_report(m.report, gates.parse_rule(rule, m.case.task), False)
+    gate = gates.check_report(m.report, parse_rule(rule, m.case.task), False)
     assert (gate.status == "passed") == (m.level == "beats_baseline"), (m.level, gate)
     if m.level == "untrustworthy":
         assert gate.status == "failed"

@@ -11,14 +11,13 @@ from howgood.engine.catalog import TASKS
 
 ROWS = 240
 COSTS = {f"c{a}": {f"c{b}": abs(a - b) * (a + 1) for b in range(4)} for a in range(4)}
-AVERAGES = [f"{name}>=0.01" for name, each in TASKS["binary"].metrics.items() if each.on_request]
 BAND = {0.1: "low", 0.9: "high"}
 HISTORY = {
     "date": np.datetime64("2024-01-01") - np.arange(1, 31),
     "truth": 500.0 + np.arange(30) % 4,
 }
 OPTIONS = {
-    "binary": {"beta": 2, "cost_fp": 3, "cost_fn": "loan", "require": AVERAGES},
+    "binary": {"beta": 2, "cost_fp": 3, "cost_fn": "loan", "protected": "zone"},
     "multiclass": {"cost_matrix": COSTS, "order": "c2,c0,unused,c1,c3"},
     "regression": {"quantile": BAND},
     "forecast": {"quantile": BAND, "horizon": 2, "season": 7, "history": HISTORY},
@@ -43,6 +42,8 @@ def table(task):
 
 
 def run(task, columns, **options):
+    also = [name for name, each in TASKS[task].metrics.items() if each.on_request]
+    options |= {} if "metrics" in options else {"also": also}
     return howgood.evaluate(columns, id="name", by="zone", **OPTIONS[task], **options)
 
 

@@ -13,6 +13,7 @@ FLAGS = (SCORE >= 0.5).astype(int)
 AMOUNTS = amount_rows(300)
 ZONE = np.arange(300) % 3
 DIGIT = np.arange(300) % 10
+BEFORE = howgood.evaluate(truth=TRUTH, score=SCORE)
 
 SERIES = {"time": np.arange(300)} | {x: series_rows(300)[x] for x in ("truth", "prediction")}
 PLANTED = [
@@ -51,6 +52,8 @@ PLANTED = [
     ("unknown-horizon", SERIES | {"prediction": np.roll(SERIES["truth"], 3)}),
     ("weak-baseline", SERIES | {"cutoff": np.full(300, -1)}),
     ("few-cutoffs", SERIES | {"horizon": 150}),
+    ("score-drift", {"truth": TRUTH, "score": expit(LOGIT + 1), "reference": BEFORE}),
+    ("score-drift", {"truth": TRUTH, "prediction": SCORE > 0.2, "reference": BEFORE}),
     (
         "weak-segment",
         AMOUNTS | {"prediction": AMOUNTS["prediction"] + 9 * (ZONE == 1), "by": {"zone": ZONE}},

@@ -12,6 +12,7 @@ from howgood.engine.settings import MAXIMIZABLE
 
 _TASKS = ", ".join(get_args(TaskName))
 _SPAN = "days, 12h, 2w, or plain units"
+_SEEDS_FITS = "Changes the folds, and seeds a model without a seed. The default is 0."
 _TABLES = (
     "In Python, also a pandas, Polars or Arrow table, a dict of columns or a list of records. "
     "A Column is a name in it, or an array."
@@ -25,11 +26,15 @@ OPTIONS = {
         f"each model, joined on `id`. {_TABLES} A Dask DataFrame runs on Dask.",
         "split.data": f"The file to split. {_TABLES}",
         "validate.data": f"A file of features and the truth, or - for standard input. {_TABLES}",
+        "apply.data": "The new rows: their scores or, with `train`, their features. "
+        f"{_TABLES} A Dask DataFrame runs on Dask.",
         "metric": "A metric's name, such as 'recall'.",
     },
     "Columns": {
         "truth": "What really happened. A column with a usual name is found without being named.",
         "split.truth": "The outcome. Each side gets the same share of each of its classes.",
+        "apply.truth": "The outcome in `train`. If the new table has it too, only the rows that "
+        "lack one are listed.",
         "positive": "The positive class. Not needed for 0/1, -1/1, true/false or yes/no.",
         "task": f"One of {_TASKS}. Needed only where it cannot be inferred.",
         "split.task": f"One of {_TASKS}. Only classes are stratified.",
@@ -39,6 +44,7 @@ OPTIONS = {
         "count": "How many rows each row stands for.",
         "id": "The rows' names. Files are joined on them. Ids that repeat act as `group`.",
         "validate.id": "The rows' names. Ids that repeat act as `group`.",
+        "apply.id": "The rows' names, for the list.",
         "split.id": "The rows' names. Rows that differ only in these are identical. Ids that "
         "repeat act as `group`.",
         "group": "Rows that belong together, such as one patient's. Confidence intervals treat a "
@@ -52,6 +58,13 @@ OPTIONS = {
         "validate.time": "Dates or numbers, so that each fold trains on earlier rows only.",
         "by": "Report by this column's segments; 'auto' searches all other columns. In Python, "
         "also a mapping of names to arrays.",
+        "protected": "Give each of this column's groups its rates, with the ratios and gaps "
+        "between them. In Python, also a mapping of names to arrays.",
+        "validate.protected": "Give each of this column's groups its rates, with the ratios and "
+        "gaps between them. It is a feature only if `features` names it.",
+        "bins": "Where the bins of a `by` or `protected` column start, as in age=25,60. In Python, "
+        "also a mapping of columns to numbers.",
+        "keep": "Columns to copy into the list, separated by commas.",
         "prediction": "Predicted classes or amounts.",
         "compare.prediction": "Each model's predicted classes or amounts. In Python, also a "
         "mapping of the models' names to columns.",
@@ -59,6 +72,7 @@ OPTIONS = {
         "also a mapping of classes to columns, or a matrix.",
         "compare.score": "Each model's score for the positive class. In Python, also a mapping of "
         "the models' names to columns or to class scores.",
+        "apply.score": "The positive class's score. The default is the reference's column.",
         "quantile": "A predicted quantile, as in 0.9=COLUMN. The median is the prediction if none "
         "is named. In Python, also a mapping of levels to columns.",
         "compare.quantile": "A model's predicted quantile, as in MODEL:0.9=COLUMN. In Python, also "
@@ -86,6 +100,8 @@ OPTIONS = {
     "Holding out": {
         "model": "linear (the default), trees or module:name. Several are compared. In Python, "
         "also any scikit-learn estimator, or a mapping of names to models.",
+        "apply.model": "linear (the default), trees or module:name. In Python, also any "
+        "scikit-learn estimator.",
         "folds": "How many folds. The default is 5. In Python, also a scikit-learn splitter or a "
         "list of (train, test) positions.",
         "test_size": "Hold out this share of the rows once, in place of folds.",
@@ -94,11 +110,16 @@ OPTIONS = {
         "gap": f"With `time`, do not train on this much before each fold: {_SPAN}.",
         "split.gap": f"With `time`, leave out this much before each later side: {_SPAN}.",
         "train": "Train on this table, and test on the rows of the other.",
+        "apply.train": "Past rows with their outcomes. A model is validated on them, refitted on "
+        "them all, and scores the new rows.",
         "fitted": "The model is fitted already: test it as it is. With `train`, check for leaks.",
         "split.seed": "Changes which rows go to which side. The default is 0.",
     },
     "Where to cut": {
+        "lower_is_positive": "Lower scores mean the positive class, as with scorecard points, so a "
+        "threshold flags those at or below it. It applies to every model and baseline.",
         "threshold": "Flag scores at or above this. The default for probabilities is 0.5.",
+        "apply.threshold": "Flag the scores that reach this, in place of the reference's cut.",
         "capacity": "Flag at most this many rows (150) or this share of them (10%).",
         "scorer.capacity": "Flag at most this share of each test fold (10%), or this many rows.",
         "cost_fp": "The cost of a false positive: a number or a column.",
@@ -111,28 +132,42 @@ OPTIONS = {
         "column for each prediction.",
         "min_recall": "Use the threshold with the best precision that reaches this recall.",
         "min_precision": "Use the threshold with the best recall that keeps this precision.",
+        "min_specificity": "Use the threshold with the best recall that keeps this specificity.",
         "maximize": f"Use the best threshold for one of {', '.join(MAXIMIZABLE)}.",
         "action": "What the verdict calls the flags, such as 'calls'.",
         "case": "What the verdict calls the positives, such as 'churners'.",
     },
     "How to judge": {
+        "reference": "An earlier report, saved as JSON. Its columns, positive class and cut are "
+        "the defaults, and each metric's change is given. In Python, also a Report.",
+        "apply.reference": "A report, saved as JSON, that gives the score's column, the cut and "
+        "what to expect. In Python, also a Report.",
         "problem": f"Picks the lead metric: {', '.join(PROBLEMS)}.",
         "lead": "The metric that the verdict rests on.",
-        "require": "A gate such as 'recall>=0.8' or 'mae<baseline'. Exit status 1 if it fails, 3 "
-        "if unsure. In Python, nothing exits: the outcome is in the result's requirements.",
+        "require": "A gate such as 'recall>=0.8', 'recall[plan=*]>=0.6' or 'mae<baseline'. Exit "
+        "status 1 if it fails, 3 if unsure. In Python, nothing exits: the outcome is in the "
+        "result's requirements.",
+        "apply.require": "A gate on drift or on what is expected: 'psi<0.25', 'precision>=0.3' or "
+        "'recall>=0.5'. Exit status 1 if it fails, 3 if unsure.",
         "on_value": "Judge gates on the value alone, not on its whole confidence interval.",
         "accept": "A failed check that you have looked at. It is still shown, and voids nothing.",
         "beta": "For F-beta: recall is this many times as important as precision.",
         "confidence": "The level of the confidence intervals. The default is 0.95.",
         "metrics": "Work out only these metrics, separated by commas.",
+        "also": "Add these metrics to the usual ones, separated by commas, such as gini,ks.",
+        "prevalence": "Reweight two classes so that this share is positive, as when the rows were "
+        "balanced by sampling.",
         "seed": "Changes the folds in which a chosen threshold is cross-fitted. The default is 0.",
-        "validate.seed": "Changes the folds, and seeds a model without a seed. The default is 0.",
+        "validate.seed": _SEEDS_FITS,
+        "apply.seed": _SEEDS_FITS,
+        "config": "A TOML file of options, with underscores for hyphens. Those given here win.",
     },
     "Output": {
         "all": "Show every metric and table.",
         "json": "Print the whole report as JSON.",
         "output": "Save the report as .html, .md or .json.",
         "misses": "How many of the worst rows to list (10). With 0, a report names no row.",
+        "top": "How many of the first rows to show (10). With 0, only `flagged` names any row.",
         "predictions": "Write each held-out row's fold, truth and prediction to this .csv, .tsv "
         "or .parquet file.",
         "flagged": "Write the rows to act on to this .csv, .tsv or .parquet file, best first.",

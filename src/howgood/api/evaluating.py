@@ -2,13 +2,31 @@
 
 from __future__ import annotations
 
-from typing import Literal
+from contextlib import ExitStack
+from typing import Any, Literal
 
+from howgood.api.inheriting import (
+    beside,
+    inherited_columns,
+    inherited_options,
+    open_reference,
+    refuse_stand_ins,
+)
 from howgood.api.keywords import given, with_options
 from howgood.api.options import described, request_of, settings_of
 from howgood.api.results import Comparison, Report
 from howgood.api.saving import Destinations
-from howgood.api.types import Client, Column, Label, Number, OneOrMore, Quantiles, Table, TaskName
+from howgood.api.types import (
+    Client,
+    Column,
+    Edges,
+    Label,
+    Number,
+    OneOrMore,
+    Quantiles,
+    Table,
+    TaskName,
+)
 from howgood.distributed import open_rows
 from howgood.engine.assessment import assess
 from howgood.engine.comparison import comparison_of
@@ -32,6 +50,8 @@ def evaluate(
     group: Column | None = None,
     time: Column | None = None,
     by: OneOrMore[Column] | None = None,
+    protected: OneOrMore[Column] | None = None,
+    bins: OneOrMore[str] | Edges | None = None,
     prediction: OneOrMore[Column] | None = None,
     score: OneOrMore[Column] | None = None,
     quantile: OneOrMore[str] | Quantiles | None = None,
@@ -43,6 +63,7 @@ def evaluate(
     cutoff: Column | None = None,
     season: int | None = None,
     history: Table | None = None,
+    lower_is_positive: bool = False,
     threshold: Number | None = None,
     capacity: int | str | None = None,
     cost_fp: float | Column | None = None,
@@ -51,9 +72,11 @@ def evaluate(
     cost_matrix: Table | None = None,
     min_recall: Number | None = None,
     min_precision: Number | None = None,
+    min_specificity: Number | None = None,
     maximize: str | None = None,
     action: str | None = None,
     case: str | None = None,
+    reference: PathLike | Report | None = None,
     problem: str | None = None,
     lead: str | None = None,
     require: OneOrMore[str] | None = None,
@@ -62,6 +85,8 @@ def evaluate(
     beta: float | None = None,
     confidence: Number | None = None,
     metrics: OneOrMore[str] | None = None,
+    also: OneOrMore[str] | None = None,
+    prevalence: Number | None = None,
     seed: int | None = None,
     output: OneOrMore[PathLike] | None = None,
     misses: int | None = None,
@@ -74,6 +99,7 @@ def evaluate(
     encoding: str | None = None,
     sheet: str | None = None,
     date_format: str | None = None,
+    config: PathLike | None = None,
 ) -> Report:
     """How good is this model, and where should I cut?
 
@@ -84,10 +110,19 @@ def evaluate(
     0.75
     """
     asked = given(locals())
-    settings, destinations = settings_of(asked), Destinations(data, asked)
-    with open_rows(data, request_of(asked, settings, several_models=False), scheduler) as loaded:
-        (found,) = assess(loaded, settings)
-        report = Report.of(report_on(found, described(asked, loaded.setup.arrays)))
+    destinations, earlier = Destinations(data, asked), None
+    columns: dict[str, Any] = {}
+    if reference is not None:
+        earlier = open_reference(reference)
+        columns, asked = inherited_columns(earlier, asked), inherited_options(earlier, asked)
+    settings = settings_of(asked)
+    with ExitStack() as stack:
+        with beside(earlier):
+            request = request_of(asked, settings, several_models=False, inherited=columns)
+            loaded = stack.enter_context(open_rows(data, request, scheduler))
+        (found,) = assess(loaded, settings, earlier)
+        refuse_stand_ins(columns, loaded.setup, asked)
+        report = Report.of(report_on(found, described(asked, loaded.setup)))
         rows = {} if flagged is None else flagged_table(found)
     destinations.write(report, flagged=rows)
     return report
@@ -107,6 +142,8 @@ def compare(
     group: Column | None = None,
     time: Column | None = None,
     by: OneOrMore[Column] | None = None,
+    protected: OneOrMore[Column] | None = None,
+    bins: OneOrMore[str] | Edges | None = None,
     prediction: OneOrMore[Column] | None = None,
     score: OneOrMore[Column] | None = None,
     quantile: OneOrMore[str] | Quantiles | None = None,
@@ -118,6 +155,7 @@ def compare(
     cutoff: Column | None = None,
     season: int | None = None,
     history: Table | None = None,
+    lower_is_positive: bool = False,
     threshold: Number | None = None,
     capacity: int | str | None = None,
     cost_fp: float | Column | None = None,
@@ -126,6 +164,7 @@ def compare(
     cost_matrix: Table | None = None,
     min_recall: Number | None = None,
     min_precision: Number | None = None,
+    min_specificity: Number | None = None,
     maximize: str | None = None,
     action: str | None = None,
     case: str | None = None,
@@ -137,6 +176,8 @@ def compare(
     beta: float | None = None,
     confidence: Number | None = None,
     metrics: OneOrMore[str] | None = None,
+    also: OneOrMore[str] | None = None,
+    prevalence: Number | None = None,
     seed: int | None = None,
     output: OneOrMore[PathLike] | None = None,
     misses: int | None = None,
@@ -148,6 +189,7 @@ def compare(
     encoding: str | None = None,
     sheet: str | None = None,
     date_format: str | None = None,
+    config: PathLike | None = None,
 ) -> Comparison:
     """Is one model really better than another?
 
@@ -165,7 +207,7 @@ def compare(
                 "There is only one model to compare.",
                 fix="Repeat --score or --prediction, or give a file for each model, with --id.",
             )
-        models, options = assess(loaded, settings), described(asked, loaded.setup.arrays)
+        models, options = assess(loaded, settings), described(asked, loaded.setup)
         comparison = Comparison.of(comparison_of(models, [report_on(x, options) for x in models]))
     destinations.write(comparison)
     return comparison

@@ -6,6 +6,7 @@ from functools import wraps
 from textwrap import wrap
 from typing import Any, ParamSpec, TypeVar
 
+from howgood.api.config import with_config
 from howgood.api.descriptions import description
 from howgood.errors import InputError, suggest
 
@@ -26,7 +27,8 @@ def with_options(function: Callable[_P, _R]) -> Callable[_P, _R]:
                     f"There is no option {name!r}.",
                     fix=f"{suggest(name, known)}The options are {', '.join(sorted(known))}.",
                 )
-        return function(*args, **kwargs)
+        options: Any = with_config(function.__name__, parameters, kwargs)
+        return function(*args, **(kwargs | options))
 
     if function.__doc__:  # python -OO drops it
         prose, _, example = inspect.cleandoc(function.__doc__).partition(">>>")

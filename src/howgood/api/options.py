@@ -2,18 +2,19 @@
 
 import math
 import os
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import fields
 from typing import Any
 
-from howgood.data.rows import COSTS, ReadOptions
+from howgood.data.rows import COSTS, ReadOptions, Setup
 from howgood.engine.catalog import target_for, task_for
 from howgood.engine.check import refuse_unknown_codes
+from howgood.engine.rules import columns_in
 from howgood.engine.settings import ByColumn, Settings, read_settings
 from howgood.inputs import Request
 
 _UNRECORDED = ("data", "output", "flagged", "predictions", "progress", "scheduler")
-_SWITCHES = ("on_value", "fitted")
+_SWITCHES = ("on_value", "fitted", "lower_is_positive")
 
 
 def read_options(options: Mapping[str, Any]) -> ReadOptions:
@@ -21,14 +22,29 @@ def read_options(options: Mapping[str, Any]) -> ReadOptions:
     return ReadOptions(**{name: value for name, value in options.items() if name in names})
 
 
-def request_of(options: Mapping[str, Any], settings: Settings, *, several_models: bool) -> Request:
+def request_of(
+    options: Mapping[str, Any],
+    settings: Settings,
+    *,
+    several_models: bool,
+    inherited: Mapping[str, Any] = {},
+) -> Request:
     amounts = {
         key for key in (*COSTS, "horizon") if not isinstance(getattr(settings, key), ByColumn)
     }
     names = {field.name for field in fields(Request)} - amounts
     columns = {name: value for name, value in options.items() if name in names}
     target, reading = target_for(task_for(options)), read_options(options)
-    return Request(**columns, target=target, several_models=several_models, reading=reading)
+    if "truth_file" in options and "id" in inherited:  # a join needs it before any header is read
+        columns.setdefault("id", inherited["id"])
+    return Request(
+        **columns,
+        required_by=columns_in(settings.require),
+        target=target,
+        several_models=several_models,
+        inherited=inherited,
+        reading=reading,
+    )
 
 
 def settings_of(options: Mapping[str, Any]) -> Settings:
@@ -37,11 +53,15 @@ def settings_of(options: Mapping[str, Any]) -> Settings:
     return settings
 
 
-def described(options: Mapping[str, Any], arrays: Collection[str]) -> dict[str, Any]:
+def described(options: Mapping[str, Any], setup: Setup) -> dict[str, Any]:
     """The options that shaped a result, as JSON values. Data is named by its type, never kept.
 
-    `arrays` are the roles that were given as values. Any other list of texts is a list of names.
+    A list of texts is a list of names, unless that role was given as values.
     """
+    arrays = setup.arrays | {"protected"} if "by" in setup.arrays else setup.arrays
+    binned = {x.name: x.edges for x in (*setup.segments, *setup.protected) if x.edges}
+    if bins := [f"{name}={','.join(f'{x:.15g}' for x in own)}" for name, own in binned.items()]:
+        options = {**options, "bins": bins}
 
     def plain(name: str, value: Any) -> Any:
         if name in arrays:

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 from matplotlib.axes import Axes
 
-from howgood.records import ComparisonRecord, ReportRecord
-from howgood.render.charts import breakdowns, comparison, time
+from howgood.records import ApplicationRecord, ComparisonRecord, ReportRecord
+from howgood.render.charts import breakdowns, comparison, time, watching
 from howgood.render.drawing import draw
-from howgood.tasks.binary import ranking_charts, score_charts
+from howgood.tasks.binary import fairness_views, ranking_charts, score_charts
 from howgood.tasks.classification import confusions
 from howgood.tasks.classification import views as classes
 from howgood.tasks.forecast import charts as forecasts
@@ -96,6 +96,20 @@ class ReportPlots:
         """A metric (the lead, unless named) by a column (the first, unless named)."""
         return draw(breakdowns.segments(self._report, by, metric, _MOST), ax)
 
+    def protected(
+        self, ax: Axes | None = None, *, by: str | None = None, rate: str = "flag_rate"
+    ) -> Axes:
+        """A rate, such as recall or false_positive_rate, in each group of a protected column."""
+        return draw(fairness_views.by_group(self._report, by, rate, _MOST), ax)
+
+    def changes(self, ax: Axes | None = None) -> Axes:
+        """The headline metrics' changes since the reference."""
+        return draw(watching.changes(self._report), ax)
+
+    def drift(self, ax: Axes | None = None) -> Axes:
+        """Where the outputs fall, beside the reference's."""
+        return draw(watching.drift(self._report), ax)
+
     def trend(self, ax: Axes | None = None, *, metric: str | None = None) -> Axes:
         """The lead metric, or a regression's bias, in each period."""
         return draw(time.trend(self._report, metric), ax)
@@ -103,6 +117,15 @@ class ReportPlots:
     def folds(self, ax: Axes | None = None, *, metric: str | None = None) -> Axes:
         """A metric on each fold's held-out and training rows."""
         return draw(breakdowns.folds(self._report, metric, _MOST), ax)
+
+
+@dataclass(frozen=True, repr=False)
+class ApplicationPlots:
+    _application: ApplicationRecord
+
+    def drift(self, ax: Axes | None = None) -> Axes:
+        """Where the new scores fall, beside the reference's."""
+        return draw(watching.drift(self._application), ax)
 
 
 @dataclass(frozen=True, repr=False)

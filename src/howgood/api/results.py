@@ -1,21 +1,25 @@
 """The report and the comparison that users hold: records that show and save themselves."""
 
 import os
+from collections.abc import Callable, Sequence
+from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import asdict, replace
 
-from howgood.engine.gates import check_comparison, check_report, parse_rule
+from howgood.engine.gates import check_application, check_comparison, check_report
+from howgood.engine.rules import parse_rule
 from howgood.errors import InputError
 from howgood.outputs import check_destinations, whole_file
 from howgood.paths import PathLike, located
-from howgood.records import ComparisonRecord, ReportRecord, Requirement, storage
-from howgood.render.tables import ComparisonTables, ReportTables
+from howgood.records import ApplicationRecord, ComparisonRecord, ReportRecord, Requirement, storage
+from howgood.render.tables import ComparisonTables, ReportTables, Table
 from howgood.wording import printable, quoted
 
 if TYPE_CHECKING:
-    from howgood.api.plots import ComparisonPlots, ReportPlots
+    from howgood.api.plots import ApplicationPlots, ComparisonPlots, ReportPlots
+    from howgood.validation.refit import Refit
 
 FORMATS = {".html": "to_html", ".htm": "to_html", ".md": "to_markdown", ".json": "to_json"}
 MAX_REPORT_BYTES = 256 << 20
@@ -32,14 +36,29 @@ def check_format(path: PathLike) -> str:
     return FORMATS[suffix]
 
 
-def write_report(result: "_Shown", path: Path, name: PathLike) -> None:
+def write_report(result: "Shown", path: Path, name: PathLike) -> None:
     """Write to `path` in the format of `name`."""
     content = getattr(result, check_format(name))()
     path.write_text(content, encoding="utf-8", errors="surrogateescape", newline="\n")
 
 
-class _Shown:
-    """What a report and a comparison have in common."""
+def inputs_of(result: Any) -> list[str]:
+    """The files that a result was made from."""
+    named = (result.options.get(name) for name in ("reference", "train", "config"))
+    return [*result.source.files, *(each for each in named if isinstance(each, str))]
+
+
+def _model_of(result: Any) -> Any:
+    if (refit := vars(result).get("_refit")) is None:
+        raise AttributeError(
+            "Only a result that has just fitted a model holds one: that of validate, or of apply "
+            "with train. A saved or pickled result does not."
+        )
+    return refit.model
+
+
+class Shown:
+    """What a report, a comparison and an application have in common."""
 
     __slots__ = ()
 
@@ -70,7 +89,7 @@ class _Shown:
     def save(self: Any, path: PathLike) -> None:
         """Write .html, .md or .json, whole or not at all."""
         check_format(path)
-        check_destinations([path], self.source.files)
+        check_destinations([path], inputs_of(self))
         with whole_file(path) as draft:
             write_report(self, draft, path)
 
@@ -94,12 +113,19 @@ def _insist(requirements: list[Requirement]) -> None:
         raise AssertionError("\n".join(unmet))
 
 
-class Report(_Shown, ReportRecord, frozen=True, kw_only=True):
+class Report(Shown, ReportRecord, frozen=True, kw_only=True, dict=True):
     """How good one model is. Its fields are those of the JSON."""
 
     @classmethod
-    def of(cls, record: ReportRecord) -> "Report":
-        return cls(**asdict(record))
+    def of(cls, record: ReportRecord, refit: "Refit | None" = None) -> "Report":
+        report = cls(**asdict(record))
+        vars(report)["_refit"] = refit
+        return report
+
+    @property
+    def model(self) -> Any:
+        """After `validate`: the estimator, refitted on all the rows when first asked for."""
+        return _model_of(self)
 
     @property
     def tables(self) -> ReportTables:
@@ -115,17 +141,19 @@ class Report(_Shown, ReportRecord, frozen=True, kw_only=True):
     def require(self, *rules: str, on_value: bool = False) -> None:
         """Raise AssertionError unless the whole interval meets each rule, such as "recall>=0.8"."""
         __tracebackhide__ = True
-        _insist([check_report(self, parse_rule(rule, self.task), on_value) for rule in rules])
+        parsed = [parse_rule(rule, self.task, segmented=self.slices) for rule in rules]
+        _insist([check_report(self, rule, on_value) for rule in parsed])
 
 
-class Comparison(_Shown, ComparisonRecord, frozen=True, kw_only=True):
+class Comparison(Shown, ComparisonRecord, frozen=True, kw_only=True):
     """Whether one model is really better than another. Its fields are those of the JSON."""
 
     models: dict[str, Report]  # type: ignore[assignment]
 
     @classmethod
-    def of(cls, record: ComparisonRecord) -> "Comparison":
-        models = {name: Report.of(report) for name, report in record.models.items()}
+    def of(cls, record: ComparisonRecord, refits: "Sequence[Refit]" = ()) -> "Comparison":
+        each = zip_longest(record.models.items(), refits)
+        models = {name: Report.of(report, refit) for (name, report), refit in each}
         return cls(**asdict(replace(record, models=dict(models))))
 
     @property
@@ -142,12 +170,51 @@ class Comparison(_Shown, ComparisonRecord, frozen=True, kw_only=True):
     def require(self, *rules: str, on_value: bool = False) -> None:
         """Raise AssertionError unless each rule, such as "new:roc_auc>=old-0.01", is met."""
         __tracebackhide__ = True
-        parsed = [parse_rule(rule, self.task, list(self.models)) for rule in rules]
+        columns = next(iter(self.models.values())).slices
+        parsed = [parse_rule(rule, self.task, list(self.models), columns) for rule in rules]
         _insist([each for rule in parsed for each in check_comparison(self, rule, on_value)])
 
 
-def load(path: PathLike, *, max_bytes: int = MAX_REPORT_BYTES) -> Report | Comparison:
-    """Open a report or a comparison that was saved as JSON, and is no larger than `max_bytes`."""
+class Application(Shown, ApplicationRecord, frozen=True, kw_only=True, dict=True):
+    """Which new rows to act on, and what to expect of them. Its fields are those of the JSON."""
+
+    @classmethod
+    def of(
+        cls, record: ApplicationRecord, table: Callable[[], Table] | None, refit: "Refit | None"
+    ) -> "Application":
+        found = cls(**asdict(record))
+        vars(found).update(_table=table, _refit=refit)
+        return found
+
+    @property
+    def table(self) -> Table:
+        """The whole list, as `--flagged` writes it, in columns that a DataFrame takes."""
+        if (table := vars(self).get("_table")) is None:
+            raise AttributeError(
+                "The whole list is not kept in a saved or pickled result, nor brought back from a "
+                "cluster unless flagged= names a file for it."
+            )
+        return {name: [*values] for name, values in table().items()}
+
+    @property
+    def model(self) -> Any:
+        """With `train`: the estimator that scored the rows."""
+        return _model_of(self)
+
+    @property
+    def plot(self) -> "ApplicationPlots":
+        from howgood.api.plots import ApplicationPlots
+
+        return ApplicationPlots(self)
+
+    def require(self, *rules: str, on_value: bool = False) -> None:
+        """Raise AssertionError unless each rule, such as "psi<0.25", is met."""
+        __tracebackhide__ = True
+        _insist([check_application(self, parse_rule(x, self.task), on_value) for x in rules])
+
+
+def load(path: PathLike, *, max_bytes: int = MAX_REPORT_BYTES) -> Report | Comparison | Application:
+    """Open a result that was saved as JSON, and is no larger than `max_bytes`."""
     name, content = quoted(os.fspath(path), 200), bytearray()
     try:
         with located(path).open("rb") as file:
@@ -167,4 +234,6 @@ def load(path: PathLike, *, max_bytes: int = MAX_REPORT_BYTES) -> Report | Compa
     saved = storage.parsed(content, name)
     if "models" in saved:
         return storage.from_dict(saved, Comparison, name)
+    if "expected" in saved:
+        return storage.from_dict(saved, Application, name)
     return storage.from_dict(saved, Report, name)

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from typing import Any
 
-from howgood.api.results import Comparison, Report, check_format, write_report
+from howgood.api.results import Shown, check_format, write_report
 from howgood.inputs import paths_in, with_parts
 from howgood.outputs import check_destinations, check_table_name, whole_file, write_table
 from howgood.paths import PathLike
@@ -26,10 +26,11 @@ class Destinations:
         if outputs := [*self.reports, *self.tables.values()]:
             sources = data, *map(options.get, ("truth_file", "train", "history"))
             self.rows_from = with_parts(path for each in sources for path in paths_in(each) or ())
-            costs = paths_in(options.get("cost_matrix")) or ()
-            check_destinations(outputs, [*self.rows_from, *costs])
+            others = map(options.get, ("cost_matrix", "reference", "config"))
+            read = [path for each in others for path in paths_in(each) or ()]
+            check_destinations(outputs, [*self.rows_from, *read])
 
-    def write(self, result: Report | Comparison, **tables: Mapping[str, Sequence[Any]]) -> None:
+    def write(self, result: Shown, **tables: Mapping[str, Sequence[Any]]) -> None:
         """Every draft is complete before any takes its place."""
         with ExitStack() as stack:
             for name, path in self.tables.items():

@@ -38,5 +38,7 @@ Number: TypeAlias = float | str
 """Text is read as on the command line, so "80%" is 0.8."""
 Quantiles: TypeAlias = Mapping[Any, Column | Mapping[Any, Column]]
 """Columns by level or, for several models, by model and then level."""
+Edges: TypeAlias = Mapping[str, Iterable[float]]
+"""For each column, where its bins start."""
 Model: TypeAlias = str | Estimator
 Folds: TypeAlias = int | Splitter | Iterable[Sequence[Any]]

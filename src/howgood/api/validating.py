@@ -12,7 +12,7 @@ from howgood.api.keywords import given, with_options
 from howgood.api.options import described, read_options, request_of, settings_of
 from howgood.api.results import Comparison, Report
 from howgood.api.saving import Destinations
-from howgood.api.types import Column, Folds, Label, Model, Number, OneOrMore, Table, TaskName
+from howgood.api.types import Column, Edges, Folds, Label, Model, Number, OneOrMore, Table, TaskName
 from howgood.data.rows import COSTS
 from howgood.engine.catalog import METRICS
 from howgood.engine.metric import canonical
@@ -27,7 +27,10 @@ from howgood.tasks.binary.flagged import flagged_table
 from howgood.wording import option
 
 if TYPE_CHECKING:
+    from howgood.engine.assessment import Assessment
+    from howgood.validation.fit.fits import Run
     from howgood.validation.splits.splitting import Summary
+    from howgood.validation.study import Study
 
 
 class Sides(tuple[Any, ...]):
@@ -63,6 +66,7 @@ def split(
     encoding: str | None = None,
     sheet: str | None = None,
     date_format: str | None = None,
+    config: PathLike | None = None,
 ) -> Sides:
     """How do I hold out test rows without a leak?
 
@@ -137,6 +141,8 @@ def validate(
     group: Column | None = None,
     time: Column | None = None,
     by: OneOrMore[Column] | None = None,
+    protected: OneOrMore[Column] | None = None,
+    bins: OneOrMore[str] | Edges | None = None,
     baseline: Column | None = None,
     features: OneOrMore[str] | None = None,
     ignore: OneOrMore[str] | None = None,
@@ -159,6 +165,7 @@ def validate(
     cost_matrix: Table | None = None,
     min_recall: Number | None = None,
     min_precision: Number | None = None,
+    min_specificity: Number | None = None,
     maximize: str | None = None,
     action: str | None = None,
     case: str | None = None,
@@ -170,6 +177,8 @@ def validate(
     beta: float | None = None,
     confidence: Number | None = None,
     metrics: OneOrMore[str] | None = None,
+    also: OneOrMore[str] | None = None,
+    prevalence: Number | None = None,
     seed: int | None = None,
     output: OneOrMore[PathLike] | None = None,
     misses: int | None = None,
@@ -183,35 +192,27 @@ def validate(
     encoding: str | None = None,
     sheet: str | None = None,
     date_format: str | None = None,
+    config: PathLike | None = None,
 ) -> Report | Comparison:
     """How will a model trained on this data do on new rows?
 
-    Returns a `Report`, or a `Comparison` of several models. Your estimator is never changed.
+    Returns a `Report`, or a `Comparison` of several models. Your estimator is never changed:
+    a report's `model` is a copy, refitted on all the rows.
 
     >>> table = {"x": [i % 7 + i / 100 for i in range(70)], "truth": [i % 7 > 3 for i in range(70)]}
     >>> len(validate(table).folds)
     5
     """
     asked = given(locals())
-    settings, destinations = settings_of(asked), Destinations(data, asked)
+    destinations = Destinations(data, asked)
+    settings_of(asked)  # faults in the options show before scikit-learn is loaded
 
-    from howgood.validation.fit.models import fitted_on
-    from howgood.validation.running import run_validation
-    from howgood.validation.saving import predictions_table
-    from howgood.validation.splits.id_groups import explaining_id_groups
-    from howgood.validation.study import read_study
+    from howgood.validation.saving import predictions_table, refuse_list_of_history
 
-    request = request_of(asked, settings, several_models=False)
-    if features is None and fitted:
-        features = fitted_on(model)
-    study = read_study(data, train, request, features, ignore)
-    recorded = described(asked, study.setup.arrays)
-    for name in recorded.keys() & {"features", "ignore"}:
-        recorded[name] = asked[name] if isinstance(asked[name], str) else [*map(str, asked[name])]
-    by_id = group is None and "group" in study.rows
-    with explaining_id_groups([id_groups_note(study.setup.source.columns.get("id"))] * by_id):
-        record, runs, assessments = run_validation(study, settings, asked, recorded)
-    result = Comparison.of(record) if isinstance(record, ComparisonRecord) else Report.of(record)
+    study = study_of(data, asked)
+    if flagged is not None:
+        refuse_list_of_history(study)
+    result, runs, assessments = validated(study, asked)
     tables = {}
     if predictions is not None:
         tables["predictions"] = predictions_table(runs, spelling_for(predictions))
@@ -219,6 +220,37 @@ def validate(
         tables["flagged"] = flagged_table(assessments[0])
     destinations.write(result, **tables)
     return result
+
+
+def study_of(data: Any, asked: Mapping[str, Any], inherited: Mapping[str, Any] = {}) -> Study:
+    from howgood.validation.fit.models import fitted_on
+    from howgood.validation.study import read_study
+
+    settings, features = settings_of(asked), asked.get("features")
+    request = request_of(asked, settings, several_models=False, inherited=inherited)
+    if features is None and asked.get("fitted"):
+        features = fitted_on(asked.get("model"))
+    study = read_study(data, asked.get("train"), request, features, asked.get("ignore"))
+    return study.at_prevalence(settings.prevalence) if settings.prevalence else study
+
+
+def validated(
+    study: Study, asked: dict[str, Any]
+) -> tuple[Report | Comparison, list[Run], list[Assessment[Any]]]:
+    from howgood.validation.refit import Refit
+    from howgood.validation.running import run_validation
+    from howgood.validation.splits.id_groups import explaining_id_groups
+
+    recorded = described(asked, study.setup)
+    for name in recorded.keys() & {"features", "ignore"}:
+        recorded[name] = asked[name] if isinstance(asked[name], str) else [*map(str, asked[name])]
+    by_id = "group" not in asked and "group" in study.rows
+    with explaining_id_groups([id_groups_note(study.setup.source.columns.get("id"))] * by_id):
+        record, runs, assessments = run_validation(study, settings_of(asked), asked, recorded)
+    refits = [Refit(run.fitter, fit=not asked.get("fitted")) for run in runs]
+    if isinstance(record, ComparisonRecord):
+        return Comparison.of(record, refits), runs, assessments
+    return Report.of(record, refits[0]), runs, assessments
 
 
 @with_options
@@ -234,6 +266,7 @@ def scorer(
     benefit: float | None = None,
     min_recall: Number | None = None,
     min_precision: Number | None = None,
+    min_specificity: Number | None = None,
     maximize: str | None = None,
     beta: float | None = None,
     seed: int | None = None,

@@ -1,5 +1,6 @@
 """The commands."""
 
+import inspect
 import textwrap
 from collections.abc import Callable
 from functools import partial
@@ -9,6 +10,8 @@ import msgspec
 from cyclopts import Parameter
 
 from howgood.api import results
+from howgood.api.applying import apply
+from howgood.api.config import with_config
 from howgood.api.evaluating import compare, evaluate
 from howgood.api.saving import Destinations
 from howgood.api.validating import split, split_table, validate
@@ -31,6 +34,7 @@ def _report(
 
 
 def _split(*, data: list[str], json: bool = False, **options: Any) -> None:
+    options = with_config("split", inspect.signature(split).parameters, options)
     summary = split_table(data, options, write=True).summary
     write(msgspec.json.format(msgspec.json.encode(summary)) + b"\n" if json else _as_text(summary))
 
@@ -66,7 +70,7 @@ def render(
     """Show a report that was saved as JSON, or save it in another form."""
     destinations = Destinations(file, {"output": output or ()})
     result = results.load(file)
-    check_destinations(destinations.reports, result.source.files)
+    check_destinations(destinations.reports, results.inputs_of(result))
     destinations.write(result)
     return show(result, json=json, everything=all)
 
@@ -76,6 +80,7 @@ COMMANDS: list[Callable[..., int | None]] = [
     command_for(compare, partial(_report, compare), "all", "json"),
     command_for(split, _split, "json"),
     command_for(validate, partial(_report, validate), "all", "json"),
+    command_for(apply, partial(_report, apply), "all", "json"),
     explain,
     render,
 ]

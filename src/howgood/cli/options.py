@@ -40,7 +40,8 @@ def _parameter(command: str, name: str, annotation: str) -> inspect.Parameter:
 
 def _as_keyword(name: str, typed: Any) -> Any:
     """One column or model is passed bare, unless it is a class's LABEL=COLUMN."""
-    if name in ("model", "prediction", "score", "by") and len(typed) == 1:
+    several = ("model", "prediction", "score", "by", "protected")
+    if name in several and isinstance(typed, tuple) and len(typed) == 1:
         return typed[0] if name == "model" or "=" not in typed[0] else typed
     return typed
 

@@ -5,7 +5,7 @@ import shutil
 import sys
 from typing import TextIO
 
-from howgood.api.results import Comparison, Report
+from howgood.api.results import Application, Comparison, Report
 from howgood.errors import InputError
 from howgood.wording import printable
 
@@ -45,7 +45,7 @@ def _abandon(stream: TextIO) -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
-def show(result: Report | Comparison, *, json: bool, everything: bool) -> int:
+def show(result: Report | Comparison | Application, *, json: bool, everything: bool) -> int:
     """Print a result, and return the exit status that its requirements call for."""
     if json:
         write(result.to_json().encode())

@@ -21,7 +21,8 @@ tick       int16 under TICKS: the stretch of time, in order; added where rows ar
 reach      int16: over how many ticks a row's error was made, as a forecast's is
 series     int32 index into `Predictions.series`
 cutoff     as time, and horizon: float64 whole steps; NaN only where there is no prediction
-id         pyarrow array
+id         pyarrow array, as are the kept columns
+stratum    the truth again, where the classes' shares are set and not sampled
 cost_fp, cost_fn, benefit    float64, finite, 0 or more
 
 `Model` and `Segmenting` name the other keys.

@@ -76,6 +76,10 @@ class Dataset(ABC):
         """These rows, with the columns that `work` returns added or replaced."""
 
     @abstractmethod
+    def derive_whole(self, work: Callable[[Block], Block]) -> "Dataset":
+        """The same, where `work` should see as many rows at once as are held together."""
+
+    @abstractmethod
     def only(self, keys: Collection[str]) -> "Dataset":
         """These rows, with those of the given columns that they have."""
 
@@ -130,6 +134,11 @@ class Dataset(ABC):
     @property
     def timed(self) -> bool:
         return "tick" in self.keys
+
+    @property
+    def stratified(self) -> bool:
+        """Whether the two classes' shares are set, so that they add nothing to a variance."""
+        return "stratum" in self.keys
 
     @property
     def simple(self) -> bool:

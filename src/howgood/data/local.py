@@ -67,6 +67,9 @@ class LocalDataset(Dataset):
     def derive(self, work: Callable[[Block], Block]) -> Dataset:
         return self._with(self._columns(work))
 
+    def derive_whole(self, work: Callable[[Block], Block]) -> Dataset:
+        return self._with(work(self.rows))
+
     def only(self, keys: Collection[str]) -> Dataset:
         return LocalDataset({key: self.rows[key] for key in self.rows if key in keys}, self.groups)
 

@@ -42,6 +42,11 @@ SOME_AMOUNTS = replace(AMOUNTS, provisional=True)
 COSTS = ("cost_fp", "cost_fn", "benefit")
 """The options that may be a number or a column, and the keys of those columns."""
 
+KEPT = "kept "
+"""Starts the key of a column that is only carried along, to be listed as it was typed."""
+FEATURE = "feature "
+"""The same of one that a model is to score the rows from."""
+
 MANY_UNLABELLED = 0.1
 """From this share of the rows, those without a truth are kept and compared with the rest."""
 
@@ -105,6 +110,12 @@ class Model:
     """All scores lie in [0, 1], and class scores sum to 1 within rounding."""
     quantiles: tuple[tuple[float, str], ...] = ()
     """Amounts: each predicted quantile's level and key, lowest first."""
+    lower_is_positive: bool = False
+    """Its score stands negated in a block."""
+
+    def as_given(self, score: Any) -> Any:
+        """A block's score, or many, on the user's scale; or the other way round."""
+        return 0.0 - score if self.lower_is_positive else score
 
     @property
     def keys(self) -> list[str]:
@@ -123,6 +134,8 @@ class Segmenting:
     dates: bool = False
     searched: bool = False
     """Found by `--by auto`, not named."""
+    edges: tuple[float, ...] = ()
+    """Where the user's own bins start."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -136,6 +149,7 @@ class Setup:
     baseline: Model | None = None
     """The user's present rule or model. Its name may be that of a model."""
     segments: tuple[Segmenting, ...] = ()
+    protected: tuple[Segmenting, ...] = ()
     time_is_dates: bool = False
     weight_unit: float = 1.0
     """A power of two that extreme weights were divided by, so that their powers stay finite."""

@@ -9,9 +9,13 @@ from howgood.errors import InputError
 from howgood.inputs import Request, load
 
 
+def is_for_a_cluster(data: Any, scheduler: Any) -> bool:
+    return scheduler is not None or hasattr(type(data), "__dask_graph__")
+
+
 def open_rows(data: Any, request: Request, scheduler: Any = None) -> AbstractContextManager[Loaded]:
     """The validated rows: on a cluster if the data or `scheduler` calls for one, or else here."""
-    if scheduler is None and not hasattr(type(data), "__dask_graph__"):
+    if not is_for_a_cluster(data, scheduler):
         return nullcontext(Loaded.locally(load(data, request)))
     if not (find_spec("dask") and find_spec("distributed")):
         raise InputError(

@@ -12,6 +12,7 @@ from howgood.data.dataset import Contribution, Dataset, OfUnits, Ranges
 from howgood.data.local import LocalDataset
 from howgood.distributed.cluster import Cluster
 from howgood.distributed.ranges import ClusterRanges, EntriesOf, Marking, T
+from howgood.errors import InputError
 
 GROUPS_PER_TASK = 500_000
 _SEGMENT = "segment"
@@ -43,6 +44,17 @@ class ClusterDataset(Dataset):
 
     def derive(self, work: Callable[[Block], Block]) -> Dataset:
         return self._changed(lambda rows: rows.derive(work))
+
+    def derive_whole(self, work: Callable[[Block], Block]) -> Dataset:
+        def derived(block: Block) -> Block | InputError:
+            try:
+                return block | work(block)
+            except InputError as error:  # as a value, so that the worker does not log a crash
+                return error.with_traceback(None)
+
+        parts = self.cluster.each(derived, self.parts)
+        self.cluster.gather(lambda found: found if isinstance(found, InputError) else None, parts)
+        return ClusterDataset.of(self.cluster, parts)
 
     def only(self, keys: Collection[str]) -> Dataset:
         kept = self.keys.intersection({*keys, "group_hash"} if "group" in keys else keys)

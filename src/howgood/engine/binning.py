@@ -30,9 +30,16 @@ class Bins(NamedTuple):
     spans: Sequence[tuple[float, float]] = ()
 
 
-def bins_of(data: Dataset, column: Segmenting, *, timeline: bool = False) -> Bins:
-    """Numbers go into bins of as many rows each or, on a `timeline`, of one width if they allow."""
+def bins_of(
+    data: Dataset, column: Segmenting, *, timeline: bool = False, for_others: bool = False
+) -> Bins:
+    """Numbers go into bins of as many rows each or, on a `timeline`, of one width if they allow.
+
+    Bins that are `for_others` too expect missing values, even if these rows have none.
+    """
     key = column.key
+    if column.edges:
+        return _as_set(key, column.edges)
     if column.labels is not None:
         last = len(column.labels)
         missing = (
@@ -62,11 +69,24 @@ def bins_of(data: Dataset, column: Segmenting, *, timeline: bool = False) -> Bin
         codes = np.zeros(len(values), np.uint8)
         for upper in uppers:
             codes += (values > upper).view(np.uint8)
-        if not complete:
+        if for_others or not complete:
             codes[np.isnan(values)] = len(labels)
         return codes
 
     return Bins(lambda b: np.concatenate([*map(of_piece, pieces(b))]), [*labels, MISSING], spans)
+
+
+def _as_set(key: str, edges: tuple[float, ...]) -> Bins:
+    ends = [*map(_plain, edges)]
+    inner = [f"{low} to under {high}" for low, high in pairwise(ends)]
+    labels = [f"under {ends[0]}", *inner, f"{ends[-1]} and over", MISSING]
+    # NaN sorts after infinity, into the last bin.
+    starts = np.array([*edges, np.nan])
+
+    def code(block: Block) -> Array:
+        return np.asarray(starts.searchsorted(block[key], "right"), np.uint8)
+
+    return Bins(code, labels)
 
 
 def moment(value: float, *, dates: bool) -> str:

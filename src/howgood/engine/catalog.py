@@ -4,11 +4,12 @@
 """
 
 from collections import ChainMap
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
 from howgood.data.rows import Target
+from howgood.engine.figures import FIGURES, source_of
 from howgood.engine.metric import Metric, canonical
 from howgood.engine.task import Task
 from howgood.errors import InputError, suggest
@@ -30,15 +31,20 @@ def add_task(task: type[Task[Any]]) -> str:
     return task.name
 
 
-def find_metric(typed: str, task: str) -> Metric:
-    """The metric that a user means, or an error that lists those of the task."""
+def find_metric(typed: str, task: str, others: Iterable[str] = ()) -> Metric:
+    """The metric that a user means, or an error that lists the task's and may suggest `others`."""
     name, known = canonical(typed), TASKS[task].metrics
     if name in known:
         return known[name]
     cause = f"{name} is not a metric for a {task} task." if name in METRICS else None
+    if name in FIGURES:
+        raise InputError(
+            f"{name} is no metric of its own: {source_of(FIGURES[name])} reports it.",
+            fix="Add that in its place.",
+        )
     raise InputError(
         cause or f"There is no metric called {typed!r}.",
-        fix=f"{suggest(name, known)}The choices are {', '.join(known)}.",
+        fix=f"{suggest(name, [*known, *others])}The choices are {', '.join(known)}.",
     )
 
 

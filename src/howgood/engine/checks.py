@@ -8,6 +8,7 @@ from msgspec import structs
 from howgood.data.rows import MANY_UNLABELLED
 from howgood.engine.assessment import Assessment
 from howgood.engine.check import CheckInfo, failed, not_checked, passed
+from howgood.engine.drift import LARGE_FACTOR, LARGE_PSI, judged_drift
 from howgood.engine.unlabelled import difference, with_outputs
 from howgood.records import Check
 from howgood.wording import figures, percent, plural, whole
@@ -134,6 +135,21 @@ def _without_prediction(found: Assessment[Any]) -> Check:
         "If those are the hard ones, the figures flatter the model.",
         "Score them, or give them the answer that they would get in use.",
     )
+
+
+@CheckInfo(
+    code="score-drift",
+    question="Have the model's outputs shifted since the reference? It needs no truth.",
+    rule=f"Fails when PSI, less what chance alone would give, is {LARGE_PSI:g} or more, or when "
+    f"the share of rows that reach the reference's threshold has changed by a factor of "
+    f"{LARGE_FACTOR}. Either must also be beyond chance at 99%. Without scores it goes by the "
+    "predicted classes or amounts.",
+    example="A feature now arrives empty, and twice as many rows reach the cut.",
+    misleads="A model can get worse while its outputs stay put, and stay good while they move.",
+    otherwise="It needs --reference.",
+)
+def score_drift(found: Assessment[Any]) -> Check | None:
+    return judged_drift(found.drifted) if found.drifted else None
 
 
 @CheckInfo(

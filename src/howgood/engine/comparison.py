@@ -23,6 +23,7 @@ from howgood.engine.findings import (
     shifted,
     traded_on,
 )
+from howgood.engine.rules import parse_rule
 from howgood.engine.task import Evaluation
 from howgood.records import ComparisonRecord, Difference, Estimate, Level, Pair, ReportRecord
 from howgood.stats.contrast import contrast, holm, rows_to_settle
@@ -64,8 +65,8 @@ def _decided(
     if a is None or b is None or found.high is None:
         return found
     if not metric.direction:
-        a, b = (x - metric.perfect_for(first.judged[name]) for x in (a, b))
-    if not metric.direction and a * b < 0:
+        a, b = (x - metric.perfect_for(first.judged[name]) + metric.perfect for x in (a, b))
+    if not metric.direction and (a - metric.perfect) * (b - metric.perfect) < 0:
         return replace(found, reason="the two are biased in opposite directions")
     if p_value >= 1 - level:
         rows = first.data.size.rows
@@ -92,7 +93,9 @@ def comparison_of(models: Sequence[Model], reports: Sequence[ReportRecord]) -> C
         options=first.options,
         notes=first.notes,
     )
-    rules = [gates.parse_rule(rule, first.task, [*comparison.models]) for rule in settings.require]
+    rules = [
+        parse_rule(x, first.task, [*comparison.models], first.slices) for x in settings.require
+    ]
     found = [gates.check_comparison(comparison, rule, settings.on_value) for rule in rules]
     by_name = {each.task.model.name: each for each in models}
     level, sentences, winner = _judgement(comparison, by_name)

@@ -11,7 +11,15 @@ from howgood.engine.catalog import METRICS, TASKS, find_metric
 from howgood.engine.levels import is_trade
 from howgood.engine.metric import Metric
 from howgood.errors import InputError
-from howgood.records import ComparisonRecord, Difference, Estimate, ReportRecord
+from howgood.records import (
+    ApplicationRecord,
+    Change,
+    ClassFigures,
+    ComparisonRecord,
+    Difference,
+    Estimate,
+    ReportRecord,
+)
 from howgood.wording import listed
 
 
@@ -44,6 +52,15 @@ def traded_on(report: ReportRecord, name: str) -> Metric | None:
     return METRICS[other] if traded else None
 
 
+def voiding(report: ReportRecord | ApplicationRecord) -> list[str]:
+    """The checks that leave the figures untrustworthy."""
+    return [code for code, check in report.checks.items() if check.voids]
+
+
+def figures_of_class(found: ClassFigures) -> dict[str, Estimate]:
+    return {"precision": found.precision, "recall": found.recall, "f1": found.f1}
+
+
 def limiting(report: ReportRecord) -> list[str]:
     """The checks that keep a gain from beating the baseline."""
     return [code for code, check in report.checks.items() if check.limits]
@@ -73,7 +90,7 @@ def difference_between(
     return found if pair.first == ours else replace(found, value=value, low=low, high=high)
 
 
-def shifted(found: Difference, by: float = 0.0) -> Estimate:
+def shifted(found: Difference | Change, by: float = 0.0) -> Estimate:
     """A difference as an estimate whose baseline is no difference."""
     value, low, high = (None if v is None else v + by for v in (found.value, found.low, found.high))
     return Estimate(value, low, high, baseline=0.0, reason=found.reason)

@@ -1,31 +1,27 @@
-"""Requirements such as 'recall>=0.8'. They are parsed, never run as code."""
+"""Judge requirements on a finished record."""
 
-import math
-import operator
-import re
-from collections.abc import Iterable, Sequence
-from typing import Literal, NamedTuple, TypeAlias
+from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from howgood.engine.catalog import TASKS, baseline_of, find_metric
+from howgood.engine.catalog import TASKS, baseline_of
+from howgood.engine.figures import FIGURES, PSI
 from howgood.engine.findings import (
     deciding,
     difference_between,
     extreme_differences,
-    extremes,
     filled,
     judged,
     shifted,
     too_easy,
     too_hard,
     traded_on,
+    voiding,
 )
-from howgood.engine.levels import compared
-from howgood.engine.metric import Metric
-from howgood.engine.settings import as_number
-from howgood.errors import InputError, suggest
-from howgood.records import ComparisonRecord, Estimate, ReportRecord, Requirement
+from howgood.engine.rules import Rule, Status, bound_of, ends_of, status_of, value_of
+from howgood.engine.subjects import AT_THE_CUT, Subject, as_clause, subjects_of
+from howgood.errors import InputError
+from howgood.records import ApplicationRecord, ComparisonRecord, Estimate, ReportRecord, Requirement
 from howgood.stats.contrast import rows_to_settle
 from howgood.wording import (
     figures,
@@ -40,128 +36,8 @@ from howgood.wording import (
     whole,
 )
 
-Status: TypeAlias = Literal["passed", "failed", "inconclusive"]
-
-_TESTS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
-_RULE = re.compile(r"(?:(?P<model>.+):)?(?P<metric>[^<>=:]+)(?P<test>[<>]=?)(?P<bound>[^<>=]+)")
-_FORMS = "Write it like 'recall>=0.8', 'mae<baseline' or, in compare, 'new:roc_auc>=old-0.01'."
-_AT_THE_CUT = " at the cut itself, with the spare places left empty,"
-BASELINE = "baseline"
-
-
-class Rule(NamedTuple):
-    """`metric` of `model` (None: of each) against `margin` plus any `reference`."""
-
-    text: str
-    model: str | None
-    metric: Metric
-    test: str
-    reference: str | None
-    margin: float
-    against_model: bool
-    """A model that is named "baseline" takes that word's place."""
-
-    @property
-    def against_baseline(self) -> bool:
-        return self.reference is not None and not self.against_model
-
-
-def parse_rule(text: str, task: str, models: Sequence[str] = ()) -> Rule:
-    found = _RULE.fullmatch(text.replace("≥", ">=").replace("≤", "<=").strip())
-    if found is None or len(text) > 500:
-        raise InputError(f"The requirement {quoted(text)} cannot be read.", fix=_FORMS)
-    metric, bound = find_metric(found["metric"], task), found["bound"].strip()
-    model = found["model"] and found["model"].strip()
-    if model and model not in models:
-        raise InputError(
-            f"The requirement {quoted(text)} names no model that is being compared.",
-            fix=suggest(model, models) + _FORMS,
-        )
-    reference, amount = None, bound
-    if as_number(bound) is None:
-        for name in sorted([BASELINE, *models], key=len, reverse=True):
-            rest = bound.removeprefix(name).replace(" ", "")
-            if bound.startswith(name) and rest[:1] in ("", "+", "-"):
-                reference, amount = name, rest or "0"
-                break
-    margin = as_number(amount)
-    if margin is None or not math.isfinite(margin) or (model and model == reference):
-        raise InputError(
-            f"In the requirement {quoted(text)}, {quoted(bound)} is not a number, the baseline "
-            "or another model.",
-            fix=suggest(bound, [BASELINE, *models]) + _FORMS,
-        )
-    bare = not amount.endswith("%")
-    if not bare and not (metric.share or metric.bounds[1] == 1):
-        raise InputError(
-            f"{metric.name} is not a share, so {quoted(text)} cannot use a percentage.",
-            fix="Give the amount in the metric's own units.",
-        )
-    if reference is None and not metric.bounds[0] <= margin <= metric.bounds[1]:
-        raise InputError(
-            f"{metric.name} lies between {metric.bounds[0]:g} and {metric.bounds[1]:g}, so "
-            f"{quoted(text)} tests nothing.",
-            fix="Write a share as 0.8 or as 80%.",
-        )
-    width = metric.bounds[1] - metric.bounds[0]
-    # MAPE and R-squared have an open end, but 5 is as likely to be a slip for 5% there.
-    in_hundredths = metric.share or (reference and metric.bounds[1] == 1)
-    if (reference and abs(margin) >= width) or (in_hundredths and bare and abs(margin) > 1):
-        size = f"{abs(margin):g}"
-        why = f"spans the whole range of {metric.name}"
-        raise InputError(
-            f"In {quoted(text)}, {amount.lstrip('+-')} "
-            f"{why if abs(margin) >= width else f'means {abs(margin):,.0%}'}.",
-            fix=f"For {size} in a hundred, write {size}% or {abs(margin) / 100:g}."
-            + f" If {abs(margin):.0%} is meant, write that." * (abs(margin) < width),
-        )
-    if reference and not metric.direction:
-        best, low, high = ("0", -1, 1) if metric.better == "zero" else ("its level", 0.75, 0.85)
-        raise InputError(
-            f"{metric.name} is best at {best}, so {quoted(text)} could pass a worse model.",
-            fix=f"Bound it on both sides: '{metric.name}>={low}' and '{metric.name}<={high}'.",
-        )
-    return Rule(text, model, metric, found["test"], reference, margin, reference in models)
-
-
-def _meets(value: float, rule: Rule, bound: float) -> bool:
-    # 0.3 - 0.1 is not 0.2 in floating point, and that must not decide a release.
-    value = bound if math.isclose(value, bound, rel_tol=1e-12) else value
-    return bool(_TESTS[rule.test](value, bound))
-
-
-def _bound(rule: Rule, estimate: Estimate) -> float | None:
-    if not rule.against_baseline:
-        return rule.margin
-    return None if estimate.baseline is None else estimate.baseline + rule.margin
-
-
-def _value(rule: Rule, estimate: Estimate) -> float | None:
-    return compared(rule.metric, estimate) if rule.against_baseline else estimate.value
-
-
-def _ends(rule: Rule, estimate: Estimate) -> tuple[float | None, float | None]:
-    """Against the baseline: the value's ends if that stood still, which follow from the gain.
-
-    Reports from before there were gains have only the value's own interval.
-    """
-    gain, mark, sign = estimate.gain, estimate.baseline, rule.metric.direction
-    if not rule.against_baseline or gain is None or mark is None:
-        return estimate.low, estimate.high
-    low, high = (None if end is None else mark + sign * end for end in (gain.low, gain.high))
-    return (low, high) if sign > 0 else (high, low)
-
-
-def _status(rule: Rule, estimate: Estimate, on_value: bool) -> Status:
-    bound, (low, high) = _bound(rule, estimate), _ends(rule, estimate)
-    if (value := _value(rule, estimate)) is None or bound is None:
-        return "failed"
-    if on_value:
-        return "passed" if _meets(value, rule, bound) else "failed"
-    low, high = -math.inf if low is None else low, math.inf if high is None else high
-    return ("failed", "inconclusive", "passed")[
-        _meets(low, rule, bound) + _meets(high, rule, bound)
-    ]
+_WORST_FIRST: tuple[Status, ...] = ("failed", "inconclusive", "passed")
+_PARTS_NAMED = 3
 
 
 def _witness_objects(rule: Rule, report: ReportRecord) -> bool:
@@ -172,57 +48,67 @@ def _witness_objects(rule: Rule, report: ReportRecord) -> bool:
     return bool(to_beat and worst and not (worst.gain and (worst.gain.low or 0) > 0))
 
 
-def _doubt(report: ReportRecord, name: str) -> str | None:
+def _doubt(report: ReportRecord, rule: Rule) -> str | None:
     """Why a gain would not show that the model beats its baseline."""
-    if doubt := too_easy(report):
+    if (doubt := too_easy(report)) or rule.column:
         return doubt
-    other, gain = traded_on(report, name), deciding(report, name).gain
+    other, gain = traded_on(report, rule.metric.name), deciding(report, rule.metric.name).gain
     paid = other and gain and gain.value > 0
     return f"it pays for that with a worse {other.spoken}" if other and paid else None
 
 
-def _judge(
-    rule: Rule,
-    report: ReportRecord,
-    subject: str,
-    estimate: Estimate,
-    with_unscored: Iterable[Estimate],
-    on_value: bool,
-) -> Requirement:
-    status, needed = _status(rule, estimate, on_value), None
-    bound, share, value = _bound(rule, estimate), rule.metric.share, _value(rule, estimate)
+def _stated(rule: Rule, title: str, estimate: Estimate) -> str:
+    """The figure, without its full stop."""
+    if estimate.value is None:
+        return f"{title} has no value: {estimate.reason}"
     # With the bound as the baseline, the digits show which side of it each end is on.
-    shown = (likely_differing if rule.against_model else likely)(
-        replace(estimate, baseline=bound), share=share
-    )
-    baseline = figures(estimate, share=share)[2]
+    marked, share = replace(estimate, baseline=bound_of(rule, estimate)), rule.metric.share
+    if rule.against_model or rule.against_reference:
+        return f"{title} is {likely_differing(marked, share=share)}"
+    return f"{title} is {likely(marked, share=share)}"
+
+
+def _against_baseline(rule: Rule, report: ReportRecord, title: str, estimate: Estimate) -> str:
+    name, share, value = rule.metric.name, rule.metric.share, value_of(rule, estimate)
+    said, baseline = _stated(rule, title, estimate), figures(estimate, share=share)[2]
     if value != estimate.value:
         shown, _, baseline = figures(Estimate(value, baseline=estimate.baseline), share=share)
-        shown += " on the rows with a baseline"
-    if estimate.value is None:
-        message = f"{subject} has no value: {estimate.reason}."
-    else:
-        usual = "baseline" in report.options and rule.metric.name not in report.against
-        which = f" (not yours, which cannot give it, but {baseline_of(report, rule.metric.name)})"
-        against = f", and its baseline{which * usual} is {baseline or 'undefined'}"
-        against += f": {gained(estimate.gain, share=share)}" if estimate.gain else ""
-        message = f"{subject} is {shown}{against * rule.against_baseline}."
-    target = f"min_{rule.metric.name}"
-    if status == "inconclusive" and report.decision and report.decision.rule == target:
+        said = f"{title} is {shown} on the rows with a baseline"
+    which = ""
+    if "baseline" in report.options and rule.of_class:
+        which = " (not yours)"
+    elif "baseline" in report.options and name not in report.against:
+        which = f" (not yours, which cannot give it, but {baseline_of(report, name)})"
+    gain = f": {gained(estimate.gain, share=share)}" if estimate.gain else ""
+    return f"{said}, and its baseline{which} is {baseline or 'undefined'}{gain}"
+
+
+def _judge(
+    rule: Rule, report: ReportRecord, title: str, subject: Subject, on_value: bool
+) -> Requirement:
+    estimate, title = subject.estimate, title + subject.words
+    status, needed = status_of(rule, estimate, on_value), None
+    bound, value = bound_of(rule, estimate), value_of(rule, estimate)
+    message = _stated(rule, title, estimate) + "."
+    if rule.against_baseline and estimate.value is not None:
+        message = _against_baseline(rule, report, title, estimate) + "."
+    target, unsure = f"min_{rule.metric.name}", status == "inconclusive"
+    if unsure and report.decision and report.decision.rule == target and not rule.column:
         message += f" The cut aims at {option(target)}, so set that further from the requirement."
-    elif status == "inconclusive" and value is not None and bound is not None:
-        end = _ends(rule, estimate)[bound >= value]
+    elif unsure and subject.rows and value is not None and bound is not None:
+        end = ends_of(rule, estimate)[bound >= value]
         if end is not None:
             distance, reach = abs(bound - value), abs(end - value)
-            needed = rows_to_settle(report.rows.used, distance, reach, report.confidence)
+            needed = rows_to_settle(subject.rows, distance, reach, report.confidence)
         if needed:
-            message += f" If that holds, about {whole(needed)} rows would settle it."
-    overturned = any(_status(rule, extreme, on_value) != status for extreme in with_unscored)
+            there = " there" * bool(rule.column and not rule.of_class)
+            message += f" If that holds, about {whole(needed)} rows{there} would settle it."
+    overturned = any(status_of(rule, each, on_value) != status for each in subject.extremes)
     overturned |= status == "passed" and not on_value and _witness_objects(rule, report)
-    if report.unscored and overturned and estimate.value is not None and status != "inconclusive":
-        status, rows = "inconclusive", plural(report.unscored.rows, "row")
+    if subject.unscored and overturned and estimate.value is not None and not unsure:
+        status, rows = "inconclusive", plural(subject.unscored, "row")
         message += f" The {rows} with no prediction could overturn that."
-    if rule.against_baseline and status == "passed" and (doubt := _doubt(report, rule.metric.name)):
+    if rule.against_baseline and status == "passed" and (doubt := _doubt(report, rule)):
         status, message = "inconclusive", f"{message} But {doubt}."
     elif rule.against_baseline and status == "failed" and (excuse := too_hard(report)):
         status, message = "inconclusive", f"{message} But {excuse}."
@@ -231,50 +117,83 @@ def _judge(
     )
 
 
-def _unless_void(found: Requirement, reports: Iterable[ReportRecord]) -> Requirement:
+def _unless_void(found: Requirement, codes: Iterable[str], whose: str = "The") -> Requirement:
     """Figures that cannot be trusted meet no requirement, whatever they are."""
-    codes = {code: 0 for each in reports for code, check in each.checks.items() if check.voids}
-    if not codes:
+    if not (codes := [*dict.fromkeys(codes)]):
         return found
     options = " ".join(f"--accept {code}" for code in codes)
     message = (
-        f"The figures cannot be trusted, because {listed([*codes])} failed. If you have looked "
+        f"{whose} figures cannot be trusted, because {listed(codes)} failed. If you have looked "
         f"and they are sound, pass {options}."
     )
     return replace(found, status="failed", message=printable(message), rows_needed=None)
 
 
-def _judge_alone(rule: Rule, report: ReportRecord, subject: str, on_value: bool) -> Requirement:
-    """Against the baseline a rule rests on the same figure as the level; else on the cut itself."""
-    name = rule.metric.name
-    estimate = judged(report, name)
-    if (full := filled(report, name)) and rule.against_baseline:
-        subject, estimate = f"{subject}, with the spare places filled,", full
-    elif full:
-        subject += _AT_THE_CUT
-    return _judge(rule, report, subject, estimate, extremes(report, name), on_value)
+def _judge_alone(rule: Rule, report: ReportRecord, title: str, on_value: bool) -> Requirement:
+    """Of several parts, the worst decides."""
+    subjects = subjects_of(report, rule)
+    side = 1 if rule.test.startswith(">") else -1
+    subjects.sort(key=lambda each: round(side * (each.estimate.value or 0.0), 12))
+    found = [_judge(rule, report, title, each, on_value) for each in subjects]
+    if len(found) == 1:
+        return found[0]
+    counts = {status: sum(each.status == status for each in found) for status in _WORST_FIRST}
+    status = next(each for each in _WORST_FIRST if counts[each])
+    noun = "classes" if rule.of_class else "columns" if rule.metric.name in FIGURES else "segments"
+    tally = listed([f"{whole(count)} {x}" for x, count in counts.items() if count])
+    named = [each.message for each in found if each.status == status]
+    named = named[: 1 if status == "passed" else _PARTS_NAMED]
+    message = f"Of {whole(len(found))} {noun}: {tally}. {' '.join(named)}"
+    return Requirement(rule=rule.text, status=status, message=message)
 
 
 def check_report(report: ReportRecord, rule: Rule, on_value: bool) -> Requirement:
-    return _unless_void(_judge_alone(rule, report, rule.metric.title, on_value), [report])
+    found = _judge_alone(rule, report, rule.metric.title, on_value)
+    if rule.against_reference and report.reference:
+        found = _unless_void(found, report.reference.voided_by, "The reference's")
+    return _unless_void(found, voiding(report))
 
 
 def check_comparison(comparison: ComparisonRecord, rule: Rule, on_value: bool) -> list[Requirement]:
     """A rule that names no model applies to each, except the one that it is measured against."""
     name, found = rule.metric.name, []
+    codes = [code for report in comparison.models.values() for code in voiding(report)]
     for model, report in comparison.models.items():
-        if rule.model not in (None, model) or (rule.against_model and model == rule.reference):
+        if rule.model not in (None, model) or (rule.against_model and model == rule.rival):
             continue
-        subject = f"The {rule.metric.spoken} of {quoted(model)}"
-        if rule.against_model and rule.reference:
+        title = f"The {rule.metric.spoken} of {quoted(model)}"
+        if rule.against_model and rule.rival:
             judged(report, name)  # refuses a metric that was not measured
-            subject += f", against that of {quoted(rule.reference)},"
-            if any(filled(comparison.models[each], name) for each in (model, rule.reference)):
-                subject += _AT_THE_CUT
-            estimate = shifted(difference_between(comparison, name, model, rule.reference))
-            ends = extreme_differences(comparison, name, model, rule.reference)
-            result = _judge(rule, report, subject, estimate, ends, on_value)
+            words = f", against that of {quoted(rule.rival)},"
+            if any(filled(comparison.models[each], name) for each in (model, rule.rival)):
+                words += AT_THE_CUT
+            estimate = shifted(difference_between(comparison, name, model, rule.rival))
+            ends = extreme_differences(comparison, name, model, rule.rival)
+            unscored = report.unscored.rows if report.unscored else 0
+            subject = Subject(words, estimate, report.rows.used, ends, unscored)
+            result = _judge(rule, report, title, subject, on_value)
         else:
-            result = _judge_alone(rule, report, subject, on_value)
-        found.append(_unless_void(replace(result, model=model), comparison.models.values()))
+            result = _judge_alone(rule, report, title, on_value)
+        found.append(_unless_void(replace(result, model=model), codes))
     return found
+
+
+def refuse_unless_of_a_list(rule: Rule) -> None:
+    if rule.column or rule.rival or rule.metric.name not in (PSI.name, "precision", "recall"):
+        raise InputError(
+            f"Without a truth, {quoted(rule.text)} cannot be judged.",
+            fix="In apply, require a number of psi, or of the expected precision or recall, as in "
+            "'psi<0.25'.",
+        )
+
+
+def check_application(record: ApplicationRecord, rule: Rule, on_value: bool) -> Requirement:
+    refuse_unless_of_a_list(rule)
+    title, drift = rule.metric.title, record.checks["score-drift"]
+    if rule.metric is PSI:
+        estimate = record.drift.psi if record.drift else Estimate(reason=as_clause(drift.message))
+    else:
+        title, estimate = f"Expected {rule.metric.spoken}", record.expected[rule.metric.name]
+    status, message = status_of(rule, estimate, on_value), _stated(rule, title, estimate) + "."
+    found = Requirement(rule=rule.text, status=status, message=printable(message))
+    return _unless_void(found, voiding(record))

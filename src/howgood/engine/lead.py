@@ -129,7 +129,10 @@ def choose_lead(models: Sequence[Evaluation[Any]]) -> Lead:
         raise _cannot_lead(choices, models)
     shown = [name for name in (lead, *preferred, *task.headline) if name in offered]
     title = task.metrics[lead].title
-    return Lead(lead, f"{title} leads because {why}.", tuple(dict.fromkeys(shown))[:5])
+    # What was asked for by name is shown, even if only to say why it has no value.
+    named = [find_metric(x, task.name).name for x in (*(settings.metrics or ()), *settings.also)]
+    headline = tuple(dict.fromkeys([*[*dict.fromkeys(shown)][:5], *named]))
+    return Lead(lead, f"{title} leads because {why}.", headline)
 
 
 def _unless_misleading(
@@ -151,6 +154,8 @@ def _cannot_lead(choices: list[str], models: Sequence[Evaluation[Any]]) -> Input
         (each.reason for each in measures if not each.available), f"it needs {metric.lacking}"
     )
     if not metric.direction:
-        why = "no model can beat its baseline" + " of 0" * (metric.better == "zero")
+        why = "no model can beat its baseline" + f" of {metric.perfect:g}" * (
+            metric.better != "stated"
+        )
     why = metric.never_leads or why
     return InputError(f"{name} cannot lead: {why}.", fix="Change that, or choose another --lead.")

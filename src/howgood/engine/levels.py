@@ -1,6 +1,6 @@
 """Whether a measure beats its baseline, and by enough to matter."""
 
-from howgood.engine.metric import Metric
+from howgood.engine.metric import Figure, Metric
 from howgood.records import Estimate, Gain, Level
 from howgood.stats.measure import Measure
 
@@ -22,7 +22,7 @@ def level_of_estimate(metric: Metric, estimate: Estimate) -> Level:
     return _by_gain(metric, value, estimate.baseline, estimate.gain)
 
 
-def compared(metric: Metric, estimate: Estimate) -> float | None:
+def compared(metric: Figure, estimate: Estimate) -> float | None:
     """The value on the rows that the baseline has, which are mostly all of them."""
     value, mark, gain = estimate.value, estimate.baseline, estimate.gain
     if value is None or mark is None or gain is None:

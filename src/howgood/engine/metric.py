@@ -19,12 +19,12 @@ class Needs(NamedTuple):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Metric:
-    """One definition serves the reports, `explain`, the reference page and the shared tests."""
+class Figure:
+    """A number that `explain` describes and that a requirement can name."""
 
     name: str
     title: str
-    better: Literal["higher", "lower", "zero", "stated"]
+    better: Literal["higher", "lower", "zero", "one", "stated"]
     """With "stated", the best value is the measure's own `perfect`, which is its baseline too."""
     bounds: Bounds
     share: bool = False
@@ -33,16 +33,6 @@ class Metric:
     formula: str
     example: str
     misleads: str
-    estimator: Estimator[Any]
-    needs: Needs | None = None
-    on_request: bool = False
-    """Reported only where an option names it."""
-    never_leads: str | None = None
-    """Why its best value is not that of the best model."""
-    too_good: float | None = None
-    """From this value on, a leak is likelier than skill."""
-    symmetric: bool = False
-    """It is the same whichever of two classes is positive, unless that moves the threshold."""
     eponym: bool = False
     """The title starts with a person's name."""
 
@@ -53,26 +43,44 @@ class Metric:
         return self.title if is_name else self.title[0].lower() + self.title[1:]
 
     @property
+    def direction(self) -> int:
+        return {"higher": 1, "lower": -1}.get(self.better, 0)
+
+    @property
+    def which_way(self) -> str:
+        nearer = {"zero": "Nearer 0", "one": "Nearer 1", "stated": "Nearer the stated level"}
+        return f"{nearer.get(self.better, self.better.capitalize())} is better."
+
+
+@dataclass(frozen=True, kw_only=True)
+class Metric(Figure):
+    """One definition serves the reports, `explain`, the reference page and the shared tests."""
+
+    estimator: Estimator[Any]
+    needs: Needs | None = None
+    on_request: bool = False
+    """Reported only where an option names it."""
+    never_leads: str | None = None
+    """Why its best value is not that of the best model."""
+    too_good: float | None = None
+    """From this value on, a leak is likelier than skill."""
+    symmetric: bool = False
+    """It is the same whichever of two classes is positive, unless that moves the threshold."""
+
+    @property
     def lacking(self) -> str:
         """What it needs, where it was not measured."""
-        return self.needs.options if self.needs else "to be among --metrics"
+        if self.needs:
+            return self.needs.options
+        return f"--also {self.name}" if self.on_request else "to be among --metrics"
 
     @property
     def can_lead(self) -> bool:
         return bool(self.direction and not self.never_leads)
 
     @property
-    def direction(self) -> int:
-        return {"higher": 1, "lower": -1}.get(self.better, 0)
-
-    @property
-    def which_way(self) -> str:
-        nearer = {"zero": "Nearer 0", "stated": "Nearer the stated level"}
-        return f"{nearer.get(self.better, self.better.capitalize())} is better."
-
-    @property
     def perfect(self) -> float:
-        return self.bounds[1] if self.better == "higher" else 0.0
+        return self.bounds[1] if self.better == "higher" else float(self.better == "one")
 
     def perfect_for(self, measure: Measure) -> float:
         return self.perfect if measure.perfect is None else measure.perfect
@@ -83,7 +91,7 @@ class Metric:
 
     def loss(self, value: float) -> float:
         """A value on a scale where less is better. Of a "stated" metric, pass how far it is off."""
-        return -self.direction * value if self.direction else abs(value)
+        return -self.direction * value if self.direction else abs(value - self.perfect)
 
     def beats(self, value: float, other: float) -> bool:
         """Whether `value` is better than `other` by more than rounding."""
@@ -107,6 +115,10 @@ ALIASES = {
     "r_squared": "r2",
     "f1_score": "f1",
     "brier_score": "brier",
+    "kolmogorov_smirnov": "ks",
+    "lr+": "lr_positive",
+    "lr_": "lr_negative",
+    "calibration_error": "ece",
     "wmape": "wape",
     "pinball_loss": "pinball",
     "quantile_loss": "pinball",

@@ -1,12 +1,13 @@
 """Pose the task for each model, or refuse what was asked."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 from howgood.data.rows import Model, Setup
 from howgood.engine.catalog import TASKS, find_metric
-from howgood.engine.gates import parse_rule
 from howgood.engine.lead import find_problem
+from howgood.engine.rules import Rule, parse_rule
 from howgood.engine.settings import Settings
 from howgood.engine.task import Task
 from howgood.errors import InputError
@@ -16,7 +17,9 @@ from howgood.wording import option
 def pose(setup: Setup, settings: Settings) -> list[Task[Any]]:
     kind, paired = TASKS[setup.task], len(setup.models) > 1
     names = [model.name for model in setup.models] * paired
-    required = [parse_rule(rule, kind.name, names).metric.name for rule in settings.require]
+    columns = [each.name for each in setup.segments]
+    rules = [parse_rule(rule, kind.name, names, columns) for rule in settings.require]
+    required = [name for rule in rules for name in _needed_by(rule, kind)]
     settings = kind.prepare(setup, settings)
     _refuse_misfits(kind, settings)
     if settings.problem:
@@ -27,10 +30,22 @@ def pose(setup: Setup, settings: Settings) -> list[Task[Any]]:
 
     def posed(model: Model, rule: Task[Any] | None = None) -> Task[Any]:
         task = kind(setup=setup, model=model, settings=settings, paired=paired, rule=rule)
+        task = replace(
+            task,
+            gates_columns=tuple(x.column for x in rules if x.column and x.part and not x.of_class),
+            gates_classes=any(each.of_class for each in rules),
+        )
         return task.asking(shown, kind.grounds)
 
     rule = posed(setup.baseline) if setup.baseline else None
     return [posed(model, rule) for model in setup.models]
+
+
+def _needed_by(rule: Rule, kind: type[Task[Any]]) -> Iterable[str]:
+    name = rule.metric.name
+    if rule.of_class:
+        return filter(None, kind.by_class.get(name, ()))
+    return [name] * (name in kind.metrics)
 
 
 def _refuse_misfits(kind: type[Task[Any]], settings: Settings) -> None:
@@ -56,7 +71,12 @@ def _wanted(kind: type[Task[Any]], settings: Settings, required: Iterable[str]) 
         for name, metric in kind.metrics.items()
         if (metric.needs.given(settings) if metric.needs else not metric.on_request)
     ]
-    named = [*(settings.metrics or usual), *required, *filter(None, [settings.lead])]
+    named = [
+        *(settings.metrics or usual),
+        *settings.also,
+        *required,
+        *filter(None, [settings.lead]),
+    ]
     asked = [find_metric(name, kind.name) for name in named]
     for metric in asked:
         if metric.needs and not metric.needs.given(settings):

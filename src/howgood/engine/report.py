@@ -7,7 +7,9 @@ from msgspec.structs import replace
 
 from howgood.engine.assessment import Assessment
 from howgood.engine.check import run_checks, with_accepted
-from howgood.engine.gates import check_report, parse_rule
+from howgood.engine.gates import check_report
+from howgood.engine.reference import against_reference
+from howgood.engine.rules import parse_rule
 from howgood.engine.verdict import verdict_on
 from howgood.records import Check, ReportRecord, Rows
 from howgood.version import VERSION
@@ -28,11 +30,8 @@ def report_on(
         name=task.model.name,
         task=task.name,
         confidence=settings.confidence,
-        rows=Rows(
-            read=setup.rows_read,
-            used=setup.rows_used,
-            left_out=setup.rows_read - setup.rows_used,
-            left_out_by_cause={cause: rows for cause, rows in setup.left_out.items() if rows},
+        rows=replace(
+            Rows.counted(setup.rows_read, setup.rows_used, setup.left_out),
             groups=found.data.size.groups,
             weighted=found.data.weighted,
         ),
@@ -52,6 +51,11 @@ def report_on(
         options=options,
         **own,
     )
-    rules = [] if task.paired else [parse_rule(rule, task.name) for rule in settings.require]
+    if earlier := found.reference:
+        earlier = replace(earlier, checks=with_accepted(earlier.checks, settings.accept))
+        drift = found.drifted.record if found.drifted else None
+        report = replace(report, reference=against_reference(report, earlier, drift))
+    texts = () if task.paired else settings.require
+    rules = [parse_rule(text, task.name, segmented=report.slices) for text in texts]
     gates = tuple(check_report(report, rule, settings.on_value) for rule in rules)
     return replace(report, requirements=gates)

@@ -39,6 +39,7 @@ class Segments(NamedTuple):
     """How many segments could be set against the others."""
     poolings: dict[str, Pooling | None]
     """For each column whose segments could be set against their own baselines."""
+    bins: dict[str, Bins]
 
 
 class _Result(NamedTuple):
@@ -64,19 +65,20 @@ def _is_model_output(column: Segmenting, data: Dataset) -> bool:
     return low >= 0 and high <= 1
 
 
-def segments(evaluation: Evaluation[Any], lead: str) -> Segments:
+def segments(evaluation: Evaluation[Any], lead: str, *, for_others: bool = False) -> Segments:
+    """The bins may be `for_others` too: see `bins_of`."""
     data = evaluation.data
     # Within a band of another model's scores, any model has little left to rank.
     columns = [x for x in evaluation.task.setup.segments if not _is_model_output(x, data)]
     if not columns:
-        return Segments({}, [], 0, {})
+        return Segments({}, [], 0, {}, {})
     task = evaluation.task.decided(evaluation)
     every = task.probes(evaluation, lead)
     probes = [each for each in every if not each.flattery]
     alone = next((each for each in every if each.flattery), None)
     needed = [each.metric.name for probe in every for each in (probe, probe.excuse) if each]
     task = task.asking(task.shown, needed)
-    bins = [bins_of(data, column) for column in columns]
+    bins = [bins_of(data, column, for_others=for_others) for column in columns]
     # Bonferroni over every one-sided look that may be taken.
     looks = max(sum(len(each.labels) - 1 for each in bins) * len(probes), 2)
     strict, by_column = 1 - 2 * SIGNIFICANCE / looks, 1 - SIGNIFICANCE / len(columns)
@@ -120,7 +122,13 @@ def segments(evaluation: Evaluation[Any], lead: str) -> Segments:
                 dependent=data.dependent,
             )
     weak.sort(key=lambda pair: -round(pair[1].strength, 9))
-    return Segments(slices, weak, compared, poolings)
+    return Segments(
+        slices,
+        weak,
+        compared,
+        poolings,
+        {x.name: own for x, own in zip(columns, bins, strict=True)},
+    )
 
 
 def _slice(label: str, result: _Result, found: list[Weakness]) -> Slice:

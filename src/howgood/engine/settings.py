@@ -13,7 +13,15 @@ from howgood.errors import InputError, suggest
 from howgood.records.decisions import Rule
 from howgood.wording import option
 
-THRESHOLD_OPTIONS = ("threshold", "capacity", "min_recall", "min_precision", "maximize", "cost_fp")
+THRESHOLD_OPTIONS = (
+    "threshold",
+    "capacity",
+    "min_recall",
+    "min_precision",
+    "min_specificity",
+    "maximize",
+    "cost_fp",
+)
 MAXIMIZABLE = {
     "f1": "f1",
     "fbeta": "fbeta",
@@ -50,7 +58,12 @@ class Settings:
     """As given, until the task has found each class's place in it."""
     min_recall: float | None = None
     min_precision: float | None = None
+    min_specificity: float | None = None
     maximize: str | None = None
+    lower_is_positive: bool | None = None
+    prevalence: float | None = None
+    protected: bool | None = None
+    """Whether some columns are."""
     beta: float | None = None
     horizon: int | ByColumn | None = None
     season: int | None = None
@@ -63,6 +76,7 @@ class Settings:
     accept: tuple[str, ...] = ()
     confidence: float = 0.95
     metrics: tuple[str, ...] | None = None
+    also: tuple[str, ...] = ()
     action: str = "flags"
     case: str = "cases"
     misses: int = 10
@@ -85,6 +99,12 @@ class Settings:
                 f"{' and '.join(asked)} conflict: each would choose the cut.",
                 fix="Keep one. Only costs combine, with --capacity or --threshold.",
             )
+        if self.prevalence and isinstance(self.capacity, int):
+            raise InputError(
+                f"With --prevalence the rows stand for others, so --capacity {self.capacity} "
+                "would be of no real list.",
+                fix="Give it as a share of the rows that the model will see, such as 5%.",
+            )
         if self.maximize == "fbeta" and self.beta is None:
             raise InputError("--maximize fbeta needs --beta.", fix="Add, for instance, --beta 2.")
 
@@ -94,6 +114,12 @@ class Settings:
     @property
     def priced(self) -> bool:
         return self.cost_fp is not None
+
+    @property
+    def floor(self) -> tuple[str, float] | None:
+        """The metric that the threshold must keep at some least value, and that value."""
+        name = self.rule.removeprefix("min_")
+        return None if name == self.rule else (name, getattr(self, self.rule))
 
     @property
     def threshold_options(self) -> list[str]:
@@ -106,7 +132,7 @@ class Settings:
             return "threshold"
         if self.priced:
             return "cost"
-        for name in ("capacity", "min_recall", "min_precision", "maximize"):
+        for name in ("capacity", "min_recall", "min_precision", "min_specificity", "maximize"):
             if getattr(self, name) is not None:
                 return name
         return "default"
@@ -219,6 +245,12 @@ _READERS: dict[str, Any] = {
     "order": lambda _, v: v,
     "min_recall": _share_option,
     "min_precision": _share_option,
+    "min_specificity": _share_option,
+    "lower_is_positive": lambda _, v: bool(v) or None,
+    "prevalence": lambda k, v: number_option(
+        k, v, 1e-9, 1 - 1e-9, "a share between 0 and 1, such as 0.05 or 5%"
+    ),
+    "protected": lambda _, v: None if isinstance(v, list | tuple) and not v else True,
     "maximize": lambda _, v: maximize_option(v),
     "beta": lambda k, v: number_option(k, v, 1e-6, 1e6, "a number above 0, such as 2"),
     "horizon": horizon_option,
@@ -230,6 +262,7 @@ _READERS: dict[str, Any] = {
     "accept": lambda _, v: tuple(code.strip().lower().replace("_", "-") for code in _names(v)),
     "confidence": lambda k, v: number_option(k, v, 0.5, 0.999999, "a level such as 0.95 or 95%"),
     "metrics": lambda _, v: _names(v) or None,
+    "also": lambda _, v: _names(v),
     "action": lambda _, v: str(v),
     "case": lambda _, v: str(v),
     "misses": lambda k, v: whole_option(k, v, 1000),

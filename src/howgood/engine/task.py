@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 from howgood.data.blocks import Block, Column, column_of
@@ -12,7 +13,7 @@ from howgood.data.rows import COSTS, Model, Setup, Target
 from howgood.engine.metric import Metric
 from howgood.engine.probe import Probe
 from howgood.engine.settings import Settings
-from howgood.records import Estimate, TaskName
+from howgood.records import ClassFigures, Estimate, ReportRecord, TaskName
 from howgood.stats.clock import Clock
 from howgood.stats.contrast import paired_with
 from howgood.stats.estimators import Estimator
@@ -143,6 +144,23 @@ class Claim(NamedTuple):
     """What the opening calls the baseline, where the task's first sentence names it."""
 
 
+class OutputBins(NamedTuple):
+    """Bins of a model's outputs, which `of` names, with the share of a reference's rows in each."""
+
+    of: str
+    labels: Sequence[str]
+    shares: Sequence[float]
+    code: Column
+    flags: tuple[float, Column] | None = None
+    """The share of its rows that the reference's threshold flagged, and which rows that flags."""
+
+    @staticmethod
+    def between(of: str, ends: list[str], shares: list[float], code: Column) -> "OutputBins":
+        inner = [f"{low} to {high}" for low, high in pairwise(ends)]
+        labels = [f"under {ends[0]}", *inner, f"over {ends[-1]}"] if ends else ["any"]
+        return OutputBins(of, labels, shares, code)
+
+
 class Stated(str):
     """A sentence that gives the lead's value and baseline, so the verdict need not repeat them."""
 
@@ -173,6 +191,9 @@ class Task(ABC, Generic[S]):
     counterparts: ClassVar[Mapping[str, str]] = {}
     """For a metric that another decision would raise at no cost, the one that would pay for it."""
 
+    by_class: ClassVar[Mapping[str, tuple[str, ...]]] = {}
+    """For a figure of each class, any metrics that are the same thing, in the classes' order."""
+
     setup: Setup
     model: Model
     settings: Settings
@@ -184,6 +205,9 @@ class Task(ABC, Generic[S]):
     """The same task, posed for the user's present rule or model."""
     serves: Model | None = None
     """The model whose baseline this is, if it is one."""
+    gates_columns: tuple[str, ...] = ()
+    gates_classes: bool = False
+    """Whether some requirement is about a class, as others are about those columns' segments."""
 
     @abstractmethod
     def summarize(self, data: Dataset) -> S: ...
@@ -260,6 +284,13 @@ class Task(ABC, Generic[S]):
     def caveats(self, winner: Evaluation[S], rival: Evaluation[S], lead: str) -> list[str]:
         """What a comparison's verdict should add."""
         return []
+
+    def classes(self, evaluation: Evaluation[S]) -> dict[str, ClassFigures]:
+        return {}
+
+    def output_bins(self, evaluation: Evaluation[S], reference: ReportRecord) -> OutputBins | str:
+        """Or else a sentence on why the outputs cannot be set against the reference's."""
+        return f"A {self.name} report holds nothing to set the outputs against."
 
     def comparable_output(self) -> Column | None:
         """A number for each row that means the same from any model, if this one gives it."""

@@ -33,6 +33,7 @@ class _Reading(NamedTuple):
     code: Column
     codes: int
     classes: tuple[str, ...] = ()
+    ends: tuple[str, str] = ("low", "high")
 
     @property
     def tests(self) -> int:
@@ -53,9 +54,13 @@ class _Reading(NamedTuple):
         if self.classes:
             where = f"are predicted as {quoted(self.classes[at])}"
         elif theirs > ours:
-            where = f"have a {self.noun} in a low range"
+            where = f"have a {self.noun} in a {self.ends[0]} range"
         else:
-            where, theirs, ours = f"have a {self.noun} in a high range", 1 - theirs, 1 - ours
+            where, theirs, ours = (
+                f"have a {self.noun} in a {self.ends[1]} range",
+                1 - theirs,
+                1 - ours,
+            )
         return f"{percent(theirs)} {where}, against {percent(ours)} of the rest"
 
 
@@ -91,7 +96,8 @@ def _widest_gap(rest: Dataset, unlabelled: Dataset, model: Model, setup: Setup) 
 def _readings(rest: Dataset, model: Model, setup: Setup) -> Iterator[_Reading]:
     classes, key = setup.classes, model.prediction
     if model.score:
-        yield _by_quantile("score", column_of(model.score), rest)
+        found = _by_quantile("score", column_of(model.score), rest)
+        yield found._replace(ends=found.ends[::-1]) if model.lower_is_positive else found
     if key and not classes:
         yield _by_quantile("prediction", column_of(key), rest)
     elif key:

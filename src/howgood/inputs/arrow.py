@@ -100,6 +100,13 @@ def take_values(values: pa.Array, at: pa.Array) -> pa.Array:
     return (values if plain == values.type else values.cast(plain)).take(at)
 
 
+def gathered(pieces: list[pa.Array]) -> pa.Array:
+    """Stretches of one column end to end; as text, if files store it in different types."""
+    if len({piece.type for piece in pieces}) > 1:
+        pieces = [as_text(piece).cast(pa.large_string()) for piece in pieces]
+    return one_array(pa.chunked_array([x.cast(_without_views(x.type)) for x in pieces]))
+
+
 def _without_views(kind: pa.DataType) -> pa.DataType:
     def inner(field: pa.Field) -> pa.Field:
         return field.with_type(_without_views(field.type))

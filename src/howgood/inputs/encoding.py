@@ -9,9 +9,9 @@ import pyarrow as pa
 
 from howgood.data.blocks import Array, Block
 from howgood.data.rows import Predictions
-from howgood.inputs.arrow import to_arrow
+from howgood.inputs.arrow import gathered, to_arrow
 from howgood.inputs.infer.planning import Plan
-from howgood.inputs.layout import BASELINE, OUTPUT_ROLES, Label
+from howgood.inputs.layout import BASELINE, KNOWN, OUTPUT_ROLES, Label
 from howgood.inputs.parse.chunks import Chunk, Numeric, either, rows_in
 from howgood.inputs.parse.dates import parse_dates
 from howgood.inputs.parse.groups import gather_ids, hashed_groups, number_groups
@@ -55,11 +55,16 @@ def encode_parts(
     outputs = {BASELINE, *(key for model in setup.models for key in model.keys)}
     arrays = {name: each for name, each in (whole or {}).items() if isinstance(each, np.ndarray)}
     labels: dict[str, Any] = {}
+    if "truth" not in layout.fields:
+        rows["truth"] = _have_a_truth(parts, gone)
     for key, use in layout.fields.items():
         source = arrays.get(use.column)
         if key == "id":
             ids = gather_ids([part.ids for part in parts])
             rows[key] = ids if gone is None else ids.filter(to_arrow(~gone))
+        elif use.role == "keep":
+            values = gathered([part.kept.pop(key) for part in parts])
+            rows[key] = values if gone is None else _rows(values, ~gone)
         elif key == "group":
             chunks = [without(p.chunks.pop(key), d) for p, d in zip(parts, dropped, strict=True)]
             rows[key], labels["groups"] = number_groups(chunks, source if gone is None else None)
@@ -70,7 +75,7 @@ def encode_parts(
             del chunks
         elif key in outputs:
             rows[key] = _column(key, parts, unused, plan, source)
-        elif use.role not in OUTPUT_ROLES:
+        elif use.role not in (*OUTPUT_ROLES, KNOWN):
             rows[key] = _column(key, parts, dropped, plan, source)
     if unscored is None or not unscored.any():
         return Predictions(setup=setup, rows=rows, unlabelled=unlabelled, **labels)
@@ -79,6 +84,14 @@ def encode_parts(
     for key in [key for key in rows if key not in outputs]:
         rest[key], rows[key] = _rows(rows[key], unscored), _rows(rows[key], ~unscored)
     return Predictions(setup=setup, rows=rows, unscored=rest, unlabelled=unlabelled, **labels)
+
+
+def _have_a_truth(parts: list[Part], gone: Array | None) -> Array:
+    """In place of the truth, for rows that need none."""
+    masks = [p.chunks[KNOWN].missing if KNOWN in p.chunks else np.ones(p.size, bool) for p in parts]
+    lacking = _joined(parts, masks)
+    known = np.ones(sum(part.size for part in parts), bool) if lacking is None else ~lacking
+    return known if gone is None else known[~gone]
 
 
 def _rows(column: Any, where: Array) -> Any:

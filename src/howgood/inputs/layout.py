@@ -1,6 +1,6 @@
 """Which column plays which role: as asked, and as the header shows before any row is read."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
@@ -18,10 +18,16 @@ ARRAY = "\0"
 OUTPUT_ROLES = ("prediction", "score", "quantile")
 BASELINE = "baseline"
 """The role and the key of the user's own baseline."""
+KNOWN = "known"
+"""The role and the key of a truth that is read only for which rows have one."""
 TIME_ROLES = ("time", "cutoff")
 AHEAD_ROLES = ("cutoff", "horizon")
 """They say how far ahead a prediction was made, so a row without one may lack them."""
 SIDE_ROLES = ("weight", "count", "id", "group", "time", "series", *AHEAD_ROLES, BASELINE, *COSTS)
+
+
+def is_given(given: Any) -> bool:
+    return given is not None and not (isinstance(given, tuple) and not given)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,6 +55,11 @@ class Request:
     history: Any = None
     by: Any = None
     """A column, a list of names, a mapping of name to array, or "auto"."""
+    required_by: tuple[str, ...] = ()
+    """Columns that requirements name, which are reported by too."""
+    protected: Any = None
+    bins: Any = None
+    keep: Any = None
     cost_fp: Any = None
     """Only a column: a cost that is one number never reaches the reader."""
     cost_fn: Any = None
@@ -57,6 +68,12 @@ class Request:
     several_models: bool = False
     """Each prediction, score or file is a model of its own, as in `compare`."""
     truth_only: bool = False
+    to_act_on: bool = False
+    """The rows need no truth."""
+    to_score_from: tuple[str, ...] = ()
+    """Nor scores, which a model will give from these columns."""
+    inherited: Mapping[str, Any] = field(default_factory=dict)
+    """A reference's columns by role, which serve where the table has them."""
     reading: ReadOptions = field(default_factory=ReadOptions)
 
 
@@ -74,6 +91,8 @@ class Field:
     decimal: str | None = None
     files: tuple[str, ...] | None = None
     """In a join, the files that it is read from."""
+    protected: bool = False
+    edges: tuple[float, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -57,7 +57,7 @@ class Description:
 
     def locate_row(self, row: int) -> str:
         fields = self.layout.fields
-        return self.locate(fields.get("time", fields["truth"]).column, row)
+        return self.locate(fields.get("time", next(iter(fields.values()))).column, row)
 
 
 def read_as_needed(read: Callable[[Request], T], request: Request) -> T:

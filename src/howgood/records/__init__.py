@@ -1,5 +1,6 @@
 """The frozen records that a report is made of. Their fields are the JSON format."""
 
+from howgood.records.applications import ApplicationRecord, Document, Listed
 from howgood.records.base import (
     WITHIN_FOLDS,
     Estimate,
@@ -54,3 +55,4 @@ from howgood.records.reports import (
     Validation,
     Verdict,
 )
+from howgood.records.watching import Change, Drift, Fairness, ProtectedGroup, Reference, Shares

@@ -5,7 +5,15 @@ from typing import Literal, TypeAlias
 from howgood.records.base import Estimate, Record, Threshold
 
 Rule: TypeAlias = Literal[
-    "default", "threshold", "capacity", "cost", "min_recall", "min_precision", "maximize", "given"
+    "default",
+    "threshold",
+    "capacity",
+    "cost",
+    "min_recall",
+    "min_precision",
+    "min_specificity",
+    "maximize",
+    "given",
 ]
 
 
@@ -78,7 +86,10 @@ class Curves(Record, frozen=True, kw_only=True):
 
 
 class Decile(Record, frozen=True, kw_only=True):
-    """A tenth of the rows, highest scores first. `gain` includes the tenths above."""
+    """A tenth of the rows, highest scores first. `gain` includes the tenths above.
+
+    `threshold` flags this tenth and those above, with any rows that are tied at its end.
+    """
 
     decile: int
     cases: float
@@ -86,6 +97,7 @@ class Decile(Record, frozen=True, kw_only=True):
     lift: float
     gain: float
     cumulative_lift: float
+    threshold: Threshold | None = None
 
 
 class NetBenefit(Record, frozen=True, kw_only=True):

@@ -16,6 +16,7 @@ from howgood.records.diagnosis import (
     Slice,
 )
 from howgood.records.forecasts import Forecast
+from howgood.records.watching import Fairness, Reference
 
 SCHEMA = 1
 
@@ -29,6 +30,11 @@ class Rows(Record, frozen=True, kw_only=True):
     left_out_by_cause: dict[str, int] = {}
     groups: int | None = None
     weighted: bool = False
+
+    @staticmethod
+    def counted(read: int, used: int, by_cause: dict[str, int]) -> "Rows":
+        causes = {cause: rows for cause, rows in by_cause.items() if rows}
+        return Rows(read=read, used=used, left_out=read - used, left_out_by_cause=causes)
 
 
 class Verdict(Record, frozen=True, kw_only=True):
@@ -85,11 +91,17 @@ class Requirement(Record, frozen=True, kw_only=True):
 
 
 class Unscored(Record, frozen=True, kw_only=True):
-    """The metrics had every row with a truth but no prediction been wrong, or been right."""
+    """The metrics had every row with a truth but no prediction been wrong, or been right.
+
+    `segments` counts them by column and segment. There and in `classes`, figures are given only
+    where a requirement needed them.
+    """
 
     rows: int
     worst: dict[str, Estimate]
     best: dict[str, Estimate]
+    classes: "dict[str, Unscored]" = {}
+    segments: "dict[str, dict[str, Unscored]]" = {}
 
 
 class Fold(Record, frozen=True, kw_only=True):
@@ -116,7 +128,8 @@ class ReportRecord(Record, frozen=True, kw_only=True):
     """Everything known about one model.
 
     `against` has the baseline in words, for each metric whose baseline the user named, and
-    `usual_baselines` for each whose usual baseline was picked from several.
+    `usual_baselines` for each whose usual baseline was picked from several. With
+    `lower_is_positive`, a threshold flags the scores at or below it, and lists start at the lowest.
     """
 
     schema: int = SCHEMA
@@ -124,6 +137,7 @@ class ReportRecord(Record, frozen=True, kw_only=True):
     name: str
     task: TaskName
     positive: str | None
+    lower_is_positive: bool = False
     confidence: float
     rows: Rows
     verdict: Verdict
@@ -137,6 +151,8 @@ class ReportRecord(Record, frozen=True, kw_only=True):
     requirements: tuple[Requirement, ...] = ()
     slices: dict[str, dict[str, Slice]] = {}
     periods: tuple[Period, ...] = ()
+    fairness: dict[str, Fairness] = {}
+    reference: Reference | None = None
     calibration: Calibration | None = None
     misses: tuple[Miss, ...] = ()
     confused: tuple[ConfusedPair, ...] = ()

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from howgood.errors import InputError
-from howgood.records import SCHEMA, ComparisonRecord, Record, ReportRecord
+from howgood.records import SCHEMA, ApplicationRecord, ComparisonRecord, Record, ReportRecord
 
 R = TypeVar("R", bound=Record)
 
@@ -60,8 +60,10 @@ def _not_a_report(name: str, why: str) -> InputError:
 
 
 def json_schema() -> dict[str, Any]:
-    """The JSON Schema of a saved report or comparison."""
-    references, definitions = msgspec.json.schema_components([ReportRecord, ComparisonRecord])
+    """The JSON Schema of a saved report, comparison or application."""
+    references, definitions = msgspec.json.schema_components(
+        [ReportRecord, ComparisonRecord, ApplicationRecord]
+    )
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "title": f"howgood report, format {SCHEMA}",

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from howgood.engine.catalog import METRICS, TASKS
 from howgood.engine.check import CHECKS
+from howgood.engine.figures import FIGURES, source_of
 from howgood.engine.lead import PROBLEMS
 from howgood.engine.metric import canonical
 from howgood.errors import InputError, suggest
@@ -30,6 +31,8 @@ def topics() -> list[Topic]:
             whose = f"for {TASKS[task].options.purpose}, " * bool(baselines)
             baselines.setdefault(own.estimator.against, whose + own.estimator.against)
         needs = f" Reported with {metric.needs.options}." if metric.needs else ""
+        if all(own.on_request for own in each.values()):
+            needs = f" Reported with --also {name}."
         parts = {
             "Formula": f"{metric.formula}. {metric.which_way}",
             "Example": metric.example,
@@ -38,6 +41,14 @@ def topics() -> list[Topic]:
             "For": f"{', '.join(each).capitalize()}.{needs}",
         }
         found.append(Topic("metric", name, metric.question, parts))
+    for name, figure in FIGURES.items():
+        parts = {
+            "Formula": f"{figure.formula}. {figure.which_way}",
+            "Example": figure.example,
+            "Misleads": figure.misleads,
+            "For": f"Reports and requirements with {source_of(figure)}.",
+        }
+        found.append(Topic("metric", name, figure.question, parts))
     for info in CHECKS.values():
         parts = {"Rule": info.rule, "Example": info.example, "Misleads": info.misleads}
         found.append(Topic("check", info.code, info.question, parts))
@@ -82,7 +93,7 @@ def explain(topic: str | None = None) -> str:
             ("check", "Checks"),
         ]:
             of_kind = [each for each in known.values() if each.kind == kind]
-            lines += [heading, *(_hanging(f"  {t.name}", t.question, 25) for t in of_kind), ""]
+            lines += [heading, *(_hanging(f"  {t.name}", t.question, 27) for t in of_kind), ""]
         return "\n".join([*lines, "Run 'howgood explain NAME' for any of them."])
     name = canonical(topic)
     found = known.get({"youden": "balanced_accuracy"}.get(name, name))

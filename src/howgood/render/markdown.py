@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from howgood.records import Result
+from howgood.records import Document
 from howgood.render.outline import Outline, outlined
 from howgood.render.sections.base import Section
 from howgood.wording import isolated
@@ -71,6 +71,6 @@ def _written(outline: Outline) -> str:
     return "\n\n".join([*parts, *map(_paragraph, outline.closing)]) + "\n"
 
 
-def as_markdown(result: Result) -> str:
+def as_markdown(result: Document) -> str:
     """What the terminal prints, then what `--all` adds, folded away."""
     return outlined(result, LIMIT, _written)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from howgood.records import Result
+from howgood.records import Document
 from howgood.render.room import Room, clipped, first_lines, first_sections, within
 from howgood.render.sections.base import Section, assumptions
 from howgood.render.sections.columns import columns_used
@@ -19,7 +19,7 @@ class Outline(NamedTuple):
     fold: str = "Every figure and check"
 
 
-def fitted_headings(result: Result, room: Room) -> list[Heading]:
+def fitted_headings(result: Document, room: Room) -> list[Heading]:
     return [
         each._replace(
             title=clipped(each.title, room.sentence),
@@ -30,7 +30,7 @@ def fitted_headings(result: Result, room: Room) -> list[Heading]:
     ]
 
 
-def outlined(result: Result, limit: int, write: Callable[[Outline], str]) -> str:
+def outlined(result: Document, limit: int, write: Callable[[Outline], str]) -> str:
     """The fullest document that takes fewer than `limit` bytes."""
     brief = list(sections(result, everything=False))
     rest = [section for section in sections(result, everything=True) if section not in brief]

@@ -103,6 +103,24 @@ class ReportTables:
         return _table(("column", "segment", "rows", "weak", "metric", *_ESTIMATE), rows)
 
     @property
+    def protected(self) -> Table:
+        """Each protected group's rates."""
+        rates = records.ProtectedGroup.__struct_fields__[1:]
+        rows = (
+            (column, label, own.rows, *_ends(astuple(own)[1:]))
+            for column, found in self._report.fairness.items()
+            for label, own in found.groups.items()
+        )
+        return _table(("column", "group", "rows", *(x + end for x in rates for end in _ENDS)), rows)
+
+    @property
+    def changes(self) -> Table:
+        """Each metric in the reference, and its change since."""
+        found = self._report.reference.metrics if self._report.reference else {}
+        rows = ((name, x.then.value, *astuple(x)[:4]) for name, x in found.items())
+        return _table(("metric", "then", "change", "low", "high", "p_value"), rows)
+
+    @property
     def periods(self) -> Table:
         periods = self._report.periods
         beside = [x + end for each in periods[:1] for x in each.beside for end in _ENDS]

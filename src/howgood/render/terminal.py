@@ -8,7 +8,7 @@ from rich.console import Console, JustifyMethod, RenderableType
 from rich.table import Column, Table
 from rich.text import Text
 
-from howgood.records import Result
+from howgood.records import Document
 from howgood.render.sections.base import Section, assumptions
 from howgood.render.sections.columns import columns_used
 from howgood.render.sections.headings import headings
@@ -52,7 +52,7 @@ def _table(section: Section, width: int) -> Table:
     return table
 
 
-def _parts(result: Result, everything: bool, width: int) -> Iterator[RenderableType]:
+def _parts(result: Document, everything: bool, width: int) -> Iterator[RenderableType]:
     for heading in headings(result, everything):
         yield _text(heading.title, f"bold {_COLOURS[heading.tone]}")
         yield _bullets(heading.bullets) if heading.bullets else _text(heading.text)
@@ -73,7 +73,7 @@ def _parts(result: Result, everything: bool, width: int) -> Iterator[RenderableT
         yield _text(columns, "dim")
 
 
-def as_text(result: Result, *, everything: bool, width: int, colour: bool = False) -> str:
+def as_text(result: Document, *, everything: bool, width: int, colour: bool = False) -> str:
     console = Console(
         file=io.StringIO(),
         width=width,

@@ -29,6 +29,10 @@ class Views:
     def charts(self, report: ReportRecord, room: Room) -> Charts:
         return []
 
+    def more_charts(self, report: ReportRecord, room: Room) -> dict[str, Charts]:
+        """Those that get a heading of their own on the page."""
+        return {}
+
     def between(self, comparison: ComparisonRecord, everything: bool) -> Iterable[Section]:
         """Those that follow the differences between models."""
         return ()

@@ -39,6 +39,18 @@ def wilson(hits: float, trials: float, z: float) -> tuple[float, float]:
     return (centre - reach if hits else 0.0), (min(centre + reach, 1.0) if failures else 1.0)
 
 
+def of_ratio(top: tuple[float, float, float], bottom: tuple[float, float, float]) -> Bounds:
+    """For independent estimates, each with its two ends (Donner and Zou 2012)."""
+
+    def lowest(a: float, least: float, b: float, most: float) -> float:
+        own, other = least * (2 * a - least), most * (2 * b - most)
+        return own and own / (a * b + math.sqrt(max((a * b) ** 2 - own * other, 0.0)))
+
+    (a, a_low, a_high), (b, b_low, b_high) = top, bottom
+    inverse = lowest(b, b_low, a, a_high)
+    return lowest(a, a_low, b, b_high), 1 / inverse if inverse else math.inf
+
+
 def on_logit_scale(value: float, error: float, z: float) -> tuple[float, float]:
     """A symmetric interval for the logit of a value strictly between 0 and 1."""
     stretch = math.exp(min(z * error / (value * (1 - value)), 700))

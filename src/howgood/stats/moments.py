@@ -18,6 +18,7 @@ from howgood.data.blocks import (
     row_count,
     row_weight,
     sliced,
+    sums_by,
     times,
     total,
 )
@@ -129,7 +130,9 @@ def summed(data: Dataset, totals: Callable[[Block], Any]) -> Array:
 
 
 def spread_of(data: Dataset, influence: Column) -> Spread:
-    """Allows for weights, groups and time."""
+    """Allows for weights, groups, time and set shares of the classes."""
+    if data.stratified:
+        influence = _within_classes(data, influence)
     if data.grouped:
         parts = data.group_totals(
             lambda block: (None, times(influence(block), row_weight(block))),
@@ -154,6 +157,15 @@ def spread_of(data: Dataset, influence: Column) -> Spread:
     most = found.value * math.sqrt(found.value)  # as if one unit held all the variance
     third = min(max(third * growth * growth, -most), most)
     return Spread(found.value, third, spread.fourth * scale * scale, found.degrees)
+
+
+def _within_classes(data: Dataset, influence: Column) -> Column:
+    def of_piece(block: Block) -> list[Array]:
+        side, weight = block["stratum"].view(np.uint8), row_weight(block)
+        return [sums_by(side, each, 2) for each in (times(influence(block), weight), weight)]
+
+    means = np.divide(*summed(data, of_piece))
+    return lambda block: influence(block) - means.take(block["stratum"].view(np.uint8))
 
 
 def of_rows(data: Dataset, influence: Column) -> OfRows:

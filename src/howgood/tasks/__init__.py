@@ -45,4 +45,5 @@ add_checks(
     segment_checks.weak_segment,
     segment_checks.weak_period,
     segment_checks.pooled_segments,
+    checks.score_drift,
 )

@@ -14,6 +14,7 @@ from howgood.errors import InputError
 from howgood.inputs import Table
 from howgood.inputs.arrow import as_text, one_array, take_rows
 from howgood.inputs.columns.names import is_id_name
+from howgood.inputs.columns.to_act_on import names_in
 from howgood.inputs.parse.labels import fold
 from howgood.inputs.parse.numbers import parse_numbers
 from howgood.wording import percent, quoted
@@ -134,7 +135,7 @@ def _one_spelling(texts: pa.Array) -> pa.Array:
     return pa.array([first[fold(text)] for text in typed], texts.type).take(coded.indices)
 
 
-def _as_texts(table: Table, name: str) -> Feature:
+def as_texts(table: Table, name: str) -> Feature:
     column = one_array(table.data.column(name))
     try:
         texts = as_text(column)
@@ -163,7 +164,7 @@ def read_feature(table: Table, name: str, *, strict: bool = True) -> Feature:
     if pa.types.is_floating(column.type) and table.reading.missing is None:
         return Feature.of_numbers(name, column.to_numpy().astype(np.float64))
     if pa.types.is_nested(column.type) or pa.types.is_binary(column.type):
-        return _as_texts(table, name)
+        return as_texts(table, name)
     try:
         kind = table.kind(name)
         if kind == "number":
@@ -171,7 +172,7 @@ def read_feature(table: Table, name: str, *, strict: bool = True) -> Feature:
             # Keys of 16 digits or more would run together as floats.
             if not (is_id_name(name) and (np.abs(values) > 2**53).any()):
                 return Feature.of_numbers(name, values)
-        texts = _as_texts(table, name)
+        texts = as_texts(table, name)
         # One bad date must not turn the column into categories, and hide it from time-leak.
         if kind == "date" or texts.share_matching(_DATE) >= _NEARLY_ALL:
             return Feature.of_numbers(name, table.times(name, allow_missing=True)[0], dates=True)
@@ -180,7 +181,7 @@ def read_feature(table: Table, name: str, *, strict: bool = True) -> Feature:
     except InputError:
         if strict:
             raise
-        return _as_texts(table, name)
+        return as_texts(table, name)
     return texts
 
 
@@ -214,12 +215,6 @@ def unseen_notes(
                 "never seen in training. Check that both sides spell them alike, or --ignore it."
             )
     return notes
-
-
-def names_in(given: Any, header: Sequence[str]) -> list[str]:
-    """Column names, given one by one or separated by commas."""
-    texts = [given] if isinstance(given, str) else [str(each) for each in given]
-    return [name for text in texts for name in ([text] if text in header else text.split(","))]
 
 
 def feature_names(table: Table, roles: dict[str, str], features: Any, ignore: Any) -> list[str]:

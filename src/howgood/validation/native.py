@@ -1,6 +1,6 @@
 """The features as a user's own model takes them: in the types that the table holds."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,7 +8,8 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from howgood.data.blocks import Array
-from howgood.inputs import Table
+from howgood.data.rows import ReadOptions
+from howgood.inputs import Table, read_table
 from howgood.inputs.arrow import as_text, one_array, take_rows
 from howgood.inputs.columns.frames import Frame, is_from
 from howgood.validation.features import Feature, rows_of
@@ -18,6 +19,12 @@ _OFFSET = r":\d\d(?:\.\d+)? ?(?P<zone>Z|UTC|GMT|[-+]\d\d(?::?\d\d)?)\s*$"
 
 def is_matrix(data: Any) -> bool:
     return isinstance(data, np.ndarray) and data.ndim == 2
+
+
+def table_of(data: Any, reading: ReadOptions, needed: Iterable[str] = ()) -> Table:
+    if is_matrix(data):
+        data = {f"x{i}": column for i, column in enumerate(data.T)}
+    return read_table(data, reading, needed)
 
 
 def native_features(given: list[Any], table: Table, features: Sequence[Feature], at: Array) -> Any:

@@ -1,4 +1,4 @@
-"""Held-out predictions as a table that `evaluate` and `compare` can read."""
+"""The tables that `validate` writes. `evaluate` and `compare` can read its predictions."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -7,8 +7,13 @@ import numpy as np
 
 from howgood.data.blocks import Array, take
 from howgood.engine.worst_rows import row_names
+from howgood.errors import InputError
 from howgood.validation.fit.fits import Run
 from howgood.validation.fit.outputs import Outputs, pooled
+from howgood.validation.study import Study
+from howgood.wording import plural
+
+_FEW_GAPS = 0.01
 
 
 def predictions_table(runs: Sequence[Run], spelled: Callable[[str], str]) -> dict[str, list[Any]]:
@@ -41,3 +46,17 @@ def predictions_table(runs: Sequence[Run], spelled: Callable[[str], str]) -> dic
             for label, scores in zip(classes, said.scores.T, strict=True):
                 columns[f"{whose}score_{spelled(label)}"] = scores.tolist()
     return columns
+
+
+def refuse_list_of_history(study: Study) -> None:
+    """A few scattered rows without a truth are gaps. More, or a run at one end, are new rows."""
+    setup, at = study.setup, np.asarray(study.read.rows["row"])
+    lacking = setup.left_out.get("no truth", 0)
+    in_one_run = int(at[-1] - at[0]) + 1 == len(at) and lacking > 1
+    if lacking and (lacking >= _FEW_GAPS * setup.rows_read or in_one_run):
+        raise InputError(
+            f"--flagged would list only rows whose outcome is known, and none of the "
+            f"{plural(lacking, 'row')} without a truth.",
+            fix="To list those, use `howgood apply FILE --train FILE`; the same file can be both. "
+            "To list the known rows after all, remove the others.",
+        )

@@ -16,7 +16,7 @@ from howgood.engine.settings import Settings
 from howgood.errors import InputError
 from howgood.inputs import Request, load, pair_of, value_of
 from howgood.tasks.binary.metrics import FORMULAS
-from howgood.validation.fit.fits import class_scores
+from howgood.validation.fit.predicting import class_scores
 from howgood.wording import listed, quoted
 
 

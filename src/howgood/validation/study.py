@@ -13,20 +13,22 @@ from howgood.data.blocks import Array, Block, take
 from howgood.data.local import Loaded
 from howgood.data.rows import TWO_CLASSES, Predictions, Setup, Target
 from howgood.errors import InputError
-from howgood.inputs import Request, Table, read_table
+from howgood.inputs import Request, Table
 from howgood.inputs.arrow import as_text, one_array
 from howgood.inputs.columns.frames import as_column, check_aligned, check_lengths, is_from
 from howgood.inputs.columns.names import fitting, no_usual
 from howgood.inputs.columns.roles import Roles, wanted_names
+from howgood.inputs.columns.to_act_on import names_in
 from howgood.inputs.layout import TIME_ROLES
 from howgood.inputs.loading import Description
 from howgood.inputs.local import load_columns, with_history
 from howgood.inputs.parse.groups import gather_ids, id_texts
 from howgood.inputs.parse.ids import group_labels, grouped_by_id, ids_repeat, may_group_by_id
 from howgood.inputs.parse.labels import value_of
+from howgood.tasks.binary.arranging import class_weights
 from howgood.tasks.forecast.arranging import has_one_row_each
-from howgood.validation.features import Feature, feature_names, names_in, ranks_of, read_feature
-from howgood.validation.native import is_matrix, native_features
+from howgood.validation.features import Feature, feature_names, ranks_of, read_feature
+from howgood.validation.native import native_features, table_of
 from howgood.validation.splits.assignment import RowStructure
 from howgood.validation.splits.copies import find_copies
 from howgood.validation.splits.time_order import for_reader
@@ -88,6 +90,13 @@ class Study:
     def named(self, role: str) -> str:
         return self.setup.source.columns.get(role, role)
 
+    def at_prevalence(self, prevalence: float) -> "Study":
+        """Reweighted before any fit, so that models and thresholds are made for that rate too."""
+        if not self.setup.target.has_positive:
+            return self  # the task refuses the option
+        factors = class_weights(np.bincount(self.truth, self.weight, 2), prevalence)
+        return replace(self, rows=self.rows | {"weight": self.weight * factors[self.truth]})
+
 
 def read_study(data: Any, train: Any, request: Request, features: Any, ignore: Any) -> Study:
     data, train = _collected(data), _collected(train)
@@ -104,6 +113,8 @@ def read_study(data: Any, train: Any, request: Request, features: Any, ignore: A
     setup, rows = found.setup, dict(found.rows)
     also = (*_FEATURES_TOO, *["time"] * (request.time is None))
     roles = {role: name for role, name in setup.source.columns.items() if role not in also}
+    # A protected column is a feature only if it is named as one.
+    roles |= {each.key: each.name for each in setup.protected}
     names = feature_names(table, roles, features, ignore)
     if not names:
         raise InputError(
@@ -156,9 +167,7 @@ def _collected(data: Any) -> Any:
 
 
 def _table(data: Any, request: Request) -> Table:
-    if is_matrix(data):
-        data = {f"x{i}": column for i, column in enumerate(data.T)}
-    return read_table(data, request.reading, wanted_names(request))
+    return table_of(data, request.reading, wanted_names(request))
 
 
 def _stacked(test: Table, train: Table) -> Table:

@@ -1,6 +1,7 @@
 """How numbers and users' text are written in sentences, tables and charts."""
 
 from howgood.wording.estimates import (
+    as_counts,
     decimals_for,
     differing,
     figures,
@@ -10,6 +11,7 @@ from howgood.wording.estimates import (
     likely_differing,
     share_like,
     side_by_side,
+    small_index,
 )
 from howgood.wording.numbers import (
     apart,

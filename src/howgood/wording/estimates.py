@@ -5,7 +5,7 @@ import math
 from msgspec.structs import replace
 
 from howgood.records import Estimate, Gain
-from howgood.wording.numbers import as_read, magnitude, number, percent
+from howgood.wording.numbers import as_read, magnitude, number, percent, significant, whole
 
 
 def _noise(decimals: int) -> float:
@@ -147,3 +147,21 @@ def share_like(estimate: Estimate, value: float) -> tuple[str, str]:
     interval = figures(estimate, share=True)[1]
     shown = percent(value, (decimals_for(estimate, share=True) or 2) - 2)
     return shown, interval and f"likely {interval}"
+
+
+def as_counts(cases: Estimate) -> tuple[str, str, str]:
+    """The value, the interval and the baseline, as numbers of rows."""
+
+    def about(count: float | None) -> str:
+        return significant(count, 1) if count and count < 0.95 else whole(count or 0)
+
+    ends = " to ".join(whole(math.floor((end or 0) + 0.5)) for end in (cases.low, cases.high))
+    return about(cases.value), ends, about(cases.baseline)
+
+
+def small_index(estimate: Estimate) -> str:
+    """Like `likely`, for a figure of which less than a thousandth is nothing."""
+    value, low, high = (x and round(x, 3) for x in (estimate.value, estimate.low, estimate.high))
+    places = 3 if (high or 0) < 0.1 else 2
+    value_text, *ends = (number(x or 0.0, places) for x in (value, low, high))
+    return f"{value_text} (likely {ends[0]} to {ends[1]})"

@@ -124,11 +124,14 @@ def rough_thresholds(*thresholds: float) -> list[str]:
 def threshold_text(threshold: float | str, next_score: float | str | None = None) -> str:
     """A threshold that can be typed back in, and then flags the same rows.
 
-    Given the highest score that it leaves unflagged, it is the shortest such number.
+    Given the nearest score that it leaves unflagged, it is the shortest such number.
     """
     value = float(threshold)
     if not math.isfinite(value):
         return str(value)
+    if next_score is not None and float(next_score) > value:  # the lower scores are flagged
+        turned = threshold_text(-value, -float(next_score))
+        return turned[1:] if turned[0] == "-" else turned if turned == "0" else f"-{turned}"
     with localcontext(Context()):  # whatever precision the caller has set
         exact = Decimal(repr(value + 0.0)).normalize()
         found = [exact]

@@ -10,6 +10,7 @@ from tasks.forecast.backtests import backtest_of
 
 from howgood.engine import gates
 from howgood.engine.catalog import METRICS, baseline_of
+from howgood.engine.rules import parse_rule
 
 pytestmark = pytest.mark.usefixtures("one_thread")
 LEADS = (None, None, None, "rmse", "wape", "r2", "median_absolute_error", "pinball", "mape")
@@ -175,7 +176,7 @@ def check_seed(seed):
     json.dumps(report.to_dict(), allow_nan=False)
     findings = [each.finding for each in report.checks.values() if each.status == "failed"]
     used = set(read(text, findings, s, READERS))
-    rule = gates.parse_rule(f"{s.lead}{'<>'[METRICS[s.lead].direction > 0]}baseline", "forecast")
+    rule = parse_rule(f"{s.lead}{'<>'[METRICS[s.lead].direction > 0]}baseline", "forecast")
     gate, level = gates.check_report(report, rule, False).status, report.verdict.level
     assert (gate == "passed") == (level == "beats_baseline")
     assert gate != "failed" or level != "inconclusive" or report.metrics[s.lead].gain is None

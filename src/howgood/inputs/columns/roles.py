@@ -16,6 +16,7 @@ from howgood.inputs.columns.frames import Frame, as_column, is_frame, sample_of
 from howgood.inputs.columns.names import NoColumn, find_column, find_usual, fitting, is_id_name
 from howgood.inputs.columns.quantiles import with_medians, with_quantiles
 from howgood.inputs.columns.rivals import find_rivals
+from howgood.inputs.columns.segmenting import add_segments
 from howgood.inputs.columns.series import (
     beside_ds,
     find_series_columns,
@@ -23,16 +24,22 @@ from howgood.inputs.columns.series import (
     implied_target,
     looks_like_classes,
 )
-from howgood.inputs.layout import ARRAY, SIDE_ROLES, Field, Label, Layout, Outputs, Request
+from howgood.inputs.columns.to_act_on import layout_to_act_on
+from howgood.inputs.layout import (
+    ARRAY,
+    SIDE_ROLES,
+    Field,
+    Label,
+    Layout,
+    Outputs,
+    Request,
+    is_given,
+)
 from howgood.wording import listed, option, quoted
 
 
 def is_texts(given: Any) -> bool:
     return isinstance(given, list | tuple) and all(isinstance(item, str) for item in given)
-
-
-def is_given(given: Any) -> bool:
-    return given is not None and not (isinstance(given, tuple) and not given)
 
 
 def names_outputs(request: Request) -> bool:
@@ -44,11 +51,30 @@ def wanted_names(request: Request) -> list[str]:
     wanted: list[str] = []
     for role in ("truth", "prediction", "score", *SIDE_ROLES, "by"):
         given = getattr(request, role)
+        given = request.inherited.get(role) if given is None else given
         if isinstance(given, Mapping):
             given = [value for value in given.values() if isinstance(value, str)]
         for text in [given] if isinstance(given, str) else given if is_texts(given) else ():
             wanted += [text, text.partition("=")[2]]
     return [*filter(None, wanted), *(n for usual in names.USUAL.values() for n in usual), "ds"]
+
+
+def with_inherited(request: Request, header: Sequence[str]) -> Request:
+    """With those of a reference's columns that the table has, in the roles that are still free."""
+
+    def has(text: str) -> bool:
+        return bool(text == "auto" or fitting(header, text) or fitting(header, text.split("=")[-1]))
+
+    found: dict[str, Any] = {}
+    for role, given in request.inherited.items():
+        if role == "bins" or is_given(getattr(request, role)):
+            continue
+        if isinstance(given, str):
+            found |= {role: given} if has(given) else {}
+        elif (some := [*filter(has, given)]) and (some == given or role in ("by", "protected")):
+            found[role] = some
+    bins = {role: given for role, given in request.inherited.items() if role == "bins"}
+    return replace(request, inherited=bins, **found)
 
 
 def _are_vectors(sample: list[str]) -> bool:
@@ -86,11 +112,13 @@ class Roles:
     """See `Layout`."""
 
     def __post_init__(self) -> None:
-        self.request = with_medians(self.request)
+        self.request = with_medians(with_inherited(self.request, self.header or ()))
 
     def layout(self, models: Sequence[Outputs] | None = None) -> Layout:
         """The whole layout. `models` stands in for the request's own, where a join found them."""
         request = self.request
+        if request.to_act_on:
+            return layout_to_act_on(self)
         models = () if request.truth_only else models
         own_models = models is None
         for role in (*SIDE_ROLES, "truth"):
@@ -118,7 +146,7 @@ class Roles:
                 self.fields, passed_over = fields, True
                 models = [replace(each, bands={}) for each in models or ()]
         with self.noting("by"):
-            self._segments()
+            add_segments(self)
         if self.faults:
             samples = self.free_samples()
             if "truth" in self.fields and not is_given(request.truth):
@@ -152,7 +180,7 @@ class Roles:
 
     def free(self) -> list[str]:
         """The columns without a role."""
-        taken = self._taken()
+        taken = self.taken()
         return [column for column in self.header or () if column and column not in taken]
 
     def free_samples(self) -> dict[str, list[str]]:
@@ -177,7 +205,7 @@ class Roles:
     def add(
         self, key: str, role: str, given: Any, name: str = "", *, optional: bool = False
     ) -> str:
-        if self._are_names(given) and len(given) == 1:
+        if self.are_names(given) and len(given) == 1:
             given = given[0]
         if isinstance(given, str):
             if self.header is None:
@@ -192,7 +220,7 @@ class Roles:
         self.fields[key] = Field(column, name, role, optional, self.request.reading.decimal)
         return key
 
-    def _are_names(self, given: Any) -> bool:
+    def are_names(self, given: Any) -> bool:
         """Whether a list of texts names columns, rather than being a column of labels."""
         if self.header is None or not is_texts(given) or not given:
             return False
@@ -201,11 +229,11 @@ class Roles:
             for text in given
         )
 
-    def _taken(self) -> set[str]:
+    def taken(self) -> set[str]:
         return self.claimed | {use.column for use in self.fields.values() if not use.optional}
 
     def _find_truth(self) -> None:
-        header, taken = self.header or (), self._taken()
+        header, taken = self.header or (), self.taken()
         column = find_usual(header, "truth", taken) or beside_ds(header, taken)
         if column is None:
             if self.header is None:
@@ -230,11 +258,11 @@ class Roles:
         at = next((i for i in places if fitting(header, text[i + 1 :])), places[0])
         return text[:at], text[at + 1 :]
 
-    def _items(self, given: Any) -> list[tuple[str | None, Any]]:
+    def items(self, given: Any) -> list[tuple[str | None, Any]]:
         """The columns that an option gives, each with its name or label if it has one."""
         if not is_given(given):
             return []
-        if isinstance(given, str) or self._are_names(given):
+        if isinstance(given, str) or self.are_names(given):
             return [self._pair(text) for text in ([given] if isinstance(given, str) else given)]
         if isinstance(given, Mapping):
             return [(str(name), column) for name, column in given.items()]
@@ -243,7 +271,7 @@ class Roles:
         return [(None, given)]
 
     def named_model(self, name: str) -> Outputs:
-        predicted = self._items(self.request.prediction)
+        predicted = self.items(self.request.prediction)
         if len(predicted) > 1:
             raise InputError(
                 f"There are {len(predicted)} predictions, but one model has one.",
@@ -258,7 +286,7 @@ class Roles:
         if prediction is not None:
             key = self.add(f"prediction{number}", "prediction", prediction, f"{whose}prediction")
             model = replace(model, prediction=key)
-        items = self._items(score)
+        items = self.items(score)
         if len(items) == 1 and items[0][0] is None:
             matrix = frames.as_matrix(items[0][1])
             if matrix is None:
@@ -281,7 +309,7 @@ class Roles:
     def _each_model(self, given: Any) -> list[tuple[str, Any]]:
         is_list = isinstance(given, list | tuple) and given and not is_texts(given)
         are_arrays = is_list and hasattr(given[0], "__len__")
-        items = [(None, one) for one in given] if are_arrays else self._items(given)
+        items = [(None, one) for one in given] if are_arrays else self.items(given)
         return [(name or self._default_name(one, i), one) for i, (name, one) in enumerate(items, 1)]
 
     def _default_name(self, column: Any, number: int) -> str:
@@ -309,7 +337,7 @@ class Roles:
 
     def found_model(self, name: str, truths: Sequence[str] | None = None) -> Outputs:
         """The outputs that have usual names. `truths` is a sample of a truth held elsewhere."""
-        header, taken, number = self.header or (), self._taken(), f"{len(self.fields)}{self.suffix}"
+        header, taken, number = self.header or (), self.taken(), f"{len(self.fields)}{self.suffix}"
         keys: dict[str, str | None] = {}
         vectors = None
         for role in ("prediction", "score"):
@@ -351,28 +379,3 @@ class Roles:
             truths = [text for sample in self.free_samples().values() for text in sample]
         classes = likely_classes({*truths, "1", "yes", str(self.request.positive)})
         return may_be_class_scores(free, classes, self.first_values)
-
-    def _segments(self) -> None:
-        by, header = self.request.by, self.header or ()
-        if isinstance(by, Mapping):
-            items = [(str(name), column) for name, column in by.items()]
-        elif isinstance(by, str) or self._are_names(by):
-            items = [("", name) for name in dict.fromkeys([by] if isinstance(by, str) else by)]
-        elif is_frame(by):
-            items = [(name or "by", column) for name, column in self._items(by)]
-        elif is_given(by) and not (isinstance(by, list) and not by):
-            name = getattr(by, "name", None)
-            items = [(name if isinstance(name, str) and name else "by", by)]
-        else:
-            return
-        search = False
-        for name, column in items:
-            if isinstance(column, str) and column == "auto" and "auto" not in header:
-                search = True
-            else:
-                key = self.add(f"by{len(self.fields)}", "by", column, name)
-                self.fields[key] = replace(self.fields[key], name=name or self.fields[key].name)
-        taken = self._taken()
-        for column in header if search else ():
-            if column not in taken and header.count(column) == 1 and not is_id_name(column):
-                self.add(f"by{len(self.fields)}", "by", column, optional=True)

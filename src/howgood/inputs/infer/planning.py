@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from howgood.data.rows import COSTS, MANY_UNLABELLED, SOME_AMOUNTS, Model, Setup
+from howgood.data.rows import COSTS, MANY_UNLABELLED, SOME_AMOUNTS, TWO_CLASSES, Model, Setup
 from howgood.errors import InputError
 from howgood.inputs.columns.rivals import likeness
 from howgood.inputs.infer import tasks
@@ -43,6 +43,8 @@ class Plan:
 
 def settle(ask: Inquiry) -> Plan:
     """Decide the task, the classes and each column's notation, or refuse."""
+    if "truth" not in ask.layout.fields:
+        return _settle_scores(ask)
     _drop_empty_outputs(ask)
     ask.settle_decimals()
     weight_unit = check_weights(ask)
@@ -77,7 +79,8 @@ def settle(ask: Inquiry) -> Plan:
     layout = replace(ask.layout, fields=fields)
     setup = replace(
         setup,
-        segments=segments,
+        segments=tuple(each for each in segments if not by[each.key].protected),
+        protected=tuple(each for each in segments if by[each.key].protected),
         time_is_dates="time" in ask.date_formats,
         weight_unit=weight_unit,
         source=_source(layout, ask.notes),
@@ -85,6 +88,27 @@ def settle(ask: Inquiry) -> Plan:
         reading=layout.reading,
     )
     return Plan(layout, setup, ask.codes, ask.date_formats, _kept_unlabelled(ask, setup))
+
+
+def _settle_scores(ask: Inquiry) -> Plan:
+    """For rows that have no truth yet."""
+    ask.settle_decimals()
+    check_weights(ask)
+    _require_rows(ask)
+    for key in ask.layout.outputs:
+        ask.require_numbers(key, finite=False)
+    layout, model = ask.layout, Model(name="model", score="score")
+    named = {key: use for key, use in layout.fields.items() if not use.optional}
+    setup = Setup(
+        target=TWO_CLASSES,
+        models=(model,),
+        rows_read=0,
+        rows_used=0,
+        source=_source(replace(layout, fields=named), ask.notes),
+        arrays=frozenset(use.role for use in named.values() if use.column.startswith(ARRAY)),
+        reading=layout.reading,
+    )
+    return Plan(layout, setup, {}, {}, ())
 
 
 def _kept_unlabelled(ask: Inquiry, setup: Setup) -> tuple[str, ...]:
@@ -118,7 +142,8 @@ def _require_rows(ask: Inquiry) -> None:
         return
     if not survey.size:
         raise InputError("The table has no rows.", fix="Check that it was saved in full.")
-    empty = [ask.name(key) for key in ("truth", *ask.layout.outputs) if key not in survey.filled]
+    needed = [key for key in ("truth", *ask.layout.outputs) if key in ask.layout.fields]
+    empty = [ask.name(key) for key in needed if key not in survey.filled]
     if empty:
         cause = f"there is no value in {listed(empty)}"
     elif survey.with_truth:
@@ -184,7 +209,7 @@ def _refuse_own_decisions(ask: Inquiry) -> None:
 
 
 def _source(layout: Layout, notes: list[str]) -> Source:
-    roles = {key: use.role for key, use in layout.fields.items()}
+    roles = {key: "protected" if use.protected else use.role for key, use in layout.fields.items()}
     for model in layout.models:
         whose = f" ({model.name})" if len(layout.models) > 1 else ""
         roles |= {key: f"score {label}{whose}" for label, key in model.class_scores.items()}

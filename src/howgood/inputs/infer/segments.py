@@ -7,7 +7,7 @@ from dataclasses import replace
 from howgood.data.rows import Segmenting
 from howgood.errors import InputError
 from howgood.inputs.infer.inquiry import Inquiry
-from howgood.inputs.limits import MAX_SEGMENTS
+from howgood.inputs.limits import MAX_PROTECTED, MAX_SEGMENTS
 from howgood.inputs.parse.labels import identities, in_natural_order, spellings
 
 _FEW_NUMBERS = 12
@@ -18,6 +18,9 @@ def settle_segment(ask: Inquiry, key: str) -> Segmenting | None:
     """None for a column that `--by auto` picked up but that is of no use."""
     use, facts = ask.layout.fields[key], ask[key]
     binned = Segmenting(name=use.name, key=key, labels=None, searched=use.optional)
+    if use.edges:
+        ask.require_numbers(key, hint=" --bins divides only numbers.")
+        return replace(binned, edges=use.edges)
     if ask.has_dates(key):
         if use.optional and facts.text_dates and facts.text_dates.ambiguous:
             return None
@@ -49,12 +52,13 @@ def settle_segment(ask: Inquiry, key: str) -> Segmenting | None:
         return binned
     if use.optional and not 2 <= len(distinct) <= min(_MOST_SEARCHED, facts.values / 2):
         return None
-    if rows is None or len(distinct) > MAX_SEGMENTS:
+    most, option = (MAX_PROTECTED, "--protected") if use.protected else (MAX_SEGMENTS, "--by")
+    if rows is None or len(distinct) > most:
         if facts.fraction is not None:
             ask.require_numbers(key)
         raise InputError(
-            f"Column {ask.name(key)} has more than {MAX_SEGMENTS:,} different values, which is "
-            "the limit for --by.",
+            f"Column {ask.name(key)} has more than {most:,} different values, which is the "
+            f"limit for {option}.",
             fix="Report by a coarser column. For rows that belong together, use --group.",
         )
     names = spellings(rows, identity)

@@ -13,7 +13,7 @@ from howgood.data.rows import ReadOptions
 from howgood.errors import InputError
 from howgood.inputs import arrow
 from howgood.inputs.arrow import to_arrow, to_numpy
-from howgood.inputs.layout import BASELINE, TIME_ROLES, Field, Label
+from howgood.inputs.layout import BASELINE, KNOWN, TIME_ROLES, Field, Label
 from howgood.inputs.limits import MAX_CLASSES
 from howgood.inputs.parse.dates import PER_SECOND, in_seconds, seconds
 from howgood.inputs.parse.numbers import Spelling, parse_numbers, plain_numbers
@@ -235,6 +235,8 @@ def _from_text(texts: pa.Array, use: Field, reading: ReadOptions) -> Chunk:
         if len(encoded.dictionary) <= MAX_CLASSES + len(USUAL_MISSING):
             return _from_dictionary(encoded, use, reading)
     missing = _missing_texts(texts, use, reading)
+    if use.role == KNOWN:
+        return Text(texts, None, missing)
     if use.role == "group":
         whole = _whole_numbers(texts)
         return Text(texts, None, missing) if whole is None else Numeric(whole, missing)
@@ -281,7 +283,7 @@ def _missing_texts(texts: pa.Array, use: Field, reading: ReadOptions) -> Array |
     usual = () if use.role == "series" else USUAL_MISSING  # NA may be North America
     given = usual if reading.missing is None else reading.missing
     spellings = ["", *(text.strip().lower() for text in given)]
-    if use.role not in (*LABEL_ROLES, "group", "series"):
+    if use.role not in (*LABEL_ROLES, KNOWN, "group", "series"):
         spellings += ["nan", "-nan", "none", "nat"] if reading.missing is None else ["nan"]
     if len(texts) <= 64:
         return _any(np.array([t.strip().lower() in spellings for t in texts.to_pylist()], bool))

@@ -24,6 +24,7 @@ class Part:
     size: int
     chunks: dict[str, Chunk] = field(default_factory=dict)
     ids: pa.Array | None = None
+    kept: dict[str, pa.Array] = field(default_factory=dict)
 
 
 @dataclass(slots=True)
@@ -64,6 +65,8 @@ def make_part(columns: Mapping[str, Column] | pa.Table, layout: Layout) -> Part:
     for key, use in layout.fields.items():
         if use.role == "id":
             part.ids = one_array(columns[use.column])
+        elif use.role == "keep":
+            part.kept[key] = one_array(columns[use.column])
         elif use.role == "series":
             part.chunks[key] = make_chunk(as_series(columns[use.column]), use, layout.reading)
         else:

@@ -12,6 +12,7 @@ from howgood.inputs.arrow import strings, to_arrow
 from howgood.inputs.layout import (
     AHEAD_ROLES,
     BASELINE,
+    KNOWN,
     OUTPUT_ROLES,
     TIME_ROLES,
     Field,
@@ -116,7 +117,7 @@ def survey_part(part: Part, layout: Layout) -> Survey:
     if layout.seek:
         return Survey(part.size, found=_seek(part, layout, faults, *layout.seek))
     counts = repeats(part, layout)
-    keys = [key for key in layout.fields if key != "id"]
+    keys = [key for key, use in layout.fields.items() if use.role not in ("id", "keep", KNOWN)]
     size = part.size
     survey = Survey(size, size - rows_in(faults.no_truth), size - rows_in(faults.unused))
     for key in keys:

@@ -15,9 +15,9 @@ from howgood.inputs.columns.frames import Frame, as_columns
 from howgood.inputs.columns.names import find_column, find_usual, fitting, no_usual
 from howgood.inputs.columns.quantiles import with_quantiles
 from howgood.inputs.columns.rivals import could_be_truths
-from howgood.inputs.columns.roles import Roles, is_given, names_outputs
+from howgood.inputs.columns.roles import Roles, names_outputs, with_inherited
 from howgood.inputs.columns.series import beside_ds
-from howgood.inputs.layout import SIDE_ROLES, Layout, Outputs, Request, by_position
+from howgood.inputs.layout import SIDE_ROLES, Layout, Outputs, Request, by_position, is_given
 from howgood.inputs.read.sources import Files, open_source
 from howgood.wording import quoted
 
@@ -117,6 +117,7 @@ def joined_layout(
         having = [side for side in everyone if fitting(side.source.header, name)]
         return [(s, find_column(s.source.header, name, place=s.shown)) for s in having]
 
+    request = with_inherited(request, header)
     roles, holders = Roles(request, header), []
     with roles.noting("truth"):
         holders = _truth_holders([truths] if truths else sides, request)

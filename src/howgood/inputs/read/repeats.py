@@ -88,8 +88,8 @@ def _among(ids: pa.Array, probes: pa.Array) -> Array:
 
 def refuse_same_truths(files: Files, layout: Layout) -> None:
     """Without ids. Most files part ways within their first rows, so only the others are read."""
-    truth = layout.fields["truth"]
-    if len(files.readers) < 2 or truth.column.startswith(ARRAY):
+    truth = layout.fields.get("truth")
+    if len(files.readers) < 2 or truth is None or truth.column.startswith(ARRAY):
         return
     is_folder_key = truth.column not in files.readers[0].header
     # With counts, a file lists the cells of a table, which are the same for any rows.

@@ -6,7 +6,7 @@ from importlib.resources import files
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from howgood.records import Result
+from howgood.records import Document
 from howgood.render.charts.shapes import Boxes, Dots, Graph, Line, Matrix, Ranges
 from howgood.render.outline import outlined
 from howgood.render.page import svg
@@ -45,7 +45,7 @@ def _as_text(text: str, most: int) -> Markup:
     return fenced.replace(opening, Markup("<bdi>")).replace(closing, Markup("</bdi>"))
 
 
-def as_page(result: Result, *, framed: bool = False) -> str:
+def as_page(result: Document, *, framed: bool = False) -> str:
     template = _environment().get_template("page.html")
 
     def write(room: Room) -> str:
@@ -61,7 +61,7 @@ def as_page(result: Result, *, framed: bool = False) -> str:
     return within(LIMIT, write) + "\n"
 
 
-def for_notebook(result: Result) -> str:
+def for_notebook(result: Document) -> str:
     """The page in a sandboxed frame, so that no style, id or script crosses either way.
 
     Beside it, and hidden while it is there, stands the report without charts.

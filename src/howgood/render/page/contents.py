@@ -8,13 +8,13 @@ from types import SimpleNamespace
 from typing import Generic, NamedTuple, TypeVar
 
 from howgood.errors import InputError
-from howgood.records import ComparisonRecord, ReportRecord, Result
-from howgood.render.charts import breakdowns, comparison, grounds, time
+from howgood.records import ApplicationRecord, ComparisonRecord, Document, ReportRecord, Result
+from howgood.render.charts import breakdowns, comparison, grounds, time, watching
 from howgood.render.charts.shapes import Chart, fitted
 from howgood.render.charts.words import of_scored
 from howgood.render.outline import fitted_headings
 from howgood.render.page.provenance import file_names, provenance
-from howgood.render.page.summary import cards_of, note_on
+from howgood.render.page.summary import cards_of, cards_of_list, note_on
 from howgood.render.room import Room, first_lines, first_sections, left_out
 from howgood.render.sections.base import Section, assumptions, interval_heading, reports_in
 from howgood.render.sections.checks import findings_of
@@ -71,7 +71,9 @@ def _report_charts(report: ReportRecord, room: Room) -> dict[str, Some[Chart]]:
     folds = partial(breakdowns.folds, report, None, min(room.bars, _SEGMENTS))
     return {
         _FIRST: _applicable([partial(grounds.grounds, report)]),
+        "Change": _applicable(partial(x, report) for x in (watching.changes, watching.drift)),
         "Charts": _applicable([*VIEWS[report.task].charts(report, room), folds]),
+        **{x: _applicable(own) for x, own in VIEWS[report.task].more_charts(report, room).items()},
         **_breakdowns(report, room, breakdowns.segments, time.trend),
     }
 
@@ -114,15 +116,51 @@ def _tables(found: Iterable[Section], room: Room) -> list[Section]:
     return first_sections(titled, room)
 
 
-def contents_of(result: Result, room: Room) -> SimpleNamespace:
+def contents_of(result: Document, room: Room) -> SimpleNamespace:
     """What the templates know as `page`."""
-    found = list(sections(result, everything=True))
-    stops, labels, ranking = None, [], []
+    found, in_brief = list(sections(result, everything=True)), requirements_of(result, False)
+    page = SimpleNamespace(
+        result=result,
+        headings=fitted_headings(result, room),
+        assumptions=assumptions(result),
+        interval=interval_heading(result),
+        alerts=_some(findings_of(result, "failed", brief=True), min(room.rows, 8), "failure"),
+        passed=_some([] if unmet(result) else in_brief, room.rows, "requirement"),
+        requirements=first_lines(unmerged(result), room),
+        checks={
+            status: _some(findings_of(result, status), room.rows, "line")
+            for status in ("failed", "passed", "not_checked")
+        },
+        provenance={title: first_lines(lines, room) for title, lines in provenance(result).items()},
+        grounds=[],
+        decision=[],
+        stops=None,
+    )
+    if isinstance(result, ApplicationRecord):
+        subject, ranking = "A list", [each for each in found if each.kind == "ranking"]
+        charts = {"Change": _applicable([partial(watching.drift, result)])}
+        page.cards, page.cards_note = cards_of_list(result), ""
+    else:
+        subject, charts, ranking = _of_models(page, result, found, room)
+    page.subject = f"{subject} on {file_names(result, 2) or plural(result.rows.used, 'row')}"
+    page.ranking = _tables(ranking, room)
+    page.charts = {title: some for title, some in charts.items() if some.shown}
+    page.tables = _tables((x for x in found if x.kind != "drawn" and x not in ranking), room)
+    return page
+
+
+def _of_models(
+    page: SimpleNamespace, result: Result, found: list[Section], room: Room
+) -> tuple[str, dict[str, Some[Chart]], list[Section]]:
+    """Fill in what rests on rows with a truth, and give the subject, the charts and any ranking."""
+    ranking = []
     if isinstance(result, ReportRecord):
         subject = "A model" if result.name == "model" else f"Model {quoted(result.name)}"
         charts = _report_charts(result, room)
-        decision, stops = _decision(result, found), VIEWS[result.task].explorer(result)
-        labels = list(result.scores.counts) if result.scores else []
+        decision, page.stops = _decision(result, found), VIEWS[result.task].explorer(result)
+        page.labels = list(result.scores.counts) if result.scores else []
+        page.stop_count = whole(len(page.stops["flagged"])) if page.stops else ""
+        page.of_scored = of_scored(result)
     else:
         subject = f"Models {listed([*map(quoted, comparison.names_of(result).values())], 4)}"
         charts, several = _comparison_charts(result, room), len(result.models) > 2
@@ -130,32 +168,9 @@ def contents_of(result: Result, room: Room) -> SimpleNamespace:
         decision = cuts_of(comparison.leading(result, MODELS_NAMED)[0])
         if decision and len(result.models) > MODELS_NAMED:
             decision.append("The tables have the other models' cuts.")
-    validation = next(iter(reports_in(result).values())).validation
-    held_out = f" Validation: {validation.scheme}." if validation else ""
-    in_brief, cards = requirements_of(result, everything=False), cards_of(result)
-    return SimpleNamespace(
-        result=result,
-        subject=f"{subject} on {file_names(result, 2) or plural(result.rows.used, 'row')}",
-        headings=fitted_headings(result, room),
-        assumptions=assumptions(result) + held_out,
-        interval=interval_heading(result),
-        alerts=_some(findings_of(result, "failed", brief=True), min(room.rows, 8), "failure"),
-        passed=_some([] if unmet(result) else in_brief, room.rows, "requirement"),
-        requirements=first_lines(unmerged(result), room),
-        grounds=charts.pop(_FIRST).shown,
-        ranking=_tables(ranking, room),
-        cards=cards,
-        cards_note=note_on(result, cards),
-        decision=first_lines(decision, room),
-        stops=stops,
-        stop_count=whole(len(stops["flagged"])) if stops else "",
-        labels=labels,
-        of_scored=of_scored(result) if isinstance(result, ReportRecord) else "",
-        charts={title: some for title, some in charts.items() if some.shown},
-        checks={
-            status: _some(findings_of(result, status), room.rows, "line")
-            for status in ("failed", "passed", "not_checked")
-        },
-        tables=_tables((x for x in found if x.kind != "drawn" and x not in ranking), room),
-        provenance={title: first_lines(lines, room) for title, lines in provenance(result).items()},
-    )
+    if validation := next(iter(reports_in(result).values())).validation:
+        page.assumptions += f" Validation: {validation.scheme}."
+    page.grounds, page.decision = charts.pop(_FIRST).shown, first_lines(decision, room)
+    page.cards = cards_of(result)
+    page.cards_note = note_on(result, page.cards)
+    return subject, charts, ranking

@@ -97,10 +97,12 @@ const bySlider = () => ({ at: Number(field.stop.value) });
 function byThreshold() {
   const [text, value] = [typed(field.threshold), parsed(typed(field.threshold))];
   if (Number.isNaN(value)) refuse(field.threshold, "A threshold is a number without commas: 0.5.");
-  const at = lastStop((i) => parsed(String(stops.score[i])) >= value);
-  const reported = at === stops.start && stops.reported !== null && parsed(stops.reported) <= value;
-  const same = stops.complete || reported || at === last || !at || parsed(stops.threshold[at]) <= value;
-  return same ? { at, text } : { at, why: "This is the nearest stop above the threshold that you typed." };
+  const beyond = (score) => stops.sign * parsed(String(score)) > stops.sign * value;
+  const at = lastStop((i) => beyond(stops.score[i]) || parsed(String(stops.score[i])) === value);
+  const reported = at === stops.start && stops.reported !== null && !beyond(stops.reported);
+  const same = stops.complete || reported || at === last || !at || !beyond(stops.threshold[at]);
+  const side = stops.sign < 0 ? "below" : "above";
+  return same ? { at, text } : { at, why: `This is the nearest stop ${side} the threshold that you typed.` };
 }
 
 // The report's own cut, with the reason where the boxes lead to it too.

@@ -4,13 +4,13 @@ from typing import Any
 
 from howgood.engine.catalog import METRICS
 from howgood.engine.findings import judged
-from howgood.records import ReportRecord, Result
+from howgood.records import ApplicationRecord, Document, ReportRecord, Result
 from howgood.render.sections.base import assumptions, interval_heading, reports_in
 from howgood.render.sections.columns import homes, short_names
 from howgood.wording import listed, plural
 
 
-def file_names(result: Result, most: int) -> str:
+def file_names(result: Document, most: int) -> str:
     return listed([*short_names(result.source).values()], most)
 
 
@@ -26,11 +26,8 @@ def _by_method(methods: list[tuple[str, str | None]]) -> list[str]:
     return [f"{', '.join(names)}: {method}." for method, names in titles.items()]
 
 
-def provenance(result: Result) -> dict[str, list[str]]:
+def provenance(result: Document) -> dict[str, list[str]]:
     """Lines of text under each heading that has any."""
-    reports = [*reports_in(result).values()]
-    pairs = () if isinstance(result, ReportRecord) else result.pairs
-    validation = reports[0].validation
     found = {
         "Input": [file_names(result, 10), assumptions(result)],
         "Columns": [
@@ -38,13 +35,39 @@ def provenance(result: Result) -> dict[str, list[str]]:
             for role, home in homes(result.source).items()
         ],
         "Options": [f"{name}: {_option(value)}" for name, value in result.options.items()],
-        "Validation": [
-            f"Model: {validation.model}" * (len(reports) == 1),
-            f"Scheme: {validation.scheme}",
-            f"{plural(len(validation.features), 'feature')}: {listed(validation.features, 30)}",
-        ]
-        if validation
-        else [],
+        **(_of_list(result) if isinstance(result, ApplicationRecord) else _of_models(result)),
+        "Notes": [*result.source.notes, *result.notes],
+        "Version": [f"howgood {result.version}, report format {result.schema}"],
+    }
+    return {title: kept for title, lines in found.items() if (kept := [*filter(None, lines)])}
+
+
+def _validation(report: ReportRecord | None, *, alone: bool) -> list[str]:
+    if not (report and (found := report.validation)):
+        return []
+    return [
+        f"Model: {found.model}" * alone,
+        f"Scheme: {found.scheme}",
+        f"{plural(len(found.features), 'feature')}: {listed(found.features, 30)}",
+    ]
+
+
+def _of_list(found: ApplicationRecord) -> dict[str, list[str]]:
+    trained = found.validation
+    return {
+        "Validation": [*_validation(trained, alone=True), *(trained.notes if trained else ())],
+        f"{interval_heading(found)}s": _by_method(
+            [(name, found.expected[name].method) for name in ("precision", "recall")]
+        ),
+    }
+
+
+def _of_models(result: Result) -> dict[str, list[str]]:
+    reports = [*reports_in(result).values()]
+    pairs = () if isinstance(result, ReportRecord) else result.pairs
+    reference = reports[0].reference
+    return {
+        "Validation": _validation(reports[0], alone=len(reports) == 1),
         "Lead metric": [result.verdict.why],
         f"{interval_heading(result)}s": _by_method(
             [(name, judged(report, name).method) for report in reports for name in report.metrics]
@@ -52,7 +75,5 @@ def provenance(result: Result) -> dict[str, list[str]]:
         "Paired tests": _by_method(
             [(name, each.method) for pair in pairs for name, each in pair.metrics.items()]
         ),
-        "Notes": [*result.source.notes, *result.notes],
-        "Version": [f"howgood {result.version}, report format {result.schema}"],
+        "Reference": [*reference.notes] if reference else [],
     }
-    return {title: kept for title, lines in found.items() if (kept := [*filter(None, lines)])}

@@ -1,10 +1,11 @@
 """The first screen's figures."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
-from howgood.engine.catalog import TASKS, baseline_of
+from howgood.engine.catalog import METRICS, TASKS, baseline_of
 from howgood.engine.metric import Metric
-from howgood.records import ReportRecord, Result
+from howgood.records import ApplicationRecord, ReportRecord, Result
 from howgood.render.charts import comparison
 from howgood.render.charts.axes import Axis, of_metric
 from howgood.render.charts.shapes import Range
@@ -75,3 +76,26 @@ def _card(metric: Metric, result: Result, reports: dict[str, ReportRecord]) -> C
         baseline="" if baselines == {None} else f"Baseline {shared}".strip() + f": {against}",
         reason=" ".join(reasons),
     )
+
+
+def cards_of_list(found: ApplicationRecord) -> list[Card]:
+    asks = {
+        "precision": "Of the rows on the list, how many should be real cases?",
+        "recall": "Of the real cases, how many should be on the list?",
+    }
+    cards = []
+    for name, question in asks.items():
+        metric, estimate = METRICS[name], found.expected[name]
+        baseline = figures(estimate, share=True)[2]
+        cards.append(
+            Card(
+                metric=replace(metric, title=f"Expected {metric.spoken}", question=question),
+                leads=False,
+                cross_fitted=False,
+                axis=of_metric(metric, [estimate]),
+                rows=[ranged("", metric, estimate)],
+                baseline=baseline and f"Baseline {baseline}: as many rows at random",
+                reason=f"Not known, because {estimate.reason}." if estimate.reason else "",
+            )
+        )
+    return cards

@@ -11,6 +11,7 @@ from howgood.records import (
     ComparisonRecord,
     Decision,
     Disagreement,
+    Document,
     Estimate,
     Miss,
     ReportRecord,
@@ -47,7 +48,7 @@ def reports_in(result: Result) -> dict[str, ReportRecord]:
     return {"": result} if isinstance(result, ReportRecord) else result.models
 
 
-def assumptions(result: Result) -> str:
+def assumptions(result: Document) -> str:
     """The task, the positive class and the rows: always shown."""
     rows = result.rows
     task = result.task.capitalize()
@@ -62,7 +63,7 @@ def assumptions(result: Result) -> str:
     return f"{task}. {used}."
 
 
-def interval_heading(result: Result) -> str:
+def interval_heading(result: Document) -> str:
     return f"{percent(result.confidence, 4, trim=True)} interval"
 
 

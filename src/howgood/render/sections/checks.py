@@ -1,9 +1,9 @@
 """The checks of one model or of several, as lines."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from howgood.records import ReportRecord, Result
+from howgood.records import ApplicationRecord, ComparisonRecord, Document, ReportRecord
 from howgood.render.charts.comparison import names_of
 from howgood.render.sections.base import Section, reports_in
 from howgood.render.sections.headings import MODELS_NAMED
@@ -16,15 +16,18 @@ class Finding(NamedTuple):
     text: str
 
 
-def findings_of(result: Result, status: str, *, brief: bool = False) -> list[Finding]:
+def findings_of(result: Document, status: str, *, brief: bool = False) -> list[Finding]:
     """Checks of one status, those that void the figures first. Models that agree share a line."""
     by_code: dict[tuple[bool, str], dict[str, list[str]]] = {}
-    for model, report in reports_in(result).items():
+    every: Mapping[str, ReportRecord | ApplicationRecord] = (
+        {"": result} if isinstance(result, ApplicationRecord) else reports_in(result)
+    )
+    for model, report in every.items():
         for code, check in report.checks.items():
             if check.status == status:
                 text = (brief and check.finding) or check.message
                 by_code.setdefault((check.voids, code), {}).setdefault(text, []).append(model)
-    found, short = [], names_of(result)
+    found, short = [], names_of(result) if isinstance(result, ComparisonRecord) else {"": ""}
     for voids, code in sorted(by_code, key=lambda key: not key[0]):
         texts = by_code[voids, code]
         if brief and len(texts) > MODELS_NAMED:
@@ -36,8 +39,8 @@ def findings_of(result: Result, status: str, *, brief: bool = False) -> list[Fin
     return found
 
 
-def failed_checks(result: Result, everything: bool) -> Iterator[Section]:
-    brief = not (everything or isinstance(result, ReportRecord))
+def failed_checks(result: Document, everything: bool) -> Iterator[Section]:
+    brief = isinstance(result, ComparisonRecord) and not everything
     if found := findings_of(result, "failed", brief=brief):
         lines = [f"{x.code}{f' ({x.models})' * bool(x.models)}: {x.text}" for x in found]
         yield Section("Failed checks", lines, warning=True)

@@ -3,9 +3,21 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
-from howgood.records import Level, ReportRecord, Requirement, Result
+from howgood.engine.catalog import METRICS
+from howgood.engine.findings import voiding
+from howgood.records import (
+    ApplicationRecord,
+    Change,
+    ComparisonRecord,
+    Document,
+    Level,
+    ReportRecord,
+    Requirement,
+    Result,
+)
 from howgood.render.charts.comparison import names_of
-from howgood.wording import listed, plural, quoted
+from howgood.render.charts.watching import in_a_sentence, way_of
+from howgood.wording import listed, plural, quoted, whole
 
 Tone: TypeAlias = Literal["good", "doubt", "bad", "plain"]
 
@@ -28,25 +40,57 @@ class Heading(NamedTuple):
     bullets: Sequence[str] = ()
 
 
-def headings(result: Result, everything: bool = False) -> list[Heading]:
-    """The first is the one that decides. Under an unmet requirement, nothing is green."""
-    tone = _LEVELS[result.verdict.level][1]
-    level = Heading(_level_text(result), tone, result.verdict.text)
-    if not unmet(result):
-        return [level]
+def headings(result: Document, everything: bool = False) -> list[Heading]:
+    """The first is the one that decides. Under bad news, nothing is green."""
+    if isinstance(result, ApplicationRecord):
+        found = [_of_list(result)]
+    else:
+        level = Heading(_level_text(result), _LEVELS[result.verdict.level][1], result.verdict.text)
+        found = [*_since_reference(result), level]
+    found = [_gate(result, everything), *found] if unmet(result) else found
+    if found[0].tone in ("bad", "doubt"):
+        return [each._replace(tone="plain") if each.tone == "good" else each for each in found]
+    return found
+
+
+def _of_list(found: ApplicationRecord) -> Heading:
+    title = f"{whole(found.decision.flagged or 0)} of {plural(found.rows.used, 'row')} flagged"
+    if voiding(found):
+        return Heading(f"Untrustworthy: {title}", "bad", found.text)
+    drift = found.checks["score-drift"]
+    if drift.status == "failed" and not drift.accepted:
+        return Heading(f"{title}, but the scores have shifted", "doubt", found.text)
+    return Heading(title, "plain", found.text)
+
+
+def _since_reference(result: Result) -> list[Heading]:
+    """Void figures get no such heading."""
+    if not isinstance(result, ReportRecord) or not (found := result.reference):
+        return []
+    name = found.lead_metric
+    if voiding(result) or found.voided_by or found.metrics.get(name, Change()).low is None:
+        return []
+    way, text = way_of(METRICS[name], found.metrics[name]), in_a_sentence(result, name)
+    if result.unscored:
+        text += f" That leaves out the {plural(result.unscored.rows, 'row')} with no prediction."
+    tones: dict[str, Tone] = {"worse": "bad", "better": "plain" if result.unscored else "good"}
+    title = f"{way.capitalize()} than" if way else f"No clear change in {METRICS[name].spoken} from"
+    title += " the reference"
+    return [Heading(title, tones.get(way, "plain"), text)]
+
+
+def _gate(result: Document, everything: bool) -> Heading:
     found = requirements_of(result, everything)
     failed = found[0].status == "failed"
     rules = list(dict.fromkeys(each.rule for each in found if each.status == found[0].status))
     which = "Requirement" + "s" * (len(rules) > 1)
     gate = Heading(f"{which} {found[0].status}: {listed(rules, 3)}", "bad" if failed else "doubt")
     if found[1:]:
-        gate = gate._replace(bullets=[*map(requirement_line, found)])
-    else:
-        gate = gate._replace(text=found[0].message)
-    return [gate, level._replace(tone="plain" if tone == "good" else tone)]
+        return gate._replace(bullets=[*map(requirement_line, found)])
+    return gate._replace(text=found[0].message)
 
 
-def unmet(result: Result) -> bool:
+def unmet(result: Document) -> bool:
     return any(each.status != "passed" for each in result.requirements)
 
 
@@ -54,18 +98,18 @@ def requirement_line(found: Requirement) -> str:
     return f"{found.status.upper()}: {found.rule}. {found.message}"
 
 
-def requirements_of(result: Result, everything: bool) -> list[Requirement]:
+def requirements_of(result: Document, everything: bool) -> list[Requirement]:
     """The failed ones first."""
     alike: dict[tuple[str, str], list[Requirement]] = {}
     for each in sorted(result.requirements, key=lambda each: _WORST_FIRST.index(each.status)):
         alike.setdefault((each.status, each.rule), []).append(each)
-    names = names_of(result)
+    names = names_of(result) if isinstance(result, ComparisonRecord) else {}
     if everything or len(names) <= MODELS_NAMED:
         return [each for group in alike.values() for each in group]
     return [_merged(group, names) if group[1:] else group[0] for group in alike.values()]
 
 
-def unmerged(result: Result) -> list[str]:
+def unmerged(result: Document) -> list[str]:
     """Each model's own line, where the brief forms give one for several."""
     in_full = requirements_of(result, everything=True)
     merged = in_full != requirements_of(result, everything=False)

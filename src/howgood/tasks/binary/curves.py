@@ -8,6 +8,7 @@ import numpy as np
 
 from howgood.data.blocks import Array
 from howgood.data.dataset import Dataset
+from howgood.data.rows import Model
 from howgood.engine.task import Task
 from howgood.records import Curves, Decile, Histogram, NetBenefit, Scale, Threshold, as_threshold
 from howgood.stats.intervals import critical
@@ -30,6 +31,7 @@ class Tradeoffs:
     """The thresholds of the curves."""
     outcome: Outcome
     """At each of those."""
+    model: Model
 
     def best_balanced_accuracy(self) -> float:
         (fp, tp), (negatives, positives) = (
@@ -56,14 +58,15 @@ class Tradeoffs:
         worse = np.flatnonzero(merits < merits[best] - error)
         first = worse[worse < best].max(initial=-1) + 1
         last = worse[worse > best].min(initial=len(merits)) - 1
-        return as_threshold(thresholds[last]), as_threshold(thresholds[first])
+        low, high = sorted(self.model.as_given(thresholds[[last, first]]))
+        return as_threshold(low), as_threshold(high)
 
 
 def tradeoffs(
     task: Task[Any], data: Dataset, ranking: Ranking, flagged: Flagged | None
 ) -> Tradeoffs:
-    probabilities = task.model.probabilities
-    edges, scale = score_edges(data, ranking, probabilities)
+    probabilities, as_given = task.model.probabilities, task.model.as_given
+    edges, scale = score_edges(data, ranking, task.model)
     marked = [DEFAULT_THRESHOLD] * probabilities
     if flagged and flagged.point.threshold is not None:
         marked.append(flagged.point.threshold)
@@ -81,16 +84,16 @@ def tradeoffs(
     listed = listed[stops.at_threshold(listed) > 0]
     at_default = outcome(stops.at_threshold([DEFAULT_THRESHOLD]))
     complete = ranking.distinct <= EVERY_THRESHOLD_UP_TO
-    below = None if complete else stops.next_score[drawn]
+    below = None if complete else as_given(stops.next_score[drawn])
     tables = {
-        "curves": _curves(stops.score[drawn], outcome(drawn), complete, below),
-        "thresholds": _curves(listed, outcome(stops.at_threshold(listed)), False),
-        "deciles": _deciles(stops),
+        "curves": _curves(as_given(stops.score[drawn]), outcome(drawn), complete, below),
+        "thresholds": _curves(as_given(listed), outcome(stops.at_threshold(listed)), False),
+        "deciles": _deciles(stops, task.model),
         "net_benefit": _net_benefit(stops) if probabilities else (),
-        "scores": _histogram(stops, edges, scale, task.setup.classes),
+        "scores": _histogram(stops, edges, scale, task),
     }
     cost = float(at_default.cost[0]) if probabilities and task.settings.priced else None
-    return Tradeoffs(tables, cost, stops.score[drawn], outcome(drawn))
+    return Tradeoffs(tables, cost, stops.score[drawn], outcome(drawn), task.model)
 
 
 def _recorded(thresholds: Array) -> tuple[Threshold, ...]:
@@ -121,12 +124,13 @@ def _curves(
     )
 
 
-def _deciles(stops: Stops) -> tuple[Decile, ...]:
+def _deciles(stops: Stops, model: Model) -> tuple[Decile, ...]:
     """A tie that straddles two tenths is shared between them in proportion."""
     weight, positives = stops.both("weight"), float(stops.tp[-1])
     if not positives or stops.both("rows")[-1] < 10:
         return ()
     reached = np.interp(TENTHS * weight[-1], weight, stops.tp)
+    ends = model.as_given(stops.score[np.searchsorted(weight, TENTHS * weight[-1] * (1 - 1e-12))])
     return tuple(
         Decile(
             decile=number,
@@ -135,6 +139,7 @@ def _deciles(stops: Stops) -> tuple[Decile, ...]:
             lift=10 * found / positives,
             gain=so_far / positives,
             cumulative_lift=10 * so_far / positives / number,
+            threshold=as_threshold(ends[number - 1]),
         )
         for number, found, so_far in zip(
             range(1, 11), np.diff(reached, prepend=0).tolist(), reached.tolist(), strict=True
@@ -151,8 +156,11 @@ def _net_benefit(stops: Stops) -> tuple[NetBenefit, ...]:
     return tuple(NetBenefit(threshold=t, model=m, everybody=e) for t, m, e in rows)
 
 
-def _histogram(stops: Stops, edges: Array, scale: Scale, labels: tuple[str, ...]) -> Histogram:
+def _histogram(stops: Stops, edges: Array, scale: Scale, task: Task[Any]) -> Histogram:
     at = np.concatenate([[len(stops.score) - 1], stops.at_threshold(edges[1:-1]), [0]])
     counts = [tuple((side[at[:-1]] - side[at[1:]]).tolist()) for side in (stops.fp, stops.tp)]
-    by_class = dict(zip(labels, counts, strict=True))
-    return Histogram(edges=tuple(edges.tolist()), counts=by_class, scale=scale)
+    step = -1 if task.model.lower_is_positive else 1
+    by_class = {x: each[::step] for x, each in zip(task.setup.classes, counts, strict=True)}
+    return Histogram(
+        edges=tuple(task.model.as_given(edges[::step]).tolist()), counts=by_class, scale=scale
+    )

@@ -20,11 +20,12 @@ def stops_of(report: ReportRecord) -> dict[str, Any] | None:
         reported = threshold_text(decision.threshold, decision.next_score)
     return {
         "score": [None, *curves.threshold],
-        "threshold": [None, *_shortest(curves)],
+        "threshold": [None, *_shortest(curves, "inf" if report.lower_is_positive else "-inf")],
         "flagged": [0, *curves.flagged],
         "tp": _compact([0, *curves.tp]),
         "fp": _compact([0, *curves.fp]),
         "cost": _compact([costs.nobody, *curves.cost]) if costs and curves.cost else None,
+        "sign": -1 if report.lower_is_positive else 1,
         "complete": curves.complete,
         "weighted": report.rows.weighted,
         "start": start + 1,
@@ -34,8 +35,8 @@ def stops_of(report: ReportRecord) -> dict[str, Any] | None:
     }
 
 
-def _shortest(curves: Curves) -> list[str]:
-    below = [*curves.threshold[1:], "-inf"] if curves.complete else curves.next_score
+def _shortest(curves: Curves, end: str) -> list[str]:
+    below = [*curves.threshold[1:], end] if curves.complete else curves.next_score
     return [threshold_text(x, below[i] if below else None) for i, x in enumerate(curves.threshold)]
 
 

@@ -1,55 +1,87 @@
 """The list of rows to act on."""
 
-from typing import Any
+import heapq
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from howgood.data.blocks import Block, take
+from howgood.data.blocks import Block, Column, take
+from howgood.data.dataset import Dataset
+from howgood.data.rows import KEPT, Model
 from howgood.engine.task import Evaluation
 from howgood.engine.worst_rows import row_names
 from howgood.errors import InputError
 from howgood.tasks.binary.summary import TwoClasses
 
-Listed = tuple[float, str | int, str, bool, int]
+
+class _Row(NamedTuple):
+    """They sort best first, and then by id, so that the order of the input does not matter."""
+
+    negated: float
+    order: str | int
+    position: int
+    name: str
+    flagged: bool
+    stands_for: int
+    kept: tuple[Any, ...]
 
 
 def flagged_table(evaluation: Evaluation[Any]) -> dict[str, list[Any]]:
-    """The flagged rows, best first, then any tied rows that did not fit the capacity."""
-    key, data, summary = evaluation.task.model.score, evaluation.data, evaluation.summary
+    model, data, summary = evaluation.task.model, evaluation.data, evaluation.summary
     flagged = summary.flagged if isinstance(summary, TwoClasses) else None
-    if flagged is None or not (key or "id" in data.keys):
+    if flagged is None or not (model.score or "id" in data.keys):
         raise InputError(
             "--flagged needs two classes and a cut, and scores or --id to list the rows by.",
             fix="Give --score, with --threshold or --capacity unless the scores are probabilities.",
         )
-    flags, tied, counted = flagged.flags.column, flagged.point.tied_score, "count" in data.keys
+    return listing(data, model, flagged.flags.column, flagged.point.tied_score)
 
-    def of_block(block: Block) -> list[Listed]:
-        chosen = flags(block)
+
+def listing(
+    data: Dataset, model: Model, flags: Column, tied: float | None, most: int | None = None
+) -> dict[str, list[Any]]:
+    """The flagged rows, best first, then any rows of the `tied` score that did not fit."""
+    key, counted = model.score, "count" in data.keys
+
+    def of_block(block: Block) -> tuple[list[str], list[_Row]]:
+        chosen, kept = flags(block), [name for name in block if name.startswith(KEPT)]
         at = np.flatnonzero(chosen if tied is None or key is None else block[key] >= tied)
-        rows = take(block, at)
-        names = row_names(rows)
-        return list(
-            zip(
-                (-rows[key]).tolist() if key else [0.0] * len(at),
-                names if "id" in rows else np.asarray(rows["row"]).tolist(),
-                names,
-                chosen[at].tolist(),
-                rows["count"].astype(np.int64).tolist() if counted else [1] * len(at),
-                strict=True,
+        if key and most is not None and len(at) > most:
+            at = (
+                at[block[key][at] >= np.partition(block[key][at], -most)[-most]] if most else at[:0]
             )
+        rows = take(block, at)
+        names, positions = row_names(rows), np.asarray(rows["row"]).tolist()
+        values = zip(*(rows[name].to_pylist() for name in kept), strict=True)
+        found = map(
+            _Row,
+            (-rows[key]).tolist() if key else [0.0] * len(at),
+            names if "id" in rows else positions,
+            positions,
+            names,
+            chosen[at].tolist(),
+            rows["count"].astype(np.int64).tolist() if counted else [1] * len(at),
+            values if kept else [()] * len(at),
         )
+        return kept, list(found) if most is None else heapq.nsmallest(most, found)
 
-    listed = sorted(row for part in data.collect(of_block) for row in part)
+    parts = data.collect(of_block)
+    listed = sorted(row for _, part in parts for row in part)[:most]
     ranks, rank, passed, last = [], 0, 0, None
-    for negated, *_, count in listed:
-        rank, passed, last = rank if negated == last else passed + 1, passed + count, negated
+    for row in listed:
+        rank = rank if row.negated == last else passed + 1
+        passed, last = passed + row.stands_for, row.negated
         ranks.append(rank)
     table: dict[str, list[Any]] = {
         "rank": ranks,
-        "id": [row[2] for row in listed],
-        "score": [0.0 - row[0] if key else None for row in listed],
-        "flagged": ["yes" if row[3] else "no" for row in listed],
-        "tied_at_cut": ["no" if row[3] else "yes" for row in listed],
+        "id": [row.name for row in listed],
+        "score": [model.as_given(0.0 - row.negated) if key else None for row in listed],
+        "flagged": ["yes" if row.flagged else "no" for row in listed],
+        "tied_at_cut": ["no" if row.flagged else "yes" for row in listed],
     }
-    return table | {"count": [row[4] for row in listed]} if counted else table
+    table |= {"count": [row.stands_for for row in listed]} if counted else {}
+    for i, name in enumerate(each.removeprefix(KEPT) for each in parts[0][0]):
+        values = [row.kept[i] for row in listed]
+        # Only NaN differs from itself.
+        table[f"{name} (kept)" if name in table else name] = [x if x == x else None for x in values]
+    return table

@@ -47,9 +47,9 @@ def flag(
     if on and point.rule == "capacity" and _moves_freely(on, outcome.rows_flagged):
         rate = rate_near(on, outcome.rows_flagged)
         at_capacity = Pinned(lambda c: c.flagged / c.total, rate)
-    if on and point.rule in ("min_recall", "min_precision"):
+    if on and point.objective and (floor := settings.floor):
         rate = rate_near(on, outcome.rows_flagged)
-        at_target = Pinned(FORMULAS[point.rule.removeprefix("min_")], rate)
+        at_target = Pinned(FORMULAS[floor[0]], rate)
     if on and point.objective and (pooled := cross_fitted(data, on, point.objective)):
         held_out = pooled.counts(point.affordable)
     together = Together.of(data, cell_of(column), 4) if data.dependent else None

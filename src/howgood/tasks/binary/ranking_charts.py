@@ -16,6 +16,11 @@ AT_THRESHOLD = "The report's cut"
 _CHANCE = Line("Random order", [(0, 0), (1, 1)], GUIDE)
 
 
+def first_end(report: ReportRecord) -> str:
+    """Which scores top the list."""
+    return "lowest" if report.lower_is_positive else "highest"
+
+
 def curves_of(report: ReportRecord, chart: str) -> Curves:
     if report.positive is None:
         raise lacking(chart, f"it needs two classes, and this is a {report.task} task")
@@ -135,14 +140,15 @@ def gain(report: ReportRecord) -> Graph:
         near = min(0.2, 5 * curves.precision[-1])
         at = min(range(len(flagged) - 1), key=lambda i: abs(flagged[i] - near))
         sentence = (
-            f"The highest-scoring {percent(flagged[at])} of the rows hold {percent(recall[at])} "
-            f"of the real cases, where as many picked at random would hold {percent(flagged[at])}."
+            f"The {first_end(report)}-scoring {percent(flagged[at])} of the rows hold "
+            f"{percent(recall[at])} of the real cases, where as many picked at random would hold "
+            f"{percent(flagged[at])}."
         )
     line = Line(report.name, [(0, 0), *zip(flagged, recall, strict=True)])
     return Graph(
         "Cases reached (gain curve)",
         sentence,
-        _if_rare(curves, "Rows flagged, highest scores first"),
+        _if_rare(curves, f"Rows flagged, {first_end(report)} scores first"),
         shares("Real cases caught (recall)"),
         _marks(report, _CHANCE, line, flagged, recall),
         note_on(report),
@@ -184,5 +190,6 @@ def gains(comparison: ComparisonRecord) -> Graph:
     }
     if not reached:
         return replace(graph, sentence="A higher curve finds more real cases with as many flags.")
-    metric = replace(METRICS["recall"], title="Recall in the highest-scoring 20% of the rows")
+    end = first_end(next(iter(comparison.models.values())))
+    metric = replace(METRICS["recall"], title=f"Recall in the {end}-scoring 20% of the rows")
     return replace(graph, sentence=spread(metric, reached, "model"))

@@ -13,13 +13,13 @@ from howgood.stats.contrast import paired_spread, paired_t, t_test
 from howgood.stats.gains import correlation, paired_by_ends
 from howgood.stats.intervals import critical, wilson
 from howgood.stats.measure import Bounds, Measure, Undefined, constant
-from howgood.stats.moments import Mean
+from howgood.stats.moments import Mean, blend
 from howgood.tasks.binary.summary import TwoClasses
 from howgood.tasks.classification import area_intervals
 from howgood.tasks.classification.area_intervals import OfRanks, design_effect, roc_measure
 from howgood.tasks.classification.metrics import NO_POSITIVES, ONE_CLASS
 
-_SAMPLE = "Positives score 0.9 and 0.4, and negatives 0.6 and 0.2"
+SAMPLE_SCORES = "Positives score 0.9 and 0.4, and negatives 0.6 and 0.2"
 
 
 def _delong(a: Measure, b: Measure, value: float, data: Dataset, level: float) -> Difference | None:
@@ -43,12 +43,23 @@ def _roc_auc(summary: TwoClasses) -> Measure:
     return found._replace(baseline=chance, influence=influence, test=_delong)
 
 
+def gini(summary: TwoClasses) -> Measure:
+    """The area from -1 to 1 in place of 0 to 1, with the same interval and the same test."""
+    area = _roc_auc(summary)
+    return area._replace(
+        value=None if area.value is None else 2 * area.value - 1,
+        baseline=constant(0.0),
+        interval=area.interval and area.interval_of(lambda value: 2 * value - 1),
+        influence=area.influence and blend((2.0, area.influence)),
+    )
+
+
 ROC_AUC = Metric(
     name="roc_auc", title="ROC-AUC", better="higher", bounds=(0, 1),
     question="How often does a real case score higher than a row that is not one?",
     formula="pairs of a positive and a negative in the right order / all such pairs; ties count "
     "half",
-    example=f"{_SAMPLE}: 3 of the 4 pairs are in order, so 0.75.",
+    example=f"{SAMPLE_SCORES}: 3 of the 4 pairs are in order, so 0.75.",
     misleads="It says nothing about any one threshold. With rare positives it can be high while "
     "most flags are false.",
     too_good=0.9999, symmetric=True,
@@ -64,14 +75,20 @@ def _average_precision(summary: TwoClasses) -> Measure:
         return Measure(None, chance, Undefined(NO_POSITIVES))
     if not (areas.negatives and data.size.varies):
         return Measure(areas.precision if areas.negatives else 1.0, chance)
-    growth, degrees = design_effect(data, influence, areas.precision_variance)
+    by_row = areas.precision_variance
+    if data.stratified:
+        of_rate = float(np.square([rate, 1 - rate]) @ summary.by_class.square) / data.size.weight**2
+        by_row, chance = max(by_row - areas.precision_with_rate**2 / of_rate, 0.0), constant(rate)
+    growth, degrees = design_effect(data, influence, by_row)
     positives, negatives = areas.effective_positives / growth, areas.effective_negatives / growth
     # Where negatives weigh more, each one near the top costs that much more.
     heavier = (areas.negatives / negatives) / (areas.positives / positives)
     positives /= 1 + max(heavier - 1, 0) * areas.precision / 3
-    variance = areas.precision_variance * growth
+    variance = by_row * growth
     found = area_intervals.precision_measure(areas.precision, variance, degrees, positives, data)
     found = found._replace(influence=influence, test=partial(paired_t, of_ranks=True))
+    if data.stratified:
+        return found._replace(baseline=chance)
     return _against_the_rate(found, variance, chance, summary)
 
 
@@ -102,7 +119,7 @@ AVERAGE_PRECISION = Metric(
     name="average_precision", title="Average precision", better="higher", bounds=(0, 1),
     question="Going down the list by score, how precise are the flags as each case is found?",
     formula="the mean, over the positives, of the precision at that positive's score",
-    example=f"{_SAMPLE}: the positives come 1st and 3rd, so (1/1 + 2/3) / 2 = 0.83.",
+    example=f"{SAMPLE_SCORES}: the positives come 1st and 3rd, so (1/1 + 2/3) / 2 = 0.83.",
     misleads="Its baseline is the share of positives, so it does not compare across data sets.",
     estimator=OfRanks(_average_precision),
 )  # fmt: skip

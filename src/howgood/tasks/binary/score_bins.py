@@ -6,6 +6,7 @@ import numpy as np
 
 from howgood.data.blocks import Array
 from howgood.data.dataset import Dataset
+from howgood.data.rows import Model
 from howgood.records import Scale
 from howgood.stats.grids import TENFOLD, round_edges
 from howgood.stats.moments import extremes
@@ -17,15 +18,16 @@ _BY_ODDS = [*_UNLIKELY, 0.35, 0.5, 0.65, *(round(1 - step, 9) for step in revers
 _FEWEST_EDGES = 8
 
 
-def score_edges(data: Dataset, ranking: Ranking, probabilities: bool) -> tuple[Array, Scale]:
+def score_edges(data: Dataset, ranking: Ranking, model: Model) -> tuple[Array, Scale]:
     """Even steps, unless one class is so rare that they would put nearly all rows in one bin."""
     key, low, high = ranking.key, ranking.lowest, ranking.highest
+    probabilities = model.probabilities
     rarest = min(ranking.whole["weight"]) / sum(ranking.whole["weight"])
     if 0 < rarest < RARE and probabilities:
         edges = _covering(_BY_ODDS, "logit", max(low, rarest / 100), min(high, 1 - rarest / 100))
         if len(edges) >= _FEWEST_EDGES:
             return edges, "logit"
-    elif 0 < rarest < RARE and 0 <= low < high < _STEPS[-1]:
+    elif 0 < rarest < RARE and 0 <= low < high < _STEPS[-1] and not model.lower_is_positive:
         stops = ranking.stops(rows=[half := sum(ranking.whole["rows"]) / 2])
         median = float(stops.score[np.searchsorted(stops.both("rows"), half)])
         edges = _covering(_STEPS, "log", max(low, median / 10, high / 1e6), high)

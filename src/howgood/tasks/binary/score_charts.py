@@ -41,7 +41,7 @@ def _threshold_marks(report: ReportRecord, curves: Curves, *series: Sequence[flo
 
 def _thresholds(report: ReportRecord, points: Sequence[tuple[float, float]]) -> Axis:
     """Over the points, on the histogram's scale. A stretched one ends where that does."""
-    low, high, scores = points[-1][0], points[0][0], report.scores
+    (low, high), scores = sorted([points[-1][0], points[0][0]]), report.scores
     if scores is None or scores.scale == "linear":
         return spanning("Threshold", [low, high])
     low, high = (min(max(end, scores.edges[0]), scores.edges[-1]) for end in (low, high))
@@ -134,7 +134,8 @@ def scores(report: ReportRecord) -> Graph:
             marks.append(Boxes(f"Truly {label}", boxes, GUIDE))
 
     def above(at: int) -> dict[str, float]:
-        return {label: sum(counts[label][at:]) / totals[label] for label in reversed(counts)}
+        flagged = slice(at) if report.lower_is_positive else slice(at, None)
+        return {label: sum(counts[label][flagged]) / totals[label] for label in reversed(counts)}
 
     def telling(at: int) -> tuple[float, float]:
         found = above(at).values()
@@ -143,10 +144,11 @@ def scores(report: ReportRecord) -> Graph:
     at = max(range(1, len(edges) - 1), key=telling)
     parts = [f"{percent(share)} of class {quoted(label)}" for label, share in above(at).items()]
     ends = [float(each) for each in curves.threshold]
-    beyond = ends[0] > edges[-1] or ends[-1] < edges[0]
+    beyond = max(ends) > edges[-1] or min(ends) < edges[0]
+    more = "less" if report.lower_is_positive else "more"
     return Graph(
         "Scores of each class",
-        f"A score of {threshold_text(edges[at])} or more goes to {' and '.join(parts)}.",
+        f"A score of {threshold_text(edges[at])} or {more} goes to {' and '.join(parts)}.",
         stretched("Score", report.scores.scale, edges[0], edges[-1]),
         spanning("Share of the class", [0, *map(max, heights.values())], share=True),
         marks,

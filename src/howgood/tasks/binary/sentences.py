@@ -45,6 +45,8 @@ def claim_of(found: Evaluation[TwoClasses], lead: str) -> Claim:
 
 def of_flags(found: Evaluation[TwoClasses], lead: str, room: int) -> list[str]:
     flagged, ranking = found.summary.flagged, found.summary.ranking
+    if flagged is None and found.task.model.lower_is_positive:
+        return ["Low scores are taken as positive; no rows are flagged until you set a cut."]
     if flagged is None:
         # Beside 0 and 1, so that a score just outside them does not round to either.
         ends = apart(ranking.lowest, ranking.highest, 0, 1)[:2] if ranking else ()
@@ -88,7 +90,8 @@ def _catches(found: Evaluation[TwoClasses], at: Flagged, lead: str, room: int) -
         where = " at this cut" * (at.point.rule != "given")
         if ranking and at.point.threshold is not None and not at.point.objective:
             top = _rough(ranking.highest, [at.point.threshold])
-            where += f" (the top score is {threshold_text(top)})"
+            end = "lowest" if found.task.model.lower_is_positive else "top"
+            where += f" (the {end} score is {threshold_text(found.task.model.as_given(top))})"
         return [f"It flags nothing{where}, so it catches none of the {noun}."]
     estimate = found.judged["recall"].estimate(settings.confidence)
     recall, likely = share_like(estimate, counts.tp / counts.positives)
@@ -141,10 +144,10 @@ def _counting(scored: Scored) -> str:
 
 def _shortfall(found: Evaluation[TwoClasses]) -> list[str]:
     """A threshold that just meets a target on these rows often misses it on new ones."""
-    settings = found.task.settings
-    for name, target in (("recall", settings.min_recall), ("precision", settings.min_precision)):
+    if floor := found.task.settings.floor:
+        name, target = floor
         value = found.judged.get(name, Measure()).value
-        if target and value is not None and value < target - 0.01:
+        if value is not None and value < target - 0.01:
             return [f"So expect its {name} to fall short of the {target:g} that it meets here."]
     return []
 
@@ -215,9 +218,10 @@ def _at_capacity(found: Evaluation[TwoClasses], at: Flagged) -> list[str]:
         f"{cases}, picking {whole(fill.spare)} at random from {whole(at.point.tied)} tied "
         f"rows; {at_random(flagged + fill.spare, fill.share_flagged)}"
     )
+    side = "below" if found.task.model.lower_is_positive else "above"
     if not flagged:
-        return [reach, "No row scores above that tie, so the cut itself flags none."]
-    return [reach, f"The cut itself, above the tie, flags {whole(flagged)} and reaches {recall}."]
+        return [reach, f"No row scores {side} that tie, so the cut itself flags none."]
+    return [reach, f"The cut itself, {side} the tie, flags {whole(flagged)} and reaches {recall}."]
 
 
 def _of_costs(found: Evaluation[TwoClasses], at: Flagged) -> str:

@@ -8,9 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from howgood.data.blocks import Array, Block, Column, row_weight, times
+from howgood.data.blocks import Array, Block, Column, column_of, row_weight, times
 from howgood.engine.checks import ENOUGH_ROWS
+from howgood.engine.metric import Metric, by_name
 from howgood.engine.task import measure
+from howgood.stats.losses import Losses
 from howgood.stats.measure import Measure, Undefined
 from howgood.stats.ranking import Ranking
 from howgood.tasks.binary.curves import Tradeoffs, tradeoffs
@@ -19,7 +21,7 @@ from howgood.tasks.classification.areas import Areas
 from howgood.tasks.classification.calibration import Calibrated, calibrate
 from howgood.tasks.classification.counts import Counts, Table
 from howgood.tasks.classification.of_counts import Flags, OfCounts
-from howgood.tasks.classification.summary import NO_SCORES, Classified
+from howgood.tasks.classification.summary import NO_SCORES, Classified, Probabilities
 from howgood.wording import threshold_text
 
 _NO_THRESHOLD = "the scores are not probabilities, so there is no default cut: give --threshold"
@@ -47,6 +49,11 @@ class TwoClasses(Classified):
             raise Undefined(_NO_THRESHOLD, "input")
         return self.flagged.table, self.flagged.flags
 
+    def losses(self) -> Losses[Probabilities]:
+        if self.task.model.lower_is_positive:
+            raise Undefined("it needs probabilities, and here lower scores are positive", "input")
+        return super().losses()
+
     def areas(self) -> UnderCurves:
         if self.under_curves is None:
             raise Undefined(NO_SCORES, "input")
@@ -57,8 +64,12 @@ class TwoClasses(Classified):
         flagged = self.flagged and self.flagged._replace(
             table=replace(self.flagged.table, assumed=counts)
         )
-        metrics = [each for each in self.task.measured if isinstance(each.estimator, OfCounts)]
-        return measure(replace(self, flagged=flagged), metrics)
+        return measure(replace(self, flagged=flagged), self.of_counts.values())
+
+    @property
+    def of_counts(self) -> dict[str, Metric]:
+        """The measured metrics that depend on the threshold."""
+        return by_name(*(x for x in self.task.measured if isinstance(x.estimator, OfCounts)))
 
     @cached_property
     def filled(self) -> dict[str, Measure]:
@@ -78,19 +89,28 @@ class TwoClasses(Classified):
             return None
         return calibrate(self.data, self.ranking, self.tradeoffs.drawn)
 
+    def stated(self) -> tuple[str, Column]:
+        return self.task.model.score or "", column_of("truth")
+
+    @cached_property
+    def stated_ranking(self) -> Ranking:
+        return self.ranking or Ranking(self.data, *self.stated())
+
     def expected_classes(self) -> Array:
         return np.ones(2, bool)
 
     def sameness(self) -> tuple[bool, str] | None:
         if (ranking := self.ranking) is None:
             return None
-        return ranking.distinct == 1, f"Every score is {threshold_text(ranking.highest)}."
+        score = threshold_text(self.task.model.as_given(ranking.highest))
+        return ranking.distinct == 1, f"Every score is {score}."
 
     def only_labels(self) -> bool | None:
         if (ranking := self.ranking) is None:
             return None
         usual = (0, 1), (-1, 1), (1, 2), (0, 100)
-        return ranking.distinct == 2 and (ranking.lowest, ranking.highest) in usual
+        ends = sorted(map(self.task.model.as_given, (ranking.lowest, ranking.highest)))
+        return ranking.distinct == 2 and tuple(ends) in usual
 
     def is_confidence(self, measures: Mapping[str, Measure]) -> bool:
         ranking, prediction, area = self.ranking, self.task.model.prediction, measures["roc_auc"]

@@ -8,32 +8,39 @@ import numpy as np
 
 from howgood.data.blocks import Block, Column, column_of, length
 from howgood.data.dataset import Dataset
-from howgood.data.local import LocalDataset
+from howgood.data.local import Loaded, LocalDataset
 from howgood.data.rows import TWO_CLASSES
+from howgood.engine.assessment import Assessment
 from howgood.engine.metric import by_name
-from howgood.engine.settings import THRESHOLD_OPTIONS
-from howgood.engine.task import Evaluation, Incumbent, Options
+from howgood.engine.settings import THRESHOLD_OPTIONS, Settings
+from howgood.engine.task import Evaluation, Incumbent, Options, OutputBins
 from howgood.errors import InputError
-from howgood.records import Miss
+from howgood.records import ClassFigures, Miss, ReportRecord
 from howgood.stats.cells import tally_cells
+from howgood.stats.clock import Clock
 from howgood.stats.estimators import mean_losses
 from howgood.stats.losses import Losses
 from howgood.stats.measure import Measure, Undefined
 from howgood.stats.ranking import Ranking
+from howgood.tasks.binary.arranging import at_prevalence, lowest_first
 from howgood.tasks.binary.bands import FEWEST_ROWS, banded_influences
 from howgood.tasks.binary.decision import decision_of
 from howgood.tasks.binary.default_cut import wasted_by_default
+from howgood.tasks.binary.fairness import fairness_of
 from howgood.tasks.binary.flags import Flagged, flag
-from howgood.tasks.binary.metrics import FORMULAS, OF_LABELS
+from howgood.tasks.binary.metrics import OF_LABELS
 from howgood.tasks.binary.outcomes import cost_columns, flags_at
 from howgood.tasks.binary.probes import probes
 from howgood.tasks.binary.ranking_metrics import AVERAGE_PRECISION, ROC_AUC
+from howgood.tasks.binary.review_metrics import FOR_REVIEWS
+from howgood.tasks.binary.score_drift import score_bins
 from howgood.tasks.binary.sentences import caveats, claim_of, of_flags
 from howgood.tasks.binary.summary import TwoClasses, UnderCurves
 from howgood.tasks.binary.thresholds import OperatingPoint, choose_threshold
 from howgood.tasks.classification.area_intervals import OfRanks
 from howgood.tasks.classification.areas import areas_of, with_influences
 from howgood.tasks.classification.metrics import BRIER, LOG_LOSS
+from howgood.tasks.classification.of_counts import OfCounts
 from howgood.tasks.classification.summary import Predicted, Probabilities, true_classes
 from howgood.tasks.classification.task import Classification, class_table, mistakes
 from howgood.wording import listed, quoted
@@ -46,7 +53,7 @@ _NO_FOLDS = "the rows cannot be divided into folds to test the cut on"
 class Binary(Classification[TwoClasses]):
     name = "binary"
     target = TWO_CLASSES
-    metrics = by_name(*OF_LABELS, ROC_AUC, AVERAGE_PRECISION, LOG_LOSS, BRIER)
+    metrics = by_name(*OF_LABELS, ROC_AUC, AVERAGE_PRECISION, LOG_LOSS, BRIER, *FOR_REVIEWS)
     headline = ("recall", "precision", "roc_auc", "f1", "average_precision", "accuracy")
     grounds = ("roc_auc", "mcc", "balanced_accuracy", "recall", "specificity")
     problems = {
@@ -59,7 +66,7 @@ class Binary(Classification[TwoClasses]):
         "ranking": ("roc_auc", "average_precision"),
     }
     options = Options(
-        (*THRESHOLD_OPTIONS, "beta"),
+        (*THRESHOLD_OPTIONS, "beta", "lower_is_positive", "prevalence", "protected"),
         "two classes",
         instead={
             "order": "Leave it out; or, if these are two of more grades, pass --task multiclass."
@@ -73,12 +80,24 @@ class Binary(Classification[TwoClasses]):
         "specificity": "npv",
         "npv": "specificity",
     }
+    by_class = {
+        "precision": ("npv", "precision"),
+        "recall": ("specificity", "recall"),
+        "f1": ("", "f1"),
+    }
     probes = staticmethod(probes)
     claim, sentences = staticmethod(claim_of), staticmethod(of_flags)
     caveats = staticmethod(caveats)
 
     point: OperatingPoint | None = None
     """One that was settled on other rows, and is applied as it is."""
+
+    @classmethod
+    def arrange(cls, loaded: Loaded, settings: Settings, clock: Clock) -> Loaded:
+        if loaded.setup.task != cls.name:
+            return loaded
+        loaded = lowest_first(loaded) if settings.lower_is_positive else loaded
+        return at_prevalence(loaded, settings.prevalence) if settings.prevalence else loaded
 
     def summarize(self, data: Dataset) -> TwoClasses:
         model, settings = self.model, self.settings
@@ -158,7 +177,7 @@ class Binary(Classification[TwoClasses]):
             units = [f"--{key}" for key in ("time", "group") if key in data.keys]
             why = f", as there are too few values of {listed(units)}" * bool(units)
             lacking = Measure(undefined=Undefined(_NO_FOLDS + why))
-            return replace(found, expected={x: lacking for x in found.measures if x in FORMULAS})
+            return replace(found, expected=dict.fromkeys(found.summary.of_counts, lacking))
         expected = found.summary.measures_at(flagged.held_out)
         return replace(found, expected={x: m.by("cross-fitted") for x, m in expected.items()})
 
@@ -203,7 +222,7 @@ class Binary(Classification[TwoClasses]):
         return "roc_auc", "no cut was set, so the order of the scores is what can be judged"
 
     def in_place_of(self, evaluation: Evaluation[TwoClasses], lead: str) -> tuple[str, str] | None:
-        if lead in FORMULAS and wasted_by_default(evaluation):
+        if isinstance(self.metrics[lead].estimator, OfCounts) and wasted_by_default(evaluation):
             whose = f"the scores of {quoted(self.model.name)}" if self.paired else "these scores"
             why = f"nobody chose the cut of 0.5, and it does not suit {whose}"
             rare = _has_rare_positives(evaluation.summary)
@@ -226,15 +245,30 @@ class Binary(Classification[TwoClasses]):
         key = self.model.score
         return column_of(key) if key and self.model.probabilities else None
 
+    def classes(self, evaluation: Evaluation[TwoClasses]) -> dict[str, ClassFigures]:
+        summary = evaluation.summary
+        if not ((flagged := summary.flagged) and summary.predicted):
+            return {}
+        # The negative class's table is the positive one's, turned around.
+        turned = summary.data, flagged.table.together and flagged.table.together.turned()
+        known = {} if evaluation.rule else {1: evaluation.measures}
+        return class_table(summary, summary.predicted, lambda _: turned, known)
+
+    def output_bins(
+        self, evaluation: Evaluation[TwoClasses], reference: ReportRecord
+    ) -> OutputBins | str:
+        if self.model.score and reference.curves:
+            return score_bins(reference, self.model)
+        return super().output_bins(evaluation, reference)
+
     def details(self, evaluation: Evaluation[TwoClasses]) -> dict[str, Any]:
         summary = evaluation.summary
         found = super().details(evaluation) | {"positive": self.setup.classes[True]}
+        found["lower_is_positive"] = self.model.lower_is_positive
         found |= summary.tradeoffs.tables if summary.tradeoffs else {}
-        if (flagged := summary.flagged) and summary.predicted:
-            # The negative class's table is the positive one's, turned around.
-            turned = summary.data, flagged.table.together and flagged.table.together.turned()
-            known = {} if evaluation.rule else {1: evaluation.measures}
-            found["classes"] = class_table(summary, summary.predicted, lambda _: turned, known)
+        if isinstance(evaluation, Assessment):
+            found["fairness"] = fairness_of(evaluation)
+        if flagged := summary.flagged:
             found["decision"] = decision_of(evaluation, flagged)
             found["misses"] = self._mistakes(evaluation, flagged)
         return found
@@ -244,7 +278,8 @@ class Binary(Classification[TwoClasses]):
         if key and self.model.probabilities:
             return mistakes(evaluation, flags, lambda block: block[key] - block["truth"])
         if key and threshold is not None and np.isfinite(threshold):
-            return mistakes(evaluation, flags, lambda block: block[key] - threshold)
+            as_given = self.model.as_given
+            return mistakes(evaluation, flags, lambda block: as_given(block[key] - threshold))
         return ()
 
 

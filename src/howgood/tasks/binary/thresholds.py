@@ -51,7 +51,7 @@ class Objective:
         rule = self.settings.rule
         if self.settings.maximize:
             return MAXIMIZABLE[self.settings.maximize]
-        return {"cost": "cost", "min_recall": "precision", "min_precision": "recall"}[rule]
+        return {"cost": "cost", "min_recall": "precision"}.get(rule, "recall")
 
     def merits(self, outcome: Outcome) -> Array:
         settings = self.settings
@@ -72,6 +72,9 @@ class Objective:
             precision = table.tp / table.flagged
             enough = precision >= settings.min_precision * (1 - SLACK)
             found = np.where(enough, table.tp / table.positives, precision - 3)
+        elif settings.min_specificity is not None:
+            enough = table.tn >= settings.min_specificity * table.negatives * (1 - SLACK)
+            found = np.where(enough, table.tp / table.positives, -math.inf)
         else:
             found = FORMULAS[self.metric](table)
         return np.asarray(np.fmax(found, -math.inf))
@@ -158,7 +161,8 @@ def choose_threshold(
             fix="Name a column of scores or probabilities with --score.",
         )
     if ranking is None or rule == "threshold":
-        return OperatingPoint(rule, settings.threshold)
+        given = settings.threshold
+        return OperatingPoint(rule, None if given is None else model.as_given(given))
     limit, capacity = _limit(settings, ranking.whole)
     if limit and rule == "capacity":
         return _fill(ranking, limit, capacity)
@@ -176,10 +180,16 @@ def choose_threshold(
         raise InputError(
             f"No cut{whose} reaches a precision of {settings.min_precision:g}. "
             f"The best reachable is {math.floor((best.merit[0] + 3) * 1e4 + 1e-6) / 1e4:g}, at "
-            f"the threshold {threshold_text(threshold, best.next_score)}.",
+            f"the threshold {shown_threshold(model, threshold, best.next_score)}.",
             fix="Lower --min-precision to that or less.",
         )
     return OperatingPoint(rule, threshold, objective, limit, capacity, next_score=best.next_score)
+
+
+def shown_threshold(model: Model, threshold: float, next_score: float | None = None) -> str:
+    """On the user's scale."""
+    below = None if next_score is None else model.as_given(next_score)
+    return threshold_text(model.as_given(threshold), below)
 
 
 def _above_all(ranking: Ranking) -> float | None:

@@ -1,21 +1,32 @@
 """The tables and charts of a model of two classes."""
 
+import math
 from collections.abc import Iterator
 from functools import partial
+from itertools import product
 from typing import Any
 
 from howgood.records import ComparisonRecord, ReportRecord
 from howgood.render.room import Room
 from howgood.render.sections.base import Section, differing_rows, worst_rows
 from howgood.render.views import Charts
-from howgood.tasks.binary import ranking_charts, score_charts
+from howgood.tasks.binary import fairness_views, ranking_charts, score_charts
 from howgood.tasks.binary.explorer import stops_of
 from howgood.tasks.classification import confusions
 from howgood.tasks.classification import views as shared
-from howgood.wording import number, percent, quoted, significant, threshold_text, whole
+from howgood.wording import apart, number, percent, quoted, significant, threshold_text, whole
 
 
 class BinaryViews(shared.ClassificationViews):
+    def sections(self, report: ReportRecord, everything: bool) -> Iterator[Section]:
+        yield from super().sections(report, everything)
+        yield from fairness_views.tables(report, everything)
+
+    def more_charts(self, report: ReportRecord, room: Room) -> dict[str, Charts]:
+        chart, most = fairness_views.by_group, min(room.bars, 20)
+        pairs = product([*report.fairness][: room.columns], fairness_views.CHARTED)
+        return {"Groups": [partial(chart, report, *pair, most) for pair in pairs]}
+
     def details(self, report: ReportRecord) -> Iterator[Section]:
         yield from confusions.each_class(report)
         yield from _by_threshold(report)
@@ -23,6 +34,7 @@ class BinaryViews(shared.ClassificationViews):
         yield from worst_rows(report, "Most confident mistakes", "Error", 3)
 
     def between(self, comparison: ComparisonRecord, everything: bool) -> Iterator[Section]:
+        yield from fairness_views.between(comparison)
         if everything:
             note = f"Each model's probability of {quoted(comparison.positive or '')}."
             yield from differing_rows(comparison, None, note)
@@ -63,13 +75,7 @@ def _by_threshold(report: ReportRecord) -> Iterator[Section]:
         ]
         header = ["Threshold", "Rows flagged", "Precision", "Recall", *["Cost"] * bool(curves.cost)]
         yield Section(header=header, rows=rows, caption="Round thresholds")
-    if report.deciles:
-        header = ["Tenth, by score", "Case rate", "Lift", "Cases reached so far"]
-        rows = [
-            [str(d.decile), percent(d.rate), number(d.lift, 1), percent(d.gain)]
-            for d in report.deciles
-        ]
-        yield Section(header=header, rows=rows, caption="Lift by tenth")
+    yield from _deciles(report)
     if report.net_benefit:
         rows = [
             [
@@ -81,3 +87,29 @@ def _by_threshold(report: ReportRecord) -> Iterator[Section]:
         ]
         header = ["Net benefit per 100 rows, at", "Model", "Flagging everybody"]
         yield Section(header=header, rows=rows, caption="Net benefit")
+
+
+def _deciles(report: ReportRecord) -> Iterator[Section]:
+    if not report.deciles:
+        return
+    ends = [float(d.threshold) for d in report.deciles if d.threshold is not None]
+    texts = apart(*ends) if ends and all(map(math.isfinite, ends)) else ()
+    reach = ["Up to score" if report.lower_is_positive else "Down to score"] * bool(texts)
+    header = ["Decile", *reach, "Cases", "Case rate", "Lift", "Cumulative gain", "Cumulative lift"]
+    rows = [
+        [
+            str(d.decile),
+            *texts[i : i + 1],
+            number(round(d.cases, 1), 1, trim=True) if d.cases >= 1 else number(d.cases),
+            percent(d.rate),
+            number(d.lift, 1),
+            percent(d.gain),
+            number(d.cumulative_lift, 1),
+        ]
+        for i, d in enumerate(report.deciles)
+    ]
+    note = (
+        f"Each is a tenth of the rows, {ranking_charts.first_end(report)} scores first. Lift is "
+        "its case rate over that of all rows, and cumulative gain the share of all cases reached."
+    )
+    yield Section(header=header, rows=rows, footnotes=[note], caption="Lift by decile")

@@ -11,14 +11,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from howgood.data.blocks import Array, Block, Column, dot
+from howgood.data.blocks import Array, Block, Column, dot, row_weight, total
 from howgood.data.dataset import Dataset
 from howgood.data.score_table import ScoreTable
 from howgood.records import Calibration, CalibrationBin
 from howgood.stats.grids import merged_by_thirds, merged_evenly
 from howgood.stats.intervals import critical, symmetric, wilson
 from howgood.stats.measure import Measure, Undefined, constant
-from howgood.stats.ranking import RARE, Ranking, count_at_or_above
+from howgood.stats.moments import summed
+from howgood.stats.ranking import RARE, Ranking, count_at_or_above, outline
 from howgood.tasks.classification.area_intervals import design_effect
 from howgood.wording import plural
 
@@ -107,16 +108,9 @@ def _bin_totals(table: ScoreTable, edges: Array) -> Array:
 
 def calibrate(data: Dataset, ranking: Ranking, marks: Array) -> Calibrated:
     """`marks` are scores spread over the rows, so that bins are narrow where the rows are."""
-    edges = np.unique(np.concatenate([_GRID, marks[marks > 0]]))[::-1]
-    totals = np.sum(ranking.collect(lambda table, _: _bin_totals(table, edges)), axis=0)
-    bins = _Bins(*totals)
-    inner = _Bins(*totals[:, 1:-1][:, (bins.positives + bins.negatives)[1:-1] > 0])
-    fit = _Fit(data, inner, float(bins.logit_of_positives[0]), ranking)
-
-    why, growth = "it needs both outcomes among probabilities between 0 and 1", None
-    if wrong := bins.rows_of_negatives[0] + bins.rows_of_positives[-1]:
-        why = f"{plural(wrong, 'row')} gave probability 0 to what happened"
-    if wrong or not (inner.positives.any() and inner.negatives.any()):
+    bins, fit, why = _binned(data, ranking, marks)
+    growth = None
+    if why:
         intercept, slope = _unfitted(0.0, why), _unfitted(1.0, why)
     else:
         (intercept, growth), slope = fit.intercept(), fit.slope()
@@ -128,6 +122,27 @@ def calibrate(data: Dataset, ranking: Ranking, marks: Array) -> Calibrated:
     if bins.positives.sum() < RARE * (bins.positives + bins.negatives).sum():
         drawn = _curve(bins, merged_by_thirds(rows, _CURVE_BINS), data, *growth)
     return Calibrated(intercept, slope, curve, drawn)
+
+
+def exact_slope(data: Dataset, ranking: Ranking) -> Measure:
+    """The fit on the bins, finished on the rows."""
+    stops, drawn = outline(ranking, np.zeros(0), [])
+    _, fit, why = _binned(data, ranking, stops.score[drawn])
+    return _unfitted(1.0, why) if why else fit.slope(steps_on_rows=2)
+
+
+def _binned(data: Dataset, ranking: Ranking, marks: Array) -> tuple[_Bins, "_Fit", str]:
+    """With the reason that nothing can be fitted, if so."""
+    edges = np.unique(np.concatenate([_GRID, marks[marks > 0]]))[::-1]
+    totals = np.sum(ranking.collect(lambda table, _: _bin_totals(table, edges)), axis=0)
+    bins = _Bins(*totals)
+    inner = _Bins(*totals[:, 1:-1][:, (bins.positives + bins.negatives)[1:-1] > 0])
+    fit = _Fit(data, inner, float(bins.logit_of_positives[0]), ranking)
+    if wrong := bins.rows_of_negatives[0] + bins.rows_of_positives[-1]:
+        return bins, fit, f"{plural(wrong, 'row')} gave probability 0 to what happened"
+    if not (inner.positives.any() and inner.negatives.any()):
+        return bins, fit, "it needs both outcomes among probabilities between 0 and 1"
+    return bins, fit, ""
 
 
 class _Fit:
@@ -148,7 +163,7 @@ class _Fit:
         (shift,), inverse = found
         return self._measure(shift, 0.0, (shift, 1.0), (float(inverse[0, 0]), 0.0))
 
-    def slope(self) -> Measure:
+    def slope(self, steps_on_rows: int = 0) -> Measure:
         positives = np.flatnonzero(self.bins.positives)
         negatives = np.flatnonzero(self.bins.negatives)
         if len(self.means) == 1:
@@ -167,10 +182,20 @@ class _Fit:
         if found is None:
             return _unfitted(1.0, "the fit did not converge")
         (level, tilt), inverse = found
+        for _ in range(steps_on_rows):
+            line = level - tilt / scale * centre, tilt / scale
+            plain, by_logit = self._residuals(line)
+            step = inverse @ [plain, (by_logit - centre * plain) / scale]
+            level, tilt = level + float(step[0]), tilt + float(step[1])
         slope = tilt / scale
         on_logit = float(inverse[1, 1]) / scale**2
         pull = float(inverse[1, 0]) / scale - centre * on_logit, on_logit
         return self._measure(slope, 1.0, (level - slope * centre, slope), pull)[0]
+
+    def _residuals(self, line: tuple[float, float]) -> Array:
+        """Their sum over the rows, plain and times the logit."""
+        plain, by_logit = (_on_slope(self.key, self.positive, line, x) for x in ((1, 0), (0, 1)))
+        return summed(self.data, lambda b: [total(x(b), row_weight(b)) for x in (plain, by_logit)])
 
     def _newton(
         self, design: Array, observed: Array, offset: Array, start: Array
@@ -214,7 +239,7 @@ class _Fit:
         growth, degrees = design_effect(data, influence, by_row)
         interval = symmetric(value, math.sqrt(variance * growth), degrees) if size.varies else None
         found = Measure(value, constant(ideal), method=data.method("Wald"), interval=interval)
-        return found, (growth, degrees)
+        return found._replace(influence=influence), (growth, degrees)
 
 
 def _influence(
@@ -228,6 +253,12 @@ def _influence(
         fitted *= -pull[0]
         return fitted
 
+    return _on_slope(key, positive, line, pull) if pull[1] else on_intercept
+
+
+def _on_slope(
+    key: str, positive: Column, line: tuple[float, float], pull: tuple[float, float]
+) -> Column:
     def on_slope(block: Block) -> Array:
         logit = _logit(block[key])
         certain = np.isinf(logit)
@@ -238,7 +269,7 @@ def _influence(
         residual[certain] = 0
         return residual
 
-    return on_slope if pull[1] else on_intercept
+    return on_slope
 
 
 def _curve(

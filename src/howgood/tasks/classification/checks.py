@@ -28,7 +28,12 @@ _STRICT = 0.99
 def reversed_score(found: Evaluation[Classified]) -> Check | None:
     measures, predicted = found.measures, found.summary.predicted
     remedies = {
-        "roc_auc": "Check --positive, and that the column scores that class.",
+        "roc_auc": "Check --positive, and that the column scores that class. "
+        + (
+            "If higher scores mean that class, leave out --lower-is-positive."
+            if found.task.model.lower_is_positive
+            else "If lower scores mean that class, pass --lower-is-positive."
+        ),
         "roc_auc_macro": "Check that each column scores the class that it is matched to.",
     }
     if found.task.model.prediction and predicted and predicted.rule == "given":

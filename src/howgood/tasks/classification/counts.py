@@ -153,6 +153,10 @@ class Table:
             return Sampling(float(square.sum() / weight.sum()), degrees)
         if self.pinned:
             slopes = self.pinned.adjust(slopes, smoothed)
+        if self.data.stratified:
+            by_class = (slopes * weight).reshape(2, 2).sum(1) / weight.reshape(2, 2).sum(1)
+            # Not quite to 0, so that a figure of the classes' shares alone keeps a size.
+            slopes = slopes - (1 - 1e-6) * by_class.repeat(2)
         growth, degrees = self._growth(slopes)
         return Sampling(float(slopes**2 @ square) / independent * growth, degrees)
 

@@ -125,6 +125,10 @@ class OfCounts:
     def measure(self, summary: Any, bounds: Bounds) -> Measure:
         """`summary.table()` gives the `Table` and the `Flags`."""
         table, flags = summary.table()
+        return self.of_flags(table, flags, bounds)
+
+    def of_flags(self, table: Table, flags: Flags, bounds: Bounds) -> Measure:
+        """With all that a paired test needs."""
         found = self.on(table, bounds)
         if found.value is None or found.baseline is None:
             return found

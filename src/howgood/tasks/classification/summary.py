@@ -15,6 +15,7 @@ from howgood.records.decisions import Rule
 from howgood.stats.cells import Cells
 from howgood.stats.losses import Line, Loss, Losses
 from howgood.stats.measure import Measure, Undefined
+from howgood.stats.ranking import Ranking
 from howgood.tasks.classification.calibration import Calibrated
 from howgood.wording import plural, quoted
 
@@ -92,6 +93,14 @@ class Classified(Summary):
     @cached_property
     @abstractmethod
     def calibrated(self) -> Calibrated | None: ...
+
+    @abstractmethod
+    def stated(self) -> tuple[str, Column]:
+        """The key of the probability that calibration is about, and whether it came true."""
+
+    @cached_property
+    def stated_ranking(self) -> Ranking:
+        return Ranking(self.data, *self.stated())
 
     def is_confidence(self, measures: Mapping[str, Measure]) -> bool:
         """Whether the scores seem to be confidence in the predicted label."""

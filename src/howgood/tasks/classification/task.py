@@ -8,9 +8,10 @@ import numpy as np
 
 from howgood.data.blocks import Array, Block, Column, column_of
 from howgood.data.dataset import Dataset
-from howgood.engine.task import Evaluation, Task
+from howgood.engine.names import same_name
+from howgood.engine.task import Evaluation, OutputBins, Task
 from howgood.engine.worst_rows import worst_rows
-from howgood.records import ClassFigures, ConfusedPair, Confusion, Miss
+from howgood.records import ClassFigures, ConfusedPair, Confusion, Miss, ReportRecord
 from howgood.stats.cells import Cells, Together
 from howgood.stats.measure import Measure, Undefined
 from howgood.tasks.classification.counts import Counts, Table, cell_of
@@ -22,6 +23,7 @@ C = TypeVar("C", bound=Classified, covariant=True)
 
 _ASSUMED = "assumed prediction"
 _PAIRS = 10
+_DRIFT_CLASSES = 20
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,9 +57,25 @@ class Classification(Task[C]):
 
         return replace(self, model=model).extended(data, unscored, outputs)
 
+    def output_bins(self, evaluation: Evaluation[C], reference: ReportRecord) -> OutputBins | str:
+        """The classes that the reference predicted most, and then all others."""
+        predicted, table = evaluation.summary.predicted, reference.confusion
+        if not (predicted and table):
+            return "The reference and these rows have no outputs of the same kind."
+        shares = np.sum(table.counts, axis=0) / np.sum(table.counts)
+        most = np.sort(np.argsort(-shares, kind="stable")[:_DRIFT_CLASSES])
+        labels, column = [table.labels[k] for k in most if shares[k]], predicted.column
+        same = table.labels if self.target.has_positive else self.setup.classes
+        names = (same_name(name, labels) for name in same)
+        places = np.array([len(labels) if x is None else labels.index(x) for x in names])
+        then = [share for share in shares[most].tolist() if share]
+        if places.max() == len(labels) or sum(then) < 1 - 1e-9:
+            labels, then = [*labels, "any other class"], [*then, max(round(1 - sum(then), 12), 0)]
+        return OutputBins("predicted classes", labels, then, lambda b: places.take(column(b)))
+
     def details(self, evaluation: Evaluation[C]) -> dict[str, Any]:
         summary, labels = evaluation.summary, self.setup.classes
-        found: dict[str, Any] = {}
+        found: dict[str, Any] = {"classes": self.classes(evaluation)}
         if summary.calibrated:
             found["calibration"] = summary.calibrated.record(self.settings.confidence)
         if summary.predicted:
@@ -126,11 +144,13 @@ def class_table(
     task, data, labels = summary.task, summary.data, summary.labels
     against_rest = [_against_rest(each.reshape(len(labels), -1)) for each in predicted.cells]
     found = {}
-    for k, label in enumerate(labels if task.in_full else ()):
+    for k, label in enumerate(labels if task.in_full or task.gates_classes else ()):
         cells = Cells(*(each[k] for each in against_rest))
         counts = Counts(*cells.weight.tolist())
         rows, together = by_group(k) if data.dependent and cells.rows[1:].any() else (data, None)
-        measures = known.get(k) or _measures(Table(counts, cells, rows, together))
+        measures = known.get(k, {})
+        if not measures.keys() >= _PER_CLASS.keys():
+            measures = _measures(Table(counts, cells, rows, together))
         precision, recall, f1 = (measures[x].estimate(task.settings.confidence) for x in _PER_CLASS)
         support = counts.positives * task.setup.weight_unit
         support = support if data.weighted else round(support)

@@ -6,7 +6,7 @@ from typing import Any
 
 from howgood.data.blocks import Array
 from howgood.engine.metric import Metric, by_name
-from howgood.stats.estimators import Estimator, MeanOf, MedianOf, Transformed
+from howgood.stats.estimators import Estimator, MeanOf, MedianOf, Transformed, of_losses
 from howgood.stats.gains import paired_by_rows
 from howgood.stats.losses import Baseline, Loss, Losses
 from howgood.stats.means import blended_interval
@@ -160,6 +160,8 @@ def _without_scale(summary: Forecasts) -> str:
 
 def _beside_naive(estimator: Estimator[Any]) -> Estimator[Any]:
     if isinstance(estimator, Transformed):
+        if (inner := of_losses(estimator)) and inner.loss is not squared:
+            return replace(estimator, of=_beside_naive(estimator.of))
         return OfSquares(_beside_naive(estimator.of), estimator.convert, estimator.slope)
     if isinstance(estimator, MeanOf):
         return replace(estimator, baseline=NAIVE, by_construction=None)

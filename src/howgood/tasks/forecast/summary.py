@@ -71,7 +71,13 @@ class Forecasts(Amounts):
     @cached_property
     def as_model(self) -> Amounts:
         """The naive forecast, as if it were the model."""
-        found = Amounts(task=self.task, data=self.data, key=self.naive, of_model=self.of_naive)
+        found = Amounts(
+            task=self.task,
+            data=self.data,
+            key=self.naive,
+            of_model=self.of_naive,
+            rank_correlations=self.rank_correlations,
+        )
         vars(found)["of_mean"] = self.of_mean
         return found
 

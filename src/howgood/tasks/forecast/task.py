@@ -20,12 +20,13 @@ from howgood.stats.estimators import mean_losses
 from howgood.stats.measure import Measure
 from howgood.tasks.forecast.arranging import Arranged, arranged
 from howgood.tasks.forecast.details import forecast_of
-from howgood.tasks.forecast.metrics import METRICS, OfTotal, OnMatchedRows, Scaled
+from howgood.tasks.forecast.metrics import METRICS, AsModel, OfTotal, OnMatchedRows, Scaled
 from howgood.tasks.forecast.naive import best_of
 from howgood.tasks.forecast.parts import parts_by_tick
 from howgood.tasks.forecast.sentences import has_ratio, of_forecasts
 from howgood.tasks.forecast.summary import NAIVE, Forecasts, lacks_none, losses_of
 from howgood.tasks.regression.probes import probes
+from howgood.tasks.regression.summary import with_rank_correlations
 from howgood.tasks.regression.task import Regression
 from howgood.wording import plural
 
@@ -84,8 +85,12 @@ class Forecasting(Regression):
                 wanted |= each.losses(self.arranged)
         together = wanted if complete else dict.fromkeys(wanted)
         naive = self.naive if complete and self.naive else key
+        alike = [each.of for each in inner if isinstance(each, AsModel)]
+        data, ranked = with_rank_correlations(self, data, alike, key, naive)
         losses = losses_of(data, key, together)
-        return Forecasts(task=self, data=data, key=key, of_model=losses, naive=naive)
+        return Forecasts(
+            task=self, data=data, key=key, of_model=losses, naive=naive, rank_correlations=ranked
+        )
 
     def in_parts(
         self,

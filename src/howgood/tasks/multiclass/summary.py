@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from howgood.data.blocks import Column
 from howgood.engine.checks import ENOUGH_IN_EACH_OF_MANY
 from howgood.stats.measure import Undefined
 from howgood.stats.ranking import Ranking, outline
@@ -36,12 +37,15 @@ class ManyClasses(Classified):
     def only_labels(self) -> bool | None:
         return self.ranked.only_0_and_1 if self.ranked else None
 
+    def stated(self) -> tuple[str, Column]:
+        choice = self.task.key("choice")
+        return self.task.key("top"), lambda block: block[choice] == block["truth"]
+
     @cached_property
     def calibrated(self) -> Calibrated | None:
         """Of the probability of the top class."""
         if not (self.probabilities and self.task.in_full):
             return None
-        top, choice = self.task.key("top"), self.task.key("choice")
-        ranking = Ranking(self.data, top, lambda block: block[choice] == block["truth"])
+        ranking = Ranking(self.data, *self.stated())
         stops, drawn = outline(ranking, np.zeros(0), [])
         return calibrate(self.data, ranking, stops.score[drawn])

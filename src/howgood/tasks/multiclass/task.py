@@ -13,11 +13,12 @@ from howgood.data.rows import MANY_CLASSES, Setup
 from howgood.engine.metric import by_name
 from howgood.engine.settings import Settings
 from howgood.engine.task import Evaluation, Options
-from howgood.records import Confusion, Decision
+from howgood.records import ClassFigures, Confusion, Decision
 from howgood.stats.cells import tally_cells
 from howgood.stats.estimators import mean_losses
 from howgood.stats.losses import Losses
 from howgood.tasks.classification.area_intervals import OfRanks
+from howgood.tasks.classification.calibration_metrics import CALIBRATION_ERROR, CALIBRATION_SLOPE
 from howgood.tasks.classification.summary import Predicted, Probabilities, true_classes
 from howgood.tasks.classification.task import Classification, class_table, mistakes, of_groups
 from howgood.tasks.multiclass.areas import class_areas_of
@@ -37,7 +38,7 @@ _RARE_AND_COSTLY = ("cost", "f1_macro", "roc_auc_macro")
 class Multiclass(Classification[ManyClasses]):
     name = "multiclass"
     target = MANY_CLASSES
-    metrics = METRICS | by_name(KAPPA_QUADRATIC)
+    metrics = METRICS | by_name(KAPPA_QUADRATIC, CALIBRATION_SLOPE, CALIBRATION_ERROR)
     headline = (
         "kappa_quadratic",
         "accuracy",
@@ -117,11 +118,14 @@ class Multiclass(Classification[ManyClasses]):
 
         return of_true_class if keys and self.model.probabilities else None
 
+    def classes(self, evaluation: Evaluation[ManyClasses]) -> dict[str, ClassFigures]:
+        summary = evaluation.summary
+        by_group = partial(of_groups, summary.data, summary.predicted.column)
+        return class_table(summary, summary.predicted, by_group, {})
+
     def details(self, evaluation: Evaluation[ManyClasses]) -> dict[str, Any]:
         summary, keys = evaluation.summary, self.model.class_scores
         found, predicted = super().details(evaluation), summary.predicted.column
-        by_group = partial(of_groups, summary.data, predicted)
-        found["classes"] = class_table(summary, summary.predicted, by_group, {})
         if order := self.settings.order:
             found |= _by_grade(found["confusion"], found["classes"], np.argsort(order.places))
 

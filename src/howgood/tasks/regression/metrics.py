@@ -2,13 +2,14 @@
 
 import math
 
-from howgood.data.blocks import row_count, total
+from howgood.data.blocks import Block, row_count, total
 from howgood.engine.metric import Metric, Needs, by_name
-from howgood.stats.estimators import MeanOf, MedianOf, RatioOf, Transformed
+from howgood.stats.estimators import Estimator, MeanOf, MedianOf, RatioOf, Transformed
 from howgood.stats.measure import Measure, Undefined
 from howgood.tasks.regression import bands
-from howgood.tasks.regression.residuals import absolute, signed, squared
-from howgood.tasks.regression.summary import MEAN, MEDIAN, Amounts
+from howgood.tasks.regression.rank_correlation import RankCorrelation
+from howgood.tasks.regression.residuals import absolute, signed, squared, squared_on_logs
+from howgood.tasks.regression.summary import MEAN, MEAN_OF_LOGS, MEDIAN, Amounts
 from howgood.wording import plural
 
 _SAMPLE = "Truths of 10, 20 and 30 are predicted as 11, 18 and 36"
@@ -32,13 +33,18 @@ MSE = Metric(
     estimator=MeanOf(squared, MEAN),
 )  # fmt: skip
 
+
+def _root_of(squares: Estimator[Amounts]) -> Transformed[Amounts]:
+    return Transformed(squares, math.sqrt, lambda mean: mean and 0.5 / math.sqrt(mean))
+
+
 RMSE = Metric(
     name="rmse", title="Root mean squared error", better="lower", bounds=_POSITIVE,
     question="How far off is a prediction, when large misses count for much more?",
     formula="sqrt(the mean of (prediction - truth)^2)",
     example=f"{_SAMPLE}: sqrt(41 / 3) = 3.7.",
     misleads="A few rows can make up most of it, so it is not the typical residual.",
-    estimator=Transformed(MSE.estimator, math.sqrt, lambda mse: mse and 0.5 / math.sqrt(mse)),
+    estimator=_root_of(MSE.estimator),
 )  # fmt: skip
 
 R2 = Metric(
@@ -91,6 +97,40 @@ BIAS = Metric(
     estimator=MeanOf(signed, MEAN, by_construction=0.0),
 )  # fmt: skip
 
+
+def _naming_negatives(measure: Measure, summary: Amounts) -> Measure:
+    if measure.value is not None:
+        return measure
+    key = summary.key
+
+    def without_a_logarithm(block: Block) -> float:
+        return total((block["truth"] <= -1) | (block[key] <= -1), row_count(block))
+
+    rows = plural(sum(summary.data.collect(without_a_logarithm)), "row")
+    return measure._replace(undefined=Undefined(f"a value is -1 or less in {rows}"))
+
+
+RMSLE = Metric(
+    name="rmsle", title="Root mean squared log error", better="lower", bounds=_POSITIVE,
+    on_request=True,
+    question="By what factor is a prediction off, roughly?",
+    formula="sqrt(the mean of (ln(1 + prediction) - ln(1 + truth))^2)",
+    example=f"{_SAMPLE}: the logarithms differ by 0.09, 0.10 and 0.18, so 0.13.",
+    misleads="It forgives large misses on large amounts, and because of the 1 it changes with the "
+    "units.",
+    estimator=_root_of(MeanOf(squared_on_logs, MEAN_OF_LOGS, _naming_negatives)),
+)  # fmt: skip
+
+SPEARMAN = Metric(
+    name="spearman", title="Spearman correlation", better="higher", bounds=(-1, 1),
+    on_request=True, eponym=True,
+    question="Do the predictions put the rows in the right order?",
+    formula="the correlation of the ranks of the predictions and the truths; ties share a rank",
+    example=f"{_SAMPLE}: the order is the same, so 1.",
+    misleads="Predictions that are all ten times too large still score 1.",
+    estimator=RankCorrelation(),
+)  # fmt: skip
+
 _NO_SCORER = "predicted quantiles, which a scorer does not see"
 _QUANTILES = Needs("--quantile", _NO_SCORER, lambda settings: bool(settings.quantiles))
 _BAND = Needs("two or more of --quantile", _NO_SCORER, lambda settings: len(settings.quantiles) > 1)
@@ -127,4 +167,6 @@ WIDTH = Metric(
     estimator=bands.Width(), never_leads="any band can be narrowed by covering less",
 )  # fmt: skip
 
-METRICS = by_name(MAE, MSE, RMSE, R2, MAPE, MEDIAN_ABSOLUTE_ERROR, BIAS, PINBALL, COVERAGE, WIDTH)
+METRICS = by_name(
+    MAE, MSE, RMSE, R2, MAPE, MEDIAN_ABSOLUTE_ERROR, BIAS, RMSLE, SPEARMAN, PINBALL, COVERAGE, WIDTH
+)

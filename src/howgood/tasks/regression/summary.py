@@ -1,7 +1,9 @@
 """A model of amounts on some rows: its residuals, their shape, and the constant baselines."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -12,11 +14,12 @@ from howgood.engine.task import Summary, Task
 from howgood.records import ErrorProfile
 from howgood.stats.estimators import mean_losses
 from howgood.stats.losses import Baseline, Losses
-from howgood.stats.measure import Bounds, Undefined
+from howgood.stats.measure import Bounds, Measure, Undefined
 from howgood.stats.moments import extremes, mean_of
 from howgood.stats.quantiles import Quantiles
 from howgood.tasks.regression.bands import Bands
 from howgood.tasks.regression.profile import error_profile
+from howgood.tasks.regression.rank_correlation import RankCorrelation, with_rank_correlation
 from howgood.tasks.regression.residuals import Residuals, signed, unseen
 from howgood.wording import number
 
@@ -29,14 +32,23 @@ def _median(data: Dataset, _: int = 0) -> float:
     return Quantiles(data, blocks.column_of("truth")).median()
 
 
+def _mean_of_logs(data: Dataset, _: int = 0) -> float:
+    return float(np.expm1(mean_of(data, lambda block: np.log1p(block["truth"])).value))
+
+
 MEAN = Baseline("always predicting the mean", lambda summary: summary.of_mean, _mean)
 MEDIAN = Baseline("always predicting the median", lambda summary: summary.of_median, _median)
+MEAN_OF_LOGS = Baseline(
+    "always predicting the mean on the log scale", lambda summary: summary.of_logs, _mean_of_logs
+)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Amounts(Summary):
     key: str
     of_model: Losses[Residuals]
+    rank_correlations: Mapping[str, Measure] = field(default_factory=dict)
+    """By the key of the predictions, where a metric needs them."""
 
     def losses(self) -> Losses[Residuals]:
         return self.of_model
@@ -68,6 +80,10 @@ class Amounts(Summary):
     def of_median(self) -> Losses[Residuals]:
         return self._always(_median(self.data))
 
+    @cached_property
+    def of_logs(self) -> Losses[Residuals]:
+        return self._always(float(np.clip(_mean_of_logs(self.data), *self.truth_range)))
+
     def _always(self, amount: float) -> Losses[Residuals]:
         return Losses(self.data, lambda block: Residuals(block["truth"], amount))
 
@@ -80,10 +96,22 @@ class Amounts(Summary):
         return error_profile(self) if self.task.in_full else None
 
 
+def with_rank_correlations(
+    task: Task[Any], data: Dataset, estimators: Iterable[object], *keys: str
+) -> tuple[Dataset, dict[str, Measure]]:
+    found: dict[str, Measure] = {}
+    if any(isinstance(each, RankCorrelation) for each in estimators):
+        for key in dict.fromkeys(keys):
+            data, found[key] = with_rank_correlation(data, key, task.key(f"ranks of {key}"))
+    return data, found
+
+
 def summarize(task: Task[Amounts], data: Dataset, key: str) -> Amounts:
     wanted = mean_losses(task.estimators) | {signed: None}
+    data, correlations = with_rank_correlations(task, data, task.estimators, key)
     return Amounts(
         task=task,
+        rank_correlations=correlations,
         data=data,
         key=key,
         of_model=Losses(data, lambda b: Residuals(b["truth"], b[key]), wanted, unseen=unseen),

@@ -4,20 +4,23 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
+import numpy as np
+
 from howgood.data.blocks import Array, Block, Column, column_of, row_weight, total
 from howgood.data.dataset import Dataset
 from howgood.data.rows import AMOUNTS, Setup
 from howgood.engine.settings import Settings
-from howgood.engine.task import Evaluation, Options, Task
+from howgood.engine.task import Evaluation, Options, OutputBins, Task
 from howgood.engine.worst_rows import worst_rows
-from howgood.records import TaskName
+from howgood.records import ReportRecord, TaskName
+from howgood.stats.grids import bin_of, merged_evenly
 from howgood.stats.moments import extremes
 from howgood.tasks.regression.metrics import METRICS
 from howgood.tasks.regression.probes import probes
 from howgood.tasks.regression.residuals import absolute, signed
 from howgood.tasks.regression.sentences import of_amounts
 from howgood.tasks.regression.summary import Amounts, summarize
-from howgood.wording import percent
+from howgood.wording import percent, significant
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,6 +73,26 @@ class Regression(Task[Amounts]):
 
     def comparable_output(self) -> Column | None:
         return column_of(self.model.prediction or "")
+
+    def output_bins(
+        self, evaluation: Evaluation[Amounts], reference: ReportRecord
+    ) -> OutputBins | str:
+        """The reference's grid of predictions against truths has equal bins, which are merged."""
+        if reference.errors is None:
+            return "The reference holds no histogram of its predictions, as with --metrics."
+        edges, key = np.array(reference.errors.density.edges), evaluation.summary.key
+        places, _, weights = zip(*reference.errors.density.cells, strict=True)
+        shares = np.bincount(places, weights, len(edges) - 1) / sum(weights)
+        starts = merged_evenly(shares * reference.rows.used, 10)
+
+        def code(block: Block) -> Array:
+            fine = bin_of(block[key], edges[0], edges[-1], len(edges) - 1)
+            return starts[1:].searchsorted(fine, "right")
+
+        ends = [significant(end, 12) for end in edges[starts[1:]]]
+        return OutputBins.between(
+            "predictions", ends, np.add.reduceat(shares, starts).tolist(), code
+        )
 
     def details(self, evaluation: Evaluation[Amounts]) -> dict[str, Any]:
         summary, key = evaluation.summary, evaluation.summary.key

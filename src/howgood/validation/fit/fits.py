@@ -11,13 +11,11 @@ from sklearn.utils.parallel import Parallel, delayed
 from threadpoolctl import ThreadpoolController
 
 from howgood.data.blocks import Array
-from howgood.errors import InputError
-from howgood.inputs import fold, value_of
 from howgood.threads import thread_count
 from howgood.validation.features import rows_of
-from howgood.validation.fit.models import Learner, explained
+from howgood.validation.fit.models import Learner
 from howgood.validation.fit.outputs import Outputs, check_measure, pooled
-from howgood.validation.fit.parts import has_pairwise_margins
+from howgood.validation.fit.predicting import Asker
 from howgood.validation.fit.routing import fit_with
 from howgood.validation.native import columns_from
 from howgood.validation.splits.folds import Scheme, Split
@@ -70,23 +68,29 @@ class Fitter:
         label = escape(f"{quoted(self.learner.name)}: {doing}")
         return track(fits, label, total, console=Console(stderr=True), transient=True)
 
+    @cached_property
+    def asker(self) -> Asker:
+        learner = self.learner
+        return Asker(learner.name, learner.built_in, self.study.setup.classes, self._advice())
+
+    def on_all_rows(self) -> Any:
+        with self.asker.trying("fit"):
+            return self._fitted(np.arange(self.study.size))[0]
+
     def _one(self, split: Split, on_training: bool, fit: bool) -> Fit:
-        doing, seen = "fit", split.train
-        try:
+        seen, asker = split.train, self.asker
+        with asker.trying("fit"):
             estimator, weighted = self._fitted(seen) if fit else (self.learner.estimator, False)
-            doing = "predict"
-            if len(seen) > MOST_TRAINING_ROWS_SCORED:
-                rng = np.random.default_rng(self.seed)
-                seen = rng.choice(seen, MOST_TRAINING_ROWS_SCORED, replace=False)
-            train = self._outputs(estimator, seen) if on_training and len(seen) else None
-            return Fit(self._outputs(estimator, split.test), train, weighted)
-        except (InputError, MemoryError):
-            raise
-        except Exception as error:  # a user's model may raise anything
-            raise InputError(
-                f"The model {quoted(self.learner.name)} failed to {doing}: {explained(error)}.",
-                fix=self._advice(),
-            ) from error
+        if len(seen) > MOST_TRAINING_ROWS_SCORED:
+            rng = np.random.default_rng(self.seed)
+            seen = rng.choice(seen, MOST_TRAINING_ROWS_SCORED, replace=False)
+
+        def outputs(rows: Array) -> Outputs:
+            with asker.trying("predict"):
+                return asker.of(estimator, self._features(rows), rows)
+
+        train = outputs(seen) if on_training and len(seen) else None
+        return Fit(outputs(split.test), train, weighted)
 
     def _advice(self) -> str:
         features = self.study.features
@@ -117,48 +121,6 @@ class Fitter:
             given["sample_weight"] = study.weight[rows] / study.weight[rows].mean()
         return fit_with(lambda: self.learner.fresh(self.seed), self._features(rows), truth, given)
 
-    def _outputs(self, estimator: Any, rows: Array) -> Outputs:
-        features = self._features(rows)
-        if not self.study.of_classes:
-            amounts = np.asarray(estimator.predict(features), np.float64).reshape(len(rows))
-            self._require(np.isfinite(amounts))
-            return Outputs(rows, amounts)
-        raw, probabilities = class_scores(estimator, features)
-        scores = None
-        if raw is not None:
-            self._require(~np.isnan(raw.max(axis=1)))
-            # A class that was not among the training rows gets the lowest possible score.
-            scores = np.full((len(rows), len(self.study.labels)), 0.0 if probabilities else -np.inf)
-            scores[:, self._codes(estimator.classes_)] = raw
-            if self.learner.built_in:
-                return Outputs(rows, scores.argmax(axis=1), scores, probabilities)
-        labels = np.asarray(estimator.predict(features)).reshape(len(rows))
-        return Outputs(rows, self._codes(labels), scores, probabilities)
-
-    def _require(self, usable: Array) -> None:
-        if not usable.all():
-            raise InputError(
-                f"The model {quoted(self.learner.name)} gave NaN or an infinite prediction for "
-                f"{np.count_nonzero(~usable):,} of {len(usable):,} rows.",
-                fix="Check how it handles gaps and extreme values.",
-            )
-
-    def _codes(self, labels: Any) -> Array:
-        classes = self.study.setup.classes
-        known: dict[Any, int] = {value_of(name): k for k, name in enumerate(classes)}
-        spelled = {fold(name): k for k, name in enumerate(classes)}
-        different, at = np.unique(np.asarray(labels).astype(str), return_inverse=True)
-        codes = [spelled.get(fold(t), known.get(value_of(t), -1)) for t in different.tolist()]
-        if -1 in codes:
-            raise InputError(
-                f"The model {quoted(self.learner.name)} has the class "
-                f"{quoted(str(different[codes.index(-1)]))}, but the truth has only "
-                f"{listed([quoted(name) for name in classes])}.",
-                fix="Write the truth with the model's labels, or name a --train table.",
-            )
-        found: Array = np.array(codes)[at]
-        return found
-
 
 @dataclass
 class Run:
@@ -187,19 +149,3 @@ class Run:
         values = [check_measure(self.study, fit.train).value for fit in self.fits if fit.train]
         known = [value for value in values if value is not None]
         return float(np.mean(known)) if known else None
-
-
-def class_scores(estimator: Any, features: Any) -> tuple[Array | None, bool]:
-    """A column for each of `classes_`, if the model has scores, and whether as probabilities."""
-    if hasattr(estimator, "classes_") and hasattr(estimator, "predict_proba"):
-        # A sum of shares can pass 1 by a rounding error, which no probability may.
-        scores = np.asarray(estimator.predict_proba(features), np.float64)
-        scores = np.where((scores > 1) & (scores < 1 + 1e-9), 1.0, scores)
-        return scores, not ((scores < 0) | (scores > 1)).any()
-    if hasattr(estimator, "classes_") and hasattr(estimator, "decision_function"):
-        scores = np.asarray(estimator.decision_function(features), np.float64)
-        scores = np.column_stack([-scores, scores]) if scores.ndim == 1 else scores
-        by_pairs = len(estimator.classes_) > 2 and has_pairwise_margins(estimator)
-        if scores.shape[1] == len(estimator.classes_) and not by_pairs:
-            return scores, False
-    return None, False

@@ -1,0 +1,140 @@
+"""Open a reference report, and take from it the settings that the call leaves out."""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from howgood.api.results import load
+from howgood.data.rows import COSTS, Setup
+from howgood.engine.catalog import TASKS
+from howgood.engine.names import same_name
+from howgood.engine.settings import THRESHOLD_OPTIONS
+from howgood.errors import InputError
+from howgood.inputs import fitting
+from howgood.inputs.columns.names import NoColumn, usual_role
+from howgood.records import ComparisonRecord, ReportRecord
+from howgood.wording import listed, option, quoted
+
+_AS_GIVEN = (
+    *("positive", "task", "order", "beta", "prevalence", "lower_is_positive", "horizon", "season"),
+    *("problem", "lead", "action", "case", "confidence", "missing"),
+)
+_COLUMNS = ("truth", "weight", "count", "id", "group", "time", "series", "cutoff", "baseline")
+_OUTPUTS = ("prediction", "score", "quantile")
+
+
+def open_reference(given: Any) -> ReportRecord:
+    is_path = isinstance(given, str | os.PathLike)
+    found = load(given) if is_path else given
+    if not isinstance(found, ReportRecord):
+        name = quoted(os.fspath(given), 200) if is_path else "The reference"
+        what = "a comparison of models" if isinstance(found, ComparisonRecord) else "no evaluation"
+        raise InputError(
+            f"{name} is {what}, so it cannot serve as a reference.",
+            fix="Give a report on one model, from evaluate or validate with --output report.json.",
+        )
+    if unknown := [name for name in found.metrics if name not in TASKS[found.task].metrics]:
+        raise InputError(
+            f"The reference has the metric {quoted(unknown[0])}, which this howgood lacks.",
+            fix="Upgrade howgood.",
+        )
+    return found
+
+
+def _recorded(reference: ReportRecord, *names: str) -> dict[str, Any]:
+    """Values that were passed in Python are recorded only by their type, as in "<list>"."""
+    found = {name: reference.options[name] for name in names if name in reference.options}
+    return {name: x for name, x in found.items() if not str(x).startswith("<")}
+
+
+def inherited_options(reference: ReportRecord, asked: Mapping[str, Any]) -> dict[str, Any]:
+    """The call's options over the reference's. Its gates and accepted checks are never taken."""
+    if asked.get("lower_is_positive") and not reference.lower_is_positive:
+        raise InputError(
+            "The reference flags high scores, and --lower-is-positive low ones.",
+            fix="Leave that out, or give a reference on the same scores.",
+        )
+    taken = _recorded(reference, *_AS_GIVEN) | _cut(reference, asked)
+    if "positive" in reference.options:
+        taken["positive"] = reference.positive
+    if reference.options.get("by") in ("auto", ["auto"]):
+        taken["by"] = "auto"
+    if "metrics" in asked or asked.keys() & {"lead", "problem"}:
+        taken = {name: x for name, x in taken.items() if name not in ("lead", "problem")}
+    task = TASKS[reference.task]
+    if also := [
+        x for x in reference.metrics if task.metrics[x].on_request and "metrics" not in asked
+    ]:
+        own = asked.get("also", ())
+        asked = {**asked, "also": [*also, *([own] if isinstance(own, str) else own)]}
+    given = {name: x for name, x in asked.items() if x is not False or name not in taken}
+    return taken | given
+
+
+def _cut(reference: ReportRecord, asked: Mapping[str, Any]) -> dict[str, Any]:
+    """A threshold that the reference chose stays where it is; a capacity is filled anew."""
+    decision, costs = reference.decision, _recorded(reference, *COSTS)
+    costs = costs if costs.keys() >= {"cost_fp", "cost_fn"} else {}
+    if own := [name for name in THRESHOLD_OPTIONS if name in asked]:
+        return costs if own == ["threshold"] else {}
+    if decision is None or decision.rule in ("default", "given"):
+        return costs | _recorded(reference, "cost_matrix")
+    if decision.rule != "threshold" and (capacity := _recorded(reference, "capacity")):
+        return costs | capacity
+    nobody = "-inf" if reference.lower_is_positive else "inf"
+    return costs | {"threshold": nobody if decision.threshold is None else decision.threshold}
+
+
+def inherited_columns(reference: ReportRecord, asked: Mapping[str, Any]) -> dict[str, Any]:
+    """See `Request.inherited`."""
+    columns = reference.source.columns
+    found: dict[str, Any] = {role: columns[role] for role in _COLUMNS if role in columns}
+    if found.get("group") == found.get("id"):  # ids that repeat show that by themselves
+        found.pop("group", None)
+    for role in () if asked.keys() & {*_OUTPUTS} else _OUTPUTS:
+        start = f"{role} "
+        each = [
+            f"{x.removeprefix(start)}={name}" for x, name in columns.items() if x.startswith(start)
+        ]
+        found |= {role: own} if (own := columns.get(role) or each) else {}
+    found |= {"by": [*reference.slices], "protected": [*reference.fairness]}
+    return found | _recorded(reference, "bins")
+
+
+def score_column(reference: ReportRecord) -> str | None:
+    """That of the positive class."""
+    columns = reference.source.columns
+    by_class = {x[6:]: name for x, name in columns.items() if x.startswith("score ")}
+    return columns.get("score") or by_class.get(same_name(reference.positive or "", by_class) or "")
+
+
+def refuse_stand_ins(names: Mapping[str, Any], setup: Setup, asked: Mapping[str, Any]) -> None:
+    """A column with a usual name stands in only for another such."""
+    for role in ("truth", "score", "prediction"):
+        then, now = names.get(role), setup.source.columns.get(role)
+        free = role not in asked and isinstance(then, str) and not usual_role(then)
+        if free and now and not fitting([now], str(then)):
+            raise InputError(
+                f"The reference's {role} is the column {quoted(str(then))}, which these rows lack.",
+                fix=f"If {quoted(now)} holds the same thing, pass {option(role)} {quoted(now)}.",
+            )
+
+
+@contextmanager
+def beside(reference: ReportRecord | None) -> Iterator[None]:
+    """A refusal of the rows may be owed to what was taken from the reference, so it names that."""
+    try:
+        yield
+    except InputError as error:
+        if reference is None or "reference" in error.cause:
+            raise
+        roles = [*reference.source.columns.items()][:3]
+        facts = [f"the positive class {quoted(reference.positive)}"] if reference.positive else []
+        facts += [f"the {role} {quoted(name)}" for role, name in roles]
+        said = (
+            f"The reference is of a {reference.task} task{', with ' * bool(facts)}{listed(facts)}."
+        )
+        if isinstance(error, NoColumn) or "usual name for the truth" in error.cause:
+            said += " For rows without a truth yet, use `howgood apply`." * ("truth" in error.cause)
+        raise InputError(error.cause, f"{said} {error.fix}") from None

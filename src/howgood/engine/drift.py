@@ -1,0 +1,105 @@
+"""Have a model's outputs moved since a reference report? No truth is needed."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from howgood.data.blocks import Block, Column, row_weight, sums_by
+from howgood.data.dataset import Dataset
+from howgood.engine.task import OutputBins
+from howgood.records import Check, Drift, ReportRecord, Shares
+from howgood.stats.measure import Measure
+from howgood.stats.moments import summed
+from howgood.stats.shift import stability_index, trials_behind
+from howgood.stats.upward import Rates
+from howgood.wording import percent, small_index
+
+LARGE_PSI = 0.1
+LARGE_FACTOR = 2
+_STRICT = 0.99
+
+
+class Drifted(NamedTuple):
+    """`sign` is a sentence on a shift that is both large and beyond chance, or else empty."""
+
+    record: Drift | None
+    sign: str = ""
+    lacking: str = ""
+    too_few: bool = False
+    """Chance alone would give a large shift about as often as not."""
+
+
+def independent_rows(report: ReportRecord) -> float:
+    """How many a report's rows are worth. Its accuracy's interval allows for weights and time."""
+    accuracy = report.metrics.get("accuracy")
+    trials = trials_behind(accuracy, report.confidence) if accuracy else None
+    most = report.rows.groups or report.rows.used
+    return most if trials is None or trials > 0.999 * most else trials
+
+
+def _shares(data: Dataset, code: Column, count: int) -> list[float]:
+    def of_piece(block: Block) -> object:
+        return sums_by(code(block).astype(np.intp), row_weight(block), count)
+
+    sums = summed(data, of_piece)
+    found: list[float] = (sums / sums.sum()).tolist()
+    return found
+
+
+def drift_of(
+    data: Dataset, bins: OutputBins | str, reference: ReportRecord, level: float
+) -> Drifted:
+    """A text in place of the bins says what the reference lacks."""
+    if isinstance(bins, str):
+        return Drifted(None, lacking=bins)
+    if len(bins.labels) < 2:
+        return Drifted(None, lacking=f"The reference's {bins.of} all fall in one bin.")
+    trials, now = (
+        (independent_rows(reference), data.size.units),
+        _shares(data, bins.code, len(bins.labels)),
+    )
+    psi, by_chance = stability_index(np.array(bins.shares), np.array(now), trials)
+    flagged = None
+    if bins.flags:
+        then, flags = bins.flags
+        flagged = Shares(label="flagged", then=then, now=_shares(data, flags, 2)[1])
+    every = zip(bins.labels, bins.shares, now, strict=True)
+    shares = tuple(Shares(label=label, then=a, now=b) for label, a, b in every)
+    record = Drift(of=bins.of, psi=psi.estimate(level), bins=shares, flagged=flagged)
+    return Drifted(record, _sign(record, psi, by_chance, trials), too_few=by_chance > 2 * LARGE_PSI)
+
+
+def _sign(found: Drift, psi: Measure, by_chance: float, trials: tuple[float, float]) -> str:
+    ends, cut = psi.ends(_STRICT), found.flagged
+    moved = f"The {found.of} have shifted since the reference"
+    if ends and ends[0] > 0 and (psi.value or 0) - by_chance >= LARGE_PSI:
+        most = max(found.bins, key=lambda each: round(abs(each.now - each.then), 9))
+        return (
+            f"{moved}: PSI is {small_index(found.psi)}, and the bin '{most.label}' went "
+            f"from {percent(most.then)} of the rows to {percent(most.now)}."
+        )
+    if cut and max(cut.then, cut.now) >= LARGE_FACTOR * min(cut.then, cut.now):
+        rates = Rates(np.array([cut.then, cut.now]), np.array(trials))
+        if rates.exceeds(1.0, 0.0, (1 - _STRICT) / 2, -1):
+            return (
+                f"{moved}: its cut flags {percent(cut.now)} of these rows, against "
+                f"{percent(cut.then)} then."
+            )
+    return ""
+
+
+def judged_drift(found: Drifted) -> Check:
+    if found.record is None:
+        return Check(status="not_checked", message=found.lacking)
+    if found.sign:
+        advice = (
+            "The rows, a feature or the model has changed, so the reference's cut and figures may "
+            "not hold. Check the inputs, and evaluate again as soon as outcomes are in."
+        )
+        return Check(status="failed", message=f"{found.sign} {advice}", finding=found.sign)
+    psi = f"PSI is {small_index(found.record.psi)}"
+    if found.too_few:
+        message = f"There are too few rows to tell whether the {found.record.of} shifted: {psi}."
+        return Check(status="not_checked", message=message)
+    message = f"The {found.record.of} show no large, clear shift from the reference: {psi}."
+    return Check(status="passed", message=message)

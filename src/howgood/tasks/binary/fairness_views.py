@@ -1,0 +1,171 @@
+"""The tables and charts of protected groups. They say what was measured, and no more."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from howgood.engine.figures import OF_PROTECTED
+from howgood.engine.names import same_name
+from howgood.errors import InputError, suggest
+from howgood.records import ComparisonRecord, Estimate, Fairness, ReportRecord
+from howgood.render.charts.axes import reach_of, spanning
+from howgood.render.charts.shapes import Range, Ranges, lacking
+from howgood.render.charts.words import at_the_cut, by_weight, joined, of_scored
+from howgood.render.sections.base import Section, interval_heading
+from howgood.wording import figures, listed, plural, quoted, side_by_side, whole
+
+RATES = {
+    "flag_rate": "Flag rate",
+    "recall": "Recall",
+    "false_positive_rate": "False positive rate",
+    "pass_rate": "Pass rate",
+    "precision": "Precision",
+    "base_rate": "Case rate",
+}
+CHARTED = ("flag_rate", "recall", "false_positive_rate")
+_SHORT_LIST = 10
+_LIMITS = "These are differences on these rows. They do not show why, or what is fair or lawful."
+
+
+def _values(found: Fairness, rate: str) -> dict[str, Estimate]:
+    every = {x: getattr(own, rate) for x, own in found.groups.items() if x != found.unknown}
+    return {label: each for label, each in every.items() if each.value is not None}
+
+
+def _ends(found: Fairness, rate: str) -> list[str]:
+    """The groups with the lowest and the highest value."""
+    values = _values(found, rate)
+    return [pick(values, key=lambda x: values[x].value or 0.0) for pick in (min, max) if values]
+
+
+def _range_of(found: Fairness, rate: str) -> str:
+    values, title = _values(found, rate), RATES[rate]
+    if len(values) < 2:
+        return f"{title} has a value in fewer than two groups."
+    lowest, highest = _ends(found, rate)
+    low, high = side_by_side(values[lowest], values[highest], share=True)
+    if values[lowest].value == values[highest].value:
+        return f"{title} is {low} in every group."
+    return f"{title} runs from {low} for {quoted(lowest)} to {high} for {quoted(highest)}."
+
+
+def _finding(found: Fairness, column: str) -> str:
+    names = [RATES[rate].lower() for rate in CHARTED]
+    by = f"Between the groups of {quoted(column)}"
+    if len(_values(found, "flag_rate")) < 2:
+        return f"{quoted(column)} has fewer than two groups, so there is nothing to compare."
+    if not found.clear:
+        return (
+            f"{by}, {listed(names)}, tested together, differ by no more than chance could explain. "
+            "The intervals show how large a difference could still be."
+        )
+    clear = listed([RATES[rate].lower() for rate in found.clear])
+    return (
+        f"{by}, {clear} {'differ' if found.clear[1:] else 'differs'} by more than chance explains."
+    )
+
+
+def _with_interval(estimate: Estimate) -> str:
+    value, interval, _ = figures(estimate, share=True)
+    return f"{value} ({interval})" if interval else value or "none"
+
+
+def _figure(rate: str, found: Fairness) -> tuple[str, str]:
+    """A gap is in points."""
+    figure = OF_PROTECTED[rate]
+    estimate = getattr(found, figure.name)
+    value, interval, _ = figures(replace(estimate, baseline=None), share=figure.share)
+    return value.replace("%", " points") or "none", interval.replace("%", "")
+
+
+def tables(report: ReportRecord, everything: bool) -> Iterator[Section]:
+    for column, found in report.fairness.items():
+        labels = [*found.groups]
+        if not everything and len(labels) > _SHORT_LIST:
+            ends = {label for rate in CHARTED for label in _ends(found, rate)}
+            kept = sorted(labels, key=lambda x: (x not in ends, -found.groups[x].rows))[
+                :_SHORT_LIST
+            ]
+            labels = [label for label in labels if label in kept]
+        hidden = len(found.groups) - len(labels)
+        for rates in [CHARTED, *[[*RATES][3:]] * everything]:
+            rows = [
+                [label, whole(own.rows), *(_with_interval(getattr(own, x)) for x in rates)]
+                for label, own in ((label, found.groups[label]) for label in labels)
+            ]
+            first = rates is CHARTED
+            yield Section(
+                lines=[_finding(found, column)] * first,
+                header=[f"By {column}", "Rows", *(RATES[rate] for rate in rates)],
+                rows=rows,
+                footnotes=[f"--all shows the other {whole(hidden)}." * bool(hidden)],
+                caption=f"{'Rates' if first else 'More rates'} by {column}",
+            )
+        yield _gaps(report, column, found)
+
+
+def _gaps(report: ReportRecord, column: str, found: Fairness) -> Section:
+    rows = [[figure.title, *_figure(rate, found)] for rate, figure in OF_PROTECTED.items()]
+    reasons = [
+        f"{figure.title}: {why}."
+        for figure in OF_PROTECTED.values()
+        if (why := getattr(found, figure.name).reason)
+    ]
+    notes = [
+        "A ratio is the lowest group's rate over the highest's, and a gap the highest minus the "
+        "lowest. Chance alone sets groups apart, which the intervals allow for.",
+        *reasons,
+        f"The rows of {quoted(found.unknown)} are in none of these." if found.unknown else "",
+        joined(at_the_cut(report, "recall"), of_scored(report), by_weight(report)),
+        _LIMITS,
+    ]
+    header = [f"Across {column}", "Value", interval_heading(report)]
+    return Section(
+        header=header, rows=rows, footnotes=notes, caption=f"Ratios and gaps by {column}"
+    )
+
+
+def between(comparison: ComparisonRecord) -> Iterator[Section]:
+    for column in next(iter(comparison.models.values())).fairness:
+        rows = [
+            [model, *(f"{a} ({b})" if b else a for a, b in (_figure(x, own) for x in OF_PROTECTED))]
+            for model, own in ((x, each.fairness[column]) for x, each in comparison.models.items())
+        ]
+        header = [f"Across {column}", *(figure.title for figure in OF_PROTECTED.values())]
+        note = "Each model has its own cut; the models are not tested against each other."
+        yield Section(header=header, rows=rows, footnotes=[note, _LIMITS])
+
+
+def by_group(report: ReportRecord, column: str | None, rate: str, most: int) -> Ranges:
+    if not report.fairness:
+        raise lacking("chart of groups", "the report has none", "Name a column with --protected.")
+    name = same_name(next(iter(report.fairness)) if column is None else column, report.fairness)
+    if name is None or rate not in RATES:
+        typed, known = (column or "", report.fairness) if name is None else (rate, RATES)
+        raise InputError(
+            f"The report has no rates for {quoted(typed)}.",
+            fix=f"{suggest(typed, known)}It has {listed([*map(quoted, known)], 8)}.",
+        )
+    found, ends = report.fairness[name], _ends(report.fairness[name], rate)
+    kept = sorted(found.groups, key=lambda x: (x not in ends, -found.groups[x].rows))[:most]
+    rows = []
+    for label, own in ((x, own) for x, own in found.groups.items() if x in kept):
+        value, interval, _ = figures(getattr(own, rate), share=True)
+        rows.append(
+            Range(label, getattr(own, rate), value or "none", interval, plural(own.rows, "row"))
+        )
+    clear = "more than" if rate in found.clear else "no more than"
+    tested = rate in CHARTED and len(_values(found, rate)) > 1
+    return Ranges(
+        f"{RATES[rate]} by {name}",
+        joined(
+            _range_of(found, rate), f"The groups differ by {clear} chance could explain." * tested
+        ),
+        spanning(RATES[rate], [0, *reach_of(row.estimate for row in rows)], share=True),
+        rows,
+        note=joined(
+            f"Shown: {most} of {whole(len(found.groups))} groups." * (len(found.groups) > most),
+            at_the_cut(report, "recall"),
+            _LIMITS * (rate == CHARTED[0]),
+        ),
+    )
