@@ -19,7 +19,7 @@ import howgood
 POPULATION = 2_000_000
 OF_CLASSES = ["gini", "ks", "lr_positive", "lr_negative", "oe_ratio", "calibration_slope", "ece"]
 OF_AMOUNTS = ["rmsle", "spearman"]
-AT_A_RATE = ["precision", "npv", "accuracy", "f1", "mcc", "average_precision", "brier"]
+AT_A_RATE = ["precision", "npv", "accuracy", "f1", "mcc", "average_precision", "log_loss", "brier"]
 GAPS = ["flag_rate_ratio", "pass_rate_ratio", "recall_gap", "false_positive_rate_gap"]
 
 
@@ -28,7 +28,7 @@ def expit(logit):
 
 
 def scored(rng, rows, centre=-1.2, spread=1.3, tilt=1.0, lift=0.0, digits=None, **design):
-    """`chance` is each row's real one. The score is `tilt` times as extreme, and `lift` too high."""
+    """The score's logit is `tilt` times that of the real `chance`, plus `lift`."""
     logit, columns, shared = centre + spread * rng.normal(size=rows), {}, 0.0
     if size := design.get("group_size"):
         columns["group"] = np.arange(rows) // size

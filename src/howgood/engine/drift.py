@@ -1,5 +1,6 @@
 """Have a model's outputs moved since a reference report? No truth is needed."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -30,11 +31,12 @@ class Drifted(NamedTuple):
 
 
 def independent_rows(report: ReportRecord) -> float:
-    """How many a report's rows are worth. Its accuracy's interval allows for weights and time."""
-    accuracy = report.metrics.get("accuracy")
+    """How many its rows are worth, given weights, groups and time, by its accuracy's interval."""
+    accuracy, most = report.metrics.get("accuracy"), report.rows.used
     trials = trials_behind(accuracy, report.confidence) if accuracy else None
-    most = report.rows.groups or report.rows.used
-    return most if trials is None or trials > 0.999 * most else trials
+    if trials is None:
+        return report.rows.groups or most
+    return most if trials > 0.999 * most else trials
 
 
 def _shares(data: Dataset, code: Column, count: int) -> list[float]:
@@ -54,10 +56,9 @@ def drift_of(
         return Drifted(None, lacking=bins)
     if len(bins.labels) < 2:
         return Drifted(None, lacking=f"The reference's {bins.of} all fall in one bin.")
-    trials, now = (
-        (independent_rows(reference), data.size.units),
-        _shares(data, bins.code, len(bins.labels)),
-    )
+    # A group's rows may all have one output, however their mistakes vary.
+    trials = min(independent_rows(reference), reference.rows.groups or math.inf), data.size.units
+    now = _shares(data, bins.code, len(bins.labels))
     psi, by_chance = stability_index(np.array(bins.shares), np.array(now), trials)
     flagged = None
     if bins.flags:

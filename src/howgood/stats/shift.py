@@ -44,11 +44,9 @@ def stability_index(then: Array, now: Array, trials: tuple[float, float]) -> tup
     """
     then, now = (np.where(each > 0, each, 0.5 / max(trials)) for each in (then, now))
     logs = np.log(now / then)
-    value, unit, free = (
-        round(float((now - then) @ logs), 14),
-        1 / trials[0] + 1 / trials[1],
-        len(then) - 1,
-    )
+    value, free = round(float((now - then) @ logs), 14), len(then) - 1
+    # With few rows in a bin, the logarithm adds to what chance gives.
+    unit = sum(1 / max(each - len(then), each / 2) for each in trials)
 
     def variance(shares: Array, slopes: Array) -> float:
         return float(shares @ (slopes - shares @ slopes) ** 2)

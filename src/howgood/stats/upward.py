@@ -6,19 +6,19 @@ and the error rate which that leaves unspent goes to the other side.
 
 import math
 from collections.abc import Callable
+from functools import partial
 from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
 
 from howgood.data.blocks import Array
-from howgood.stats.intervals import critical
 from howgood.stats.measure import Bounds
 
 _NORMAL = NormalDist()
 _STEPS = 44
 _NEAR_THE_TOP = 2.2
-_SLACK_KEPT = 0.6
+_SLACK_KEPT = 0.75
 """Rates that are truly level still look apart, so only this much of a distance is believed."""
 
 
@@ -36,7 +36,7 @@ def inverted(
     seen: float, moments: Callable[[float], tuple[float, float]], most: float, level: float
 ) -> Bounds:
     """`moments` gives the figure's mean and variance at a true value, which is under `most`."""
-    alpha = 1 - level
+    alpha, by_chance = 1 - level, moments(0.0)[0]
 
     def chance_below(true: float, total: float) -> float:
         """By the gamma distribution with those moments (Wilson and Hilferty)."""
@@ -45,33 +45,40 @@ def inverted(
         return _NORMAL.cdf((math.cbrt(total / mean) - 1 + ninth) / math.sqrt(ninth))
 
     def too_low(true: float) -> bool:
-        spent = min(alpha / 2, chance_below(true, true))
+        could_miss = chance_below(true, by_chance) <= alpha / 2
+        spent = min(alpha / 2, chance_below(true, true)) * could_miss
         return 1 - chance_below(true, seen) < alpha - spent
 
     # A figure under what chance usually gives is luck, and no sign of a smaller true value.
-    usual = max(seen, moments(0.0)[0])
+    usual = max(seen, by_chance)
     high = last_true(lambda true: chance_below(true, usual) > alpha / 2, seen, most)
     return last_true(too_low, 0.0, seen), high
 
 
-def sum_of_sizes(parts: Array, errors: Array, level: float, degrees: float) -> Bounds:
-    """For the sum of the absolute values of independent normal estimates."""
+def sum_of_sizes(parts: Array, errors: Array, growth: float, level: float) -> Bounds:
+    """For the sum of the absolute values of normal estimates.
+
+    `errors` are as for independent rows, and the sum's variance is `growth` times theirs. That may
+    come from each part's own, which adds to the bias, or from their moving together.
+    """
     from scipy.special import ndtr
 
     seen, parts, errors = float(np.abs(parts).sum()), parts[errors > 0], errors[errors > 0]
     if not len(parts):
         return seen, seen
-    errors = errors * (critical(level, degrees) / critical(level))
     shape = np.hypot(parts, errors)
     shape /= shape.sum()
 
-    def moments(true: float) -> tuple[float, float]:
-        means = true * shape
-        z = means / errors
-        sizes = errors * math.sqrt(2 / math.pi) * np.exp(-z * z / 2) + means * (2 * ndtr(z) - 1)
-        return float(sizes.sum()), float((errors**2 - (sizes - means) * (sizes + means)).sum())
+    def moments(own: float, true: float) -> tuple[float, float]:
+        means, spreads = true * shape, errors * math.sqrt(own)
+        z = means / spreads
+        sizes = spreads * math.sqrt(2 / math.pi) * np.exp(-z * z / 2) + means * (2 * ndtr(z) - 1)
+        variance = float((spreads**2 - (sizes - means) * (sizes + means)).sum())
+        return float(sizes.sum()), variance * growth / own
 
-    return inverted(seen, moments, seen + 10 * float(errors.sum()), level)
+    most = seen + 10 * math.sqrt(growth) * float(errors.sum())
+    ends = [x for own in {1.0, growth} for x in inverted(seen, partial(moments, own), most, level)]
+    return min(ends), max(ends)
 
 
 class Rates(NamedTuple):
@@ -131,7 +138,7 @@ def widest_gap(rates: Rates, level: float, *, relative: bool) -> Bounds:
 
     def too_low(gap: float) -> bool:
         pairs = rates.contenders(*form(gap))
-        return rates.exceeds(*form(gap), alpha * (1 - 0.5 / pairs) / pairs, -1)
+        return rates.exceeds(*form(gap), alpha * (1 - 0.4 / pairs) / pairs, -1)
 
     high = last_true(lambda gap: rates.exceeds(*form(gap), alpha / 2, 1), seen, 1.0)
     return last_true(too_low, 0.0, seen), high

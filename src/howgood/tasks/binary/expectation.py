@@ -19,6 +19,8 @@ class _Rate(NamedTuple):
 
     share: float
     trials: float
+    on_rows: float | None = None
+    """At the very threshold, where `share` is of those that other rows chose."""
 
 
 def _at_its_own_cut(reference: ReportRecord) -> list[_Rate] | None:
@@ -28,7 +30,9 @@ def _at_its_own_cut(reference: ReportRecord) -> list[_Rate] | None:
         estimate = judged(reference, name) if name in reference.metrics else Estimate()
         if estimate.value is None or not (trials := trials_behind(estimate, reference.confidence)):
             return None
-        found.append(_Rate(1 - estimate.value if found else estimate.value, trials))
+        shares = estimate.value, reference.metrics[name].value or 0.0
+        share, on_rows = (1 - x if name == "npv" else x for x in shares)
+        found.append(_Rate(share, trials, on_rows))
     return found
 
 
@@ -65,13 +69,16 @@ def expected_of(
     # Weights are the reference's alone, but rows that moved together there will here too.
     together = reference.rows.groups or "time" in reference.source.columns
     worth = independent_rows(reference) / reference.rows.used if together else 1.0
+    if together and seen and own and own.flagged:
+        worth = min(worth, seen[0].trials / own.flagged)
 
     def cases_among(size: int, rate: _Rate) -> tuple[float, float, float]:
         if not (size and rate.trials > 0):
             return 0.0, 0.0, size
         trials = 1 / (1 / rate.trials + 1 / max(size * worth, 1.0))
-        low, high = wilson(rate.share * trials, trials, critical(level))
-        return size * rate.share, size * low, size * high
+        shares = rate.share, rate.share if rate.on_rows is None else rate.on_rows
+        ends = [end for x in shares for end in wilson(x * trials, trials, critical(level))]
+        return size * rate.share, size * min(ends), size * max(ends)
 
     listed, left = cases_among(flagged, rates[0]), cases_among(rows - flagged, rates[1])
     base_rate = (listed[0] + left[0]) / rows

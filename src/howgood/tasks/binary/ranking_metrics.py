@@ -4,8 +4,9 @@ from functools import partial
 
 import numpy as np
 
-from howgood.data.blocks import column_of
+from howgood.data.blocks import column_of, dot
 from howgood.data.dataset import Dataset
+from howgood.data.score_table import ScoreTable
 from howgood.engine.metric import Metric
 from howgood.records import Difference
 from howgood.stats.cells import Together
@@ -14,9 +15,11 @@ from howgood.stats.gains import correlation, paired_by_ends
 from howgood.stats.intervals import critical, wilson
 from howgood.stats.measure import Bounds, Measure, Undefined, constant
 from howgood.stats.moments import Mean, blend
+from howgood.stats.ranking import Place
 from howgood.tasks.binary.summary import TwoClasses
 from howgood.tasks.classification import area_intervals
 from howgood.tasks.classification.area_intervals import OfRanks, design_effect, roc_measure
+from howgood.tasks.classification.areas import Steps
 from howgood.tasks.classification.metrics import NO_POSITIVES, ONE_CLASS
 
 SAMPLE_SCORES = "Positives score 0.9 and 0.4, and negatives 0.6 and 0.2"
@@ -88,8 +91,33 @@ def _average_precision(summary: TwoClasses) -> Measure:
     found = area_intervals.precision_measure(areas.precision, variance, degrees, positives, data)
     found = found._replace(influence=influence, test=partial(paired_t, of_ranks=True))
     if data.stratified:
-        return found._replace(baseline=chance)
+        return _allowing_for_heavy_negatives(found, summary)._replace(baseline=chance)
     return _against_the_rate(found, variance, chance, summary)
+
+
+def _allowing_for_heavy_negatives(found: Measure, summary: TwoClasses) -> Measure:
+    """A sample's first negative comes late for all that it stands for, which flatters the top.
+
+    The interval falls by what one more negative, above every row, would cost.
+    """
+    ranking, (_, weight, square) = summary.ranking, summary.by_class
+    extra, of_positive = (square / weight).tolist()
+    if ranking is None or extra <= of_positive:
+        return found
+
+    def lost(table: ScoreTable, place: Place) -> float:
+        steps = Steps(table, place)
+        flagged = steps.tp + steps.fp
+        return dot(steps.gained * steps.tp, 1 / flagged - 1 / (flagged + extra - of_positive))
+
+    fall = sum(ranking.collect(lost)) / float(weight[1])
+
+    def interval(level: float) -> Bounds | None:
+        ends, value = found.ends(level), found.value or 0.0
+        kept = 1 - fall / value
+        return ends and (ends[0] * kept, ends[1] * kept**0.5)
+
+    return found._replace(interval=interval)
 
 
 def _against_the_rate(

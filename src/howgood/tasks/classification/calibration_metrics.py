@@ -8,6 +8,7 @@ import numpy as np
 
 from howgood.data.blocks import Array, Block, row_weight, square, sums_by, times
 from howgood.engine.metric import Metric
+from howgood.stats.intervals import critical
 from howgood.stats.measure import Bounds, Measure, constant, point
 from howgood.stats.moments import Mean, summed
 from howgood.stats.upward import sum_of_sizes
@@ -62,11 +63,12 @@ def _calibration_error(summary: Classified) -> Measure:
     by_row = float(seen.sum()) - found.value**2 * share
     growth, degrees = design_effect(data, influence, by_row)
     # A bin with few rows may show no surprise, though its probabilities expect some.
-    variances = np.maximum(seen, (seen + modelled) / 2)
-    errors = np.sqrt(variances * growth * max(1 - found.value**2 * share / variances.sum(), 0.0))
+    variances = seen + np.maximum(modelled - seen, 0) / (2 + modelled / share**2)
+    errors = np.sqrt(variances * max(1 - found.value**2 * share / variances.sum(), 0.0))
 
     def interval(level: float) -> Bounds:
-        low, high = sum_of_sizes(parts, errors, level, degrees)
+        wider = (critical(level, degrees) / critical(level)) ** 2
+        low, high = sum_of_sizes(parts, errors, growth * wider, level)
         return low, min(high, 1.0)
 
     method = data.method("test inversion, allowing for upward bias")
