@@ -31,6 +31,7 @@ simulations: .venv/installed-bench
 	$(BIN)/python benchmarks/simulations.py
 	$(BIN)/python benchmarks/in_time.py
 	$(BIN)/python benchmarks/forecasts.py --runs 1000
+	$(BIN)/python benchmarks/in_use.py
 	$(BIN)/python benchmarks/parts.py
 	$(BIN)/python benchmarks/open_outcomes.py
 	$(BIN)/python benchmarks/grades_and_mixups.py

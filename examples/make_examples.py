@@ -58,13 +58,47 @@ def held_out_scores(train: pd.DataFrame, test: pd.DataFrame, truth: pd.Series) -
     return model.fit(train, truth).predict_proba(test)[:, 1]
 
 
+def features_of(table: pd.DataFrame) -> pd.DataFrame:
+    columns = table.drop(columns=["customer", "household", "renewal_date", "churn"])
+    return pd.get_dummies(columns).fillna({"data_gb": 10.0})
+
+
+def renewals() -> pd.DataFrame:
+    """300 new customers, whose outcome is not known yet."""
+    table = customers(300, seed=2).drop(columns=["household", "renewal_date", "churn"])
+    return table.assign(customer=table["customer"].str.replace("C0", "C5"))
+
+
+def later_month(rows: int, seed: int, *, lost: str | None = None) -> pd.DataFrame:
+    """The better churn model on later customers. A `lost` feature reaches it as 0."""
+    past, table = customers(3000, seed=1)[:2400], customers(rows, seed)
+    features = features_of(table).assign(**{lost: 0} if lost else {})
+    scores = held_out_scores(features_of(past), features, past["churn"]).round(4)
+    return table[["customer", "plan"]].assign(truth=table["churn"], score=scores)
+
+
+def loans() -> pd.DataFrame:
+    """Invented loans, with a scorecard whose odds of repayment double every 20 points."""
+    rng, rows = np.random.default_rng(4), 3000
+    age = (19 + rng.gamma(4, 5.5, rows)).astype(int)
+    risk = -2.3 - 0.025 * (age - 40) + rng.normal(0, 1.2, rows)
+    points = (600 - 20 / np.log(2) * (risk + rng.normal(0, 0.3, rows) + np.log(50))).round()
+    return pd.DataFrame(
+        {
+            "loan": np.arange(rows) + 1,
+            "age": age,
+            "channel": rng.choice(["branch", "broker", "online"], rows, p=[0.3, 0.2, 0.5]),
+            "points": points.astype(int),
+            "pd": expit((600 - points) * np.log(2) / 20 - np.log(50)).round(4),
+            "default": (rng.random(rows) < expit(risk)).astype(int),
+        }
+    )
+
+
 def churn_scores() -> pd.DataFrame:
     """Two models' scores for 600 customers that neither was trained on."""
     table = customers(3000, seed=1)
-    features = pd.get_dummies(
-        table.drop(columns=["customer", "household", "renewal_date", "churn"])
-    )
-    features = features.fillna({"data_gb": 10.0})
+    features = features_of(table)
     train, test, truth = features[:2400], features[2400:], table["churn"][:2400]
     old = ["tenure_months", "monthly_bill", "contract_monthly"]
     return table[2400:][["customer", "plan", "monthly_bill"]].assign(
@@ -134,6 +168,10 @@ if __name__ == "__main__":
     tables = {
         "churn_customers.csv": customers(1200, seed=0),
         "churn.csv": churn_scores(),
+        "churn_renewals.csv": renewals(),
+        "churn_june.csv": later_month(1500, seed=5),
+        "churn_july.csv": later_month(600, seed=6, lost="tenure_months").drop(columns="truth"),
+        "loans.csv": loans(),
         "breast_cancer.csv": breast_cancer(),
         "demand_history.csv": monthly_demand(),
         "demand.csv": demand_backtest(monthly_demand()),

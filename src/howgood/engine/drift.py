@@ -28,6 +28,7 @@ class Drifted(NamedTuple):
     lacking: str = ""
     too_few: bool = False
     """Chance alone would give a large shift about as often as not."""
+    since: str = ""
 
 
 def independent_rows(report: ReportRecord) -> float:
@@ -37,6 +38,10 @@ def independent_rows(report: ReportRecord) -> float:
     if trials is None:
         return report.rows.groups or most
     return most if trials > 0.999 * most else trials
+
+
+def rows_of(reference: ReportRecord) -> str:
+    return "the held-out training rows" if reference.validation else "the reference's rows"
 
 
 def _shares(data: Dataset, code: Column, count: int) -> list[float]:
@@ -67,25 +72,24 @@ def drift_of(
     every = zip(bins.labels, bins.shares, now, strict=True)
     shares = tuple(Shares(label=label, then=a, now=b) for label, a, b in every)
     record = Drift(of=bins.of, psi=psi.estimate(level), bins=shares, flagged=flagged)
-    return Drifted(record, _sign(record, psi, by_chance, trials), too_few=by_chance > 2 * LARGE_PSI)
+    since = rows_of(reference)
+    sign = _sign(record, psi, by_chance, trials)
+    sign = sign and f"The {bins.of} have shifted from those of {since}: {sign}."
+    return Drifted(record, sign, too_few=by_chance > 2 * LARGE_PSI, since=since)
 
 
 def _sign(found: Drift, psi: Measure, by_chance: float, trials: tuple[float, float]) -> str:
     ends, cut = psi.ends(_STRICT), found.flagged
-    moved = f"The {found.of} have shifted since the reference"
     if ends and ends[0] > 0 and (psi.value or 0) - by_chance >= LARGE_PSI:
         most = max(found.bins, key=lambda each: round(abs(each.now - each.then), 9))
         return (
-            f"{moved}: PSI is {small_index(found.psi)}, and the bin '{most.label}' went "
-            f"from {percent(most.then)} of the rows to {percent(most.now)}."
+            f"PSI is {small_index(found.psi)}, and the bin '{most.label}' went "
+            f"from {percent(most.then)} of the rows to {percent(most.now)}"
         )
     if cut and max(cut.then, cut.now) >= LARGE_FACTOR * min(cut.then, cut.now):
         rates = Rates(np.array([cut.then, cut.now]), np.array(trials))
         if rates.exceeds(1.0, 0.0, (1 - _STRICT) / 2, -1):
-            return (
-                f"{moved}: its cut flags {percent(cut.now)} of these rows, against "
-                f"{percent(cut.then)} then."
-            )
+            return f"{percent(cut.now)} now reach its threshold, against {percent(cut.then)} then"
     return ""
 
 
@@ -94,7 +98,7 @@ def judged_drift(found: Drifted) -> Check:
         return Check(status="not_checked", message=found.lacking)
     if found.sign:
         advice = (
-            "The rows, a feature or the model has changed, so the reference's cut and figures may "
+            "The rows, a feature or the model has changed, so the earlier cut and figures may "
             "not hold. Check the inputs, and evaluate again as soon as outcomes are in."
         )
         return Check(status="failed", message=f"{found.sign} {advice}", finding=found.sign)
@@ -102,5 +106,5 @@ def judged_drift(found: Drifted) -> Check:
     if found.too_few:
         message = f"There are too few rows to tell whether the {found.record.of} shifted: {psi}."
         return Check(status="not_checked", message=message)
-    message = f"The {found.record.of} show no large, clear shift from the reference: {psi}."
+    message = f"The {found.record.of} show no large, clear shift from {found.since}: {psi}."
     return Check(status="passed", message=message)

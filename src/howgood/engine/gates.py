@@ -142,8 +142,9 @@ def _judge_alone(rule: Rule, report: ReportRecord, title: str, on_value: bool) -
     noun = "classes" if rule.of_class else "columns" if rule.metric.name in FIGURES else "segments"
     tally = listed([f"{whole(count)} {x}" for x, count in counts.items() if count])
     named = [each.message for each in found if each.status == status]
-    named = named[: 1 if status == "passed" else _PARTS_NAMED]
-    message = f"Of {whole(len(found))} {noun}: {tally}. {' '.join(named)}"
+    message = f"Of {whole(len(found))} {noun}, {tally}. {' '.join(named[:_PARTS_NAMED])}"
+    if status == "passed":
+        message = f"All {whole(len(found))} {noun} passed. The nearest: {named[0]}"
     return Requirement(rule=rule.text, status=status, message=message)
 
 

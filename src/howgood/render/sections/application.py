@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from howgood.records import ApplicationRecord
 from howgood.render.sections import watching
 from howgood.render.sections.base import Section, interval_heading
+from howgood.render.sections.columns import columns_used
 from howgood.wording import (
     as_counts,
     figures,
@@ -63,8 +64,8 @@ def _trained(found: ApplicationRecord) -> Iterator[str]:
         area = report.metrics["roc_auc"]
         ranked = "" if area.value is None else f", ROC-AUC is {likely(area, share=False)}"
         yield (
-            f"The model {quoted(how.model)} was fitted on {plural(len(how.features), 'feature')} "
-            f"of all the training rows. It was validated by {how.scheme}; on the "
-            f"{plural(report.rows.used, 'held-out row')}{ranked}."
+            f"The model {quoted(how.model)} has {plural(len(how.features), 'feature')}, and was "
+            f"fitted on all the training rows. It was validated by {how.scheme}; on the "
+            f"{plural(report.rows.used, 'held-out row')}{ranked}. {columns_used(report.source)}"
         )
-        yield from report.notes
+        yield from (*report.source.notes, *report.notes)

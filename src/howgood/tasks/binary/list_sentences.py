@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from howgood.engine.drift import rows_of
 from howgood.engine.settings import Settings
 from howgood.records import ApplicationRecord, ReportRecord
 from howgood.wording import as_counts, likely, percent, plural, whole
@@ -13,7 +14,7 @@ def of_list(
     found: ApplicationRecord, reference: ReportRecord, settings: Settings, *, void: bool
 ) -> Iterator[str]:
     decision, cases, recall = found.decision, found.expected["cases"], found.expected["recall"]
-    source = "the held-out training rows" if reference.validation else "the reference's rows"
+    source = rows_of(reference)
     noun = "real cases" if settings.case == "cases" else settings.case
     unscored = found.rows.left_out_by_cause.get("no prediction", 0)
     if void:
