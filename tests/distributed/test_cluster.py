@@ -78,6 +78,39 @@ def test_two_classes(client, tmp_path, options):
     agree(client, as_folder(with_sides(binary_rows(ROWS)), tmp_path), **options)
 
 
+def test_a_review_and_its_change_since_a_reference(client, tmp_path):
+    frame = with_sides(binary_rows(ROWS))
+    frame.loc[::50, "score"] = np.nan
+    review = {"also": "gini,ks,oe_ratio,calibration_slope,ece", "protected": "region"}
+    reference = howgood.evaluate(with_sides(binary_rows(ROWS, 1)), prevalence=0.1, **review)
+    rules = ["ks>=reference-0.2", "recall[region=south]>=0.01"]
+    report = agree(client, as_folder(frame, tmp_path), reference=reference, require=rules)
+    assert report.reference.psi < 0.05
+    assert report.fairness["region"].with_unscored
+
+
+def test_ranks_of_amounts(client, tmp_path):
+    folder = as_folder(with_sides(amount_rows(ROWS, decimals=0)), tmp_path)
+    agree(client, folder, task="regression", metrics="spearman,rmsle", weight="w")
+
+
+@pytest.mark.parametrize("trained", [False, True])
+def test_apply(client, tmp_path, trained):
+    past, new = (with_sides(binary_rows(ROWS, seed, decimals=2)) for seed in (1, 2))
+    new.loc[::70, "score"] = np.nan
+    (folder := tmp_path / "new").mkdir()
+    as_folder(new.drop(columns="truth"), folder)
+    options = {"reference": howgood.evaluate(past)}
+    if trained:
+        options = {"train": past[:600], "features": "score,region", "folds": 2}
+    options |= {"id": "name", "keep": "region,loan", "capacity": 100}
+    there = howgood.apply(folder, scheduler=client, flagged=tmp_path / "there.csv", **options)
+    here = howgood.apply(folder, flagged=tmp_path / "here.csv", **options)
+    assert_same(there, here)
+    pd.testing.assert_frame_equal(*(pd.read_csv(tmp_path / x) for x in ("there.csv", "here.csv")))
+    assert len(there.table["id"]) >= 100
+
+
 def test_many_rows_in_time_against_the_users_baseline(client, tmp_path, monkeypatch):
     monkeypatch.setattr(ranges, "ENTRIES_PER_RANGE", 30_000)
     monkeypatch.setattr(loading, "PARTITION_BYTES", 10**7)

@@ -176,6 +176,28 @@ def _unscored():
     return data | {"score": np.where(np.arange(300) % 4, data["score"], np.nan), "capacity": 40}
 
 
+def _watched():
+    worse = scored(3000, seed=3) | {"truth": np.roll(scored(3000, seed=3)["truth"], 1)}
+    mixed = {x: np.r_[own[:1500], worse[x][1500:]] for x, own in scored(3000, seed=3).items()}
+    reference = howgood.evaluate(**scored(3000), threshold=0.3)
+    return howgood.evaluate(**mixed, reference=reference, require="roc_auc>=reference-0.5")
+
+
+def _scorecard():
+    data, age = scored(900), np.arange(900) % 61 + 18
+    points = (600 - 150 * data["score"] + 20 * (age > 60)).round()
+    return howgood.evaluate(
+        truth=data["truth"], score=points, lower_is_positive=True, min_specificity=0.8,
+        protected={"age": age}, bins="age=25,60", also="gini,ks,lr_positive",
+    )  # fmt: skip
+
+
+def _list(change=lambda score: score, names=None, **options):
+    new = {"score": change(scored(seed=1)["score"])}
+    new["id"] = [f"{names[i % 4] if names else 'C'}{i}" for i in range(300)]
+    return howgood.apply(new, reference=sample("ties"), id="id", **options)
+
+
 _DEMAND = Path(__file__).parents[2] / "examples/demand.csv"
 _OF_DEMAND = {"season": 12, "history": _DEMAND.with_name("demand_history.csv")}
 _SIDES = {
@@ -248,6 +270,17 @@ _MAKERS = {
     "right-to-left series": lambda: howgood.evaluate(shops(RIGHT_TO_LEFT)),
     "marked-up series": lambda: howgood.evaluate(shops([*MARKUP[:2], "new", *MARKUP[2:]])),
     "validated models": lambda: _validated(["linear", "sklearn.naive_bayes:GaussianNB"]),
+    "watched": _watched,
+    "watched amounts": lambda: howgood.evaluate(
+        **amounts(scale=1.2), reference=howgood.evaluate(**amounts())
+    ),
+    "scorecard": _scorecard,
+    "list": _list,
+    "shifted list": lambda: _list(np.sqrt, require="psi<0.25"),
+    "marked-up list": lambda: _list(names=MARKUP, case=MARKUP[0]),
+    "marked-up groups": lambda: howgood.evaluate(
+        **classes(["no", "yes"], 300), protected={MARKUP[3]: np.resize(MARKUP, 300)}
+    ),
     "right-to-left segments": lambda: howgood.evaluate(**_labelled(RIGHT_TO_LEFT, amounts)),
     "right-to-left classes": lambda: howgood.evaluate(**classes(RIGHT_TO_LEFT)),
     "right-to-left models": lambda: howgood.compare(**models(RIGHT_TO_LEFT)),

@@ -34,7 +34,7 @@ STATE = f"""() => ({{
 def test_every_kind_opens_cleanly_and_fits_a_phone(visit, kind):
     state = visit(page_of(kind), width=360).evaluate(STATE)
     assert len(page_of(kind).encode()) < 400_000
-    assert state["verdict"] == sample(kind).verdict.text
+    assert state["verdict"] == getattr(sample(kind), "verdict", sample(kind)).text
     assert (state["sideways"], state["clashes"]) == (0, [])
     assert not re.search(r"\b(NaN|nan|None(?! of))\b", state["text"])
     assert state["smallest"] >= 20

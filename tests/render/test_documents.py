@@ -46,7 +46,19 @@ def test_the_published_schema_is_current():
 
 
 @pytest.mark.parametrize(
-    "kind", ["costs", "ties", "infinite", "multiclass", "regression", "comparison", "validated"]
+    "kind",
+    [
+        "costs",
+        "ties",
+        "infinite",
+        "multiclass",
+        "regression",
+        "comparison",
+        "validated",
+        "list",
+        "scorecard",
+        "watched",
+    ],
 )
 def test_real_reports_meet_the_schema(kind):
     validator, saved = jsonschema.Draft202012Validator(SCHEMA), sample(kind).to_dict()

@@ -92,7 +92,7 @@ def test_the_roc_line_holds_the_reports_points():
     assert list(line.get_ydata()) == [0, *report.curves.recall]
 
 
-@pytest.mark.parametrize("kind", MARKED_UP)
+@pytest.mark.parametrize("kind", [kind for kind in MARKED_UP if kind != "marked-up list"])
 def test_dollar_signs_are_not_read_as_mathematics(kind):
     holding = 0
     for ax in drawn(kind).values():

@@ -14,8 +14,11 @@ from howgood.stats.quantiles import NUDGE
 
 T = TypeVar("T")
 
-RARE = 0.02
-"""Under this share of positives, all that matters happens at the very top of a ranking."""
+RARE = 0.02 - 1e-12
+"""Under this share of positives, all that matters happens at the very top of a ranking.
+
+It is a little under the round share, so that rounding does not decide at a prevalence of just that.
+"""
 _STRETCH = 1 << 11
 
 Totals = dict[str, tuple[float, float]]

@@ -284,4 +284,4 @@ class Binary(Classification[TwoClasses]):
 
 
 def _has_rare_positives(summary: TwoClasses) -> bool:
-    return bool(0 < summary.shares[1] < 0.1)
+    return bool(0 < summary.shares[1] < 0.1 - 1e-12)  # rounding must not decide at just a tenth
