@@ -1,14 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: example test lint gallery bench simulations
+.PHONY: example test test-slow lint gallery bench simulations
 
 example: .venv/installed
 	@$(BIN)/howgood evaluate examples/churn.csv --capacity 100 --action calls --case churners
 
 test: .venv/installed-dev
 	$(BIN)/python -m compileall -q src
-	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n auto --dist loadgroup
+	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n auto --dist loadgroup -m 'not slow'
+
+test-slow: .venv/installed-dev
+	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n auto --dist loadgroup -m slow
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

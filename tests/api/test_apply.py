@@ -10,6 +10,7 @@ import pandas as pd
 import polars as pl
 import pytest
 from sklearn.linear_model import LogisticRegression
+from sklearn.tree import DecisionTreeClassifier
 from support import amount_rows, binary_rows, expit
 
 import howgood
@@ -67,6 +68,33 @@ def test_what_is_expected_at_another_cut_is_what_the_reference_had_there():
     found = howgood.apply(NEW, reference=howgood.evaluate(PAST), threshold=0.7)
     wanted = PAST["truth"][PAST["score"] >= 0.7].mean()
     assert found.expected["precision"].value == pytest.approx(wanted, abs=0.005)
+
+
+@pytest.mark.parametrize("cut", [{"capacity": 5000}, {"capacity": "100%"}, {"threshold": 0}])
+def test_every_row_may_be_flagged(cut):
+    found = howgood.apply(NEW, reference=howgood.evaluate(PAST), **cut)
+    assert (found.decision.flagged, found.expected["recall"].value) == (1000, pytest.approx(1))
+
+
+def test_scores_on_another_scale_are_drift():
+    found = howgood.apply({"score": 100 * NEW["score"] + 1}, reference=howgood.evaluate(PAST))
+    assert found.to_text().startswith("1,000 of 1,000 rows flagged, but the scores have shifted")
+
+
+def test_rows_without_a_score_can_overturn_a_gate_on_recall():
+    def status(unscored):
+        new = {"score": np.where(np.arange(1000) < unscored, np.nan, NEW["score"])}
+        found = howgood.apply(new, reference=howgood.evaluate(PAST), require="recall>=0.3")
+        return found.requirements[0].status
+
+    assert [status(5), status(600)] == ["passed", "inconclusive"]
+
+
+def test_a_reference_without_curves_serves_at_its_own_threshold():
+    then = howgood.evaluate(PAST, threshold=0.4, metrics="recall")
+    wanted = PAST["truth"][PAST["score"] >= 0.4].mean()
+    assert howgood.apply(NEW, reference=then).expected["precision"].value == pytest.approx(wanted)
+    assert "no curves" in howgood.apply(NEW, reference=then, capacity=9).expected["recall"].reason
 
 
 def test_a_tie_is_not_split_and_is_listed_after_the_flagged_rows():
@@ -169,6 +197,13 @@ def test_new_rows_are_read_as_the_training_rows_were(tmp_path):
         assert found.table["id"] == wanted.table["id"]
         assert found.table["score"] == pytest.approx(wanted.table["score"])
     assert wanted.model.predict_proba(other)[:, 1].max() == pytest.approx(wanted.first[0].score)
+
+
+def test_a_refitted_tree_is_not_taken_for_drift():
+    options = TRAINING | {"model": DecisionTreeClassifier(max_depth=2), "features": "x"}
+    new = customers(1000, 2).drop(columns="churn")
+    found = [howgood.apply(x, train=HISTORY, **options) for x in (new, new.assign(x=new["x"] + 1))]
+    assert [each.checks["score-drift"].status for each in found] == ["passed", "failed"]
 
 
 def test_one_table_may_hold_both(tmp_path):

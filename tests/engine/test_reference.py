@@ -40,6 +40,12 @@ def test_a_change_is_unpaired_and_its_p_value_agrees_with_its_interval():
     assert now.to_text().startswith("Worse than the reference")
 
 
+def test_a_rise_in_precision_does_not_hide_a_fall_in_recall():
+    now = howgood.evaluate(month(seed=1, lift=-1.5), reference=approved(min_recall=0.8))
+    assert now.reference.metrics[now.reference.lead_metric].low > 0
+    assert now.to_text().startswith("Worse than the reference on recall")
+
+
 def test_the_references_own_confidence_does_not_matter():
     found = [
         howgood.evaluate(month(seed=1), reference=approved(confidence=x), confidence=0.95)
@@ -55,12 +61,14 @@ def test_settings_come_from_the_reference_unless_given():
     assert (now.positive, now.decision.threshold) == ("gone", then.decision.threshold)
     assert (now.requirements, now.decision.expected) == ((), None)
     assert now.reference.metrics["recall"].then == then.decision.expected["recall"]
+    assert now.verdict.lead_metric == then.verdict.lead_metric == "precision"
     assert "ks" in now.reference.metrics
     assert "leavers" in now.verdict.text
     assert howgood.evaluate(month(seed=2), reference=now).slices.keys() == {"plan"}
     other = howgood.evaluate(month(seed=1), reference=then, capacity=50)
     assert other.decision.flagged == 50
-    assert any("cut is not the reference's" in note for note in other.reference.notes)
+    lower = howgood.evaluate(month(seed=1), reference=then, threshold=0.1)
+    assert any("cut is not the reference's" in note for note in lower.reference.notes)
 
 
 def test_a_capacity_is_filled_anew_and_costs_come_along():
@@ -71,6 +79,28 @@ def test_a_capacity_is_filled_anew_and_costs_come_along():
     now = howgood.evaluate(month(seed=1), reference=then)
     assert now.decision.threshold == then.decision.threshold
     assert now.reference.lead_metric == "cost"
+
+
+def test_a_smaller_month_is_not_better_for_its_capacity():
+    half = {name: values[:1500] for name, values in month().items()}
+    now = howgood.evaluate(half, reference=approved(capacity=300), require="recall>reference")
+    assert now.reference.metrics["recall"].low > 0
+    assert (now.requirements[0].status, now.reference.lead_metric) == ("inconclusive", "roc_auc")
+    assert "better" not in now.to_text().lower()
+
+
+def test_automatic_bins_are_the_references_and_a_segment_that_is_gone_is_named():
+    def rows(seed):
+        return month(seed=seed) | {
+            "age": np.random.default_rng(seed).gamma(9, 4e6 + 2e5 * seed, 3000)
+        }
+
+    options = {"truth": "left", "score": "p", "positive": "gone", "by": ["age", "plan"]}
+    then = howgood.evaluate(rows(0), **options)
+    now = howgood.evaluate(rows(1) | {"plan": ["basic"] * 3000}, reference=then)
+    assert [*now.slices["age"]] == [*then.slices["age"]] == [*now.reference.slices["age"]]
+    assert next(iter(now.slices["age"].values())).rows < 550
+    assert any("'plus', which these rows lack" in note for note in now.reference.notes)
 
 
 def test_a_side_column_that_is_gone_is_noted_but_another_score_never_stands_in():

@@ -77,6 +77,15 @@ def assert_agrees(found, report):
     assert float(found["f1"]) == pytest.approx(report.metrics["f1"].value, abs=0.00501)
 
 
+def test_lower_scores_are_flagged_where_they_are_positive(visit):
+    data = scored() | {"score": 700 - 300 * scored()["score"], "lower_is_positive": True}
+    page = visit(howgood.evaluate(**data, threshold=600).to_html())
+    for options in ({"threshold": 555.5}, {"threshold": 100}, {"capacity": 45}):
+        found = enter(page, options)
+        assert_agrees(found, howgood.evaluate(**data, **options))
+        assert_agrees(found, howgood.evaluate(**data, threshold=found["threshold"]))
+
+
 @pytest.mark.parametrize("name", DATA)
 def test_typed_cuts_give_the_librarys_figures(visit, name):
     data = DATA[name]

@@ -82,6 +82,7 @@ def test_independent_rows_lose_little(times, each):
 
 
 @pytest.mark.usefixtures("one_thread")
+@pytest.mark.slow
 def test_equal_overlapping_forecasts_seldom_get_a_winner():
     rng, winners = np.random.default_rng(0), 0
     for _ in range(RUNS):

@@ -94,6 +94,7 @@ def test_it_leads_gates_and_shows():
 
 
 @pytest.mark.xdist_group("cluster")
+@pytest.mark.slow
 def test_workers_that_never_saw_its_definition_measure_it(tmp_path):
     for part, rows in enumerate(np.array_split(np.arange(ROWS), 3)):
         some = pa.table({name: values[rows] for name, values in TABLE.items()})

@@ -206,7 +206,7 @@ def _trained(asked: Mapping[str, Any], settings: Settings) -> Iterator[Scored]:
                 Decimal(settings.capacity) / still_open(rows)[0].setup.rows_used, Decimal(1)
             )
             options["capacity"] = f"{100 * max(share, Decimal('1.01') / study.size):.6g}%"
-        result = validated(study, options)[0]
+        result = validated(study, options, keep_fits=True)[0]
         if not isinstance(result, Report):
             raise InputError("apply takes one model.", fix="Compare them with validate first.")
         refit = vars(result)["_refit"]

@@ -30,6 +30,8 @@ def with_config(
     name, found = quoted(os.fspath(path), 200), {}
     known = [key for key in parameters if key not in _NOT_IN_A_FILE]
     for key, value in _read(path, name).items():
+        if key in ("all", "json"):
+            raise InputError(f"{name} has {key}, which only the command takes.", f"Pass --{key}.")
         if key not in known:
             table = "Write the options at the top, outside any [table]. " * isinstance(value, dict)
             raise InputError(

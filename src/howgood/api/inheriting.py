@@ -1,12 +1,14 @@
 """Open a reference report, and take from it the settings that the call leaves out."""
 
 import os
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
 from howgood.api.results import load
 from howgood.data.rows import COSTS, Setup
+from howgood.engine.binning import uppers_in
 from howgood.engine.catalog import TASKS
 from howgood.engine.names import same_name
 from howgood.engine.settings import THRESHOLD_OPTIONS
@@ -22,6 +24,7 @@ _AS_GIVEN = (
 )
 _COLUMNS = ("truth", "weight", "count", "id", "group", "time", "series", "cutoff", "baseline")
 _OUTPUTS = ("prediction", "score", "quantile")
+_OF_ROLES = re.compile(r"usual name|no column|--task|--positive|positive class|for two classes")
 
 
 def open_reference(given: Any) -> ReportRecord:
@@ -99,6 +102,8 @@ def inherited_columns(reference: ReportRecord, asked: Mapping[str, Any]) -> dict
         ]
         found |= {role: own} if (own := columns.get(role) or each) else {}
     found |= {"by": [*reference.slices], "protected": [*reference.fairness]}
+    found["uppers"] = {name: uppers_in(own) for name, own in reference.slices.items()}
+    found["uppers"] |= {name: uppers_in(own.groups) for name, own in reference.fairness.items()}
     return found | _recorded(reference, "bins")
 
 
@@ -127,14 +132,15 @@ def beside(reference: ReportRecord | None) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        if reference is None or "reference" in error.cause:
+        about_columns = isinstance(error, NoColumn) or _OF_ROLES.search(str(error))
+        if reference is None or not about_columns or "reference" in error.cause:
             raise
-        roles = [*reference.source.columns.items()][:3]
+        roles = [x for x in reference.source.columns.items() if x[0] in ("truth", *_OUTPUTS)]
         facts = [f"the positive class {quoted(reference.positive)}"] if reference.positive else []
         facts += [f"the {role} {quoted(name)}" for role, name in roles]
         said = (
             f"The reference is of a {reference.task} task{', with ' * bool(facts)}{listed(facts)}."
         )
-        if isinstance(error, NoColumn) or "usual name for the truth" in error.cause:
-            said += " For rows without a truth yet, use `howgood apply`." * ("truth" in error.cause)
+        if "usual name for the truth" in error.cause:
+            said += " For rows without a truth yet, use `howgood apply`."
         raise InputError(error.cause, f"{said} {error.fix}") from None

@@ -58,13 +58,12 @@ def described(options: Mapping[str, Any], setup: Setup) -> dict[str, Any]:
 
     A list of texts is a list of names, unless that role was given as values.
     """
-    arrays = setup.arrays | {"protected"} if "by" in setup.arrays else setup.arrays
     binned = {x.name: x.edges for x in (*setup.segments, *setup.protected) if x.edges}
     if bins := [f"{name}={','.join(f'{x:.15g}' for x in own)}" for name, own in binned.items()]:
         options = {**options, "bins": bins}
 
     def plain(name: str, value: Any) -> Any:
-        if name in arrays:
+        if name in setup.arrays:
             return f"<{type(value).__name__}>"
         if hasattr(value, "item") and getattr(value, "ndim", 1) == 0:
             value = value.item()

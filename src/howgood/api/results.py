@@ -157,6 +157,10 @@ class Comparison(Shown, ComparisonRecord, frozen=True, kw_only=True):
         return cls(**asdict(replace(record, models=dict(models))))
 
     @property
+    def model(self) -> Any:
+        raise AttributeError("A comparison has several models: use .models[NAME].model.")
+
+    @property
     def tables(self) -> ComparisonTables:
         return ComparisonTables(self)
 

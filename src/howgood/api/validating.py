@@ -235,7 +235,7 @@ def study_of(data: Any, asked: Mapping[str, Any], inherited: Mapping[str, Any] =
 
 
 def validated(
-    study: Study, asked: dict[str, Any]
+    study: Study, asked: dict[str, Any], *, keep_fits: bool = False
 ) -> tuple[Report | Comparison, list[Run], list[Assessment[Any]]]:
     from howgood.validation.refit import Refit
     from howgood.validation.running import run_validation
@@ -246,8 +246,10 @@ def validated(
         recorded[name] = asked[name] if isinstance(asked[name], str) else [*map(str, asked[name])]
     by_id = "group" not in asked and "group" in study.rows
     with explaining_id_groups([id_groups_note(study.setup.source.columns.get("id"))] * by_id):
-        record, runs, assessments = run_validation(study, settings_of(asked), asked, recorded)
-    refits = [Refit(run.fitter, fit=not asked.get("fitted")) for run in runs]
+        record, runs, assessments = run_validation(
+            study, settings_of(asked), asked, recorded, keep_fits=keep_fits
+        )
+    refits = [Refit(run, fit=not asked.get("fitted")) for run in runs]
     if isinstance(record, ComparisonRecord):
         return Comparison.of(record, refits), runs, assessments
     return Report.of(record, refits[0]), runs, assessments

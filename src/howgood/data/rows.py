@@ -46,6 +46,8 @@ KEPT = "kept "
 """Starts the key of a column that is only carried along, to be listed as it was typed."""
 FEATURE = "feature "
 """The same of one that a model is to score the rows from."""
+BY_FOLD = "score by fold "
+"""The same of new rows' scores from one fold's model, which are on the held-out rows' scale."""
 
 MANY_UNLABELLED = 0.1
 """From this share of the rows, those without a truth are kept and compared with the rest."""
@@ -136,6 +138,8 @@ class Segmenting:
     """Found by `--by auto`, not named."""
     edges: tuple[float, ...] = ()
     """Where the user's own bins start."""
+    uppers: tuple[str, ...] = ()
+    """Where a reference's automatic bins ended, as its labels have it."""
 
 
 @dataclass(frozen=True, kw_only=True)

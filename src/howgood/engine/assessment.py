@@ -58,7 +58,7 @@ def assess(
             reference, setup.task, setup.classes[1] if setup.target.has_positive else None
         )
     models, unscored = _evaluated(pose(loaded.setup, settings), loaded.rows), loaded.unscored
-    lead = choose_lead(models)
+    lead = choose_lead(models, reference)
     tasks = [each.task.led_by(each, lead.metric) for each in models]
     if any(task is not each.task for task, each in zip(tasks, models, strict=True)):
         models = _evaluated(tasks, loaded.rows)
@@ -68,7 +68,7 @@ def assess(
         drifted = None
         if reference:
             bins = task.output_bins(each, reference)
-            drifted = drift_of(each.data, bins, reference, settings.confidence)
+            drifted = drift_of(each.data, [bins], reference, settings.confidence)
         return Assessment(
             **vars(each),
             lead=lead,

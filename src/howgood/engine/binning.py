@@ -1,6 +1,7 @@
 """Turn a column of labels, numbers or dates into a few named segments."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -14,12 +15,15 @@ from howgood.stats.grids import bin_of, round_edges
 from howgood.stats.moments import extremes, pieces, summed
 from howgood.stats.quantiles import NUDGE, Quantiles
 from howgood.wording import as_read, significant
+from howgood.wording.numbers import SUFFIXES
 
 MISSING = "(missing)"
 MANY_ROWS = 1_000_000
 _CELLS = 4096
 _AMOUNT_BINS, _TIME_BINS = 5, 8
 _SLIVERS = 64
+_END = rf"(-?\d+(?:\.\d+)?(?:e[-+]?\d+|[{''.join(SUFFIXES)}])?)"
+_RANGE = re.compile(f"up to {_END}|over {_END}(?: to {_END})?")
 
 
 class Bins(NamedTuple):
@@ -53,7 +57,10 @@ def bins_of(
     ends = np.array(known.collect(lambda block: (block[key].min(), block[key].max())))
     if not (complete := bool(np.isfinite(ends).all())):
         known = known.where(lambda block: np.isfinite(block[key]))
-    if not known.stored:
+    if column.uppers:
+        edges = [-np.inf, *map(as_read, column.uppers), np.inf]
+        uppers, labels, spans = _ranges(edges, [*column.uppers])
+    elif not known.stored:
         uppers, labels, spans = Division(np.zeros(0), ["any"], ())
     else:
         span = (ends.min(), ends.max()) if complete else extremes(known, column_of(key))
@@ -169,6 +176,13 @@ def _ranges(edges: list[float], ends: list[str]) -> Division:
     inner = [f"over {low} to {high}" for low, high in pairwise(ends)]
     labels = [f"up to {ends[0]}", *inner, f"over {ends[-1]}"]
     return Division(np.array(edges[1:-1]), labels, [*pairwise(edges)])
+
+
+def uppers_in(labels: Iterable[str]) -> tuple[str, ...]:
+    """The inner edges, if these are labels that `_ranges` made."""
+    found = [_RANGE.fullmatch(label) for label in labels if label != MISSING]
+    ends = {end for each in found if each for end in each.groups() if end}
+    return tuple(sorted(ends, key=as_read)) if all(found) else ()
 
 
 def _each(few: Array | None) -> Division | None:

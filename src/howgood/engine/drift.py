@@ -1,6 +1,7 @@
 """Have a model's outputs moved since a reference report? No truth is needed."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -44,9 +45,9 @@ def rows_of(reference: ReportRecord) -> str:
     return "the held-out training rows" if reference.validation else "the reference's rows"
 
 
-def _shares(data: Dataset, code: Column, count: int) -> list[float]:
+def _shares(data: Dataset, codes: Sequence[Column], count: int) -> list[float]:
     def of_piece(block: Block) -> object:
-        return sums_by(code(block).astype(np.intp), row_weight(block), count)
+        return sum(sums_by(x(block).astype(np.intp), row_weight(block), count) for x in codes)
 
     sums = summed(data, of_piece)
     found: list[float] = (sums / sums.sum()).tolist()
@@ -54,23 +55,24 @@ def _shares(data: Dataset, code: Column, count: int) -> list[float]:
 
 
 def drift_of(
-    data: Dataset, bins: OutputBins | str, reference: ReportRecord, level: float
+    data: Dataset, outputs: Sequence[OutputBins | str], reference: ReportRecord, level: float
 ) -> Drifted:
-    """A text in place of the bins says what the reference lacks."""
+    """Several outputs, in the same bins, are pooled. A text says what the reference lacks."""
+    bins, every = outputs[0], [each for each in outputs if not isinstance(each, str)]
     if isinstance(bins, str):
         return Drifted(None, lacking=bins)
     if len(bins.labels) < 2:
         return Drifted(None, lacking=f"The reference's {bins.of} all fall in one bin.")
     # A group's rows may all have one output, however their mistakes vary.
     trials = min(independent_rows(reference), reference.rows.groups or math.inf), data.size.units
-    now = _shares(data, bins.code, len(bins.labels))
+    now = _shares(data, [each.code for each in every], len(bins.labels))
     psi, by_chance = stability_index(np.array(bins.shares), np.array(now), trials)
     flagged = None
     if bins.flags:
-        then, flags = bins.flags
+        then, flags = bins.flags[0], [each.flags[1] for each in every if each.flags]
         flagged = Shares(label="flagged", then=then, now=_shares(data, flags, 2)[1])
-    every = zip(bins.labels, bins.shares, now, strict=True)
-    shares = tuple(Shares(label=label, then=a, now=b) for label, a, b in every)
+    by_bin = zip(bins.labels, bins.shares, now, strict=True)
+    shares = tuple(Shares(label=label, then=a, now=b) for label, a, b in by_bin)
     record = Drift(of=bins.of, psi=psi.estimate(level), bins=shares, flagged=flagged)
     since = rows_of(reference)
     sign = _sign(record, psi, by_chance, trials)

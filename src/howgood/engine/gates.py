@@ -26,6 +26,7 @@ from howgood.stats.contrast import rows_to_settle
 from howgood.wording import (
     figures,
     gained,
+    in_points,
     likely,
     likely_differing,
     listed,
@@ -65,6 +66,9 @@ def _stated(rule: Rule, title: str, estimate: Estimate) -> str:
     marked, share = replace(estimate, baseline=bound_of(rule, estimate)), rule.metric.share
     if rule.against_model or rule.against_reference:
         return f"{title} is {likely_differing(marked, share=share)}"
+    if share and rule.metric.name in FIGURES:
+        value, interval = in_points(marked)
+        return f"{title} is {value}" + f" (likely {interval})" * bool(interval)
     return f"{title} is {likely(marked, share=share)}"
 
 
@@ -95,6 +99,10 @@ def _judge(
     target, unsure = f"min_{rule.metric.name}", status == "inconclusive"
     if unsure and report.decision and report.decision.rule == target and not rule.column:
         message += f" The cut aims at {option(target)}, so set that further from the requirement."
+    elif unsure and len({status_of(rule, x, True) for x in (estimate, *subject.extremes)}) > 1:
+        message += (
+            f" The {plural(subject.unscored, 'row')} with no prediction could also decide it."
+        )
     elif unsure and subject.rows and value is not None and bound is not None:
         end = ends_of(rule, estimate)[bound >= value]
         if end is not None:
@@ -108,7 +116,9 @@ def _judge(
     if subject.unscored and overturned and estimate.value is not None and not unsure:
         status, rows = "inconclusive", plural(subject.unscored, "row")
         message += f" The {rows} with no prediction could overturn that."
-    if rule.against_baseline and status == "passed" and (doubt := _doubt(report, rule)):
+    if subject.caveat and estimate.value is not None:
+        status, message = "inconclusive", f"{message} But {subject.caveat}."
+    elif rule.against_baseline and status == "passed" and (doubt := _doubt(report, rule)):
         status, message = "inconclusive", f"{message} But {doubt}."
     elif rule.against_baseline and status == "failed" and (excuse := too_hard(report)):
         status, message = "inconclusive", f"{message} But {excuse}."
@@ -196,5 +206,14 @@ def check_application(record: ApplicationRecord, rule: Rule, on_value: bool) -> 
     else:
         title, estimate = f"Expected {rule.metric.spoken}", record.expected[rule.metric.name]
     status, message = status_of(rule, estimate, on_value), _stated(rule, title, estimate) + "."
+    unscored = record.rows.left_out_by_cause.get("no prediction", 0)
+    if rule.metric.name == "recall" and unscored and estimate.value and status != "inconclusive":
+        # Were they all cases, none of them would be reached.
+        reached = record.expected["cases"].value or 0.0
+        kept = reached / (reached + unscored * estimate.value)
+        value, low, high = (kept * (x or 0) for x in (estimate.value, estimate.low, estimate.high))
+        if status_of(rule, Estimate(value, low, high), on_value) != status:
+            status = "inconclusive"
+            message += f" The {plural(unscored, 'row')} with no score could overturn that."
     found = Requirement(rule=rule.text, status=status, message=printable(message))
     return _unless_void(found, voiding(record))

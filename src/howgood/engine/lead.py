@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from howgood.engine.catalog import find_metric
 from howgood.engine.task import Evaluation, Task
 from howgood.errors import InputError, suggest
+from howgood.records import ReportRecord
 
 
 class Problem(NamedTuple):
@@ -99,7 +100,7 @@ class Lead(NamedTuple):
     headline: tuple[str, ...]
 
 
-def choose_lead(models: Sequence[Evaluation[Any]]) -> Lead:
+def choose_lead(models: Sequence[Evaluation[Any]], reference: ReportRecord | None = None) -> Lead:
     """One lead for all the models, which share their rows and settings."""
     task, settings = models[0].task, models[0].task.settings
     offered = [name for name in task.shown if all(m.measures[name].available for m in models)]
@@ -123,6 +124,10 @@ def choose_lead(models: Sequence[Evaluation[Any]]) -> Lead:
         usual, why = task.lead(
             [*models, rule.evaluation] if rule and shared else models, shared or offered
         )
+        cut = reference and reference.decision and reference.decision.threshold
+        is_kept = cut is not None and cut == settings.threshold and not rule
+        if is_kept and reference and reference.verdict.lead_metric in offered:
+            usual, why = reference.verdict.lead_metric, "it led in the reference, at the same cut"
         choices, why = _unless_misleading([usual], why, models, offered)
     lead = next((name for name in choices if name in offered), None)
     if lead is None or (settings.lead and not task.metrics[lead].can_lead):

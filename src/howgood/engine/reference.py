@@ -2,7 +2,10 @@
 
 from collections.abc import Iterator, Mapping
 
-from howgood.engine.catalog import METRICS
+import numpy as np
+from msgspec.structs import replace
+
+from howgood.engine.catalog import METRICS, TASKS
 from howgood.engine.findings import figures_of_class, judged, voiding
 from howgood.engine.names import same_name
 from howgood.errors import InputError
@@ -32,11 +35,16 @@ def refuse_unlike(reference: ReportRecord, task: str, positive: str | None) -> N
 def against_reference(
     report: ReportRecord, earlier: ReportRecord, drift: Drift | None
 ) -> Reference:
+    caveat, at_the_cut = _other_share(report, earlier), TASKS[report.task].at_the_cut
+
     def changes(then: Mapping[str, Estimate], now: Mapping[str, Estimate]) -> dict[str, Change]:
-        return {
+        found = {
             name: change_since(then[name], earlier.confidence, estimate, report.confidence)
             for name, estimate in now.items()
             if name in then
+        }
+        return {
+            x: replace(own, caveat=caveat) if at_the_cut(x) else own for x, own in found.items()
         }
 
     metrics = changes(*({x: judged(each, x) for x in each.metrics} for each in (earlier, report)))
@@ -55,11 +63,12 @@ def against_reference(
         if (same := same_name(label, earlier.classes)) is not None
     }
     lead = report.verdict.lead_metric
+    offered = [x for x in [*report.verdict.headline, *metrics] if x in metrics]
     file = report.options.get("reference")
     return Reference(
         file=file if isinstance(file, str) and not file.startswith("<") else None,
         rows=earlier.rows.used,
-        lead_metric=next((x for x in [*report.verdict.headline, *metrics] if x in metrics), lead),
+        lead_metric=min(offered, key=lambda x: bool(metrics[x].caveat), default=lead),
         metrics=metrics,
         psi=drift.psi.value if drift else None,
         drift=drift,
@@ -88,7 +97,13 @@ def _differences(report: ReportRecord, earlier: ReportRecord) -> Iterator[str]:
         if role in earlier.source.columns and role not in report.source.columns:
             name = quoted(earlier.source.columns[role])
             yield f"The reference's rows had the {role} {name}, and these have none."
-    if _cut(report) != _cut(earlier):
+    for column, parts in earlier.slices.items():
+        own = report.slices.get(same_name(column, report.slices) or "")
+        if own and (gone := listed([quoted(x) for x in parts if same_name(x, own) is None], 3)):
+            yield f"In {quoted(column)}, the reference has {gone}, which these rows lack."
+    if caveat := _other_share(report, earlier):
+        yield f"{caveat[0].upper()}{caveat[1:]}."
+    elif _cut(report) != _cut(earlier):
         yield "The cut is not the reference's, which alone changes the figures at the cut."
     then, now = map(_base_rate, (earlier, report))
     if then and now and not 0.8 < now / then < 1.25:
@@ -96,6 +111,20 @@ def _differences(report: ReportRecord, earlier: ReportRecord) -> Iterator[str]:
             f"Real cases were {percent(then)} of the rows and are now {percent(now)}, which alone "
             "moves precision, accuracy, the losses and the like."
         )
+
+
+def _other_share(report: ReportRecord, earlier: ReportRecord) -> str | None:
+    """A capacity in rows is a larger share of a smaller month."""
+    if not ("capacity" in report.options and report.confusion and earlier.confusion):
+        return None
+    tables = (np.array(each.counts) for each in (earlier.confusion, report.confusion))
+    then, now = (float(table[:, 1].sum() / table.sum()) for table in tables)
+    if abs(now - then) <= 0.1 * then:
+        return None
+    return (
+        f"the capacity flags {percent(now)} of these rows, against {percent(then)} of the "
+        "reference's, which alone changes the figures at the cut"
+    )
 
 
 def _cut(report: ReportRecord) -> object:

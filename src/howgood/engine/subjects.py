@@ -28,6 +28,8 @@ class Subject(NamedTuple):
     rows: int = 0
     extremes: Sequence[Estimate] = ()
     unscored: int = 0
+    caveat: str | None = None
+    """Why it cannot settle a rule, whatever its value."""
 
 
 def subjects_of(report: ReportRecord, rule: Rule) -> list[Subject]:
@@ -96,7 +98,7 @@ def _since(subject: Subject, changes: Mapping[str, Change], name: str, rule: Rul
         for end in subject.extremes
     ]
     words = f"{subject.words.rstrip(',')}, against the reference's,"
-    return Subject(words, shifted(change), 0, moved, subject.unscored)
+    return Subject(words, shifted(change), 0, moved, subject.unscored, change.caveat)
 
 
 def _of_all_rows(report: ReportRecord, rule: Rule, name: str, words: str = "") -> Subject:

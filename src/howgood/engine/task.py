@@ -157,7 +157,7 @@ class OutputBins(NamedTuple):
     @staticmethod
     def between(of: str, ends: list[str], shares: list[float], code: Column) -> "OutputBins":
         inner = [f"{low} to {high}" for low, high in pairwise(ends)]
-        labels = [f"under {ends[0]}", *inner, f"over {ends[-1]}"] if ends else ["any"]
+        labels = [f"under {ends[0]}", *inner, f"{ends[-1]} and over"] if ends else ["any"]
         return OutputBins(of, labels, shares, code)
 
 
@@ -284,6 +284,11 @@ class Task(ABC, Generic[S]):
     def caveats(self, winner: Evaluation[S], rival: Evaluation[S], lead: str) -> list[str]:
         """What a comparison's verdict should add."""
         return []
+
+    @classmethod
+    def at_the_cut(cls, name: str) -> bool:
+        """Whether a metric, of all rows or of a class, changes with the threshold."""
+        return False
 
     def classes(self, evaluation: Evaluation[S]) -> dict[str, ClassFigures]:
         return {}

@@ -93,6 +93,13 @@ class Field:
     """In a join, the files that it is read from."""
     protected: bool = False
     edges: tuple[float, ...] = ()
+    uppers: tuple[str, ...] = ()
+    """See `Segmenting`."""
+
+    @property
+    def option(self) -> str:
+        """The keyword that named it."""
+        return "protected" if self.protected else self.role
 
 
 @dataclass(frozen=True)

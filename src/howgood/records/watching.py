@@ -4,7 +4,10 @@ from howgood.records.base import Estimate, Record
 
 
 class Change(Record, frozen=True, kw_only=True):
-    """These rows minus the reference's, unpaired. `then` is the reference's own figure."""
+    """These rows minus the reference's, unpaired. `then` is the reference's own figure.
+
+    `caveat` says what, besides the model and the rows' outcomes, accounts for some of it.
+    """
 
     value: float | None = None
     low: float | None = None
@@ -12,6 +15,7 @@ class Change(Record, frozen=True, kw_only=True):
     p_value: float | None = None
     then: Estimate = Estimate()
     reason: str | None = None
+    caveat: str | None = None
 
 
 class Shares(Record, frozen=True, kw_only=True):

@@ -44,7 +44,8 @@ def of_ratio(top: tuple[float, float, float], bottom: tuple[float, float, float]
 
     def lowest(a: float, least: float, b: float, most: float) -> float:
         own, other = least * (2 * a - least), most * (2 * b - most)
-        return own and own / (a * b + math.sqrt(max((a * b) ** 2 - own * other, 0.0)))
+        below = a * b + math.sqrt(max((a * b) ** 2 - own * other, 0.0))
+        return own and (own / below if below else math.inf)
 
     (a, a_low, a_high), (b, b_low, b_high) = top, bottom
     inverse = lowest(b, b_low, a, a_high)

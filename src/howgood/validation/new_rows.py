@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 from msgspec import structs
 
-from howgood.data.blocks import Block
+from howgood.data.blocks import Block, take
 from howgood.data.local import Loaded
 from howgood.data.rows import FEATURE
 from howgood.inputs import Request, Table, is_frame, paths_in
@@ -41,7 +41,7 @@ def on_this_machine(
 
         def scored(refit: Refit) -> Loaded:
             scores = refit.scorer()(table, None if paths_in(data) else data)
-            found = rows.rows.derive_whole(lambda block: {"score": scores[block["row"]]})
+            found = rows.rows.derive_whole(lambda block: take(scores, np.asarray(block["row"])))
             return replace(
                 rows, rows=found, setup=replace(rows.setup, arrays=rows.setup.arrays - {"score"})
             )
@@ -65,7 +65,7 @@ def on_a_cluster(data: Any, request: Request, study: Study, open_rows: Open) -> 
                 table = Table(
                     data=part, reading=reading, typed=typed, locate=lambda i: f"row {at[i] + 1}"
                 )
-                return {"score": scorer(table)}
+                return scorer(table)
 
             found = rows.rows.derive_whole(of_partition)
             return replace(

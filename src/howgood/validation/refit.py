@@ -9,16 +9,18 @@ import pandas as pd
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer
 
-from howgood.data.blocks import Array
-from howgood.data.rows import ReadOptions
+from howgood.data.blocks import Array, Block
+from howgood.data.rows import BY_FOLD, ReadOptions
 from howgood.errors import InputError
 from howgood.inputs import Table, fitting, fold, is_id_name
 from howgood.validation.features import Feature, as_texts
-from howgood.validation.fit.fits import Fitter
+from howgood.validation.fit.fits import Run
 from howgood.validation.fit.predicting import Asker
 from howgood.validation.native import native_features, table_of
 from howgood.validation.study import Study
 from howgood.wording import listed, quoted
+
+_MOST_FOLDS = 10
 
 
 @dataclass(frozen=True)
@@ -92,37 +94,41 @@ class Scorer:
     """All that it takes to score new rows. It holds none, so it can be sent to a worker."""
 
     asker: Asker
-    estimator: Any
+    estimators: dict[str, Any]
+    """By the key of their scores."""
     reader: FeatureReader
 
-    def __call__(self, table: Table, given: Any = None) -> Array:
+    def __call__(self, table: Table, given: Any = None) -> Block:
         """The positive class's scores. `given` is the table as the user passed it, if in memory."""
-        table, size = self.reader.named(table), table.data.num_rows
+        table, at = self.reader.named(table), np.arange(table.data.num_rows)
         features = self.reader.features(table)
         if self.asker.built_in:
             rows = self.reader.frame(features)
         else:
-            rows = native_features([given], table, features, np.arange(size))
-        with self.asker.trying("predict"):
-            scores = self.asker.of(self.estimator, rows, np.arange(size)).scores
-        if scores is None:
-            raise InputError(
-                f"The model {quoted(self.asker.name)} gives no scores to rank rows by.",
-                fix="Use one with predict_proba or decision_function.",
-            )
-        return np.ascontiguousarray(scores[:, 1])
+            rows = native_features([given], table, features, at)
+
+        def by(estimator: Any) -> Array:
+            with self.asker.trying("predict"):
+                scores = self.asker.of(estimator, rows, at).scores
+            if scores is None:
+                raise InputError(
+                    f"The model {quoted(self.asker.name)} gives no scores to rank rows by.",
+                    fix="Use one with predict_proba or decision_function.",
+                )
+            return np.ascontiguousarray(scores[:, 1])
+
+        return {key: by(estimator) for key, estimator in self.estimators.items()}
 
 
 class Refit:
     """Nothing is fitted until it is asked for."""
 
-    def __init__(self, fitter: Fitter, *, fit: bool) -> None:
+    def __init__(self, run: Run, *, fit: bool) -> None:
+        fitter, learner = run.fitter, run.fitter.learner
         # A copy now, as the user may change the estimator before then.
-        own = fitter.learner.fresh(fitter.seed) if fit else fitter.learner.estimator
-        self._fitter, self._fit = (
-            replace(fitter, learner=replace(fitter.learner, estimator=own)),
-            fit,
-        )
+        own = replace(learner, estimator=learner.fresh(fitter.seed)) if fit else learner
+        self._fitter, self._fit = replace(fitter, learner=own), fit
+        self._of_folds = [each.estimator for each in run.fits[:_MOST_FOLDS]]
 
     @cached_property
     def _estimator(self) -> Any:
@@ -137,4 +143,7 @@ class Refit:
         return Pipeline([("read", reader), *self._estimator.steps])
 
     def scorer(self) -> Scorer:
-        return Scorer(self._fitter.asker, self._estimator, FeatureReader.of(self._fitter.study))
+        """The folds' models, if they were kept, show drift: a refitted tree has other scores."""
+        of_folds = {f"{BY_FOLD}{i}": x for i, x in enumerate(self._of_folds) if x is not None}
+        reader = FeatureReader.of(self._fitter.study)
+        return Scorer(self._fitter.asker, {"score": self._estimator, **of_folds}, reader)

@@ -52,7 +52,12 @@ _PULLED_AWAY = (
 
 
 def run_validation(
-    study: Study, settings: Settings, options: dict[str, Any], described: dict[str, Any]
+    study: Study,
+    settings: Settings,
+    options: dict[str, Any],
+    described: dict[str, Any],
+    *,
+    keep_fits: bool,
 ) -> tuple[Result, list[Run], list[Assessment[Any]]]:
     fit = not options.get("fitted")
     models = learners(options.get("model", "linear"), study, fitted=not fit)
@@ -61,7 +66,8 @@ def run_validation(
         raise InputError("--flagged lists the rows of one model.", fix="Validate one at a time.")
     scheme = choose_scheme(study, options, settings)
     notes += unseen_notes(study.features, scheme.splits, folded=all(m.built_in for m in models))
-    fitters = [Fitter(study, m, settings.seed, bool(options.get("progress"))) for m in models]
+    progress = bool(options.get("progress"))
+    fitters = [Fitter(study, m, settings.seed, progress, keep_fits) for m in models]
     with warnings.catch_warnings(record=True) as warned:
         warnings.simplefilter("always")
         fits = [each.run(scheme.splits, "fitting", on_training=True, fit=fit) for each in fitters]

@@ -7,6 +7,7 @@ from howgood.wording.estimates import (
     figures,
     gain_figures,
     gained,
+    in_points,
     likely,
     likely_differing,
     share_like,

@@ -102,10 +102,14 @@ def _in_points(value: str) -> str:
     return value.replace("%", " point" if value.lstrip("-") == "1%" else " points")
 
 
-def gain_figures(gain: Gain, *, share: bool) -> tuple[str, str]:
+def in_points(gap: Estimate, *, share: bool = True) -> tuple[str, str]:
     """('3 points', '1-5')."""
-    value, interval, _ = figures(Estimate(gain.value, gain.low, gain.high, None, 0.0), share=share)
+    value, interval, _ = figures(gap, share=share)
     return _in_points(value), interval.replace("%", "")
+
+
+def gain_figures(gain: Gain, *, share: bool) -> tuple[str, str]:
+    return in_points(Estimate(gain.value, gain.low, gain.high, None, 0.0), share=share)
 
 
 def gained(gain: Gain, *, share: bool) -> str:

@@ -93,7 +93,9 @@ def test_gates_cover_every_column_or_one():
 def test_a_group_that_was_mostly_not_scored_cannot_pass_a_gate():
     score = np.where((AGE > 44) & (np.arange(3000) > 1500), np.nan, SCORE)
     options = {"protected": {"old": AGE > 44}, "require": "flag_rate_ratio>=0.7"}
-    (gate,) = howgood.evaluate(truth=TRUTH, score=score, **options).requirements
+    report = howgood.evaluate(truth=TRUTH, score=score, **options)
+    (gate,), ratio = report.requirements, report.fairness["old"].with_unscored["flag_rate_ratio"]
+    assert f"the flag rate ratio is {ratio.value:.2f}" in " ".join(report.to_text().split())
     assert gate.status == "inconclusive"
     assert "no prediction could overturn" in gate.message
 

@@ -37,6 +37,8 @@ from howgood.inputs.layout import (
 )
 from howgood.wording import listed, option, quoted
 
+_OF_BINS = ("bins", "uppers")
+
 
 def is_texts(given: Any) -> bool:
     return isinstance(given, list | tuple) and all(isinstance(item, str) for item in given)
@@ -67,13 +69,13 @@ def with_inherited(request: Request, header: Sequence[str]) -> Request:
 
     found: dict[str, Any] = {}
     for role, given in request.inherited.items():
-        if role == "bins" or is_given(getattr(request, role)):
+        if role in _OF_BINS or is_given(getattr(request, role)):
             continue
         if isinstance(given, str):
             found |= {role: given} if has(given) else {}
         elif (some := [*filter(has, given)]) and (some == given or role in ("by", "protected")):
             found[role] = some
-    bins = {role: given for role, given in request.inherited.items() if role == "bins"}
+    bins = {role: given for role, given in request.inherited.items() if role in _OF_BINS}
     return replace(request, inherited=bins, **found)
 
 

@@ -61,6 +61,9 @@ def _add(roles: "Roles", name: str, column: Any, purpose: str) -> None:
 def _add_bins(roles: "Roles") -> None:
     segments = {key: use for key, use in roles.fields.items() if use.role == "by"}
     names = [*dict.fromkeys(use.name for use in segments.values())]
+    for name, uppers in roles.request.inherited.get("uppers", {}).items():
+        for key in (key for key, use in segments.items() if fitting([use.name], name)):
+            roles.fields[key] = segments[key] = replace(segments[key], uppers=uppers)
     asked = read_bins(roles.request.bins)
     for name, edges in (read_bins(roles.request.inherited.get("bins")) | asked).items():
         if not (meant := fitting(names, name)) and name in asked:

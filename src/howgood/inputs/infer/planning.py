@@ -1,5 +1,6 @@
 """Settle, once for all rows, how they are read."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from howgood.data.rows import COSTS, MANY_UNLABELLED, SOME_AMOUNTS, TWO_CLASSES, Model, Setup
@@ -20,7 +21,7 @@ from howgood.inputs.infer.of_amounts import (
 )
 from howgood.inputs.infer.segments import settle_segment
 from howgood.inputs.infer.side_columns import check_filled, check_weights, settle_time
-from howgood.inputs.layout import ARRAY, OUTPUT_ROLES, Label, Layout
+from howgood.inputs.layout import ARRAY, OUTPUT_ROLES, Field, Label, Layout
 from howgood.records import Source
 from howgood.wording import listed, plural, quoted
 
@@ -84,7 +85,7 @@ def settle(ask: Inquiry) -> Plan:
         time_is_dates="time" in ask.date_formats,
         weight_unit=weight_unit,
         source=_source(layout, ask.notes),
-        arrays=frozenset(use.role for use in fields.values() if use.column.startswith(ARRAY)),
+        arrays=_as_arrays(fields.values()),
         reading=layout.reading,
     )
     return Plan(layout, setup, ask.codes, ask.date_formats, _kept_unlabelled(ask, setup))
@@ -105,10 +106,14 @@ def _settle_scores(ask: Inquiry) -> Plan:
         rows_read=0,
         rows_used=0,
         source=_source(replace(layout, fields=named), ask.notes),
-        arrays=frozenset(use.role for use in named.values() if use.column.startswith(ARRAY)),
+        arrays=_as_arrays(named.values()),
         reading=layout.reading,
     )
     return Plan(layout, setup, {}, {}, ())
+
+
+def _as_arrays(fields: Iterable[Field]) -> frozenset[str]:
+    return frozenset(use.option for use in fields if use.column.startswith(ARRAY))
 
 
 def _kept_unlabelled(ask: Inquiry, setup: Setup) -> tuple[str, ...]:
@@ -209,7 +214,7 @@ def _refuse_own_decisions(ask: Inquiry) -> None:
 
 
 def _source(layout: Layout, notes: list[str]) -> Source:
-    roles = {key: "protected" if use.protected else use.role for key, use in layout.fields.items()}
+    roles = {key: use.option for key, use in layout.fields.items()}
     for model in layout.models:
         whose = f" ({model.name})" if len(layout.models) > 1 else ""
         roles |= {key: f"score {label}{whose}" for label, key in model.class_scores.items()}

@@ -49,7 +49,7 @@ def settle_segment(ask: Inquiry, key: str) -> Segmenting | None:
             if use.optional:
                 return None
             raise
-        return binned
+        return replace(binned, uppers=use.uppers)
     if use.optional and not 2 <= len(distinct) <= min(_MOST_SEARCHED, facts.values / 2):
         return None
     most, option = (MAX_PROTECTED, "--protected") if use.protected else (MAX_SEGMENTS, "--by")

@@ -15,7 +15,7 @@ def way_of(metric: Figure, change: Change) -> str:
     """ "better" or "worse"; "higher" or "lower" where neither is; empty if it is not clear."""
     if change.low is None or change.high is None or change.low <= 0 <= change.high:
         return ""
-    if not metric.direction:
+    if change.caveat or not metric.direction:
         return "higher" if change.low > 0 else "lower"
     return "better" if metric.direction * change.low > 0 else "worse"
 

@@ -79,9 +79,10 @@ def _card(metric: Metric, result: Result, reports: dict[str, ReportRecord]) -> C
 
 
 def cards_of_list(found: ApplicationRecord) -> list[Card]:
+    scored = " with a score" * ("no prediction" in found.rows.left_out_by_cause)
     asks = {
         "precision": "Of the rows on the list, how many should be real cases?",
-        "recall": "Of the real cases, how many should be on the list?",
+        "recall": f"Of the real cases{scored}, how many should be on the list?",
     }
     cards = []
     for name, question in asks.items():

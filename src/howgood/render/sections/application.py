@@ -28,7 +28,9 @@ def of_list(found: ApplicationRecord, everything: bool) -> Iterator[Section]:
     ]
     if rows:
         header = ["Expected of the list", "Value", interval_heading(found), "At random"]
-        yield Section(header=header, rows=rows)
+        unscored = "no prediction" in found.rows.left_out_by_cause
+        note = "Recall leaves out the rows with no score, whose cases the list cannot reach."
+        yield Section(header=header, rows=rows, footnotes=[note * unscored])
     if found.first:
         scores = [float(each.score) for each in found.first]
         rows = [

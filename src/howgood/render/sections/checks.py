@@ -25,7 +25,8 @@ def findings_of(result: Document, status: str, *, brief: bool = False) -> list[F
     for model, report in every.items():
         for code, check in report.checks.items():
             if check.status == status:
-                text = (brief and check.finding) or check.message
+                is_brief = brief and not isinstance(report, ApplicationRecord)
+                text = (is_brief and check.finding) or check.message
                 by_code.setdefault((check.voids, code), {}).setdefault(text, []).append(model)
     found, short = [], names_of(result) if isinstance(result, ComparisonRecord) else {"": ""}
     for voids, code in sorted(by_code, key=lambda key: not key[0]):

@@ -11,6 +11,7 @@ from howgood.records import (
     ComparisonRecord,
     Document,
     Level,
+    Reference,
     ReportRecord,
     Requirement,
     Result,
@@ -67,16 +68,31 @@ def _since_reference(result: Result) -> list[Heading]:
     """Void figures get no such heading."""
     if not isinstance(result, ReportRecord) or not (found := result.reference):
         return []
-    name = found.lead_metric
-    if voiding(result) or found.voided_by or found.metrics.get(name, Change()).low is None:
+    change = found.metrics.get(name := found.lead_metric, Change())
+    if voiding(result) or found.voided_by or change.low is None or change.caveat:
         return []
-    way, text = way_of(METRICS[name], found.metrics[name]), in_a_sentence(result, name)
-    if result.unscored:
-        text += f" That leaves out the {plural(result.unscored.rows, 'row')} with no prediction."
-    tones: dict[str, Tone] = {"worse": "bad", "better": "plain" if result.unscored else "good"}
+    way, text = way_of(METRICS[name], change), in_a_sentence(result, name)
     title = f"{way.capitalize()} than" if way else f"No clear change in {METRICS[name].spoken} from"
     title += " the reference"
-    return [Heading(title, tones.get(way, "plain"), text)]
+    tones: dict[str, Tone] = {"worse": "bad", "better": "plain" if result.unscored else "good"}
+    tone = tones.get(way, "plain")
+    if way != "worse" and (other := _worse_beside_lead(result, found)):
+        title, tone = f"Worse than the reference on {METRICS[other].spoken}", "doubt"
+        text = f"{in_a_sentence(result, other)} {text}"
+    if result.unscored:
+        text += f" That leaves out the {plural(result.unscored.rows, 'row')} with no prediction."
+    return [Heading(title, tone, text)]
+
+
+def _worse_beside_lead(report: ReportRecord, found: Reference) -> str | None:
+    """Precision can hold, or rise, while recall collapses. Bonferroni allows for the looks."""
+    names = [name for name in report.verdict.headline if name in found.metrics]
+    for name in names:
+        change = found.metrics[name]
+        clear = (change.p_value or 0.0) * len(names) < 1 - report.confidence
+        if clear and way_of(METRICS[name], change) == "worse":
+            return name
+    return None
 
 
 def _gate(result: Document, everything: bool) -> Heading:

@@ -10,14 +10,14 @@ from msgspec import structs
 from howgood.data.blocks import column_of, row_count, total
 from howgood.data.dataset import Dataset
 from howgood.data.local import Loaded
-from howgood.data.rows import Model
+from howgood.data.rows import BY_FOLD, Model
 from howgood.engine.check import with_accepted
-from howgood.engine.drift import drift_of, judged_drift
+from howgood.engine.drift import drift_of, judged_drift, rows_of
 from howgood.engine.findings import voiding
 from howgood.engine.gates import check_application
 from howgood.engine.reference import what_it_lacks
 from howgood.engine.rules import parse_rule
-from howgood.engine.settings import Settings, capacity_option
+from howgood.engine.settings import Settings, as_number, capacity_option
 from howgood.errors import InputError
 from howgood.records import ApplicationRecord, Decision, Listed, ReportRecord, Rows, as_threshold
 from howgood.stats.ranking import Ranking
@@ -30,7 +30,7 @@ from howgood.tasks.binary.outcomes import flags_at
 from howgood.tasks.binary.score_drift import score_bins
 from howgood.tasks.binary.thresholds import OperatingPoint, choose_threshold
 from howgood.version import VERSION
-from howgood.wording import listed, plural
+from howgood.wording import listed, percent, plural
 
 DONE_WITH = "a truth already"
 _OF_THE_MODEL = ("default-threshold", "few-cases", "missing-rows", "too-good")
@@ -133,9 +133,11 @@ def applied(
     point, why = _point(data, model, reference, settings)
     flags = flags_at("score", point.threshold)
     flagged, threshold = _count(data, flags), recorded(model, point.threshold)
-    drifted = drift_of(data, score_bins(reference, model), reference, level)
+    keys = sorted(key for key in data.keys if key.startswith(BY_FOLD)) or ["score"]
+    bins = [score_bins(reference, replace(model, score=key)) for key in keys]
+    drifted = drift_of(data, bins, reference, level)
     checks = {"score-drift": judged_drift(drifted)} | {
-        code: check
+        code: structs.replace(check, message=f"On {rows_of(reference)}: {check.message}")
         for code, check in reference.checks.items()
         if check.status == "failed" and (check.voids or check.limits or code in _OF_THE_MODEL)
     }
@@ -177,12 +179,18 @@ def applied(
         ),
         source=setup.source,
         options=options,
-        notes=(*notes, *_repeats(data, flags, flagged), *what_it_lacks(reference)),
+        notes=(*notes, *_repeats(data, flags, flagged), *_assumed(reference)),
     )
     rules = (parse_rule(rule, record.task) for rule in settings.require)
     gates = tuple(check_application(record, rule, settings.on_value) for rule in rules)
     text = " ".join(of_list(record, reference, settings, void=bool(codes)))
     return Applied(structs.replace(record, text=text, requirements=gates), data, model, point)
+
+
+def _assumed(reference: ReportRecord) -> Iterator[str]:
+    if rate := as_number(reference.options.get("prevalence")):
+        yield f"What to expect rests on a prevalence of {percent(rate, 6, trim=True)}."
+    yield from what_it_lacks(reference)
 
 
 def _repeats(data: Dataset, flags: Any, flagged: int) -> Iterator[str]:

@@ -67,7 +67,8 @@ def at_prevalence(loaded: Loaded, prevalence: float) -> Loaded:
 
 def _note(totals: Array, prevalence: float) -> str:
     seen, wanted = percent(float(totals[1] / totals.sum())), percent(prevalence, 6, trim=True)
-    before = "" if np.isclose(totals[1], prevalence * totals.sum()) else f", not {seen}"
-    return (
-        f"The rows are reweighted so that {wanted} are positive{before}; the scores are as given."
-    )
+    said = f"The rows are reweighted so that {wanted} are positive"
+    # `validate` has done that already, and fitted its models to it.
+    if np.isclose(totals[1], prevalence * totals.sum()):
+        return f"{said}."
+    return f"{said}, not {seen}; the scores are as given."

@@ -29,7 +29,10 @@ def _at_its_own_cut(reference: ReportRecord) -> list[_Rate] | None:
     for name in ("precision", "npv"):
         estimate = judged(reference, name) if name in reference.metrics else Estimate()
         if estimate.value is None or not (trials := trials_behind(estimate, reference.confidence)):
-            return None
+            if reference.confusion is None:
+                return None
+            (tn, fp), (fn, tp) = reference.confusion.counts
+            return _of_counts(reference, (tp, fp), (fn, tn)) if tp + fp else None
         shares = estimate.value, reference.metrics[name].value or 0.0
         share, on_rows = (1 - x if name == "npv" else x for x in shares)
         found.append(_Rate(share, trials, on_rows))
@@ -50,8 +53,12 @@ def _on_its_curves(reference: ReportRecord, threshold: float) -> list[_Rate] | s
         if start > max(sign * threshold, scores[at + 1]):  # among the thresholds thinned out
             place += (start - sign * threshold) / (start - scores[at + 1])
     tp, fp = (float(np.interp(place, range(len(scores)), x)) for x in (curves.tp, curves.fp))
-    per_weight = independent_rows(reference) / (curves.tp[-1] + curves.fp[-1])
-    sides = (tp, fp), (curves.tp[-1] - tp, curves.fp[-1] - fp)
+    return _of_counts(reference, (tp, fp), (curves.tp[-1] - tp, curves.fp[-1] - fp))
+
+
+def _of_counts(reference: ReportRecord, *sides: tuple[float, float]) -> list[_Rate]:
+    """Each side has its positives and its negatives."""
+    per_weight = independent_rows(reference) / sum(map(sum, sides))
     return [_Rate(a / (a + b) if a + b > 0 else 0.0, (a + b) * per_weight) for a, b in sides]
 
 

@@ -12,7 +12,7 @@ from howgood.render.charts.axes import reach_of, spanning
 from howgood.render.charts.shapes import Range, Ranges, lacking
 from howgood.render.charts.words import at_the_cut, by_weight, joined, of_scored
 from howgood.render.sections.base import Section, interval_heading
-from howgood.wording import figures, listed, plural, quoted, side_by_side, whole
+from howgood.wording import figures, in_points, listed, plural, quoted, side_by_side, whole
 
 RATES = {
     "flag_rate": "Flag rate",
@@ -67,15 +67,28 @@ def _finding(found: Fairness, column: str) -> str:
 
 def _with_interval(estimate: Estimate) -> str:
     value, interval, _ = figures(estimate, share=True)
-    return f"{value} ({interval})" if interval else value or "none"
+    return _in_one_cell(value or "none", interval)
 
 
-def _figure(rate: str, found: Fairness) -> tuple[str, str]:
-    """A gap is in points."""
+def _figure(rate: str, found: Fairness, *, with_unscored: bool = False) -> tuple[str, str]:
     figure = OF_PROTECTED[rate]
-    estimate = getattr(found, figure.name)
-    value, interval, _ = figures(replace(estimate, baseline=None), share=figure.share)
-    return value.replace("%", " points") or "none", interval.replace("%", "")
+    estimate = found.with_unscored[figure.name] if with_unscored else getattr(found, figure.name)
+    value, interval = in_points(replace(estimate, baseline=None), share=figure.share)
+    return value or "none", interval
+
+
+def _in_one_cell(value: str, interval: str) -> str:
+    return f"{value} ({interval})" if interval else value
+
+
+def _of_unscored(found: Fairness) -> str:
+    if not found.with_unscored:
+        return ""
+    ratio = _in_one_cell(*_figure("flag_rate", found, with_unscored=True))
+    return (
+        "That is among the rows with a prediction; counting the others as not flagged, the flag "
+        f"rate ratio is {ratio}."
+    )
 
 
 def tables(report: ReportRecord, everything: bool) -> Iterator[Section]:
@@ -95,7 +108,7 @@ def tables(report: ReportRecord, everything: bool) -> Iterator[Section]:
             ]
             first = rates is CHARTED
             yield Section(
-                lines=[_finding(found, column)] * first,
+                lines=[joined(_finding(found, column), _of_unscored(found))] * first,
                 header=[f"By {column}", "Rows", *(RATES[rate] for rate in rates)],
                 rows=rows,
                 footnotes=[f"--all shows the other {whole(hidden)}." * bool(hidden)],
@@ -120,20 +133,25 @@ def _gaps(report: ReportRecord, column: str, found: Fairness) -> Section:
         _LIMITS,
     ]
     header = [f"Across {column}", "Value", interval_heading(report)]
+    if found.with_unscored:
+        header.append("With the unscored rows")
+        for row, rate in zip(rows, OF_PROTECTED, strict=True):
+            row.append(_in_one_cell(*_figure(rate, found, with_unscored=True)))
     return Section(
         header=header, rows=rows, footnotes=notes, caption=f"Ratios and gaps by {column}"
     )
 
 
 def between(comparison: ComparisonRecord) -> Iterator[Section]:
-    for column in next(iter(comparison.models.values())).fairness:
+    first = next(iter(comparison.models.values()))
+    for column in first.fairness:
         rows = [
-            [model, *(f"{a} ({b})" if b else a for a, b in (_figure(x, own) for x in OF_PROTECTED))]
+            [model, *(_in_one_cell(*_figure(x, own)) for x in OF_PROTECTED)]
             for model, own in ((x, each.fairness[column]) for x, each in comparison.models.items())
         ]
         header = [f"Across {column}", *(figure.title for figure in OF_PROTECTED.values())]
         note = "Each model has its own cut; the models are not tested against each other."
-        yield Section(header=header, rows=rows, footnotes=[note, _LIMITS])
+        yield Section(header=header, rows=rows, footnotes=[note, of_scored(first), _LIMITS])
 
 
 def by_group(report: ReportRecord, column: str | None, rate: str, most: int) -> Ranges:
@@ -166,6 +184,6 @@ def by_group(report: ReportRecord, column: str | None, rate: str, most: int) -> 
         note=joined(
             f"Shown: {most} of {whole(len(found.groups))} groups." * (len(found.groups) > most),
             at_the_cut(report, "recall"),
-            _LIMITS * (rate == CHARTED[0]),
+            joined(_of_unscored(found), _LIMITS) * (rate == CHARTED[0]),
         ),
     )

@@ -59,7 +59,7 @@ def gini(summary: TwoClasses) -> Measure:
 
 ROC_AUC = Metric(
     name="roc_auc", title="ROC-AUC", better="higher", bounds=(0, 1),
-    question="How often does a real case score higher than a row that is not one?",
+    question="How often is a real case ranked ahead of a row that is not one?",
     formula="pairs of a positive and a negative in the right order / all such pairs; ties count "
     "half",
     example=f"{SAMPLE_SCORES}: 3 of the 4 pairs are in order, so 0.75.",

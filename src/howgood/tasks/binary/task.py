@@ -99,6 +99,10 @@ class Binary(Classification[TwoClasses]):
         loaded = lowest_first(loaded) if settings.lower_is_positive else loaded
         return at_prevalence(loaded, settings.prevalence) if settings.prevalence else loaded
 
+    @classmethod
+    def at_the_cut(cls, name: str) -> bool:
+        return isinstance(cls.metrics[name].estimator, OfCounts)
+
     def summarize(self, data: Dataset) -> TwoClasses:
         model, settings = self.model, self.settings
         of_ranks = any(isinstance(each, OfRanks) for each in self.estimators)
@@ -222,7 +226,7 @@ class Binary(Classification[TwoClasses]):
         return "roc_auc", "no cut was set, so the order of the scores is what can be judged"
 
     def in_place_of(self, evaluation: Evaluation[TwoClasses], lead: str) -> tuple[str, str] | None:
-        if isinstance(self.metrics[lead].estimator, OfCounts) and wasted_by_default(evaluation):
+        if self.at_the_cut(lead) and wasted_by_default(evaluation):
             whose = f"the scores of {quoted(self.model.name)}" if self.paired else "these scores"
             why = f"nobody chose the cut of 0.5, and it does not suit {whose}"
             rare = _has_rare_positives(evaluation.summary)

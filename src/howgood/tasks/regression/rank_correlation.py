@@ -90,7 +90,7 @@ def _with_interval(found: Measure, data: Dataset, key: str) -> Measure:
         return found
     spread, fewer = spread_of(data, column_of(key)), max(units - 3, 1.0)
     if abs(value) == 1:  # as if one pair were swapped, with Bonett and Wright's variance
-        value, error = value * (1 - min(12 / units**3, 0.5)), math.sqrt(1.5 / fewer)
+        value, error = value * (1 - min(max(12 / units**3, 1e-14), 0.5)), math.sqrt(1.5 / fewer)
     else:
         error = math.sqrt(spread.second * max(units / fewer, 1.0)) / (1 - value * value)
 

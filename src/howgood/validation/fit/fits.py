@@ -30,6 +30,7 @@ class Fit(NamedTuple):
     train: Outputs | None
     weighted: bool
     """Whether weights reached the model as it was fitted."""
+    estimator: Any = None
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,8 @@ class Fitter:
     learner: Learner
     seed: int = 0
     progress: bool = False
+    keeps: bool = False
+    """Whether each fit comes with its estimator, which may be large."""
 
     def run(
         self, splits: Sequence[Split], doing: str, *, on_training: bool = False, fit: bool = True
@@ -90,7 +93,7 @@ class Fitter:
                 return asker.of(estimator, self._features(rows), rows)
 
         train = outputs(seen) if on_training and len(seen) else None
-        return Fit(outputs(split.test), train, weighted)
+        return Fit(outputs(split.test), train, weighted, estimator if self.keeps else None)
 
     def _advice(self) -> str:
         features = self.study.features
