@@ -18,7 +18,7 @@ from howgood.distributed import dataset, loading, open_rows, ranges
 from howgood.inputs import Request
 from howgood.inputs.read import memory
 
-pytestmark = pytest.mark.xdist_group("cluster")
+pytestmark = [pytest.mark.xdist_group("cluster"), pytest.mark.slow]
 
 ROWS = 3000
 
@@ -78,7 +78,6 @@ def test_two_classes(client, tmp_path, options):
     agree(client, as_folder(with_sides(binary_rows(ROWS)), tmp_path), **options)
 
 
-@pytest.mark.slow
 def test_a_review_and_its_change_since_a_reference(client, tmp_path):
     frame = with_sides(binary_rows(ROWS))
     frame.loc[::50, "score"] = np.nan
@@ -112,7 +111,6 @@ def test_apply(client, tmp_path, trained):
     assert len(there.table["id"]) >= 100
 
 
-@pytest.mark.slow
 def test_many_rows_in_time_against_the_users_baseline(client, tmp_path, monkeypatch):
     monkeypatch.setattr(ranges, "ENTRIES_PER_RANGE", 30_000)
     monkeypatch.setattr(loading, "PARTITION_BYTES", 10**7)
@@ -124,7 +122,6 @@ def test_many_rows_in_time_against_the_users_baseline(client, tmp_path, monkeypa
     agree(client, folder, score="score", baseline="other", time="day", metrics=["recall"])
 
 
-@pytest.mark.slow
 def test_many_classes(client, tmp_path):
     folder = as_folder(with_sides(class_rows(ROWS, classes=3)), tmp_path)
     agree(client, folder, weight="w", group="shop")
@@ -135,7 +132,6 @@ def test_regression(client, tmp_path):
     agree(client, folder, weight="w", group="shop", by="region", id="name")
 
 
-@pytest.mark.slow
 def test_compare(client, tmp_path):
     folder = as_folder(with_sides(binary_rows(ROWS, decimals=3)), tmp_path)
     agree(client, folder, howgood.compare, score=["score", "other"], group="shop", maximize="f1")
@@ -200,7 +196,6 @@ def test_bad_input_names_its_line(client, tmp_path):
 
 
 @pytest.mark.parametrize("least_bytes", [0, 1 << 60], ids=["peer-to-peer", "task shuffle"])
-@pytest.mark.slow
 def test_losing_a_worker_changes_nothing(client, tmp_path, monkeypatch, least_bytes):
     monkeypatch.setattr("howgood.distributed.cluster.P2P_WORKER_BYTES", least_bytes)
     folder = as_folder(with_sides(binary_rows(ROWS)), tmp_path)
@@ -234,7 +229,6 @@ def test_without_dask(monkeypatch):
         howgood.evaluate("scores.csv", scheduler="local")
 
 
-@pytest.mark.slow
 def test_a_local_cluster_from_the_command(tmp_path):
     pd.DataFrame(binary_rows(200)).to_csv(tmp_path / "scores.csv", index=False)
     command = [sys.executable, "-m", "howgood", "evaluate", "scores.csv"]
@@ -353,7 +347,6 @@ def test_outcomes_still_open(client, tmp_path, sides):
 
 
 @pytest.mark.parametrize("seed", [2, 6, 19])
-@pytest.mark.slow
 def test_forecasts(client, tmp_path, seed):
     """The rows of each series lie in every partition, and some have no prediction."""
     case = backtest_of(seed)

@@ -31,6 +31,7 @@ STATE = f"""() => ({{
 
 
 @pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.slow
 def test_every_kind_opens_cleanly_and_fits_a_phone(visit, kind):
     state = visit(page_of(kind), width=360).evaluate(STATE)
     assert len(page_of(kind).encode()) < 400_000

@@ -79,6 +79,7 @@ def weighted(rows, seed):
     ],
     ids=["plain", "capacity", "weights", "groups", "classes", "amounts"],
 )
+@pytest.mark.slow
 def test_coverage(sample, rows, options):
     ungrouped = {name: value for name, value in options.items() if name != "group"}
     true = howgood.evaluate(sample(400_000, RUNS), **ungrouped).metrics
