@@ -1,7 +1,6 @@
 """Pose the task for each model, or refuse what was asked."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import Any
 
 from howgood.data.rows import Model, Setup
@@ -29,9 +28,12 @@ def pose(setup: Setup, settings: Settings) -> list[Task[Any]]:
         shown += [kind.counterparts[name] for name in shown if name in kind.counterparts]
 
     def posed(model: Model, rule: Task[Any] | None = None) -> Task[Any]:
-        task = kind(setup=setup, model=model, settings=settings, paired=paired, rule=rule)
-        task = replace(
-            task,
+        task = kind(
+            setup=setup,
+            model=model,
+            settings=settings,
+            paired=paired,
+            rule=rule,
             gates_columns=tuple(x.column for x in rules if x.column and x.part and not x.of_class),
             gates_classes=any(each.of_class for each in rules),
         )
