@@ -76,6 +76,19 @@ def test_every_row_may_be_flagged(cut):
     assert (found.decision.flagged, found.expected["recall"].value) == (1000, pytest.approx(1))
 
 
+def test_the_list_does_not_follow_later_changes_to_the_scores():
+    scores, then = NEW["score"].copy(), howgood.evaluate(PAST)
+    found, none = (howgood.apply(score=scores, reference=then, threshold=x) for x in (0.5, 2))
+    scores[:] = 9
+    assert found.table["score"] == sorted(NEW["score"][NEW["score"] >= 0.5], reverse=True)
+    assert none.table["id"] == []
+
+
+def test_evaluate_says_that_its_list_lacks_the_rows_without_a_truth(tmp_path):
+    rows = PAST | {"truth": np.where(np.arange(2000) < 1500, PAST["truth"], np.nan)}
+    assert "500 rows without a truth" in howgood.evaluate(rows, flagged=tmp_path / "a.csv").notes[0]
+
+
 def test_scores_on_another_scale_are_drift():
     found = howgood.apply({"score": 100 * NEW["score"] + 1}, reference=howgood.evaluate(PAST))
     assert found.to_text().startswith("1,000 of 1,000 rows flagged, but the scores have shifted")
@@ -184,7 +197,7 @@ def test_a_model_of_your_own_is_refitted_on_all_the_rows():
     )
     scores = wanted.predict_proba(CURRENT[["x"]])[:, 1]
     assert found.table["score"] == pytest.approx(np.sort(scores)[::-1][:20])
-    assert found.validation.rows.used == 400
+    assert (found.validation.rows.used, found.validation.misses) == (400, ())
     assert not hasattr(pickle.loads(pickle.dumps(report)), "model")
 
 

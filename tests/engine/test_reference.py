@@ -81,6 +81,17 @@ def test_a_capacity_is_filled_anew_and_costs_come_along():
     assert now.reference.lead_metric == "cost"
 
 
+def test_one_model_of_a_comparison_serves():
+    rows = binary_rows(500)
+    then = howgood.compare(rows, score=["score", "other"]).models["other"]
+    assert howgood.evaluate(rows, reference=then).reference.metrics["roc_auc"].value == 0
+
+
+def test_a_month_without_flags_still_has_the_references_cut():
+    now = howgood.evaluate(month(lift=-9), reference=approved(threshold=0.9))
+    assert (now.decision.flagged, now.reference.notes) == (0, ())
+
+
 def test_a_smaller_month_is_not_better_for_its_capacity():
     half = {name: values[:1500] for name, values in month().items()}
     now = howgood.evaluate(half, reference=approved(capacity=300), require="recall>reference")

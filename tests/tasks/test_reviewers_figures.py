@@ -150,6 +150,14 @@ def test_a_prevalence_is_the_same_as_weights_but_is_not_itself_uncertain():
     assert found.metrics["recall"].low == pytest.approx(weighted.metrics["recall"].low)
 
 
+def test_a_validated_cut_has_its_likelihood_ratios_from_the_training_rows_cut():
+    table = {"x": SCORE, "truth": TRUTH}
+    report = howgood.validate(table, min_specificity=0.9, also="lr_positive", folds=3)
+    expected = {name: each.value for name, each in report.decision.expected.items()}
+    ratio = expected["recall"] / (1 - expected["specificity"])
+    assert expected["lr_positive"] == pytest.approx(ratio)
+
+
 def test_a_validated_model_is_fitted_for_the_prevalence():
     table = {"x": np.log(SCORE / (1 - SCORE)), "truth": TRUTH}
     report = howgood.validate(table, prevalence=0.05, also="oe_ratio", folds=3)

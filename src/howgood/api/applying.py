@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from decimal import Decimal
-from functools import cache, partial
+from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
 
 from msgspec import structs
@@ -119,12 +119,12 @@ def apply(
     with scoring as (loaded, earlier, refit, options):
         recorded = described(asked, loaded.setup)
         found = applied(loaded, earlier, _settings(options), most, recorded)
-        table: Callable[[], dict[str, list[Any]]] | None = cache(found.table)
+        table = None if on_cluster and flagged is None else found.table()
         rows = table() if table and flagged is not None else {}
     record = found.record
     if refit:
         record = structs.replace(record, validation=ReportRecord(**structs.asdict(earlier)))
-    result = Application.of(record, None if on_cluster and flagged is None else table, refit)
+    result = Application.of(record, table, refit)
     destinations.write(result, flagged=rows)
     return result
 
@@ -188,6 +188,7 @@ def _as_scored(asked: Mapping[str, Any]) -> Iterator[Scored]:
 @contextmanager
 def _trained(asked: Mapping[str, Any], settings: Settings) -> Iterator[Scored]:
     from howgood.validation.new_rows import on_a_cluster, on_this_machine
+    from howgood.validation.refit import Refit
 
     data, scheduler = asked["data"], asked.get("scheduler")
     shared = {x: asked[x] for x in ("id", "count") if isinstance(asked.get(x), str)}
@@ -206,8 +207,9 @@ def _trained(asked: Mapping[str, Any], settings: Settings) -> Iterator[Scored]:
                 Decimal(settings.capacity) / still_open(rows)[0].setup.rows_used, Decimal(1)
             )
             options["capacity"] = f"{100 * max(share, Decimal('1.01') / study.size):.6g}%"
-        result = validated(study, options, keep_fits=True)[0]
+        # The result names no past row, and new ones only as far as `top` says.
+        result, runs, _ = validated(study, options | {"misses": 0}, keep_fits=True)
         if not isinstance(result, Report):
             raise InputError("apply takes one model.", fix="Compare them with validate first.")
-        refit = vars(result)["_refit"]
+        refit = Refit(runs[0], fit=True)
         yield scored(refit), result, refit, asked

@@ -5,6 +5,8 @@ from __future__ import annotations
 from contextlib import ExitStack
 from typing import Any, Literal
 
+from msgspec import structs
+
 from howgood.api.inheriting import (
     beside,
     inherited_columns,
@@ -33,7 +35,7 @@ from howgood.engine.comparison import comparison_of
 from howgood.engine.report import report_on
 from howgood.errors import InputError
 from howgood.paths import PathLike
-from howgood.tasks.binary.flagged import flagged_table
+from howgood.tasks.binary.flagged import flagged_table, left_off
 
 
 @with_options
@@ -122,7 +124,10 @@ def evaluate(
             loaded = stack.enter_context(open_rows(data, request, scheduler))
         (found,) = assess(loaded, settings, earlier)
         refuse_stand_ins(columns, loaded.setup, asked)
-        report = Report.of(report_on(found, described(asked, loaded.setup)))
+        record = report_on(found, described(asked, loaded.setup))
+        if flagged is not None:
+            record = structs.replace(record, notes=(*record.notes, *left_off(loaded.setup)))
+        report = Report.of(record)
         rows = {} if flagged is None else flagged_table(found)
     destinations.write(report, flagged=rows)
     return report

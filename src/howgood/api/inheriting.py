@@ -82,16 +82,25 @@ def _cut(reference: ReportRecord, asked: Mapping[str, Any]) -> dict[str, Any]:
     if own := [name for name in THRESHOLD_OPTIONS if name in asked]:
         return costs if own == ["threshold"] else {}
     if decision is None or decision.rule in ("default", "given"):
-        return costs | _recorded(reference, "cost_matrix")
+        return costs
     if decision.rule != "threshold" and (capacity := _recorded(reference, "capacity")):
         return costs | capacity
     nobody = "-inf" if reference.lower_is_positive else "inf"
     return costs | {"threshold": nobody if decision.threshold is None else decision.threshold}
 
 
+def _columns(reference: ReportRecord) -> dict[str, str]:
+    """A model that was taken out of a comparison lists the other models' columns too."""
+    own, columns = f" ({reference.name})", reference.source.columns
+    if not any(role.endswith(own) for role in columns):
+        return columns
+    mine = (role for role in columns if role.endswith(own) or not role.startswith(_OUTPUTS))
+    return {role.removesuffix(own): columns[role] for role in mine}
+
+
 def inherited_columns(reference: ReportRecord, asked: Mapping[str, Any]) -> dict[str, Any]:
     """See `Request.inherited`."""
-    columns = reference.source.columns
+    columns = _columns(reference)
     found: dict[str, Any] = {role: columns[role] for role in _COLUMNS if role in columns}
     if found.get("group") == found.get("id"):  # ids that repeat show that by themselves
         found.pop("group", None)
@@ -109,7 +118,7 @@ def inherited_columns(reference: ReportRecord, asked: Mapping[str, Any]) -> dict
 
 def score_column(reference: ReportRecord) -> str | None:
     """That of the positive class."""
-    columns = reference.source.columns
+    columns = _columns(reference)
     by_class = {x[6:]: name for x, name in columns.items() if x.startswith("score ")}
     return columns.get("score") or by_class.get(same_name(reference.positive or "", by_class) or "")
 

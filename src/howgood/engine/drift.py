@@ -8,7 +8,7 @@ import numpy as np
 
 from howgood.data.blocks import Block, Column, row_weight, sums_by
 from howgood.data.dataset import Dataset
-from howgood.engine.task import OutputBins
+from howgood.engine.output_bins import OutputBins
 from howgood.records import Check, Drift, ReportRecord, Shares
 from howgood.stats.measure import Measure
 from howgood.stats.moments import summed

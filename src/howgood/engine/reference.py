@@ -133,7 +133,7 @@ def _cut(report: ReportRecord) -> object:
         return None
     if "capacity" in report.options:
         return str(report.options["capacity"])
-    return decision.threshold if decision.flagged else None
+    return decision.threshold if isinstance(decision.threshold, float) else "infinite"
 
 
 def _base_rate(report: ReportRecord) -> float | None:

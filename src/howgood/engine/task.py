@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
 from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 from howgood.data.blocks import Block, Column, column_of
@@ -11,6 +10,7 @@ from howgood.data.dataset import Dataset
 from howgood.data.local import Loaded
 from howgood.data.rows import COSTS, Model, Setup, Target
 from howgood.engine.metric import Metric
+from howgood.engine.output_bins import OutputBins
 from howgood.engine.probe import Probe
 from howgood.engine.settings import Settings
 from howgood.records import ClassFigures, Estimate, ReportRecord, TaskName
@@ -142,23 +142,6 @@ class Claim(NamedTuple):
     """The condition already says that it leaves out the rows without a prediction."""
     against: str = ""
     """What the opening calls the baseline, where the task's first sentence names it."""
-
-
-class OutputBins(NamedTuple):
-    """Bins of a model's outputs, which `of` names, with the share of a reference's rows in each."""
-
-    of: str
-    labels: Sequence[str]
-    shares: Sequence[float]
-    code: Column
-    flags: tuple[float, Column] | None = None
-    """The share of its rows that the reference's threshold flagged, and which rows that flags."""
-
-    @staticmethod
-    def between(of: str, ends: list[str], shares: list[float], code: Column) -> "OutputBins":
-        inner = [f"{low} to {high}" for low, high in pairwise(ends)]
-        labels = [f"under {ends[0]}", *inner, f"{ends[-1]} and over"] if ends else ["any"]
-        return OutputBins(of, labels, shares, code)
 
 
 class Stated(str):

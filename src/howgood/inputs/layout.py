@@ -73,7 +73,10 @@ class Request:
     to_score_from: tuple[str, ...] = ()
     """Nor scores, which a model will give from these columns."""
     inherited: Mapping[str, Any] = field(default_factory=dict)
-    """A reference's columns by role, which serve where the table has them."""
+    """A reference's columns by role, which serve where the table has them.
+
+    "bins" has its `--bins`, and "uppers" the edges of its automatic ones.
+    """
     reading: ReadOptions = field(default_factory=ReadOptions)
 
 

@@ -13,6 +13,7 @@ from howgood.inputs.columns import frames, names
 from howgood.inputs.columns.advice import refusal, refuse_shared_columns
 from howgood.inputs.columns.candidates import Sampler, likely_classes, may_be_class_scores
 from howgood.inputs.columns.frames import Frame, as_column, is_frame, sample_of
+from howgood.inputs.columns.inherited import with_inherited
 from howgood.inputs.columns.names import NoColumn, find_column, find_usual, fitting, is_id_name
 from howgood.inputs.columns.quantiles import with_medians, with_quantiles
 from howgood.inputs.columns.rivals import find_rivals
@@ -37,8 +38,6 @@ from howgood.inputs.layout import (
 )
 from howgood.wording import listed, option, quoted
 
-_OF_BINS = ("bins", "uppers")
-
 
 def is_texts(given: Any) -> bool:
     return isinstance(given, list | tuple) and all(isinstance(item, str) for item in given)
@@ -59,24 +58,6 @@ def wanted_names(request: Request) -> list[str]:
         for text in [given] if isinstance(given, str) else given if is_texts(given) else ():
             wanted += [text, text.partition("=")[2]]
     return [*filter(None, wanted), *(n for usual in names.USUAL.values() for n in usual), "ds"]
-
-
-def with_inherited(request: Request, header: Sequence[str]) -> Request:
-    """With those of a reference's columns that the table has, in the roles that are still free."""
-
-    def has(text: str) -> bool:
-        return bool(text == "auto" or fitting(header, text) or fitting(header, text.split("=")[-1]))
-
-    found: dict[str, Any] = {}
-    for role, given in request.inherited.items():
-        if role in _OF_BINS or is_given(getattr(request, role)):
-            continue
-        if isinstance(given, str):
-            found |= {role: given} if has(given) else {}
-        elif (some := [*filter(has, given)]) and (some == given or role in ("by", "protected")):
-            found[role] = some
-    bins = {role: given for role, given in request.inherited.items() if role in _OF_BINS}
-    return replace(request, inherited=bins, **found)
 
 
 def _are_vectors(sample: list[str]) -> bool:

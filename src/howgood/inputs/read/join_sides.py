@@ -12,10 +12,11 @@ from howgood.inputs import arrow
 from howgood.inputs.arrow import one_array, to_numpy
 from howgood.inputs.columns.advice import refusal, refuse_shared_columns
 from howgood.inputs.columns.frames import Frame, as_columns
+from howgood.inputs.columns.inherited import with_inherited
 from howgood.inputs.columns.names import find_column, find_usual, fitting, no_usual
 from howgood.inputs.columns.quantiles import with_quantiles
 from howgood.inputs.columns.rivals import could_be_truths
-from howgood.inputs.columns.roles import Roles, names_outputs, with_inherited
+from howgood.inputs.columns.roles import Roles, names_outputs
 from howgood.inputs.columns.series import beside_ds
 from howgood.inputs.layout import SIDE_ROLES, Layout, Outputs, Request, by_position, is_given
 from howgood.inputs.read.sources import Files, open_source

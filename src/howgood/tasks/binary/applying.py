@@ -1,7 +1,8 @@
 """Flag rows that have no truth yet, by a reference report's cut or by one that is given."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -44,9 +45,14 @@ class Applied:
     model: Model
     point: OperatingPoint
 
-    def table(self) -> dict[str, list[Any]]:
-        flags = flags_at("score", self.point.threshold)
-        return listing(self.data, self.model, flags, self.point.tied_score)
+    def table(self) -> Callable[[], dict[str, list[Any]]]:
+        """It is made when first asked for, from a copy: the scores may be the user's array."""
+        threshold, tied, model = self.point.threshold, self.point.tied_score, self.model
+        flags, rows = flags_at("score", threshold), self.data
+        if (own := rows.where(flags if tied is None else flags_at("score", tied))).stored:
+            return cache(lambda: listing(own, model, flags, tied))
+        empty = listing(rows, model, flags, tied)
+        return lambda: empty
 
 
 def refuse_other_tasks(task: str, whose: str) -> None:

@@ -1,17 +1,19 @@
 """The list of rows to act on."""
 
 import heapq
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from howgood.data.blocks import Block, Column, take
 from howgood.data.dataset import Dataset
-from howgood.data.rows import KEPT, Model
+from howgood.data.rows import KEPT, Model, Setup
 from howgood.engine.task import Evaluation
 from howgood.engine.worst_rows import row_names
 from howgood.errors import InputError
 from howgood.tasks.binary.summary import TwoClasses
+from howgood.wording import plural
 
 
 class _Row(NamedTuple):
@@ -35,6 +37,14 @@ def flagged_table(evaluation: Evaluation[Any]) -> dict[str, list[Any]]:
             fix="Give --score, with --threshold or --capacity unless the scores are probabilities.",
         )
     return listing(data, model, flagged.flags.column, flagged.point.tied_score)
+
+
+def left_off(setup: Setup) -> Iterator[str]:
+    if rows := setup.left_out.get("no truth"):
+        yield (
+            f"The list leaves out the {plural(rows, 'row')} without a truth. To list those, save "
+            "this report as JSON and use `howgood apply`."
+        )
 
 
 def listing(

@@ -3,7 +3,7 @@
 import numpy as np
 
 from howgood.data.rows import Model
-from howgood.engine.task import OutputBins
+from howgood.engine.output_bins import OutputBins
 from howgood.records import ReportRecord
 from howgood.stats.ranking import TENTHS
 from howgood.tasks.binary.outcomes import flags_at

@@ -12,8 +12,9 @@ from howgood.data.local import Loaded, LocalDataset
 from howgood.data.rows import TWO_CLASSES
 from howgood.engine.assessment import Assessment
 from howgood.engine.metric import by_name
+from howgood.engine.output_bins import OutputBins
 from howgood.engine.settings import THRESHOLD_OPTIONS, Settings
-from howgood.engine.task import Evaluation, Incumbent, Options, OutputBins
+from howgood.engine.task import Evaluation, Incumbent, Options
 from howgood.errors import InputError
 from howgood.records import ClassFigures, Miss, ReportRecord
 from howgood.stats.cells import tally_cells

@@ -9,7 +9,8 @@ import numpy as np
 from howgood.data.blocks import Array, Block, Column, column_of
 from howgood.data.dataset import Dataset
 from howgood.engine.names import same_name
-from howgood.engine.task import Evaluation, OutputBins, Task
+from howgood.engine.output_bins import OutputBins
+from howgood.engine.task import Evaluation, Task
 from howgood.engine.worst_rows import worst_rows
 from howgood.records import ClassFigures, ConfusedPair, Confusion, Miss, ReportRecord
 from howgood.stats.cells import Cells, Together

@@ -9,8 +9,9 @@ import numpy as np
 from howgood.data.blocks import Array, Block, Column, column_of, row_weight, total
 from howgood.data.dataset import Dataset
 from howgood.data.rows import AMOUNTS, Setup
+from howgood.engine.output_bins import OutputBins
 from howgood.engine.settings import Settings
-from howgood.engine.task import Evaluation, Options, OutputBins, Task
+from howgood.engine.task import Evaluation, Options, Task
 from howgood.engine.worst_rows import worst_rows
 from howgood.records import ReportRecord, TaskName
 from howgood.stats.grids import bin_of, merged_evenly

@@ -20,7 +20,6 @@ from howgood.stats.measure import Measure, point
 from howgood.stats.moments import mean_of
 from howgood.stats.ranking import Ranking
 from howgood.tasks.binary.flags import Flagged
-from howgood.tasks.binary.metrics import FORMULAS
 from howgood.tasks.binary.outcomes import cost_at_random, cost_columns
 from howgood.tasks.binary.summary import TwoClasses
 from howgood.tasks.binary.task import Binary
@@ -171,7 +170,7 @@ def with_thresholds(found: Assessment[Any], held: Predictions, run: Run) -> Asse
     flagged = found.summary.flagged
     given = OperatingPoint("given", limit=flagged.point.limit)
     task = Binary(setup=held.setup, model=model, settings=found.task.settings, point=given)
-    own = task.asking(name for name in found.measures if name in FORMULAS).evaluate(rows)
+    own = task.asking(found.summary.of_counts).evaluate(rows)
     counts = own.summary.table()[0].counts
     # Paired tests go by the flags of the threshold that is shown.
     expected = {
