@@ -20,6 +20,7 @@ POPULATION = 2_000_000
 OF_CLASSES = ["gini", "ks", "lr_positive", "lr_negative", "oe_ratio", "calibration_slope", "ece"]
 OF_AMOUNTS = ["rmsle", "spearman"]
 AT_A_RATE = ["precision", "npv", "accuracy", "f1", "mcc", "average_precision", "log_loss", "brier"]
+AT_A_RATE += ["oe_ratio", "calibration_slope", "ece"]
 GAPS = ["flag_rate_ratio", "pass_rate_ratio", "recall_gap", "false_positive_rate_gap"]
 
 
@@ -98,7 +99,8 @@ def at_a_rate(rate, each, runs):
     def sampled(rng, rows):
         truth = np.arange(rows) % 2 == 1
         logit = 1.3 * (rng.normal(size=rows) + 1.3 * (truth - 0.5))
-        return {"truth": truth, "score": expit(logit + np.log(rate / (1 - rate)))}
+        chance = expit(logit + np.log(rate / (1 - rate)))
+        return {"truth": truth, "score": chance, "chance": chance}
 
     return of_metrics(sampled, 2 * each, AT_A_RATE, {"prevalence": rate, "threshold": rate}, runs)
 

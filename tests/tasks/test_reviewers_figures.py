@@ -150,6 +150,19 @@ def test_a_prevalence_is_the_same_as_weights_but_is_not_itself_uncertain():
     assert found.metrics["recall"].low == pytest.approx(weighted.metrics["recall"].low)
 
 
+def test_a_few_heavy_negatives_do_not_make_intervals_too_narrow():
+    def measured(seed, rows):
+        truth = np.arange(rows) % 2 == 1
+        logit = 1.3 * np.random.default_rng(seed).normal(1.3 * (truth - 0.5)) + np.log(0.01 / 0.99)
+        given = {"truth": truth, "score": 1 / (1 + np.exp(-logit)), "prevalence": 0.01}
+        return howgood.evaluate(**given, metrics=["brier", "calibration_slope"]).metrics
+
+    true = {"brier": measured(0, 1_000_000)["brier"].value, "calibration_slope": 1}
+    runs = [measured(seed, 1000) for seed in range(1, 301)]
+    for name, value in true.items():
+        assert np.mean([x[name].low <= value <= x[name].high for x in runs]) >= 0.93
+
+
 def test_a_validated_cut_has_its_likelihood_ratios_from_the_training_rows_cut():
     table = {"x": SCORE, "truth": TRUTH}
     report = howgood.validate(table, min_specificity=0.9, also="lr_positive", folds=3)

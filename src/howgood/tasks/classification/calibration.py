@@ -227,9 +227,13 @@ class _Fit:
         fitted = _expit(line[0] + line[1] * self.means)
         pulls = (pull[0] + pull[1] * self.means) ** 2
         seen = bins.square_of_positives * (1 - fitted) ** 2 + bins.square_of_negatives * fitted**2
-        typical = min(
-            float(bins.square_of_positives.sum() / bins.positives.sum()),
-            float(bins.square_of_negatives.sum() / bins.negatives.sum()),
+        of_positive = float(bins.square_of_positives.sum() / bins.positives.sum())
+        of_negative = float(bins.square_of_negatives.sum() / bins.negatives.sum())
+        # Where the classes' shares are set, a row's weight is that of its outcome.
+        typical = (
+            of_positive * (1 - fitted) + of_negative * fitted
+            if data.stratified
+            else min(of_positive, of_negative)
         )
         modelled = typical * (bins.positives + bins.negatives) * fitted * (1 - fitted)
         # The sandwich runs low on few rows, and the model's own variance is wrong if it misfits.

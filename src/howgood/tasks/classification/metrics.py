@@ -225,14 +225,34 @@ def _squared_error(rows: Probabilities) -> Array:
     return summed / 2 if len(rows.columns) == 2 else summed
 
 
+def _one_more_heavy_row(summary: Classified) -> float:
+    """What it would add to the Brier score, where the classes' shares are set.
+
+    A sample has few rows of the class that was weighted up among those which look like the other.
+    The other's rows show where those would lie, and so how large their loss would be.
+    """
+    _, weight, square = summary.by_class
+    each, view = square / weight, summary.losses().view
+    lighter = bool(each.argmin())
+
+    def of_block(block: Block) -> list[float]:
+        own = view(block).of_truth()
+        met = own * (1 - own) * (block["truth"] == lighter)
+        return [total(x, row_weight(block)) for x in (met * own * own, met)]
+
+    loss, met = np.sum(summary.data.collect(of_block), axis=0).tolist()
+    return float(met and np.ptp(each) / weight.sum() * loss / met)
+
+
 def _bounded(measure: Measure, summary: Classified) -> Measure:
     most = 1.0 if len(summary.labels) == 2 else 2.0
+    unseen = 2 * _one_more_heavy_row(summary) if summary.data.stratified else 0.0
 
     def interval(level: float) -> Bounds | None:
         if measure.value == 0:  # no loss seen does not mean that none can happen
             return 0.0, most * wilson(0, summary.data.size.units, critical(level))[1]
         ends = measure.bounds(level)
-        return ends and (ends[0], min(ends[1], most))
+        return ends and (ends[0], min(ends[1] + unseen, most))
 
     if measure.value == 0 and measure.baseline:
         return paired_by_ends(measure._replace(interval=interval), measure.baseline, lambda: 0.0)
