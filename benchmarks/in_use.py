@@ -20,7 +20,7 @@ POPULATION = 2_000_000
 OF_CLASSES = ["gini", "ks", "lr_positive", "lr_negative", "oe_ratio", "calibration_slope", "ece"]
 OF_AMOUNTS = ["rmsle", "spearman"]
 AT_A_RATE = ["precision", "npv", "accuracy", "f1", "mcc", "average_precision", "log_loss", "brier"]
-AT_A_RATE += ["oe_ratio", "calibration_slope", "ece"]
+AT_A_RATE += ["lr_positive", "lr_negative", "oe_ratio", "calibration_slope", "ece"]
 GAPS = ["flag_rate_ratio", "pass_rate_ratio", "recall_gap", "false_positive_rate_gap"]
 
 

@@ -150,6 +150,15 @@ def test_a_prevalence_is_the_same_as_weights_but_is_not_itself_uncertain():
     assert found.metrics["recall"].low == pytest.approx(weighted.metrics["recall"].low)
 
 
+@pytest.mark.parametrize("name", ["lr_positive", "lr_negative"])
+def test_a_prevalence_does_not_move_a_likelihood_ratio_or_its_interval(name):
+    given = {"truth": TRUTH[:200], "score": SCORE[:200], "threshold": 0.5, "metrics": name}
+    own, plain = (howgood.evaluate(**given, prevalence=x).metrics[name] for x in (0.01, None))
+    assert (own.value, own.low, own.high) == pytest.approx(
+        (plain.value, plain.low, plain.high), rel=0.01
+    )
+
+
 def test_a_few_heavy_negatives_do_not_make_intervals_too_narrow():
     def measured(seed, rows):
         truth = np.arange(rows) % 2 == 1

@@ -122,11 +122,16 @@ class _LikelihoodRatio(OfCounts):
         if found.interval is None:
             return found
         per_row, degrees = table.sampling(self.value)
-        sides = [*zip(self.rows(counts), (counts.positives, counts.negatives), strict=True)]
+        hits, wholes = np.array(self.rows(counts)), np.array([counts.positives, counts.negatives])
+        # Each class's rows have a weight of their own; together they keep the ratio's variance.
+        each = table.cells.typical_weights()[::-2]
+        variances = 1 / (hits + each / 2) - 1 / (wholes + each)
+        each *= per_row * variances.sum() / (variances @ each)
+        sides = np.array([hits / wholes, hits / each, wholes / each]).T.tolist()
 
         def interval(level: float) -> Bounds:
             z = critical(level, degrees)
-            top, bottom = ((x / n, *wilson(x / per_row, n / per_row, z)) for x, n in sides)
+            top, bottom = ((rate, *wilson(x, n, z)) for rate, x, n in sides)
             return of_ratio(top, bottom)
 
         return found._replace(interval=interval)
