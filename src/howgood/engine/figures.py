@@ -40,6 +40,8 @@ OF_PROTECTED = {
     ),
 }  # fmt: skip
 """By the rate that each compares."""
+TESTED_RATES = ("flag_rate", "recall", "false_positive_rate")
+"""The pass rates differ just where the flag rates do."""
 
 PSI = Figure(
     name="psi", title="Population stability index", better="lower", bounds=(0, math.inf),

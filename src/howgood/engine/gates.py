@@ -18,7 +18,7 @@ from howgood.engine.findings import (
     traded_on,
     voiding,
 )
-from howgood.engine.rules import Rule, Status, bound_of, ends_of, status_of, value_of
+from howgood.engine.rules import WORST_FIRST, Rule, bound_of, ends_of, status_of, value_of
 from howgood.engine.subjects import AT_THE_CUT, Subject, as_clause, subjects_of
 from howgood.errors import InputError
 from howgood.records import ApplicationRecord, ComparisonRecord, Estimate, ReportRecord, Requirement
@@ -37,7 +37,6 @@ from howgood.wording import (
     whole,
 )
 
-_WORST_FIRST: tuple[Status, ...] = ("failed", "inconclusive", "passed")
 _PARTS_NAMED = 3
 
 
@@ -147,8 +146,8 @@ def _judge_alone(rule: Rule, report: ReportRecord, title: str, on_value: bool) -
     found = [_judge(rule, report, title, each, on_value) for each in subjects]
     if len(found) == 1:
         return found[0]
-    counts = {status: sum(each.status == status for each in found) for status in _WORST_FIRST}
-    status = next(each for each in _WORST_FIRST if counts[each])
+    counts = {status: sum(each.status == status for each in found) for status in WORST_FIRST}
+    status = next(each for each in WORST_FIRST if counts[each])
     noun = "classes" if rule.of_class else "columns" if rule.metric.name in FIGURES else "segments"
     tally = listed([f"{whole(count)} {x}" for x, count in counts.items() if count])
     named = [each.message for each in found if each.status == status]

@@ -16,6 +16,7 @@ from howgood.records import Estimate
 from howgood.wording import listed, quoted
 
 Status: TypeAlias = Literal["passed", "failed", "inconclusive"]
+WORST_FIRST: tuple[Status, ...] = ("failed", "inconclusive", "passed")
 
 BASELINE, REFERENCE, CLASS, EVERY = "baseline", "reference", "class", "*"
 OF_A_CLASS = ("precision", "recall", "f1")
@@ -210,6 +211,4 @@ def status_of(rule: Rule, estimate: Estimate, on_value: bool) -> Status:
     if on_value:
         return "passed" if _meets(value, rule, bound) else "failed"
     low, high = -math.inf if low is None else low, math.inf if high is None else high
-    return ("failed", "inconclusive", "passed")[
-        _meets(low, rule, bound) + _meets(high, rule, bound)
-    ]
+    return WORST_FIRST[_meets(low, rule, bound) + _meets(high, rule, bound)]

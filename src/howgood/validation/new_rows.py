@@ -14,7 +14,6 @@ from howgood.data.local import Loaded
 from howgood.data.rows import FEATURE
 from howgood.inputs import Request, Table, is_frame, paths_in
 from howgood.inputs.arrow import is_text
-from howgood.validation.features import Feature
 from howgood.validation.native import table_of
 from howgood.validation.refit import FeatureReader, Refit
 from howgood.validation.study import Study
@@ -31,7 +30,7 @@ def on_this_machine(
 ) -> Iterator[Pending]:
     reader = FeatureReader.of(study)
     table = table_of(data, request.reading, reader.kinds)
-    notes = [*table.source.notes, *_unlike(reader.features(reader.named(table)), study)]
+    notes = [*table.source.notes, *_unlike(table, reader, study)]
     # The frame itself, so that a Series given as the ids is checked against its index.
     source = data if is_frame(data) else table.data
     with open_rows(source, replace(request, score=np.zeros(table.data.num_rows))) as rows:
@@ -75,19 +74,18 @@ def on_a_cluster(data: Any, request: Request, study: Study, open_rows: Open) -> 
         yield rows, scored
 
 
-def _unlike(features: list[Feature], study: Study) -> Iterator[str]:
+def _unlike(table: Table, reader: FeatureReader, study: Study) -> Iterator[str]:
     """Faults that a model would pass over in silence."""
-    reader = FeatureReader.of(study)
-    frame = reader.frame(features)
-    for name in reader.kinds:
+    frame = reader.frame(reader.features(reader.named(table)))
+    for name, kind in reader.kinds.items():
         now, then = frame[name], study.frame[name]
-        empty, new = float(now.isna().mean()), float((~now.dropna().isin(then)).mean())
+        empty = float(now.isna().mean())
         if empty > 0.5 and empty > 2 * then.isna().mean():
             yield (
                 f"Column {quoted(name)} is empty in {percent(empty)} of the new rows, but in "
                 f"{percent(float(then.isna().mean()))} of the training rows."
             )
-        elif reader.kinds[name] == "text" and new > 0.5:
+        elif kind == "text" and (new := float((~now.dropna().isin(then)).mean())) > 0.5:
             yield (
                 f"In column {quoted(name)}, {percent(new)} of the new values were never seen in "
                 "training. Check that both tables spell them alike, or --ignore it."

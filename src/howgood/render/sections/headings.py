@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from howgood.engine.catalog import METRICS
 from howgood.engine.findings import voiding
+from howgood.engine.rules import WORST_FIRST
 from howgood.records import (
     ApplicationRecord,
     Change,
@@ -31,7 +32,6 @@ _LEVELS: dict[Level, tuple[str, Tone]] = {
     "no_better": ("No better than the baseline", "bad"),
     "untrustworthy": ("Untrustworthy", "bad"),
 }
-_WORST_FIRST = ("failed", "inconclusive", "passed")
 
 
 class Heading(NamedTuple):
@@ -117,7 +117,7 @@ def requirement_line(found: Requirement) -> str:
 def requirements_of(result: Document, everything: bool) -> list[Requirement]:
     """The failed ones first."""
     alike: dict[tuple[str, str], list[Requirement]] = {}
-    for each in sorted(result.requirements, key=lambda each: _WORST_FIRST.index(each.status)):
+    for each in sorted(result.requirements, key=lambda each: WORST_FIRST.index(each.status)):
         alike.setdefault((each.status, each.rule), []).append(each)
     names = names_of(result) if isinstance(result, ComparisonRecord) else {}
     if everything or len(names) <= MODELS_NAMED:

@@ -106,7 +106,7 @@ def _point(
         if own.rule != "capacity":
             at = None if own.threshold is None else model.as_given(float(own.threshold))
             kept = OperatingPoint("threshold", at)
-            if capacity is None or _fits(data, model, kept, capacity):
+            if capacity is None or _fits(data, kept, capacity):
                 how = "default cut" if own.rule == "default" else "cut"
                 return kept, f"the {_called(reference)}'s {how}"
     return _filled(data, model, capacity), ""
@@ -119,7 +119,7 @@ def _filled(data: Dataset, model: Model, capacity: Any) -> OperatingPoint:
     return point
 
 
-def _fits(data: Dataset, model: Model, point: OperatingPoint, capacity: Any) -> bool:
+def _fits(data: Dataset, point: OperatingPoint, capacity: Any) -> bool:
     room = capacity if isinstance(capacity, int) else capacity * data.size.rows
     return bool(_count(data, flags_at("score", point.threshold)) <= room)
 

@@ -11,7 +11,7 @@ from howgood.data.dataset import Dataset
 from howgood.data.rows import Segmenting
 from howgood.engine.assessment import Assessment
 from howgood.engine.binning import bins_of
-from howgood.engine.figures import OF_PROTECTED
+from howgood.engine.figures import OF_PROTECTED, TESTED_RATES
 from howgood.errors import InputError
 from howgood.records import Estimate, Fairness, ProtectedGroup
 from howgood.stats.cells import Together, tally_cells
@@ -32,8 +32,6 @@ _RATES: dict[str, tuple[Callable[[Counts], tuple[float, float]], str]] = {
     "false_positive_rate": (lambda c: (c.fp, c.negatives), "no negative rows"),
     "precision": (lambda c: (c.tp, c.flagged), "no flags"),
 }
-_COMPARED = ("flag_rate", "recall", "false_positive_rate")
-"""The pass rates differ just where the flag rates do."""
 
 
 class _Rate(NamedTuple):
@@ -90,7 +88,7 @@ def _compared(groups: dict[str, _Group], name: str, data: Dataset, level: float)
 
 def _differ(rates: Rates, level: float) -> bool:
     """Bonferroni over every pair of groups, either way round, and over the rates."""
-    looks = math.perm(len(rates.values), 2) * len(_COMPARED)
+    looks = math.perm(len(rates.values), 2) * len(TESTED_RATES)
     return bool(looks) and rates.exceeds(1.0, 0.0, 0.9 * (1 - level) / looks, -1)
 
 
@@ -127,7 +125,7 @@ def _of_column(found: Assessment[TwoClasses], column: Segmenting) -> Fairness:
         recall_gap=own["recall_gap"],
         false_positive_rate_gap=own["false_positive_rate_gap"],
         clear=tuple(
-            x for x in _COMPARED if data.size.varies and _differ(_rates(known(groups), x), level)
+            x for x in TESTED_RATES if data.size.varies and _differ(_rates(known(groups), x), level)
         ),
         unknown=bins.labels[-1] if bins.labels[-1] in groups else None,
         with_unscored=with_unscored,

@@ -1,10 +1,10 @@
 """The tables and charts of protected groups. They say what was measured, and no more."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
-from howgood.engine.figures import OF_PROTECTED
+from howgood.engine.figures import OF_PROTECTED, TESTED_RATES
 from howgood.engine.names import same_name
 from howgood.errors import InputError, suggest
 from howgood.records import ComparisonRecord, Estimate, Fairness, ReportRecord
@@ -22,7 +22,6 @@ RATES = {
     "precision": "Precision",
     "base_rate": "Case rate",
 }
-CHARTED = ("flag_rate", "recall", "false_positive_rate")
 _SHORT_LIST = 10
 _LIMITS = "These are differences on these rows. They do not show why, or what is fair or lawful."
 
@@ -38,6 +37,13 @@ def _ends(found: Fairness, rate: str) -> list[str]:
     return [pick(values, key=lambda x: values[x].value or 0.0) for pick in (min, max) if values]
 
 
+def _shown(found: Fairness, rates: Iterable[str], most: int) -> list[str]:
+    """The groups at the ends of these rates and then the largest, in their own order."""
+    ends = {label for rate in rates for label in _ends(found, rate)}
+    kept = sorted(found.groups, key=lambda x: (x not in ends, -found.groups[x].rows))[:most]
+    return [label for label in found.groups if label in kept]
+
+
 def _range_of(found: Fairness, rate: str) -> str:
     values, title = _values(found, rate), RATES[rate]
     if len(values) < 2:
@@ -50,7 +56,7 @@ def _range_of(found: Fairness, rate: str) -> str:
 
 
 def _finding(found: Fairness, column: str) -> str:
-    names = [RATES[rate].lower() for rate in CHARTED]
+    names = [RATES[rate].lower() for rate in TESTED_RATES]
     by = f"Between the groups of {quoted(column)}"
     if len(_values(found, "flag_rate")) < 2:
         return f"{quoted(column)} has fewer than two groups, so there is nothing to compare."
@@ -93,20 +99,14 @@ def _of_unscored(found: Fairness) -> str:
 
 def tables(report: ReportRecord, everything: bool) -> Iterator[Section]:
     for column, found in report.fairness.items():
-        labels = [*found.groups]
-        if not everything and len(labels) > _SHORT_LIST:
-            ends = {label for rate in CHARTED for label in _ends(found, rate)}
-            kept = sorted(labels, key=lambda x: (x not in ends, -found.groups[x].rows))[
-                :_SHORT_LIST
-            ]
-            labels = [label for label in labels if label in kept]
+        labels = [*found.groups] if everything else _shown(found, TESTED_RATES, _SHORT_LIST)
         hidden = len(found.groups) - len(labels)
-        for rates in [CHARTED, *[[*RATES][3:]] * everything]:
+        for rates in [TESTED_RATES, *[[*RATES][3:]] * everything]:
             rows = [
                 [label, whole(own.rows), *(_with_interval(getattr(own, x)) for x in rates)]
                 for label, own in ((label, found.groups[label]) for label in labels)
             ]
-            first = rates is CHARTED
+            first = rates is TESTED_RATES
             yield Section(
                 lines=[joined(_finding(found, column), _of_unscored(found))] * first,
                 header=[f"By {column}", "Rows", *(RATES[rate] for rate in rates)],
@@ -164,16 +164,15 @@ def by_group(report: ReportRecord, column: str | None, rate: str, most: int) -> 
             f"The report has no rates for {quoted(typed)}.",
             fix=f"{suggest(typed, known)}It has {listed([*map(quoted, known)], 8)}.",
         )
-    found, ends = report.fairness[name], _ends(report.fairness[name], rate)
-    kept = sorted(found.groups, key=lambda x: (x not in ends, -found.groups[x].rows))[:most]
-    rows = []
-    for label, own in ((x, own) for x, own in found.groups.items() if x in kept):
+    found, rows = report.fairness[name], []
+    for label in _shown(found, [rate], most):
+        own = found.groups[label]
         value, interval, _ = figures(getattr(own, rate), share=True)
         rows.append(
             Range(label, getattr(own, rate), value or "none", interval, plural(own.rows, "row"))
         )
     clear = "more than" if rate in found.clear else "no more than"
-    tested = rate in CHARTED and len(_values(found, rate)) > 1
+    tested = rate in TESTED_RATES and len(_values(found, rate)) > 1
     return Ranges(
         f"{RATES[rate]} by {name}",
         joined(
@@ -184,6 +183,6 @@ def by_group(report: ReportRecord, column: str | None, rate: str, most: int) -> 
         note=joined(
             f"Shown: {most} of {whole(len(found.groups))} groups." * (len(found.groups) > most),
             at_the_cut(report, "recall"),
-            joined(_of_unscored(found), _LIMITS) * (rate == CHARTED[0]),
+            joined(_of_unscored(found), _LIMITS) * (rate == TESTED_RATES[0]),
         ),
     )

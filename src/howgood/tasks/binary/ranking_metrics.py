@@ -100,8 +100,8 @@ def _allowing_for_heavy_negatives(found: Measure, summary: TwoClasses) -> Measur
 
     The interval falls by what one more negative, above every row, would cost.
     """
-    ranking, (_, weight, square) = summary.ranking, summary.by_class
-    extra, of_positive = (square / weight).tolist()
+    ranking, weight = summary.ranking, summary.by_class.weight
+    extra, of_positive = summary.by_class.typical_weights().tolist()
     if ranking is None or extra <= of_positive:
         return found
 

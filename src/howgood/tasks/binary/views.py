@@ -6,6 +6,7 @@ from functools import partial
 from itertools import product
 from typing import Any
 
+from howgood.engine.figures import TESTED_RATES
 from howgood.records import ComparisonRecord, ReportRecord
 from howgood.render.room import Room
 from howgood.render.sections.base import Section, differing_rows, worst_rows
@@ -24,7 +25,7 @@ class BinaryViews(shared.ClassificationViews):
 
     def more_charts(self, report: ReportRecord, room: Room) -> dict[str, Charts]:
         chart, most = fairness_views.by_group, min(room.bars, 20)
-        pairs = product([*report.fairness][: room.columns], fairness_views.CHARTED)
+        pairs = product([*report.fairness][: room.columns], TESTED_RATES)
         return {"Groups": [partial(chart, report, *pair, most) for pair in pairs]}
 
     def details(self, report: ReportRecord) -> Iterator[Section]:

@@ -231,8 +231,7 @@ def _one_more_heavy_row(summary: Classified) -> float:
     A sample has few rows of the class that was weighted up among those which look like the other.
     The other's rows show where those would lie, and so how large their loss would be.
     """
-    _, weight, square = summary.by_class
-    each, view = square / weight, summary.losses().view
+    each, view = summary.by_class.typical_weights(), summary.losses().view
     lighter = bool(each.argmin())
 
     def of_block(block: Block) -> list[float]:
@@ -241,7 +240,7 @@ def _one_more_heavy_row(summary: Classified) -> float:
         return [total(x, row_weight(block)) for x in (met * own * own, met)]
 
     loss, met = np.sum(summary.data.collect(of_block), axis=0).tolist()
-    return float(met and np.ptp(each) / weight.sum() * loss / met)
+    return float(met and np.ptp(each) / summary.by_class.weight.sum() * loss / met)
 
 
 def _bounded(measure: Measure, summary: Classified) -> Measure:
