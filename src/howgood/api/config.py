@@ -69,7 +69,7 @@ def _read(path: PathLike, name: str) -> dict[str, Any]:
 
 def _misfit(key: str, value: Any, kind: str) -> str:
     """What to give instead. TOML's types are kept, so "false" must not count as true."""
-    if kind == "bool":
+    if kind in ("bool", "bool | None"):
         return "" if isinstance(value, bool) else "true or false, without quotes"
     if isinstance(value, dict) and key in _MAPPINGS:
         return ""

@@ -77,8 +77,13 @@ OPTIONS = {
         "is named. In Python, also a mapping of levels to columns.",
         "compare.quantile": "A model's predicted quantile, as in MODEL:0.9=COLUMN. In Python, also "
         "a mapping of the models' names to mappings of levels to columns.",
-        "baseline": "Your present rule or model, to be the baseline: its amounts or classes, or "
-        "its scores for the positive class.",
+        "logits": "The scores are logits: apply the sigmoid or the softmax. --no-logits says that "
+        "they are margins, to be ranked as they stand.",
+        "model_column": "Which model each row is of, where the models stand one under another.",
+        "baseline": "Your present rule or model, to be the baseline: its amounts, classes or "
+        "tags, or its scores. For an `outcome`, its outcomes or one number.",
+        "validate.baseline": "Your present rule or model, to be the baseline: its amounts or "
+        "classes, or its scores for the positive class.",
         "truth_file": "A second table that holds the truth, joined on `id`.",
         "scheduler": "Run on Dask: a scheduler's address, or 'local' to start a cluster here. "
         "In Python, also a Client.",
@@ -96,6 +101,16 @@ OPTIONS = {
         "season": "The steps in a cycle, such as 12 for months, or 1 if there is none.",
         "history": "A table of more truths, under the same column names. Only those known at a "
         "row's cutoff serve its baselines.",
+    },
+    "Language models, search and tags": {
+        "outcome": "Each example's own result: pass or fail, or a number. Rows with one `id` are "
+        "trials of one example. With a `truth` for a random few, it is a judge's mark.",
+        "compare.outcome": "Each model's result on each example: pass or fail, or a number. Rows "
+        "with one `id` are trials of one example. In Python, also a mapping of the models' names "
+        "to columns.",
+        "query": "The query that each row is a result for. The `id` is the document, and the "
+        "`truth` its grade.",
+        "tags": "What stands between the tags in a cell, such as '|', where a row may have many.",
     },
     "Holding out": {
         "model": "linear (the default), trees or module:name. Several are compared. In Python, "
@@ -186,6 +201,7 @@ OPTIONS = {
         "quote": "'none' if a double quote is an ordinary character, as in many TSV files.",
         "encoding": "The text encoding, such as cp1250.",
         "sheet": "The sheet of a workbook.",
+        "filter": "The filter to read, in a log of lm-eval that has several.",
         "date_format": "How dates are written, such as %d/%m/%Y.",
     },
 }

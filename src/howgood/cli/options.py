@@ -15,6 +15,7 @@ Text: TypeAlias = Annotated[str | None, Parameter(metavar="")]
 Texts: TypeAlias = Annotated[tuple[str, ...] | None, Parameter(metavar="", json_list=False)]
 
 _GROUPS = {title: Group(title, sort_key=order) for order, title in enumerate(OPTIONS)}
+_SWITCHES: dict[str, Any] = {"bool": bool, "bool | None": bool | None}
 _SIGNED = ("positive", "threshold")
 _ONCE = ("evaluate", "prediction")
 """A repeat is taken only so that the error can point to `compare`."""
@@ -29,9 +30,11 @@ def help_for(command: str, name: str, *, repeatable: bool = False) -> Parameter:
 def _parameter(command: str, name: str, annotation: str) -> inspect.Parameter:
     repeatable = annotation.startswith("OneOrMore")
     group = _GROUPS[description(command, name)[0]]
+    kind = _SWITCHES.get(annotation, Texts if repeatable else Text)
     hint: Any = Annotated[
-        bool if annotation == "bool" else Texts if repeatable else Text,
+        kind,
         Parameter(group=group, allow_leading_hyphen=name in _SIGNED),
+        Parameter(negative=f"--no-{name}" if annotation == "bool | None" else ()),
         help_for(command, name, repeatable=repeatable and (command, name) != _ONCE),
     ]
     default = False if annotation == "bool" else None
@@ -40,7 +43,7 @@ def _parameter(command: str, name: str, annotation: str) -> inspect.Parameter:
 
 def _as_keyword(name: str, typed: Any) -> Any:
     """One column or model is passed bare, unless it is a class's LABEL=COLUMN."""
-    several = ("model", "prediction", "score", "by", "protected")
+    several = ("model", "prediction", "score", "outcome", "by", "protected")
     if name in several and isinstance(typed, tuple) and len(typed) == 1:
         return typed[0] if name == "model" or "=" not in typed[0] else typed
     return typed

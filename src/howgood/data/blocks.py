@@ -7,11 +7,14 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from howgood.data.ragged import Ragged
+
 Array: TypeAlias = NDArray[Any]
 Block: TypeAlias = dict[str, Any]
 """Columns of equal length, with no missing values. Arrays are contiguous, and may be the user's.
 
-truth      bool (binary; True is positive), int32 index into the classes, or finite float64
+truth      bool (binary; True is positive), int32 index into the classes, or finite float64;
+           a `Ragged` of tags; or, for outcomes and queries, only a stand-in that gives the length
 row        position in the input, from 0: a `range`, or int64 where rows were left out
 weight     float64 sampling weight above 0; optional, as are all below
 count      float64 whole number above 0: how many rows this one stands for
@@ -20,6 +23,8 @@ time       float64: seconds since 1970 for dates, else the numbers as given
 tick       int16 under TICKS: the stretch of time, in order; added where rows are to be assessed
 reach      int16: over how many ticks a row's error was made, as a forecast's is
 series     int32 index into `Predictions.series`
+unit       the same, of an example or a query
+model      int32 index into the models, where each row is of one
 cutoff     as time, and horizon: float64 whole steps; NaN only where there is no prediction
 id         pyarrow array, as are the kept columns
 stratum    the truth again, where the classes' shares are set and not sampled
@@ -140,7 +145,7 @@ def take(block: Block, positions: Array) -> Block:
 def _take(column: Any, positions: Array) -> Any:
     if isinstance(column, range):
         return column.start + positions * column.step
-    if isinstance(column, np.ndarray):
+    if isinstance(column, np.ndarray | Ragged):
         return column.take(positions)
     import pyarrow as pa
 
@@ -153,10 +158,19 @@ def sliced(block: Block, part: slice) -> Block:
     return {key: column[part] for key, column in block.items()}
 
 
+def numeric(block: Block) -> Block:
+    """Without its positions and its text."""
+    return {key: each for key, each in block.items() if isinstance(each, np.ndarray | Ragged)}
+
+
 def joined(blocks: list[Block]) -> Block:
-    """Blocks end to end, with the columns of the first that are NumPy arrays."""
-    keys = [key for key, column in blocks[0].items() if isinstance(column, np.ndarray)]
-    return {key: np.concatenate([block[key] for block in blocks]) for key in keys}
+    """Blocks end to end, with the `numeric` columns of the first."""
+    return {
+        key: (Ragged.joined if isinstance(first, Ragged) else np.concatenate)(
+            [block[key] for block in blocks]
+        )
+        for key, first in numeric(blocks[0]).items()
+    }
 
 
 def column_of(key: str) -> Column:

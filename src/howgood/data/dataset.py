@@ -19,7 +19,7 @@ T = TypeVar("T")
 Contribution: TypeAlias = Callable[[Block], tuple[Array | None, Array | None]]
 """Each row's cell (None: the only one) and the amount that it adds there (None: 1)."""
 OfUnits: TypeAlias = Callable[[Block, list[Block]], tuple[Block, T]]
-"""From some rows, and other rows of their units, to their new columns and a small result."""
+"""From some rows, and other rows of their units, to new columns or rows and a small result."""
 
 
 class Size(NamedTuple):
@@ -103,6 +103,19 @@ class Dataset(ABC):
         It is also given the rows of these units in each of `others`, perhaps among further ones.
         The rows come back with the new columns, perhaps in another order.
         """
+
+    @abstractmethod
+    def per_unit(
+        self, key: str, others: Sequence["Dataset"], work: OfUnits[T]
+    ) -> tuple["Dataset", list[T]]:
+        """Like `by_unit`, but `work` makes new rows, such as one for each unit.
+
+        It also sees the units that only `others` have, so any of its blocks may be empty.
+        """
+
+    @abstractmethod
+    def remade(self, work: Callable[[Block], Block]) -> "Dataset":
+        """The rows that `work` makes of each block. They may keep its groups."""
 
     @abstractmethod
     def group_totals(self, add: Contribution, cells: int, work: Callable[[Array], T]) -> list[T]:

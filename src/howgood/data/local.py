@@ -55,6 +55,8 @@ class LocalDataset(Dataset):
         if len(self._parts) <= 1:
             return work(self.rows)
         sample = work(sliced(self.rows, slice(1)))
+        if not all(isinstance(values, np.ndarray) for values in sample.values()):
+            return joined(self.collect(work))
         columns = {key: np.empty(self.stored, values.dtype) for key, values in sample.items()}
 
         def fill(part: slice) -> None:
@@ -112,12 +114,12 @@ class LocalDataset(Dataset):
 
         return parallel_map(one, range(count))
 
-    def by_unit(
-        self, key: str, others: Sequence[Dataset], work: OfUnits[T]
-    ) -> tuple[Dataset, list[T]]:
+    def _over_units(
+        self, key: str, others: Sequence[Dataset], work: Callable[[Any, Block, list[Block]], T]
+    ) -> list[T]:
+        """`work` is first given where its rows are among these."""
         given = [each.rows for each in (self, *others) if isinstance(each, LocalDataset)]
         count, finders = divided([block[key] for block in given], BLOCK_ROWS)
-        columns: Block = {}
         # Once this much is freed, glibc keeps each part's temporaries instead of remapping them.
         np.empty(31 << 20, np.uint8)
 
@@ -127,15 +129,36 @@ class LocalDataset(Dataset):
                 sliced(block, at) if isinstance(at, slice) else take(block, at)
                 for block, at in zip(given, parts, strict=True)
             )
+            return work(parts[0], rows, rest)
+
+        return parallel_map(run, range(count))
+
+    def by_unit(
+        self, key: str, others: Sequence[Dataset], work: OfUnits[T]
+    ) -> tuple[Dataset, list[T]]:
+        columns: Block = {}
+
+        def run(at: Any, rows: Block, rest: list[Block]) -> T:
             added, result = work(rows, rest)
             for name, values in added.items():
                 if name not in columns:  # setdefault is atomic, so all threads write to one array
                     columns.setdefault(name, np.empty(self.stored, values.dtype))
-                columns[name][parts[0]] = values
+                columns[name][at] = values
             return result
 
-        results = parallel_map(run, range(count))
+        results = self._over_units(key, others, run)
         return self._with(columns), results
+
+    def per_unit(
+        self, key: str, others: Sequence[Dataset], work: OfUnits[T]
+    ) -> tuple["LocalDataset", list[T]]:
+        found = self._over_units(key, others, lambda _, rows, rest: work(rows, rest))
+        every = (each for each in (self, *others) if isinstance(each, LocalDataset))
+        groups = next((each.groups for each in every if each.grouped), None)
+        return LocalDataset(joined([rows for rows, _ in found]), groups), [x for _, x in found]
+
+    def remade(self, work: Callable[[Block], Block]) -> Dataset:
+        return LocalDataset(joined(self.collect(work)), self.groups)
 
     @cached_property
     def group_codes(self) -> tuple[Array, int]:

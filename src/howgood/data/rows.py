@@ -25,7 +25,24 @@ class Target:
     in_series: bool = False
     """The rows are of series in time, so the columns that place them there are needed."""
     provisional: bool = False
-    """Nobody named the task, so the rows may yet prove to be series."""
+    """Nobody named the task, so the rows may yet prove to be series, or one-hot classes."""
+
+    has_tags: bool = False
+    """Each row has any number of classes."""
+    own_results: bool = False
+    """There is no truth to set an output against: each row says how well it went."""
+    in_queries: bool = False
+    """Each row is a document that a query found, or that was judged for it."""
+
+    @property
+    def in_units(self) -> bool:
+        """Whether several rows, of one model or of many, make up one example or query."""
+        return self.own_results or self.in_queries
+
+    @property
+    def is_single(self) -> bool:
+        """Whether the truth is one class or one amount in each row."""
+        return not (self.in_units or self.has_tags)
 
     @property
     def may_be_series(self) -> bool:
@@ -37,6 +54,14 @@ MANY_CLASSES = Target("multiclass", np.int32, has_classes=True)
 AMOUNTS = Target("regression", np.float64)
 FORECASTS = Target("forecast", np.float64, in_series=True)
 SOME_AMOUNTS = replace(AMOUNTS, provisional=True)
+OUTCOMES = Target("outcome", np.float64, own_results=True)
+TAGS = Target("multilabel", np.bool_, has_tags=True)
+GRADES = Target("retrieval", np.float64, in_queries=True)
+
+UNIT, MODEL = "unit", "model"
+"""The keys of a row's example or query, and of its model."""
+CHECKED, GRADE = "checked", "grade"
+"""The keys of the truth beside a judge's marks, and of a document's. Both are NaN where unknown."""
 
 
 COSTS = ("cost_fp", "cost_fn", "benefit")
@@ -68,6 +93,10 @@ class ReadOptions:
     """'"' where quotes enclose values, whatever lines they span; "none" where they never do."""
     sheet: str | None = None
     date_format: str | None = None
+    tags: str | None = None
+    """What stands between the tags in a cell."""
+    filter: str | None = None
+    """Which of the filters in a log of lm-eval to read."""
     progress: bool = False
     """Show a long read's progress, if standard error is a terminal."""
 
@@ -90,11 +119,17 @@ class ReadOptions:
                 f"--quote cannot be {quoted(str(self.quote))}.",
                 fix="Pass --quote none, or --quote '\"'.",
             )
+        tags = self.tags and _SEPARATOR_NAMES.get(self.tags, self.tags)
+        if tags is not None and not (isinstance(tags, str) and tags):
+            raise InputError(
+                f"--tags cannot be {self.tags!r}.",
+                fix="Give what stands between the tags in a cell, as in --tags '|'.",
+            )
         missing: Any = self.missing
         if missing is not None:
             spellings = missing if isinstance(missing, list | tuple | set) else [missing]
             missing = tuple(map(str, spellings))
-        return replace(self, separator=mark, missing=missing)
+        return replace(self, separator=mark, missing=missing, tags=tags)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -107,13 +142,19 @@ class Model:
     score: str | None = None
     """Binary: key of the positive class's score, float64, which may be infinite."""
     class_scores: tuple[str, ...] = ()
-    """Multiclass: key of each class's float64 score, in class order; "" where it has none."""
+    """Key of each class's or tag's float64 score, in class order; "" where it has none."""
     probabilities: bool = False
     """All scores lie in [0, 1], and class scores sum to 1 within rounding."""
     quantiles: tuple[tuple[float, str], ...] = ()
     """Amounts: each predicted quantile's level and key, lowest first."""
     lower_is_positive: bool = False
     """Its score stands negated in a block."""
+    other_score: str | None = None
+    """Binary: key of the negative class's score, until the two have been made one."""
+    margins: bool = True
+    """Class scores that are no probabilities rank the rows as they stand. Logits do not."""
+    gathered: tuple[str, ...] = ()
+    """Keys of what its task has made of its rows, for each example or query."""
 
     def as_given(self, score: Any) -> Any:
         """A block's score, or many, on the user's scale; or the other way round."""
@@ -122,7 +163,8 @@ class Model:
     @property
     def keys(self) -> list[str]:
         bands = (key for _, key in self.quantiles)
-        return [key for key in (self.prediction, self.score, *self.class_scores, *bands) if key]
+        scores = self.score, self.other_score, *self.class_scores
+        return [key for key in (self.prediction, *scores, *bands, *self.gathered) if key]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -202,8 +244,8 @@ class Predictions:
     groups: Any = None
     """pyarrow array of the groups' labels, shared by `rows` and `unscored`. Some may be unused."""
     series: Any = None
-    """The same of the series, as typed, and all in use."""
+    """The same of the series, examples or queries, as typed, and all in use."""
     locate: Callable[[int], str] = at_position
     """Where the user finds a row, such as "line 25"."""
     history: "tuple[Predictions, ...]" = ()
-    """More truths, with their times and series, and no models."""
+    """More truths, and no models: earlier ones of the series, or the queries' judgments."""

@@ -5,6 +5,7 @@ import pickle
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
+from itertools import starmap
 from typing import Any
 
 import dask
@@ -15,6 +16,7 @@ from distributed import Client, KilledWorker, LocalCluster, default_client
 from distributed.protocol.pickle import dumps
 
 from howgood.data.blocks import Block
+from howgood.data.ragged import Ragged
 from howgood.errors import InputError
 from howgood.threads import on_this_thread, thread_count
 from howgood.wording import quoted
@@ -23,6 +25,7 @@ CONNECT_SECONDS = 3
 WORKER_SECONDS = 20
 P2P_WORKER_BYTES = 4 << 30
 _TO = "to"
+_RAGGED = "\x1f ragged "
 
 
 def _guarded(work: bytes, *arguments: Any) -> Any:
@@ -62,11 +65,12 @@ class Cluster:
     def shuffle(
         self, work: Callable[..., tuple[Any, Block]], count: int, *arguments: Sequence[Any]
     ) -> list[Any]:
-        """`work` gives each row's destination, below `count`, and the rows as NumPy columns."""
+        """`work` gives each row's destination, below `count`, and the rows as `numeric` columns."""
 
         def as_frame(*given: Any) -> pd.DataFrame:
             destination, columns = work(*given)
-            return pd.DataFrame({**columns, _TO: destination.astype(np.int32)}, copy=False)
+            flat = dict(starmap(_flat, columns.items()))
+            return pd.DataFrame({**flat, _TO: destination.astype(np.int32)}, copy=False)
 
         frames = self.each(as_frame, *arguments)
         (meta,) = self.gather(lambda frame: frame.iloc[:0].copy(), frames[:1])
@@ -79,7 +83,19 @@ class Cluster:
 
 
 def _as_block(frame: pd.DataFrame) -> Block:
-    return {name: np.ascontiguousarray(frame[name].to_numpy()) for name in frame.columns}
+    block: Block = {}
+    for name in frame.columns:
+        key, ragged, dtype = name.partition(_RAGGED)
+        values = np.ascontiguousarray(frame[name].to_numpy())
+        block[key] = Ragged.from_bytes(values.tolist(), dtype) if ragged else values
+    return block
+
+
+def _flat(key: str, column: Any) -> tuple[str, Any]:
+    """A ragged column travels as bytes, with its type in its name."""
+    if not isinstance(column, Ragged):
+        return key, column
+    return key + _RAGGED + column.values.dtype.str, np.array(column.to_bytes(), object)
 
 
 @contextmanager

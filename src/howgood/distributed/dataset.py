@@ -101,6 +101,25 @@ class ClusterDataset(Dataset):
     def by_unit(
         self, key: str, others: Sequence[Dataset], work: OfUnits[T]
     ) -> tuple[Dataset, list[T]]:
+        def run(rows: LocalDataset, rest: list[LocalDataset]) -> tuple[Dataset, list[T]]:
+            return rows.by_unit(key, rest, work) if rows.stored else (rows, [])
+
+        return self._over_units(key, others, run)
+
+    def per_unit(
+        self, key: str, others: Sequence[Dataset], work: OfUnits[T]
+    ) -> tuple[Dataset, list[T]]:
+        return self._over_units(key, others, lambda rows, rest: rows.per_unit(key, rest, work))
+
+    def remade(self, work: Callable[[Block], Block]) -> Dataset:
+        return self._changed(lambda rows: rows.remade(work))
+
+    def _over_units(
+        self,
+        key: str,
+        others: Sequence[Dataset],
+        run: Callable[[LocalDataset, list[LocalDataset]], tuple[Dataset, list[T]]],
+    ) -> tuple[Dataset, list[T]]:
         """Each unit goes whole to one worker."""
         every = [each for each in (self, *others) if isinstance(each, ClusterDataset)]
         count = sum(len(each.parts) for each in every)
@@ -109,10 +128,8 @@ class ClusterDataset(Dataset):
             return block[key] % count, _for_travel(block)
 
         def of_partition(*blocks: Block) -> tuple[Block, list[T]]:
-            if not length(blocks[0]):
-                return blocks[0], []
             rows, *rest = (LocalDataset(_arrived(block)) for block in blocks)
-            found, results = rows.by_unit(key, rest, work)
+            found, results = run(rows, rest)
             assert isinstance(found, LocalDataset)
             return found.rows, results
 

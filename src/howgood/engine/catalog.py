@@ -13,8 +13,8 @@ from howgood.engine.figures import FIGURES, source_of
 from howgood.engine.metric import Metric, canonical
 from howgood.engine.task import Task
 from howgood.errors import InputError, suggest
-from howgood.records import ReportRecord
-from howgood.wording import option, quoted
+from howgood.records import Document, ReportRecord
+from howgood.wording import Unit, option, quoted
 
 TASKS: dict[str, type[Task[Any]]] = {}
 METRICS: ChainMap[str, Metric] = ChainMap()
@@ -44,7 +44,7 @@ def find_metric(typed: str, task: str, others: Iterable[str] = ()) -> Metric:
         )
     raise InputError(
         cause or f"There is no metric called {typed!r}.",
-        fix=f"{suggest(name, [*known, *others])}The choices are {', '.join(known)}.",
+        fix=f"{suggest(name, [*known, *others])}The choices are {', '.join(known.choices)}.",
     )
 
 
@@ -52,6 +52,10 @@ def baseline_of(report: ReportRecord, name: str) -> str:
     """A metric's baseline in words."""
     own = report.against.get(name) or report.usual_baselines.get(name)
     return own or TASKS[report.task].metrics[name].estimator.against
+
+
+def unit_of(result: Document) -> Unit:
+    return TASKS[result.task].unit
 
 
 def task_for(options: Mapping[str, Any]) -> object:

@@ -11,7 +11,7 @@ from howgood.engine.check import CheckInfo, failed, not_checked, passed
 from howgood.engine.drift import LARGE_FACTOR, LARGE_PSI, judged_drift
 from howgood.engine.unlabelled import difference, with_outputs
 from howgood.records import Check
-from howgood.wording import figures, percent, plural, whole
+from howgood.wording import ROWS, Unit, figures, percent, plural, whole
 
 ENOUGH_ROWS = 30
 ENOUGH_IN_EACH_OF_MANY = 10
@@ -19,9 +19,9 @@ ENOUGH_GROUPS = 20
 NEEDS_SCORES = "It needs ranked scores."
 
 
-def worth(rows: float, effective: float) -> str:
+def worth(rows: float, effective: float, unit: Unit = ROWS) -> str:
     fewer = f", worth about {whole(effective)} once weighted" * (round(effective) < round(rows))
-    return f"{'only ' * bool(rows)}{plural(rows, 'row')}{fewer}"
+    return f"{'only ' * bool(rows)}{unit.counted(rows)}{fewer}"
 
 
 @CheckInfo(
@@ -55,13 +55,13 @@ def constant_score(found: Assessment[Any]) -> Check:
     misleads="Enough rows for a rough figure may be far too few to compare two good models.",
 )
 def few_cases(found: Assessment[Any]) -> Check:
-    size, saw = found.data.size, found.summary.scarcity()
+    size, saw, unit = found.data.size, found.summary.scarcity(), found.task.unit
     if saw is None and round(size.weight**2 / size.square) < ENOUGH_ROWS:
-        saw = f"The data has {worth(size.rows, size.weight**2 / size.square)}."
+        saw = f"The data has {worth(size.rows, size.weight**2 / size.square, unit)}."
     if saw is None and size.groups is not None and size.groups < ENOUGH_GROUPS:
-        saw = f"The rows come from only {plural(size.groups, 'group')}."
+        saw = f"The {unit.many} come from only {plural(size.groups, 'group')}."
     if saw is None:
-        return passed("There are enough rows for the intervals to be relied on.")
+        return passed(f"There are enough {unit.many} for the intervals to be relied on.")
     if size.groups == 1:
         return failed(
             saw,
@@ -118,20 +118,23 @@ def _without_truth(found: Assessment[Any]) -> Check | None:
 def _without_prediction(found: Assessment[Any]) -> Check:
     unscored, name = found.unscored, found.lead.metric
     if unscored is None:
-        return passed("Every row with a truth has a prediction.")
+        return passed(found.task.unit.all_scored)
     metric = found.task.metrics[name]
     seen = found.judged[name].estimate(found.task.settings.confidence)
-    rows, worst = plural(unscored.data.size.rows, "row"), unscored.worst[name].value
+    unit, worst = found.task.unit, unscored.worst[name].value
+    rows = unit.counted(unscored.data.size.rows)
+    lacking = f"{rows} had {unit.lacking}"
     if seen.low is None or seen.high is None:
-        return not_checked(f"{rows} had no prediction, but {metric.spoken} has no interval.")
+        return not_checked(f"{lacking}, but {metric.spoken} has no interval.")
     if worst is not None and seen.low <= worst <= seen.high:
-        return passed(f"{rows} had no prediction, which could not move {metric.spoken} much.")
+        return passed(f"{lacking}, which could not move {metric.spoken} much.")
     value = figures(seen, share=metric.share)[0]
+    if not found.task.setup.target.in_units:
+        lacking = f"{rows} had a truth but {unit.lacking}"
     whose = " from one model or another" * found.task.paired
     moved = "without bound" if worst is None else f"from {value} to {metric.shown(worst)}"
     return failed(
-        f"{rows} had a truth but no prediction{whose}, and counted as mistakes would move "
-        f"{metric.spoken} {moved}.",
+        f"{lacking}{whose}, and counted as mistakes would move {metric.spoken} {moved}.",
         "If those are the hard ones, the figures flatter the model.",
         "Score them, or give them the answer that they would get in use.",
     )
@@ -168,6 +171,8 @@ def too_good(found: Assessment[Any]) -> Check:
         for metric in found.task.measured
         if metric.too_good and (value := found.measures[metric.name].value) is not None
     ]
+    if not any(metric.too_good for metric in found.task.metrics.values()):
+        return not_checked("No result of this kind is suspect by itself.")
     if not (judged and found.summary.could_show_a_leak()):
         return not_checked(
             "There are too few rows, or classes, for a perfect result to be suspect."
@@ -179,9 +184,9 @@ def too_good(found: Assessment[Any]) -> Check:
         return passed(reason)
     _, value, metric = max(perfect, key=lambda each: each[0])
     shown = percent(value) if metric.share else f"{math.floor(value * 1e5) / 1e5:g}"
-    rows = found.data.size.rows
+    rows = found.task.unit.counted(found.data.size.rows)
     return failed(
-        f"{metric.title} is {shown} on {whole(rows)} rows, which is suspiciously good.",
+        f"{metric.title} is {shown} on {rows}, which is suspiciously good.",
         "Usually the model was tested on its training rows, or a feature gives the answer away.",
         "Run 'howgood validate' on the data to look for a leak.",
     )

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from howgood.data.dataset import Dataset
 from howgood.engine import gates
-from howgood.engine.catalog import METRICS, baseline_of
+from howgood.engine.catalog import METRICS, baseline_of, unit_of
 from howgood.engine.disagreements import disagreements
 from howgood.engine.findings import (
     deciding,
@@ -27,7 +27,7 @@ from howgood.engine.rules import parse_rule
 from howgood.engine.task import Evaluation
 from howgood.records import ComparisonRecord, Difference, Estimate, Level, Pair, ReportRecord
 from howgood.stats.contrast import contrast, holm, rows_to_settle
-from howgood.wording import likely_differing, listed, plural, quoted, side_by_side, whole
+from howgood.wording import likely_differing, listed, quoted, side_by_side, whole
 
 Model: TypeAlias = Evaluation[Any]
 
@@ -101,7 +101,11 @@ def comparison_of(models: Sequence[Model], reports: Sequence[ReportRecord]) -> C
     level, sentences, winner = _judgement(comparison, by_name)
     barely = winner is not None and comparison.models[winner].verdict.barely
     verdict = replace(
-        first.verdict, level=level, text=" ".join(sentences), winner=winner, barely=barely
+        first.verdict,
+        level=level,
+        text=" ".join(filter(None, sentences)),
+        winner=winner,
+        barely=barely,
     )
     best, second = (by_name[each.model] for each in ranking_of(comparison)[:2])
     return replace(
@@ -116,7 +120,7 @@ def _judgement(
     comparison: ComparisonRecord, found: dict[str, Model]
 ) -> tuple[Level, list[str], str | None]:
     name, models = comparison.verdict.lead_metric, comparison.models
-    metric = METRICS[name]
+    metric, unit = METRICS[name], unit_of(comparison)
     voided = [
         (model, check.finding)
         for model, report in models.items()
@@ -142,18 +146,22 @@ def _judgement(
         # Of several, two of the others may well differ.
         names = listed([quoted(model) for model in level_with], _NAMED)
         names = f"from {names}" if level_with[1:] else f"and {names} apart"
-        sentences = [f"These rows cannot tell {quoted(best)} {names} on {metric.spoken}.", facts]
+        sentences = [
+            f"These {unit.many} cannot tell {quoted(best)} {names} on {metric.spoken}.",
+            facts,
+        ]
         if needed := against[rival].rows_needed:
             sentences.append(
-                f"If that gap is real, about {whole(needed)} rows would show it; there are "
-                f"{whole(comparison.rows.used)}."
+                f"If that gap is real, about {whole(needed)} {unit.many} would show it; there are "
+                f"{whole(comparison.rows.sampled)}."
             )
         beaten = listed([quoted(model) for model in others if model not in level_with], _NAMED)
         sentences.append(f"{quoted(best)} does beat {beaten}." if beaten else standing)
         hopeless = all(report.verdict.level == "no_better" for report in models.values())
         return "no_better" if hopeless else "inconclusive", sentences, None
     sound = [model for model in others if models[model].verdict.level == "beats_baseline"]
-    if sound and models[best].verdict.level != "beats_baseline":
+    behind = found[best].task.own_baseline_counts and models[best].verdict.level != "beats_baseline"
+    if sound and behind:
         # Recall can be bought by flagging more rows, which raises the model's own baseline too.
         lead = f"{quoted(best)} has the best {metric.spoken}, but that does not make it the winner."
         better = f"{quoted(sound[0])} does beat its own baseline."
@@ -181,7 +189,7 @@ def _facts(comparison: ComparisonRecord, best: str, rival: str) -> str:
     if any(filled(each, name) for each in reports):
         subject = f"Without the rows tied at the cut, {metric.spoken}"
     elif reports[0].unscored:
-        subject = f"On the rows that every model scored, {metric.spoken}"
+        subject = f"On the {unit_of(comparison).many} that every model scored, {metric.spoken}"
     # The interval is for one pair alone, and is not that of an exact test.
     if not difference.winner and ((difference.low or 0) > 0 or (difference.high or 0) < 0):
         gap += ", which could still be chance" + " among several pairs" * (
@@ -201,7 +209,7 @@ def _doubt(comparison: ComparisonRecord, best: str, other: str) -> str | None:
 
     extremes = extreme_differences(comparison, name, best, other)
     if (unscored := models[best].unscored) and not all(map(keeps_lead, extremes)):
-        return f"the {plural(unscored.rows, 'row')} without a prediction"
+        return f"the {unit_of(comparison).unscored(unscored.rows)}"
     if (full := filled_difference(comparison, name, best, other)) and not keeps_lead(full):
         return "filling the spare places from the rows tied at the cut"
     return None
@@ -213,12 +221,15 @@ def _reservation(report: ReportRecord) -> str:
         return f"{listed(codes)} failed"
     if other := traded_on(report, report.verdict.lead_metric):
         return f"has a worse {other.spoken}"
-    return "the rows without a prediction could overturn that"
+    unscored = unit_of(report).unscored(report.unscored.rows if report.unscored else 0)
+    return f"the {unscored} could overturn that"
 
 
 def _standing(best: ReportRecord, models: dict[str, ReportRecord], even: str = "Even ") -> str:
     """Being the better model is not the same as being any good."""
     against = baseline_of(best, best.verdict.lead_metric)
+    if not against:
+        return ""
     levels = {report.verdict.level for report in models.values()}
     barely = "barely " * best.verdict.barely
     if levels == {"beats_baseline"} and len({x.verdict.barely for x in models.values()}) == 1:

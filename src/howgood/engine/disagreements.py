@@ -19,7 +19,7 @@ def disagreements(
     if ours is None or theirs is None:
         return ()
     outputs = {first.task.model.name: ours, second.task.model.name: theirs}
-    classes = first.task.setup.classes
+    classes, in_units = first.task.setup.classes, first.task.setup.target.in_units
 
     def distance(block: Block) -> Array:
         found: Array = np.abs(ours(block) - theirs(block))
@@ -30,7 +30,7 @@ def disagreements(
         return [
             Disagreement(
                 id=ids[i],
-                truth=classes[truth] if classes else truth,
+                truth="" if in_units else classes[truth] if classes else truth,
                 outputs={name: values[i] for name, values in given.items()},
             )
             for i, truth in enumerate(rows["truth"].tolist())

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from howgood.engine.catalog import TASKS, baseline_of
+from howgood.engine.catalog import TASKS, baseline_of, unit_of
 from howgood.engine.figures import FIGURES, PSI
 from howgood.engine.findings import (
     deciding,
@@ -90,7 +90,7 @@ def _judge(
     rule: Rule, report: ReportRecord, title: str, subject: Subject, on_value: bool
 ) -> Requirement:
     estimate, title = subject.estimate, title + subject.words
-    status, needed = status_of(rule, estimate, on_value), None
+    status, needed, unit = status_of(rule, estimate, on_value), None, unit_of(report)
     bound, value = bound_of(rule, estimate), value_of(rule, estimate)
     message = _stated(rule, title, estimate) + "."
     if rule.against_baseline and estimate.value is not None:
@@ -99,9 +99,7 @@ def _judge(
     if unsure and report.decision and report.decision.rule == target and not rule.column:
         message += f" The cut aims at {option(target)}, so set that further from the requirement."
     elif unsure and len({status_of(rule, x, True) for x in (estimate, *subject.extremes)}) > 1:
-        message += (
-            f" The {plural(subject.unscored, 'row')} with no prediction could also decide it."
-        )
+        message += f" The {unit.unscored(subject.unscored)} could also decide it."
     elif unsure and subject.rows and value is not None and bound is not None:
         end = ends_of(rule, estimate)[bound >= value]
         if end is not None:
@@ -109,12 +107,12 @@ def _judge(
             needed = rows_to_settle(subject.rows, distance, reach, report.confidence)
         if needed:
             there = " there" * bool(rule.column and not rule.of_class)
-            message += f" If that holds, about {whole(needed)} rows{there} would settle it."
+            message += f" If that holds, about {whole(needed)} {unit.many}{there} would settle it."
     overturned = any(status_of(rule, each, on_value) != status for each in subject.extremes)
     overturned |= status == "passed" and not on_value and _witness_objects(rule, report)
     if subject.unscored and overturned and estimate.value is not None and not unsure:
-        status, rows = "inconclusive", plural(subject.unscored, "row")
-        message += f" The {rows} with no prediction could overturn that."
+        status, rows = "inconclusive", unit.unscored(subject.unscored)
+        message += f" The {rows} could overturn that."
     if subject.caveat and estimate.value is not None:
         status, message = "inconclusive", f"{message} But {subject.caveat}."
     elif rule.against_baseline and status == "passed" and (doubt := _doubt(report, rule)):
@@ -141,6 +139,11 @@ def _unless_void(found: Requirement, codes: Iterable[str], whose: str = "The") -
 def _judge_alone(rule: Rule, report: ReportRecord, title: str, on_value: bool) -> Requirement:
     """Of several parts, the worst decides."""
     subjects = subjects_of(report, rule)
+    if rule.against_baseline and not (rule.of_class or baseline_of(report, rule.metric.name)):
+        raise InputError(
+            f"{rule.metric.name} has no baseline, so {quoted(rule.text)} cannot be judged.",
+            fix="Give one with --baseline, or set the requirement against a number.",
+        )
     side = 1 if rule.test.startswith(">") else -1
     subjects.sort(key=lambda each: round(side * (each.estimate.value or 0.0), 12))
     found = [_judge(rule, report, title, each, on_value) for each in subjects]
@@ -180,7 +183,7 @@ def check_comparison(comparison: ComparisonRecord, rule: Rule, on_value: bool) -
             estimate = shifted(difference_between(comparison, name, model, rule.rival))
             ends = extreme_differences(comparison, name, model, rule.rival)
             unscored = report.unscored.rows if report.unscored else 0
-            subject = Subject(words, estimate, report.rows.used, ends, unscored)
+            subject = Subject(words, estimate, report.rows.sampled, ends, unscored)
             result = _judge(rule, report, title, subject, on_value)
         else:
             result = _judge_alone(rule, report, title, on_value)

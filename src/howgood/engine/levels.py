@@ -7,6 +7,8 @@ from howgood.stats.measure import Measure
 
 def level_of(metric: Metric, measure: Measure, confidence: float) -> Level:
     baseline = measure.baseline
+    if baseline is None and measure.value is not None and not metric.estimator.against:
+        return "measured"
     if baseline is None or (mark := baseline.value) is None:
         return "inconclusive"
     if measure.compared is None:

@@ -1,5 +1,6 @@
 """What a metric is: its prose, and the estimator that measures it."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
@@ -7,6 +8,8 @@ from typing import Any, Literal, NamedTuple
 from howgood.stats.estimators import Estimator
 from howgood.stats.measure import Bounds, Measure
 from howgood.wording import number, percent
+
+_NUMBER = re.compile(r"(?<=[@_])[1-9]\d{0,8}(?!\d)")
 
 
 class Needs(NamedTuple):
@@ -66,6 +69,8 @@ class Metric(Figure):
     """From this value on, a leak is likelier than skill."""
     symmetric: bool = False
     """It is the same whichever of two classes is positive, unless that moves the threshold."""
+    family: "Callable[[int], Metric] | None" = None
+    """Makes the same metric for any other number than the one in its name, as of ndcg@10."""
 
     @property
     def lacking(self) -> str:
@@ -99,8 +104,34 @@ class Metric(Figure):
         return self.loss(other) - self.loss(value) > 1e-12 * scale
 
 
-def by_name(*metrics: Metric) -> dict[str, Metric]:
-    return {metric.name: metric for metric in metrics}
+class Metrics(dict[str, Metric]):
+    """It lists one metric of each family, and finds any other."""
+
+    def __missing__(self, name: str) -> Metric:
+        if found := _NUMBER.search(name):
+            for listed, metric in self.items():
+                if metric.family and generic(listed) == generic(name):
+                    return metric.family(int(found[0]))
+        raise KeyError(name)
+
+    def __contains__(self, name: object) -> bool:
+        try:
+            return isinstance(name, str) and bool(self[name])
+        except KeyError:
+            return False
+
+    @property
+    def choices(self) -> list[str]:
+        return [*dict.fromkeys(generic(x) if own.family else x for x, own in self.items())]
+
+
+def generic(name: str) -> str:
+    """ndcg@K for ndcg@10."""
+    return _NUMBER.sub("K", name)
+
+
+def by_name(*metrics: Metric) -> Metrics:
+    return Metrics({metric.name: metric for metric in metrics})
 
 
 ALIASES = {
@@ -119,6 +150,8 @@ ALIASES = {
     "lr+": "lr_positive",
     "lr_": "lr_negative",
     "calibration_error": "ece",
+    "recip_rank": "mrr",
+    "exact_match_ratio": "subset_accuracy",
     "wmape": "wape",
     "pinball_loss": "pinball",
     "quantile_loss": "pinball",
@@ -127,4 +160,5 @@ ALIASES = {
 
 def canonical(typed: str) -> str:
     name = typed.strip().casefold().replace("-", "_").replace(" ", "_")
+    name = re.sub(r"^p@", "precision@", re.sub(r"_(at|cut)_(?=\d+$)", "@", name))
     return ALIASES.get(name, name)

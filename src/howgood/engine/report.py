@@ -25,6 +25,7 @@ def report_on(
     task, setup, settings = found.task, found.task.setup, found.task.settings
     checks = with_accepted(checks or run_checks(found), settings.accept)
     own: dict[str, Any] = {"positive": None, **task.details(found)}
+    given = found.rule.measures if found.rule else task.given_baselines
     report = ReportRecord(
         version=VERSION,
         name=task.model.name,
@@ -34,10 +35,11 @@ def report_on(
             Rows.counted(setup.rows_read, setup.rows_used, setup.left_out),
             groups=found.data.size.groups,
             weighted=found.data.weighted,
+            units=found.data.size.rows if setup.target.in_units else None,
         ),
         verdict=verdict_on(found, checks),
         metrics=task.estimates(found.measures),
-        against={name: found.against(name) for name in found.rule.measures} if found.rule else {},
+        against={name: found.against(name) for name in given},
         usual_baselines={
             name: words
             for name in task.shown

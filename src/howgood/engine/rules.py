@@ -121,10 +121,9 @@ def _figure(
         )
     if not of_class:
         return find_metric(typed, task, FIGURES)
-    if not TASKS[task].target.has_classes or name not in OF_A_CLASS:
-        lacks = (
-            f"A class has no {name}" if TASKS[task].target.has_classes else "There are no classes"
-        )
+    has_classes = TASKS[task].target.has_classes or TASKS[task].target.has_tags
+    if not has_classes or name not in OF_A_CLASS:
+        lacks = f"A class has no {name}" if has_classes else "There are no classes"
         raise InputError(
             f"{lacks}, so {quoted(text)} cannot be judged.",
             fix=f"A class has {listed(OF_A_CLASS)}. For a column called class, add --by class.",

@@ -8,7 +8,7 @@ from howgood.engine.periods import Breakdown
 from howgood.engine.stretches import FEWEST_TIMES
 from howgood.engine.weakness import Weakness
 from howgood.records import Check
-from howgood.wording import listed, plural, quoted
+from howgood.wording import listed, quoted
 
 _NO_SEGMENTS = "No segments were asked for; see --by."
 _OVERSTATED = "The overall figures overstate how well it serves those rows."
@@ -48,7 +48,7 @@ def weak_segment(assessment: Assessment[Any]) -> Check:
     column, worst = found.weaknesses[0]
     others = {f"{quoted(name)} = {quoted(each.label)}": 0 for name, each in found.weaknesses}
     also = f" Also weak: {listed(list(others)[1:], 3)}." if len(others) > 1 else ""
-    rows = plural(found.slices[column][worst.label].rows, "row")
+    rows = assessment.task.unit.counted(found.slices[column][worst.label].rows)
     return failed(
         f"Where {quoted(column)} is {quoted(worst.label)} ({rows}), {_against(worst)} in the other "
         "segments.",
@@ -83,7 +83,7 @@ def weak_period(assessment: Assessment[Any]) -> Check:
     rest = "at other times" if worst.alone else "outside the worst stretches"
     also = f" Also weak: {listed([*map(_when, others)], 3)}." if others else ""
     return failed(
-        f"Where the time is {_when(worst)} ({plural(worst.rows, 'row')}), "
+        f"Where the time is {_when(worst)} ({assessment.task.unit.counted(worst.rows)}), "
         f"{_against(worst.weakness)} {rest}.",
         f"{_OVERSTATED}{also}",
         "Find out what changed then, and whether it can happen again.",

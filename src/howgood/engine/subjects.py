@@ -109,7 +109,7 @@ def _of_all_rows(report: ReportRecord, rule: Rule, name: str, words: str = "") -
     elif full:
         words += AT_THE_CUT
     unscored = report.unscored.rows if report.unscored else 0
-    found = Subject(words, estimate, report.rows.used, extremes(report, name), unscored)
+    found = Subject(words, estimate, report.rows.sampled, extremes(report, name), unscored)
     if rule.against_reference:
         return _since(found, _reference(report, rule).metrics, name, rule)
     return found

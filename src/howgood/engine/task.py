@@ -9,7 +9,7 @@ from howgood.data.blocks import Block, Column, column_of
 from howgood.data.dataset import Dataset
 from howgood.data.local import Loaded
 from howgood.data.rows import COSTS, Model, Setup, Target
-from howgood.engine.metric import Metric
+from howgood.engine.metric import Metric, Metrics
 from howgood.engine.output_bins import OutputBins
 from howgood.engine.probe import Probe
 from howgood.engine.settings import Settings
@@ -18,7 +18,7 @@ from howgood.stats.clock import Clock
 from howgood.stats.contrast import paired_with
 from howgood.stats.estimators import Estimator
 from howgood.stats.measure import Measure, Undefined
-from howgood.wording import quoted
+from howgood.wording import ROWS, Unit, quoted
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -158,7 +158,8 @@ class Task(ABC, Generic[S]):
     name: ClassVar[TaskName]
     target: ClassVar[Target]
     """What the truth holds."""
-    metrics: ClassVar[dict[str, Metric]]
+    unit: ClassVar[Unit] = ROWS
+    metrics: ClassVar[Metrics]
     """In the order that reports list them."""
     headline: ClassVar[tuple[str, ...]]
     """The metrics to show beside the lead."""
@@ -176,6 +177,8 @@ class Task(ABC, Generic[S]):
 
     by_class: ClassVar[Mapping[str, tuple[str, ...]]] = {}
     """For a figure of each class, any metrics that are the same thing, in the classes' order."""
+    own_baseline_counts: ClassVar[bool] = True
+    """A model that does not beat its own baseline cannot win over one that does."""
 
     setup: Setup
     model: Model
@@ -241,6 +244,11 @@ class Task(ABC, Generic[S]):
     def against(self, name: str) -> str:
         """A metric's usual baseline in words."""
         return self.metrics[name].estimator.against
+
+    @property
+    def given_baselines(self) -> tuple[str, ...]:
+        """The metrics whose baseline the user gave as a number."""
+        return ()
 
     def alone(self) -> Self:
         """The task without the user's baseline, for rows that lack it."""

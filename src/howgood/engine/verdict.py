@@ -8,12 +8,13 @@ from howgood.engine.check import CHECKS
 from howgood.engine.levels import is_slight, level_of, looks_clear
 from howgood.engine.task import Claim, Stated
 from howgood.records import Check, Level, Verdict
-from howgood.wording import figures, gained, likely, plural
+from howgood.wording import figures, gained, likely
 
 MOST_SENTENCES = 4
 _OPENINGS: dict[Level, str] = {
     "beats_baseline": "The model beats",
-    "no_better": "On these rows the model is no better than",
+    "no_better": "On these {} the model is no better than",
+    "measured": "",
     "inconclusive": "The model does not clearly beat",
 }
 
@@ -58,13 +59,16 @@ def _judged(
     elif estimate.gain and beats != looks_clear(metric, estimate):
         rider = f", {gained(estimate.gain, share=metric.share)} on the same rows"
     opening = "The model barely beats" if slight and level == "beats_baseline" else _OPENINGS[level]
+    opening = opening.format(task.unit.many)
     judgement = f"{opening} {claim.against or against}: {figure}{rider}."
+    if not against:
+        judgement = f"{figure[0].upper()}{figure[1:]}."
     urgent = sorted((c for c in failed if CHECKS[c].urgency), key=lambda c: -CHECKS[c].urgency)
     limiting = [code for code, check in failed.items() if check.limits]
     excusing = [code for code, check in failed.items() if check.excuses]
     if doubted := bool(level != "inconclusive" and _unscored_could_overturn(found, level)):
-        rows = plural(found.unscored.data.size.rows if found.unscored else 0, "row")
-        judgement = f"The {rows} with no prediction could overturn the result: "
+        rows = task.unit.unscored(found.unscored.data.size.rows if found.unscored else 0)
+        judgement = f"The {rows} could overturn the result: "
         judgement += "on the rest, " * (not claim.of_scored)
         # That check's finding would say the same, unless it is about rows without a truth.
         urgent = [code for code in urgent if code != "missing-rows" or found.unlabelled]
@@ -89,7 +93,9 @@ def _judged(
     warnings = own_baseline.caveats(found, level) + warnings
     room = MOST_SENTENCES - 1 - len(scope) - len(warnings)
     details = task.sentences(found, name, room)
-    details = (details or [f"That is measured on {plural(found.data.size.rows, 'row')}."])[:room]
+    details = (details or [f"That is measured on {task.unit.counted(found.data.size.rows)}."])[
+        :room
+    ]
     if any(isinstance(each, Stated) for each in details) and not (doubted or rider or found.rule):
         judgement = f"{opening} {against}."
     body = [judgement, *details] if first else [*details, judgement]

@@ -136,7 +136,7 @@ def _needed(probe: Probe, expected: float) -> float:
     room = abs(probe.metric.perfect - expected)
     if probe.proportion:  # where mistakes are rare, twice as many is enough
         return max(min(probe.least_difference, room), _LEAST_OF_A_PROPORTION)
-    return max(probe.least_difference, (probe.least_ratio - 1) * room)
+    return max(probe.least_difference, (probe.least_ratio - 1) * room if room < math.inf else 0.0)
 
 
 def _on_probe(probe: Probe, table: _Table, whole: float | None) -> Iterator[Weakness]:

@@ -40,6 +40,10 @@ class Request:
     """One column; class scores as a mapping, "LABEL=COLUMN" texts or a matrix; or many models."""
     quantile: Any = None
     """Texts such as "0.9=COLUMN" or "MODEL:0.9=COLUMN", or mappings to the same effect."""
+    outcome: Any = None
+    """One column, or one for each model."""
+    query: Any = None
+    model_column: Any = None
     baseline: Any = None
     positive: Any = None
     target: Target | None = None

@@ -10,6 +10,7 @@ import pyarrow as pa
 from howgood.data.rows import Predictions
 from howgood.inputs import collapse
 from howgood.inputs.columns.frames import Frame, as_columns
+from howgood.inputs.columns.training_loop import unpacked
 from howgood.inputs.encoding import encode_parts
 from howgood.inputs.history import history_request, of_history
 from howgood.inputs.infer.planning import Plan
@@ -59,7 +60,7 @@ def load(data: Any, request: Request) -> Predictions:
     >>> load(None, Request(truth=[1, 0, 1], score=[0.9, 0.2, 0.4])).setup.task
     'binary'
     """
-    request = replace(request, reading=request.reading.checked())
+    request = unpacked(replace(request, reading=request.reading.checked()))
     if needs_join(data, request):
         columns, layout, locate = join(data, request)
         return with_history(load_columns(columns, Description(layout, locate)), request)

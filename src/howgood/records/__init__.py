@@ -55,4 +55,5 @@ from howgood.records.reports import (
     Validation,
     Verdict,
 )
+from howgood.records.tasks import Example, Judge, Outcomes, Query, Retrieval, Tags
 from howgood.records.watching import Change, Drift, Fairness, ProtectedGroup, Reference, Shares

@@ -6,7 +6,9 @@ from typing import Any, Literal, NoReturn, TypeAlias
 import msgspec
 from msgspec.structs import force_setattr
 
-TaskName: TypeAlias = Literal["binary", "multiclass", "regression", "forecast"]
+TaskName: TypeAlias = Literal[
+    "binary", "multiclass", "regression", "forecast", "outcome", "multilabel", "retrieval"
+]
 
 WITHIN_FOLDS = "ranks within folds"
 """An estimate's method starts with this where each row was ranked within its own fold."""

@@ -63,7 +63,7 @@ class Disagreement(Record, frozen=True, kw_only=True):
     """A row on which the two leading models differ, with each one's output.
 
     That is its prediction of an amount, or its probability of the positive class or, among many
-    classes, of the true one.
+    classes, of the true one. An example or a query has its own result, and its `truth` is empty.
     """
 
     id: str

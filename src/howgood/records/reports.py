@@ -16,20 +16,30 @@ from howgood.records.diagnosis import (
     Slice,
 )
 from howgood.records.forecasts import Forecast
+from howgood.records.tasks import Outcomes, Retrieval, Tags
 from howgood.records.watching import Fairness, Reference
 
 SCHEMA = 1
 
-Level: TypeAlias = Literal["untrustworthy", "beats_baseline", "no_better", "inconclusive"]
+Level: TypeAlias = Literal[
+    "untrustworthy", "beats_baseline", "no_better", "inconclusive", "measured"
+]
 
 
 class Rows(Record, frozen=True, kw_only=True):
+    """`units` counts the examples or queries, where the figures are means over those."""
+
     read: int
     used: int
     left_out: int
     left_out_by_cause: dict[str, int] = {}
     groups: int | None = None
     weighted: bool = False
+    units: int | None = None
+
+    @property
+    def sampled(self) -> int:
+        return self.units or self.used
 
     @staticmethod
     def counted(read: int, used: int, by_cause: dict[str, int]) -> "Rows":
@@ -159,6 +169,9 @@ class ReportRecord(Record, frozen=True, kw_only=True):
     errors: ErrorProfile | None = None
     quantiles: Quantiles | None = None
     forecast: Forecast | None = None
+    outcomes: Outcomes | None = None
+    tags: Tags | None = None
+    retrieval: Retrieval | None = None
     curves: Curves | None = None
     thresholds: Curves | None = None
     deciles: tuple[Decile, ...] = ()

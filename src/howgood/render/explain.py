@@ -8,7 +8,7 @@ from howgood.engine.catalog import METRICS, TASKS
 from howgood.engine.check import CHECKS
 from howgood.engine.figures import FIGURES, source_of
 from howgood.engine.lead import PROBLEMS
-from howgood.engine.metric import canonical
+from howgood.engine.metric import canonical, generic
 from howgood.errors import InputError, suggest
 from howgood.wording import listed
 
@@ -33,10 +33,15 @@ def topics() -> list[Topic]:
         needs = f" Reported with {metric.needs.options}." if metric.needs else ""
         if all(own.on_request for own in each.values()):
             needs = f" Reported with --also {name}."
+        if metric.family:
+            needs += f" Any other number will do for the K of {generic(name)}."
         parts = {
             "Formula": f"{metric.formula}. {metric.which_way}",
             "Example": metric.example,
-            "Baseline": "; ".join(baselines.values()).capitalize() + ".",
+            "Baseline": (
+                "; ".join(baselines.values()) or "none but that of --baseline"
+            ).capitalize()
+            + ".",
             "Misleads": metric.misleads,
             "For": f"{', '.join(each).capitalize()}.{needs}",
         }
@@ -96,6 +101,10 @@ def explain(topic: str | None = None) -> str:
             lines += [heading, *(_hanging(f"  {t.name}", t.question, 27) for t in of_kind), ""]
         return "\n".join([*lines, "Run 'howgood explain NAME' for any of them."])
     name = canonical(topic)
+    for listed_name in (x for x, metric in METRICS.items() if metric.family and name not in known):
+        whole = generic(listed_name).casefold()
+        if generic(name).casefold() in (whole, whole.removesuffix("@k")):
+            name = listed_name
     found = known.get({"youden": "balanced_accuracy"}.get(name, name))
     if found is None:
         word = re.compile(rf"\b{re.escape(topic.strip())}\b", re.I)

@@ -23,7 +23,7 @@ class Estimator(Protocol[S]):
 
     @property
     def against(self) -> str:
-        """The baseline in words, fit to follow "better than"."""
+        """The baseline in words, fit to follow "better than". Empty if it has none of its own."""
 
     def measure(self, summary: S, bounds: Bounds, /) -> Measure:
         """`bounds` are the metric's range. It may raise `Undefined`."""

@@ -15,6 +15,7 @@ from howgood.data.blocks import (
     by_tick,
     dot,
     length,
+    numeric,
     row_count,
     row_weight,
     sliced,
@@ -119,7 +120,7 @@ def pieces(block: Block) -> list[Block]:
     rows = length(block)
     if rows <= _PIECE:
         return [block]
-    numbers = {key: column for key, column in block.items() if isinstance(column, np.ndarray)}
+    numbers = numeric(block)
     return [sliced(numbers, slice(at, at + _PIECE)) for at in range(0, rows, _PIECE)]
 
 

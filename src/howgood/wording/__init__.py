@@ -37,3 +37,4 @@ from howgood.wording.text import (
     printable,
     quoted,
 )
+from howgood.wording.units import ROWS, Unit

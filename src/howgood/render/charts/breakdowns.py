@@ -3,14 +3,14 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from howgood.engine.catalog import TASKS, find_metric
+from howgood.engine.catalog import TASKS, find_metric, unit_of
 from howgood.engine.metric import Metric
 from howgood.errors import InputError, suggest
 from howgood.records import Estimate, ReportRecord, Slice
 from howgood.render.charts.axes import of_metric
 from howgood.render.charts.shapes import Range, Ranges, lacking
 from howgood.render.charts.words import at_the_cut, joined, ranged, signed, spread
-from howgood.wording import listed, plural, quoted, whole
+from howgood.wording import Unit, listed, quoted, whole
 
 
 def metric_of(report: ReportRecord, name: str | None) -> Metric:
@@ -53,8 +53,8 @@ def foremost(parts: Mapping[str, Slice], most: int, metrics: Sequence[Metric]) -
     return [label for label in parts if label in kept]
 
 
-def segment(label: str, metric: Metric, part: Slice) -> Range:
-    tag = "weak, " * part.weak + plural(part.rows, "row")
+def segment(label: str, metric: Metric, part: Slice, unit: Unit) -> Range:
+    tag = "weak, " * part.weak + unit.counted(part.rows)
     row = ranged(label, metric, part.metrics.get(metric.name, Estimate()), tag)
     return row._replace(weak=part.weak)
 
@@ -78,7 +78,7 @@ def segments(report: ReportRecord, column: str | None, name: str | None, most: i
         f"{metric.title} by {column}",
         spread(over_all if len(parts) > most else metric, estimates, "segment"),
         of_metric(metric, (estimates[label] for label in shown)),
-        [segment(label, metric, parts[label]) for label in shown],
+        [segment(label, metric, parts[label], unit_of(report)) for label in shown],
         note=note,
     )
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from itertools import combinations
 
-from howgood.engine.catalog import METRICS
+from howgood.engine.catalog import METRICS, unit_of
 from howgood.engine.findings import (
     difference_between,
     extreme_differences,
@@ -155,7 +155,7 @@ def segments(
     names, places = names_of(comparison), clipped_apart(labels, 30)
     cells = {(label, model): part for model, each in parts.items() for label, part in each.items()}
     rows = [
-        breakdowns.segment(f"'{names[model]}' in '{places[label]}'", metric, part)
+        breakdowns.segment(f"'{names[model]}' in '{places[label]}'", metric, part, unit_of(first))
         for label in labels
         for model in shown
         if (part := cells.get((label, model)))

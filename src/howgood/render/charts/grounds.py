@@ -1,6 +1,6 @@
 """The gain that a report's level rests on."""
 
-from howgood.engine.catalog import METRICS, TASKS, baseline_of
+from howgood.engine.catalog import METRICS, TASKS, baseline_of, unit_of
 from howgood.engine.findings import deciding, filled, judged, too_easy, too_hard, traded_on
 from howgood.engine.levels import level_of_estimate, looks_clear
 from howgood.engine.metric import Metric
@@ -8,7 +8,7 @@ from howgood.records import Estimate, Gain, ReportRecord
 from howgood.render.charts.axes import of_gaps, reach_of
 from howgood.render.charts.shapes import Range, Ranges, lacking
 from howgood.render.charts.words import FILLED, joined
-from howgood.wording import gain_figures, plural
+from howgood.wording import gain_figures
 
 TITLE = "What the verdict rests on"
 
@@ -50,7 +50,7 @@ def grounds(report: ReportRecord) -> Ranges:
     why = "it has no lower bound" if estimate.gain.low is None else "its interval reaches 0"
     said = {
         "beats_baseline": f"The {over} is clear: its whole interval is above 0.",
-        "no_better": f"On these rows there is no {over}.",
+        "no_better": f"On these {unit_of(report).many} there is no {over}.",
         "inconclusive": f"The {over} is not clear: {why}.",
     }[alone]
     if (alone == "beats_baseline") != looks_clear(metric, estimate):
@@ -80,5 +80,5 @@ def _reservation(report: ReportRecord, metric: Metric) -> tuple[str, list[Range]
         for name, estimates, tag in cases
         if (gain := estimates.get(name, Estimate()).gain)
     ]
-    unscored = plural(report.unscored.rows, "row")
-    return f"But the {unscored} with no prediction could overturn that.", rows
+    unscored = unit_of(report).unscored(report.unscored.rows)
+    return f"But the {unscored} could overturn that.", rows

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Mapping
 
+from howgood.engine.catalog import unit_of
 from howgood.engine.findings import filled, judged
 from howgood.engine.metric import Metric
 from howgood.records import Estimate, ReportRecord
 from howgood.render.charts.shapes import Range
-from howgood.wording import figures, likely, plural, quoted
+from howgood.wording import figures, likely, quoted
 
 FILLED, CUT = "spare places filled", "the cut itself"
 LEFT_EMPTY = f"These describe {CUT}, with the spare places left empty."
@@ -40,8 +41,8 @@ def signed(metric: Metric) -> str:
 
 
 def of_scored(report: ReportRecord) -> str:
-    rows = plural(report.unscored.rows, "row") if report.unscored else ""
-    return rows and f"These leave out the {rows} with no prediction."
+    rows = unit_of(report).unscored(report.unscored.rows) if report.unscored else ""
+    return rows and f"These leave out the {rows}."
 
 
 def by_weight(report: ReportRecord) -> str:

@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from howgood.engine.catalog import METRICS
+from howgood.engine.catalog import METRICS, unit_of
 from howgood.records import (
     ComparisonRecord,
     Decision,
@@ -55,6 +55,8 @@ def assumptions(result: Document) -> str:
     if result.positive is not None:
         task += f", positive class {quoted(result.positive)}"
     used = plural(rows.used, "row") + ", weighted" * rows.weighted
+    if rows.units and rows.units != rows.used:
+        used += f", of {unit_of(result).counted(rows.units)}"
     if rows.groups:
         used += f", in {plural(rows.groups, 'group')}"
     if rows.left_out:
@@ -107,15 +109,18 @@ def differing_rows(comparison: ComparisonRecord, most: int | None, note: str) ->
     """`note` says what the models' outputs are."""
 
     def row(found: Disagreement) -> list[str]:
+        if found.truth == "":
+            return [found.id, *apart(*found.outputs.values())]
         if isinstance(found.truth, str):
             return [found.id, found.truth, *apart(*found.outputs.values())]
         return [found.id, *apart(found.truth, *found.outputs.values())]
 
     if found := comparison.disagreements[:most]:
+        units, has_truth = unit_of(comparison).many.capitalize(), found[0].truth != ""
         yield Section(
-            f"Rows where the {'two leading ' * (len(comparison.models) > 2)}models differ most",
-            header=["Id", "Truth", *map(quoted, found[0].outputs)],
+            f"{units} where the {'two leading ' * (len(comparison.models) > 2)}models differ most",
+            header=["Id", *["Truth"] * has_truth, *map(quoted, found[0].outputs)],
             rows=[*map(row, found)],
-            text_columns=1 + isinstance(found[0].truth, str),
+            text_columns=1 + (has_truth and isinstance(found[0].truth, str)),
             footnotes=[note],
         )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from howgood.engine.catalog import METRICS
+from howgood.engine.catalog import METRICS, unit_of
 from howgood.records import ReportRecord
 from howgood.render.charts.breakdowns import beside_lead, foremost
 from howgood.render.charts.words import at_the_cut
@@ -35,11 +35,15 @@ def segments(report: ReportRecord, everything: bool) -> Iterator[Section]:
         hidden = len(parts) - len(labels)
         notes = [f"--all shows the other {whole(hidden)}." * bool(hidden), *_notes(report, names)]
         if rows:
-            header = [f"By {column}", "Rows", *(METRICS[name].title for name in names)]
+            header = [f"By {column}", _units(report), *(METRICS[name].title for name in names)]
             yield Section(header=header, rows=rows, footnotes=notes, caption=header[0])
     if searched and not everything and report.slices:
         columns = listed([quoted(column) for column in report.slices])
         yield Section(lines=[f"Searched {columns} for weak segments."])
+
+
+def _units(report: ReportRecord) -> str:
+    return unit_of(report).many.capitalize()
 
 
 def _notes(report: ReportRecord, names: list[str]) -> list[str]:
@@ -51,7 +55,7 @@ def periods(report: ReportRecord, everything: bool) -> Iterator[Section]:
     if not any(wanted or each.weak for each in report.periods):
         return
     lead, beside = report.verdict.lead_metric, [*report.periods[0].beside]
-    header = ["Period", "Rows", METRICS[lead].title, interval_heading(report), "Baseline"]
+    header = ["Period", _units(report), METRICS[lead].title, interval_heading(report), "Baseline"]
     header += [METRICS[name].title for name in beside]
     rows = []
     for each in report.periods:

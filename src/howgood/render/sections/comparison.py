@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import combinations
 
-from howgood.engine.catalog import METRICS
+from howgood.engine.catalog import METRICS, unit_of
 from howgood.engine.findings import (
     Ranked,
     difference_between,
@@ -110,7 +110,8 @@ def _on_ranking(comparison: ComparisonRecord, ranking: list[Ranked]) -> Iterator
     first, standings = first_of(comparison), {each.standing for each in ranking}
     if "cannot tell" in standings and len(ranking) > 2:
         spoken = METRICS[comparison.verdict.lead_metric].spoken
-        yield f"Cannot tell: these rows do not show that its {spoken} is worse."
+        units = unit_of(comparison).many
+        yield f"Cannot tell: these {units} do not show that its {spoken} is worse."
     if standings == {"best", "worse"} and not comparison.verdict.winner:
         yield NO_WINNER
     if first.decision and first.decision.expected:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
-from howgood.engine.catalog import METRICS
+from howgood.engine.catalog import METRICS, unit_of
 from howgood.engine.findings import voiding
 from howgood.engine.rules import WORST_FIRST
 from howgood.records import (
@@ -30,6 +30,7 @@ _LEVELS: dict[Level, tuple[str, Tone]] = {
     "beats_baseline": ("Beats the baseline", "good"),
     "inconclusive": ("Inconclusive", "doubt"),
     "no_better": ("No better than the baseline", "bad"),
+    "measured": ("Measured, with no baseline", "plain"),
     "untrustworthy": ("Untrustworthy", "bad"),
 }
 
@@ -80,7 +81,7 @@ def _since_reference(result: Result) -> list[Heading]:
         title, tone = f"Worse than the reference on {METRICS[other].spoken}", "doubt"
         text = f"{in_a_sentence(result, other)} {text}"
     if result.unscored:
-        text += f" That leaves out the {plural(result.unscored.rows, 'row')} with no prediction."
+        text += f" That leaves out the {unit_of(result).unscored(result.unscored.rows)}."
     return [Heading(title, tone, text)]
 
 

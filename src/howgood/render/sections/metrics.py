@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from howgood.engine.catalog import METRICS
+from howgood.engine.catalog import METRICS, baseline_of
 from howgood.records import ReportRecord
 from howgood.render.charts import grounds
 from howgood.render.charts.words import of_scored, readings
@@ -40,6 +40,8 @@ def metrics(report: ReportRecord, everything: bool) -> Section:
     if everything or "problem" in report.options:
         notes.insert(0, report.verdict.why)
     notes += [of_scored(report), suffixes_in(cell for row in rows for cell in row[1:])]
+    if not any(baseline_of(report, name) for name in names):
+        header, rows = header[:-1], [row[:-1] for row in rows]
     return Section(header=header, rows=rows, footnotes=notes, caption="Every metric")
 
 

@@ -38,7 +38,7 @@ _RARE_AND_COSTLY = ("cost", "f1_macro", "roc_auc_macro")
 class Multiclass(Classification[ManyClasses]):
     name = "multiclass"
     target = MANY_CLASSES
-    metrics = METRICS | by_name(KAPPA_QUADRATIC, CALIBRATION_SLOPE, CALIBRATION_ERROR)
+    metrics = by_name(*METRICS.values(), KAPPA_QUADRATIC, CALIBRATION_SLOPE, CALIBRATION_ERROR)
     headline = (
         "kappa_quadratic",
         "accuracy",
