@@ -15,7 +15,10 @@ from howgood.tasks.binary import fairness_views, ranking_charts, score_charts
 from howgood.tasks.classification import confusions
 from howgood.tasks.classification import views as classes
 from howgood.tasks.forecast import charts as forecasts
+from howgood.tasks.multilabel.views import by_tag
+from howgood.tasks.outcome import views as outcomes
 from howgood.tasks.regression import views as amounts
+from howgood.tasks.retrieval import views as results
 
 _MOST = 50
 
@@ -89,6 +92,30 @@ class ReportPlots:
     def series(self, ax: Axes | None = None) -> Axes:
         """A forecast's series, ranked by their gain over the baseline."""
         return draw(forecasts.by_series(self._report, _MOST), ax)
+
+    def examples(self, ax: Axes | None = None) -> Axes:
+        """How the examples' outcomes are spread."""
+        return draw(outcomes.examples(self._report), ax)
+
+    def tries(self, ax: Axes | None = None) -> Axes:
+        """Pass@K as K grows."""
+        return draw(outcomes.tries(self._report), ax)
+
+    def judge(self, ax: Axes | None = None) -> Axes:
+        """The mean outcome by a judge, by the checked rows, and by both."""
+        return draw(outcomes.judge(self._report), ax)
+
+    def tags(self, ax: Axes | None = None, *, metric: str = "f1") -> Axes:
+        """Each tag's f1, precision, recall or roc_auc, the lowest first."""
+        return draw(by_tag(self._report, metric, _MOST), ax)
+
+    def queries(self, ax: Axes | None = None) -> Axes:
+        """How the queries' values of the lead metric are spread."""
+        return draw(results.queries(self._report), ax)
+
+    def depths(self, ax: Axes | None = None) -> Axes:
+        """Recall@K as K grows."""
+        return draw(results.depths(self._report), ax)
 
     def segments(
         self, ax: Axes | None = None, *, by: str | None = None, metric: str | None = None

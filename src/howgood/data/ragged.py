@@ -1,6 +1,6 @@
 """A column with any number of values in each row, such as its tags."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, TypeAlias
@@ -37,6 +37,14 @@ class Ragged:
         starts = np.searchsorted(at, np.arange(rows + 1) * width)
         at -= np.repeat(np.arange(rows) * width, np.diff(starts))
         return Ragged(starts, at.astype(np.int32))
+
+    @staticmethod
+    def of_columns(flags: Iterable[_Array], rows: int) -> "Ragged":
+        """The same from a matrix's columns, which need not all be held at once."""
+        found = [np.flatnonzero(each) << 32 | place for place, each in enumerate(flags)]
+        keys = np.concatenate(found)
+        keys.sort()
+        return Ragged.of_owners(keys >> 32, keys.astype(np.int32), rows)
 
     @staticmethod
     def joined(parts: Sequence["Ragged"]) -> "Ragged":

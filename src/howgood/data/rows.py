@@ -46,7 +46,7 @@ class Target:
 
     @property
     def may_be_series(self) -> bool:
-        return self.in_series or self.provisional
+        return self.in_series or (self.provisional and self.is_single)
 
 
 TWO_CLASSES = Target("binary", np.bool_, has_classes=True, has_positive=True)
@@ -56,6 +56,7 @@ FORECASTS = Target("forecast", np.float64, in_series=True)
 SOME_AMOUNTS = replace(AMOUNTS, provisional=True)
 OUTCOMES = Target("outcome", np.float64, own_results=True)
 TAGS = Target("multilabel", np.bool_, has_tags=True)
+SOME_TAGS = replace(TAGS, provisional=True)
 GRADES = Target("retrieval", np.float64, in_queries=True)
 
 UNIT, MODEL = "unit", "model"
@@ -194,6 +195,8 @@ class Setup:
     models: tuple[Model, ...]
     baseline: Model | None = None
     """The user's present rule or model. Its name may be that of a model."""
+    mark: float | None = None
+    """The user's baseline, where that is one number."""
     segments: tuple[Segmenting, ...] = ()
     protected: tuple[Segmenting, ...] = ()
     time_is_dates: bool = False

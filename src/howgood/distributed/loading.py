@@ -18,7 +18,7 @@ from dask.bytes import read_bytes
 
 from howgood.data.blocks import Array, Block, label_hashes, length
 from howgood.data.local import Loaded
-from howgood.data.rows import Predictions
+from howgood.data.rows import UNIT, Predictions
 from howgood.distributed.cluster import Cluster, connected
 from howgood.distributed.dataset import ClusterDataset
 from howgood.distributed.ids import ids_repeat_across
@@ -26,9 +26,15 @@ from howgood.errors import InputError
 from howgood.inputs import Request, paths_in, read_table
 from howgood.inputs.columns.frames import Frame
 from howgood.inputs.encoding import encode_parts
-from howgood.inputs.history import history_request, of_history
+from howgood.inputs.history import (
+    divided_between,
+    has_truths_apart,
+    history_request,
+    of_history,
+    of_truth_file,
+)
 from howgood.inputs.infer.planning import Plan
-from howgood.inputs.layout import Layout
+from howgood.inputs.layout import NAMING_ROLES, Layout
 from howgood.inputs.loading import (
     Description,
     Partitions,
@@ -44,6 +50,7 @@ from howgood.inputs.parse.series import merged_series
 from howgood.inputs.read.formats.columnar import Parquet
 from howgood.inputs.read.formats.delimited import Delimited
 from howgood.inputs.read.joins import needs_join
+from howgood.inputs.read.recognizing import recognized
 from howgood.inputs.read.sources import Files, Select, open_source
 from howgood.wording import listed
 
@@ -120,9 +127,10 @@ class ClusterPartitions(Partitions[Loaded]):
             encoded, setup = cluster.each(grouped_by_id, encoded), noting_id_groups(setup)
 
         series = None
-        if "series" in plan.layout.fields:
-            series, codes = merged_series(cluster.gather(attrgetter("series"), encoded))
-            encoded = cluster.each(_renumbered, encoded, codes)
+        for key in plan.layout.fields.keys() & NAMING_ROLES:
+            names = cluster.gather(attrgetter("series"), encoded)
+            series, codes = merged_series(names, exact=key == UNIT)
+            encoded = cluster.each(partial(_renumbered, key), encoded, codes)
 
         def dataset(name: str) -> ClusterDataset:
             return ClusterDataset.of(cluster, cluster.each(partial(_with_hashes, name), encoded))
@@ -136,11 +144,10 @@ def _encoded(plan: Plan, content: Any, read: Callable[[Any], pa.Table], offset: 
     return encode_parts(make_parts(read(content), plan.layout), plan, offset)
 
 
-def _renumbered(found: Predictions, codes: Array) -> Predictions:
+def _renumbered(key: str, found: Predictions, codes: Array) -> Predictions:
     """With the series numbered as in all the partitions."""
     rows, unscored = (
-        block and block | {"series": codes.take(block["series"])}
-        for block in (found.rows, found.unscored)
+        block and block | {key: codes.take(block[key])} for block in (found.rows, found.unscored)
     )
     return replace(found, rows=rows or {}, unscored=unscored)
 
@@ -158,10 +165,25 @@ def _with_hashes(name: str, found: Predictions) -> Block:
 @contextmanager
 def loaded_on_cluster(data: Any, request: Request, scheduler: Any) -> Iterator[Loaded]:
     request = replace(request, reading=replace(request.reading.checked(), progress=False))
+    request, truths = recognized(data, request), request.truth_file
+    load_truths = None
     # Faults in a file's header are found before a cluster is started for it.
+    if has_truths_apart(request):
+        _refuse_what_cannot_be_divided(truths, Request())
+        header = (
+            open_source(truths, replace(request, file_models=())).header
+            if paths_in(truths)
+            else [*truths.columns]
+        )
+        request, of_truths = divided_between(request, header)
+        with of_truth_file():
+            load_truths = _loader(truths, of_truths)
     load = _loader(data, request)
     with connected(scheduler) as cluster:
         loaded = load(cluster)
+        if load_truths:
+            with of_truth_file():
+                loaded = replace(loaded, history=(load_truths(cluster),))
         if request.history is not None:
             with of_history():
                 history = _loader(request.history, history_request(loaded.setup))(cluster)

@@ -43,15 +43,11 @@ class CheckInfo:
         def test(found: Assessment[Any]) -> Check | None:
             return next(filter(None, (each.run(found) for each in (self, other))), None)
 
-        return replace(
-            self,
-            rule=f"{self.rule} {other.rule}",
-            example=f"{self.example} {other.example}",
-            misleads=f"{self.misleads} {other.misleads}",
-            otherwise=f"{self.otherwise} {other.otherwise}",
-            needs=Summary,
-            test=test,
-        )
+        parts = ("rule", "example", "misleads", "otherwise")
+        prose: dict[str, Any] = {
+            x: f"{getattr(self, x)} {getattr(other, x)}".strip() for x in parts
+        }
+        return replace(self, **prose, needs=Summary, test=test)
 
     def run(self, found: Assessment[Any]) -> Check | None:
         return self.test(found) if self.test and isinstance(found.summary, self.needs) else None

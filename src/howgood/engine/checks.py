@@ -100,6 +100,8 @@ def _without_truth(found: Assessment[Any]) -> Check | None:
     rows = f"{plural(count, 'row')} ({percent(setup.unlabelled_share)}) had no truth"
     if setup.unlabelled_share < MANY_UNLABELLED:
         return passed(f"{rows}; under a tenth are not compared with the rest.")
+    if not setup.target.is_single:
+        return not_checked(f"{rows}, and were not compared with the rest.")
     scored = found.unlabelled and with_outputs(found.unlabelled, model)
     if not (scored and scored.stored):
         return not_checked(f"{rows}, nor a usable prediction to compare with the rest.")

@@ -63,9 +63,6 @@ class Settings:
     lower_is_positive: bool | None = None
     logits: bool | None = None
     """False where the scores are said to be margins."""
-    tags: str | None = None
-    baseline: float | None = None
-    """Where it is a number and no column."""
     prevalence: float | None = None
     protected: bool | None = None
     """Whether some columns are."""
@@ -253,7 +250,6 @@ _READERS: dict[str, Any] = {
     "min_specificity": _share_option,
     "lower_is_positive": lambda _, v: bool(v) or None,
     "logits": lambda _, v: bool(v),
-    "tags": lambda _, v: str(v),
     "prevalence": lambda k, v: number_option(
         k, v, 1e-9, 1 - 1e-9, "a share between 0 and 1, such as 0.05 or 5%"
     ),

@@ -21,7 +21,7 @@ _MOST_FIELDS = 5
 def only_labels(layout: Layout) -> bool:
     roles = {use.role for use in layout.fields.values()}
     few = len(layout.fields) <= _MOST_FIELDS
-    return few and roles == {"truth", "prediction"} and layout.may_have_classes
+    return few and layout.may_have_classes and roles == {"truth", "prediction"}
 
 
 class Tally:

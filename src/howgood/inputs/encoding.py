@@ -8,10 +8,11 @@ import numpy as np
 import pyarrow as pa
 
 from howgood.data.blocks import Array, Block
-from howgood.data.rows import Predictions
+from howgood.data.ragged import Ragged
+from howgood.data.rows import MODEL, UNIT, Predictions
 from howgood.inputs.arrow import gathered, to_arrow
 from howgood.inputs.infer.planning import Plan
-from howgood.inputs.layout import BASELINE, KNOWN, OUTPUT_ROLES, Label
+from howgood.inputs.layout import BASELINE, KNOWN, NAMING_ROLES, OUTPUT_ROLES, Label
 from howgood.inputs.parse.chunks import Chunk, Numeric, either, rows_in
 from howgood.inputs.parse.dates import parse_dates
 from howgood.inputs.parse.groups import gather_ids, hashed_groups, number_groups
@@ -69,10 +70,12 @@ def encode_parts(
             chunks = [without(p.chunks.pop(key), d) for p, d in zip(parts, dropped, strict=True)]
             rows[key], labels["groups"] = number_groups(chunks, source if gone is None else None)
             del chunks
-        elif key == "series":
+        elif key in NAMING_ROLES:
             chunks = [without(p.chunks.pop(key), d) for p, d in zip(parts, dropped, strict=True)]
-            rows[key], labels[key] = number_series(chunks)
+            rows[key], labels["series"] = number_series(chunks, exact=key == UNIT)
             del chunks
+        elif use.tags is not None:
+            rows[key] = _tags(key, parts, unused if key in outputs else dropped, plan)
         elif key in outputs:
             rows[key] = _column(key, parts, unused, plan, source)
         elif use.role not in (*OUTPUT_ROLES, KNOWN):
@@ -130,7 +133,7 @@ def _column(
     key: str, parts: list[Part], dropped: list[Array | None], plan: Plan, source: Array | None
 ) -> Array:
     use, codes = plan.layout.fields[key], plan.codes.get(key)
-    code_type = np.int32 if use.role == "by" else plan.setup.target.dtype
+    code_type = np.int32 if use.role in ("by", MODEL) else plan.setup.target.dtype
     dtype = np.float64 if codes is None else code_type
     flags = dtype is np.bool_
     unit = plan.setup.weight_unit if key == "weight" else 1.0
@@ -143,6 +146,8 @@ def _column(
 
     def encoded(index: int) -> Array:
         chunk = without(parts[index].chunks.pop(key), dropped[index])
+        if codes is not None and dtype is np.float64:
+            return np.array([0, 1, np.nan]).take(label_codes(chunk, codes))
         if codes is not None:
             return _flags(chunk, codes) if flags else label_codes(chunk, codes)
         values = numbers_in(chunk, use.decimal, plan.date_formats.get(key))
@@ -162,6 +167,14 @@ def _column(
 
     parallel_map(fill, range(len(parts)))
     return column
+
+
+def _tags(key: str, parts: list[Part], dropped: list[Array | None], plan: Plan) -> Ragged:
+    codes = {str(label): code for label, code in plan.codes[key].items()}
+    each = parallel_map(
+        lambda i: parts[i].tags.pop(key).coded(codes, dropped[i]), range(len(parts))
+    )
+    return Ragged.joined(each)
 
 
 def numbers_in(chunk: Chunk, decimal: str | None, date_format: str | None) -> Array:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
-from howgood.data.rows import COSTS, ReadOptions, Target, at_position
+from howgood.data.rows import COSTS, UNIT, ReadOptions, Target, at_position
 from howgood.errors import InputError
 from howgood.records import Source
 
@@ -15,11 +15,14 @@ Locate: TypeAlias = Callable[[str, int], str]
 
 ARRAY = "\0"
 """Starts the name of a column that was passed as an array, and so has none of its own."""
+OF_FILE = ARRAY + "file"
+"""The column that names each row's model, where each file is of one."""
 OUTPUT_ROLES = ("prediction", "score", "quantile")
 BASELINE = "baseline"
 """The role and the key of the user's own baseline."""
 KNOWN = "known"
 """The role and the key of a truth that is read only for which rows have one."""
+NAMING_ROLES = ("series", UNIT)
 TIME_ROLES = ("time", "cutoff")
 AHEAD_ROLES = ("cutoff", "horizon")
 """They say how far ahead a prediction was made, so a row without one may lack them."""
@@ -71,6 +74,8 @@ class Request:
     truth_file: Any = None
     several_models: bool = False
     """Each prediction, score or file is a model of its own, as in `compare`."""
+    file_models: tuple[str, ...] = ()
+    """The models' names, where the files are read as one table with the column `OF_FILE`."""
     truth_only: bool = False
     to_act_on: bool = False
     """The rows need no truth."""
@@ -102,11 +107,28 @@ class Field:
     edges: tuple[float, ...] = ()
     uppers: tuple[str, ...] = ()
     """See `Segmenting`."""
+    keyword: str = ""
+    """The option that named it, where that is not its role."""
+    given_as: str = ""
+    """The pattern or the column of lists that it is one part of."""
+    width: int = 0
+    """Each cell is a list of so many numbers."""
+    item: int | None = None
+    """Which of those it is."""
+    tags: tuple[str, ...] | None = None
+    """Each row has any number of tags. If any are listed here, a row has a flag for each, in its
+    list or in `flags`; or, with neither, a list of their places."""
+    flags: tuple[str, ...] = ()
+    """A column for each tag."""
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return self.flags or (self.column,)
 
     @property
     def option(self) -> str:
         """The keyword that named it."""
-        return "protected" if self.protected else self.role
+        return "protected" if self.protected else self.keyword or self.role
 
 
 @dataclass(frozen=True)
@@ -172,6 +194,14 @@ class Layout:
     """Notes that apply only if the truth proves to be amounts."""
     passed_over: bool = False
     """Columns that amounts would need are not read, since the first rows look like classes."""
+    mark: float | None = None
+    """See `Setup`."""
+    file_models: tuple[str, ...] = ()
+    """See `Request`."""
+
+    @property
+    def in_units(self) -> bool:
+        return self.target is not None and self.target.in_units
 
     @property
     def may_have_classes(self) -> bool:
@@ -192,12 +222,17 @@ class Layout:
     @property
     def names(self) -> dict[str, str]:
         """What a message calls each column."""
-        return {use.column: use.name for use in self.fields.values()}
+        names = {use.column: use.given_as or use.name for use in self.fields.values()}
+        return names | {
+            column: f"{use.name} {tag}" if column.startswith(ARRAY) else column
+            for use in self.fields.values()
+            for column, tag in zip(use.flags, use.tags or (), strict=False)
+        }
 
     @property
     def columns(self) -> list[str]:
         """The columns that a table needs to hold."""
-        return list(dict.fromkeys(f.column for f in self.fields.values()))
+        return list(dict.fromkeys(column for use in self.fields.values() for column in use.columns))
 
 
 def by_position(column: str, row: int) -> str:

@@ -16,7 +16,7 @@ from howgood.inputs.columns.roles import Roles
 from howgood.inputs.infer.inquiry import Inquiry
 from howgood.inputs.infer.of_amounts import AmountsAfterAll
 from howgood.inputs.infer.planning import Plan, settle
-from howgood.inputs.layout import ARRAY, Layout, Locate, Request, by_position
+from howgood.inputs.layout import ARRAY, OF_FILE, Layout, Locate, Request, by_position
 from howgood.inputs.parse.parts import Part
 from howgood.inputs.parse.surveys import Survey, survey_parts
 from howgood.inputs.read.repeats import refuse_same_ids, refuse_same_truths
@@ -81,7 +81,8 @@ def describe(
     def locate(column: str, row: int) -> str:
         return by_position(column, row) if column.startswith(ARRAY) else source.locate(row)
 
-    roles = Roles(request, source.header, source.sample, files=source.paths)
+    header = [name for name in source.header if name != OF_FILE]
+    roles = Roles(request, header, source.sample, files=source.paths)
     layout = replace(roles.layout(), semicolons=source.semicolons, source=Source(source.paths))
     refuse_same_truths(source, layout)
     return Description(layout, locate, source, roles.arrays)

@@ -12,7 +12,13 @@ from howgood.inputs import collapse
 from howgood.inputs.columns.frames import Frame, as_columns
 from howgood.inputs.columns.training_loop import unpacked
 from howgood.inputs.encoding import encode_parts
-from howgood.inputs.history import history_request, of_history
+from howgood.inputs.history import (
+    divided_between,
+    has_truths_apart,
+    history_request,
+    of_history,
+    of_truth_file,
+)
 from howgood.inputs.infer.planning import Plan
 from howgood.inputs.layout import Layout, Request
 from howgood.inputs.loading import (
@@ -30,6 +36,7 @@ from howgood.inputs.parse.parts import Part, make_part, make_parts
 from howgood.inputs.read import memory
 from howgood.inputs.read.formats.totals import totals_error
 from howgood.inputs.read.joins import join, needs_join
+from howgood.inputs.read.recognizing import recognized
 from howgood.inputs.read.sources import Files, open_source
 from howgood.threads import parallel_map
 
@@ -61,6 +68,9 @@ def load(data: Any, request: Request) -> Predictions:
     'binary'
     """
     request = unpacked(replace(request, reading=request.reading.checked()))
+    request = recognized(data, request)
+    if has_truths_apart(request):
+        return _with_truths_apart(data, request)
     if needs_join(data, request):
         columns, layout, locate = join(data, request)
         return with_history(load_columns(columns, Description(layout, locate)), request)
@@ -69,6 +79,15 @@ def load(data: Any, request: Request) -> Predictions:
     if may_group_by_id(found.rows) and ids_repeat(found.rows["id"], found.setup.reading):
         found = grouped_by_id(found)
     return with_history(found, request)
+
+
+def _with_truths_apart(data: Any, request: Request) -> Predictions:
+    with of_truth_file():
+        source = open_source(request.truth_file, replace(request, file_models=()))
+    request, of_truths = divided_between(request, source.header)
+    found = _from_one_table(None if data is None else open_source(data, request), request)
+    with of_truth_file():
+        return replace(found, history=(_from_one_table(source, of_truths),))
 
 
 def with_history(found: Predictions, request: Request) -> Predictions:
@@ -150,7 +169,7 @@ def _collapsed(files: Files, table: Description) -> Predictions | list[Part] | N
 def _refuse_bare_totals(predictions: Predictions, files: Files) -> None:
     """A totals row with no label shows only in that its numbers are the sums of the rest."""
     rows, setup = predictions.rows, predictions.setup
-    if setup.target.has_classes or len(rows["row"]) < 6:
+    if setup.target.has_classes or not setup.target.is_single or len(rows["row"]) < 6:
         return
     ends = [-1, 0]
     with np.errstate(over="ignore", invalid="ignore"):

@@ -1,41 +1,69 @@
 """The measure of a mean of values from 0 to 1, such as a pass rate or a query's nDCG."""
 
 import math
+from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 
-from howgood.data.blocks import Block, Column, row_count, total
+from howgood.data.blocks import Array, Block, Column, row_count, square, total
 from howgood.data.dataset import Dataset
 from howgood.records import Difference
 from howgood.stats.contrast import mcnemar, paired_spread, t_test
 from howgood.stats.gains import correlation, paired_by_ends
 from howgood.stats.intervals import critical, symmetric, wilson
 from howgood.stats.measure import Bounds, Measure, point
-from howgood.stats.moments import Mean, blend, mean_of, spread_of
+from howgood.stats.moments import Mean, blend, mean_of, spread_of, summed
 
 _ROUNDING = 1e-24
 """A variance of a mean below this is none."""
 
 
+@dataclass(frozen=True, eq=False)
+class Smooth:
+    """A smooth function of means. Called on a block, it gives each row's influence."""
+
+    value: float
+    influence: Column
+
+    def __call__(self, block: Block) -> Array:
+        return self.influence(block)
+
+
 def of_share(data: Dataset, values: Column, *, all_or_none: bool = False) -> Measure:
+    """For independent values that are `all_or_none`, the interval is Wilson's own."""
+    found = smooth_share(data, mean_of(data, values))
+    if not (all_or_none and data.simple and data.size.varies):
+        return found
+    share, rows = found.value or 0.0, data.size.rows
+    return found._replace(
+        method=data.method("Wilson"),
+        interval=lambda level: wilson(share * rows, rows, critical(level)),
+        test=_McNemar(values),
+    )
+
+
+def smooth_share(
+    data: Dataset, of: Mean | Smooth, unseen: float = 0.0, most_degrees: float = math.inf
+) -> Measure:
     """Wilson's interval, for the number of trials that would give a proportion this variance.
 
-    For independent values that are `all_or_none`, that is Wilson's own.
+    `unseen` is variance that these rows are too few to show.
     """
-    mean, size = mean_of(data, values), data.size
-    share, exact = min(mean.value, 1.0), all_or_none and data.simple
+    share, size = min(max(of.value, 0.0), 1.0), data.size
+    share = 1.0 if share > 1 - 1e-14 else share
 
     @cache
     def trials() -> tuple[float, float]:
-        if exact:
-            return size.rows, math.inf
-        spread = spread_of(data, mean)
-        degrees = max(min(size.units - 1, spread.degrees), 1.0)
+        spread = spread_of(data, of)
+        degrees = max(min(size.units - 1, spread.degrees, most_degrees), 1.0)
+        variance = spread.second * size.bessel + unseen
+        if unseen and not 0 < share < 1:
+            return min(1 / math.sqrt(unseen), size.units), degrees
         # Values that are all alike do not show that others could not be 0 or 1.
-        if spread.second < _ROUNDING or not 0 < share < 1:
+        if variance < _ROUNDING or not 0 < share < 1:
             return size.units, degrees
-        return share * (1 - share) / (spread.second * size.bessel), degrees
+        return share * (1 - share) / variance, degrees
 
     def interval(level: float) -> Bounds | None:
         if not size.varies:
@@ -44,23 +72,29 @@ def of_share(data: Dataset, values: Column, *, all_or_none: bool = False) -> Mea
         return wilson(share * count, count, critical(level, degrees))
 
     return point(share)._replace(
-        method=data.method("Wilson" if exact else "Wilson on the effective size"),
+        method=data.method("Wilson on the effective size"),
         interval=interval,
-        influence=mean,
-        test=_McNemar(values) if exact else paired_means,
-        perfect=1.0,
+        influence=of,
+        test=paired_means,
     )
 
 
-def against(found: Measure, baseline: Mean, data: Dataset) -> Measure:
-    """With a mean over the same rows as its baseline, paired."""
+def against(found: Measure, baseline: Mean | Smooth, data: Dataset) -> Measure:
+    """With a figure of the same rows as its baseline, paired."""
     ours, size = found.influence, data.size
     assert ours is not None
 
     @cache
     def variances() -> list[float]:
-        apart = blend((1.0, ours), (-1.0, baseline))
-        return [spread_of(data, each).second * size.bessel for each in (ours, baseline, apart)]
+        if data.dependent:
+            apart = blend((1.0, ours), (-1.0, baseline))
+            return [spread_of(data, each).second * size.bessel for each in (ours, baseline, apart)]
+
+        def of_piece(block: Block) -> list[float]:
+            first, second, squares = ours(block), baseline(block), square(block)
+            return [total(each * each, squares) for each in (first, second, first - second)]
+
+        return [float(each) * size.bessel for each in summed(data, of_piece)]
 
     def interval(level: float) -> Bounds | None:
         degrees = max(size.units - 1, 1.0)

@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeAlias
 
-from howgood.data.rows import COSTS
+from howgood.data.rows import COSTS, UNIT
 from howgood.errors import InputError
 from howgood.inputs.columns.names import OUTPUT_WORD, TRUTH_WORD, columns_are
 from howgood.inputs.layout import OUTPUT_ROLES, SIDE_ROLES, Field, Request
@@ -16,7 +16,7 @@ Samples: TypeAlias = Mapping[str, Sequence[str]]
 """The first values of each column that has no role."""
 
 _UNKNOWN = "COLUMN"
-_SHARING = ({"id", "group", "time"}, {"id", "group", "series"})
+_SHARING = ({"id", "group", "time"}, {"id", "group", "series"}, {"id", "group", "time", UNIT})
 _MEDIAN = {"prediction", "quantile"}
 
 
@@ -26,16 +26,17 @@ def refuse_shared_columns(fields: Iterable[Field], header: Sequence[str]) -> Non
     A median may be the prediction too.
     """
     seen: dict[str, Field] = {}
-    for use in fields:
-        if use.optional or use.role in ("by", *COSTS):
+    for use, column in [(each, name) for each in fields for name in each.columns]:
+        if use.optional or use.item or use.role in ("by", *COSTS):
             continue
-        first = seen.setdefault(use.column, use)
+        first = seen.setdefault(column, use)
         pair = {first.role, use.role}
         if first is not use and not any(pair <= each for each in _SHARING) and pair != _MEDIAN:
-            roles = dict.fromkeys(option(each.role) for each in (first, use))
+            roles = dict.fromkeys(option(each.option) for each in (first, use))
             how = "as both" if len(roles) > 1 else "twice as"
+            name = column if use.flags else use.name
             raise InputError(
-                f"Column {quoted(use.name)} cannot serve {how} {' and '.join(roles)}.",
+                f"Column {quoted(name)} cannot serve {how} {' and '.join(roles)}.",
                 fix=f"Give each a column of its own. {columns_are(header)}",
             )
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from howgood.inputs.columns.names import fitting
+from howgood.inputs.columns.patterns import matching
 from howgood.inputs.layout import Request, is_given
 
 _OF_BINS = ("bins", "uppers")
@@ -14,6 +15,8 @@ def with_inherited(request: Request, header: Sequence[str]) -> Request:
     """With those of a reference's columns that the table has, in the roles that are still free."""
 
     def has(text: str) -> bool:
+        if matching(header, text):
+            return True
         return bool(text == "auto" or fitting(header, text) or fitting(header, text.split("=")[-1]))
 
     found: dict[str, Any] = {}

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
+from howgood.data.rows import MODEL, SOME_TAGS, UNIT
 from howgood.errors import InputError
 from howgood.inputs.columns import frames, names
 from howgood.inputs.columns.advice import refusal, refuse_shared_columns
@@ -15,6 +16,7 @@ from howgood.inputs.columns.candidates import Sampler, likely_classes, may_be_cl
 from howgood.inputs.columns.frames import Frame, as_column, is_frame, sample_of
 from howgood.inputs.columns.inherited import with_inherited
 from howgood.inputs.columns.names import NoColumn, find_column, find_usual, fitting, is_id_name
+from howgood.inputs.columns.patterns import is_pattern, matching
 from howgood.inputs.columns.quantiles import with_medians, with_quantiles
 from howgood.inputs.columns.rivals import find_rivals
 from howgood.inputs.columns.segmenting import add_segments
@@ -25,7 +27,9 @@ from howgood.inputs.columns.series import (
     implied_target,
     looks_like_classes,
 )
+from howgood.inputs.columns.tags import holds_tags, layout_of_tags
 from howgood.inputs.columns.to_act_on import layout_to_act_on
+from howgood.inputs.columns.units import layout_of_outcomes, layout_of_queries
 from howgood.inputs.layout import (
     ARRAY,
     SIDE_ROLES,
@@ -36,6 +40,8 @@ from howgood.inputs.layout import (
     Request,
     is_given,
 )
+from howgood.inputs.parse.labels import value_of
+from howgood.inputs.parse.lists import width_of
 from howgood.wording import listed, option, quoted
 
 
@@ -50,7 +56,16 @@ def names_outputs(request: Request) -> bool:
 def wanted_names(request: Request) -> list[str]:
     """The names by which the header can be told from the rows above it."""
     wanted: list[str] = []
-    for role in ("truth", "prediction", "score", *SIDE_ROLES, "by"):
+    for role in (
+        "truth",
+        "prediction",
+        "score",
+        "outcome",
+        "query",
+        "model_column",
+        *SIDE_ROLES,
+        "by",
+    ):
         given = getattr(request, role)
         given = request.inherited.get(role) if given is None else given
         if isinstance(given, Mapping):
@@ -58,6 +73,12 @@ def wanted_names(request: Request) -> list[str]:
         for text in [given] if isinstance(given, str) else given if is_texts(given) else ():
             wanted += [text, text.partition("=")[2]]
     return [*filter(None, wanted), *(n for usual in names.USUAL.values() for n in usual), "ds"]
+
+
+def _named_in(request: Request) -> list[str]:
+    """Without the usual names, which a pattern may well stand for."""
+    usual = {*(name for each in names.USUAL.values() for name in each), "ds"}
+    return [name for name in wanted_names(request) if name not in usual or name == request.id]
 
 
 def _are_vectors(sample: list[str]) -> bool:
@@ -102,6 +123,12 @@ class Roles:
         request = self.request
         if request.to_act_on:
             return layout_to_act_on(self)
+        if request.target is None and not request.truth_only and self._truth_holds_tags():
+            request = self.request = replace(request, target=SOME_TAGS)
+        if (target := request.target) and target.has_tags:
+            return layout_of_tags(self, models)
+        if target and target.in_units:
+            return layout_of_queries(self) if target.in_queries else layout_of_outcomes(self)
         models = () if request.truth_only else models
         own_models = models is None
         for role in (*SIDE_ROLES, "truth"):
@@ -118,7 +145,7 @@ class Roles:
             with self.noting("outputs"):
                 models = [self.found_model("model")]
         if models is None and request.several_models and "outputs" not in self.faults:
-            models = [self._model(x, x, None) for x in forecast_columns(self)]
+            models = [self.model(x, x, None) for x in forecast_columns(self)]
         target, passed_over = implied_target(self, models or ()), False
         if not self.faults and not (target and target.has_classes):
             fields = dict(self.fields)
@@ -135,23 +162,67 @@ class Roles:
             if "truth" in self.fields and not is_given(request.truth):
                 request = replace(request, truth=self.fields["truth"].name)
             raise refusal(self.faults, request, self.files, samples, samples)
-        models = models or []
-        if request.several_models and len(models) < 2:
-            raise InputError(
-                f"A comparison needs two or more models, but got {len(models)}.",
-                fix="Repeat --score or --prediction for each, or pass one file for each with --id.",
-            )
-        refuse_shared_columns(self.fields.values(), self.header or ())
-        return Layout(
-            fields={"truth": self.fields["truth"]} | self.fields,
-            models=tuple(models),
+        return replace(
+            self._checked(models or []),
             target=target,
             of_amounts=tuple(self.of_amounts),
             passed_over=passed_over,
-            positive=_positive(request.positive),
-            reading=request.reading,
             rivals=self._rivals(models[0]) if models and not is_given(request.truth) else (),
         )
+
+    def finished(self, models: Sequence[Outputs]) -> Layout:
+        """With the columns to report by, once all others have their roles."""
+        add_segments(self)
+        return self._checked(models)
+
+    def _checked(self, models: Sequence[Outputs]) -> Layout:
+        request = self.request
+        if request.several_models and len(models) < 2 and MODEL not in self.fields:
+            named = "--outcome" if is_given(request.outcome) else "--score or --prediction"
+            raise InputError(
+                f"A comparison needs two or more models, but got {len(models)}.",
+                fix=f"Repeat {named} for each, or pass one file for each with --id, or name each "
+                "row's model with --model-column.",
+            )
+        refuse_shared_columns(self.fields.values(), self.header or ())
+        first = {key: self.fields[key] for key in ("truth", UNIT) if key in self.fields}
+        return Layout(
+            fields=first | self.fields,
+            models=tuple(models),
+            target=request.target,
+            positive=_positive(request.positive),
+            reading=request.reading,
+            file_models=request.file_models,
+        )
+
+    def refuse_given(self, *keywords: str) -> None:
+        """An option that the task has no use for is an error, never ignored."""
+        assert self.request.target
+        for keyword in keywords:
+            if is_given(getattr(self.request, keyword)):
+                raise InputError(
+                    f"{option(keyword)} has no meaning in the {self.request.target.task} task.",
+                    fix="Leave it out, or set --task.",
+                )
+
+    def _truth_holds_tags(self) -> bool:
+        truth = self.request.truth
+        with suppress(NoColumn):
+            truth = truth if is_given(truth) else find_usual(self.header or (), "truth")
+        return is_given(truth) and holds_tags(self, truth)
+
+    def head(self, given: Any) -> list[str]:
+        """The first values of a name's column, or of an array that may hold more than numbers."""
+        if isinstance(given, str):
+            fits = fitting(self.header or (), given)
+            return self.first_values(fits[0]) if fits else []
+        if getattr(getattr(given, "dtype", None), "kind", "O") in "biuf":
+            return []
+        with suppress(InputError, TypeError):
+            if isinstance(first := getattr(given, "iloc", given)[:200], list | tuple):
+                return ["" if each is None else str(each) for each in first]
+            return sample_of(as_column(first, ""))
+        return []
 
     @contextmanager
     def noting(self, role: str) -> Iterator[None]:
@@ -213,7 +284,9 @@ class Roles:
         )
 
     def taken(self) -> set[str]:
-        return self.claimed | {use.column for use in self.fields.values() if not use.optional}
+        return self.claimed | {
+            x for use in self.fields.values() if not use.optional for x in use.columns
+        }
 
     def _find_truth(self) -> None:
         header, taken = self.header or (), self.taken()
@@ -241,10 +314,15 @@ class Roles:
         at = next((i for i in places if fitting(header, text[i + 1 :])), places[0])
         return text[:at], text[at + 1 :]
 
-    def items(self, given: Any) -> list[tuple[str | None, Any]]:
-        """The columns that an option gives, each with its name or label if it has one."""
+    def items(self, given: Any, by_pattern: str = "") -> list[tuple[str | None, Any]]:
+        """The columns that an option gives, each with its name or label if it has one.
+
+        A star stands for each label, if `by_pattern` names the option.
+        """
         if not is_given(given):
             return []
+        if by_pattern and is_pattern(self.header or (), given) and "=" not in given:
+            return [*self._matching(given, by_pattern).items()]
         if isinstance(given, str) or self.are_names(given):
             return [self._pair(text) for text in ([given] if isinstance(given, str) else given)]
         if isinstance(given, Mapping):
@@ -253,6 +331,19 @@ class Roles:
             return list(frame.all_columns().items())
         return [(None, given)]
 
+    def _matching(self, pattern: str, role: str) -> dict[str, str]:
+        header = self.header or ()
+        if not (found := matching(header, pattern, _named_in(self.request))):
+            inside = f" in {self.place}" if self.place else ""
+            raise NoColumn(
+                f"No column{inside} fits {quoted(pattern)} for {option(role)}.",
+                fix=names.columns_are(header),
+            )
+        return found
+
+    def whose(self, model: str) -> str:
+        return f"{model} " if self.request.several_models else ""
+
     def named_model(self, name: str) -> Outputs:
         predicted = self.items(self.request.prediction)
         if len(predicted) > 1:
@@ -260,21 +351,20 @@ class Roles:
                 f"There are {len(predicted)} predictions, but one model has one.",
                 fix="Name one --prediction, or use `howgood compare` for several models.",
             )
-        return self._model(name, predicted[0][1] if predicted else None, self.request.score)
+        return self.model(name, predicted[0][1] if predicted else None, self.request.score)
 
-    def _model(self, name: str, prediction: Any, score: Any) -> Outputs:
-        number = f"{len(self.fields)}{self.suffix}"
-        whose = f"{name} " if self.request.several_models else ""
+    def model(self, name: str, prediction: Any, score: Any) -> Outputs:
+        number, whose = f"{len(self.fields)}{self.suffix}", self.whose(name)
         model = Outputs(name)
         if prediction is not None:
             key = self.add(f"prediction{number}", "prediction", prediction, f"{whose}prediction")
             model = replace(model, prediction=key)
-        items = self.items(score)
+        items = self.items(score, "score")
         if len(items) == 1 and items[0][0] is None:
             matrix = frames.as_matrix(items[0][1])
             if matrix is None:
                 key = self.add(f"score{number}", "score", items[0][1], f"{whose}score")
-                return replace(model, score=key)
+                return self._with_lists(replace(model, score=key), self.head(items[0][1]))
             items = [(str(i), column) for i, column in enumerate(frames.columns_of(matrix))]
             model = replace(model, positional=True)
         labels = [label for label, _ in items if label is not None]
@@ -287,13 +377,34 @@ class Roles:
             label: self.add(f"score{number}.{i}", "score", column, f"{whose}score {label}")
             for i, (label, (_, column)) in enumerate(zip(labels, items, strict=True))
         }
+        for key in keys.values() if isinstance(score, str) and len(keys) > 1 else ():
+            self.fields[key] = replace(self.fields[key], given_as=score)
         return replace(model, class_scores=keys)
 
-    def _each_model(self, given: Any) -> list[tuple[str, Any]]:
+    def _with_lists(self, model: Outputs, first: list[str]) -> Outputs:
+        """A list in a cell holds the scores of the classes from 0 on."""
+        if not (model.score and (width := width_of(first))):
+            return model
+        use = self.fields.pop(model.score)
+        keys = {str(i): f"{model.score}.item {i}" for i in range(width)}
+        for i, key in enumerate(keys.values()):
+            self.fields[key] = replace(use, width=width, item=i, given_as=use.name)
+        if width == 1:
+            return replace(model, score=keys["0"])
+        return replace(model, score=None, class_scores=keys, positional=True)
+
+    def each_model(self, given: Any) -> list[tuple[str, Any]]:
         is_list = isinstance(given, list | tuple) and given and not is_texts(given)
         are_arrays = is_list and hasattr(given[0], "__len__")
         items = [(None, one) for one in given] if are_arrays else self.items(given)
-        return [(name or self._default_name(one, i), one) for i, (name, one) in enumerate(items, 1)]
+        found = [(name or self._default_name(x, i), x) for i, (name, x) in enumerate(items, 1)]
+        called = [name for name, _ in found]
+        if twice := next((name for name in called if called.count(name) > 1), None):
+            raise InputError(
+                f"Two models are named {quoted(twice)}.",
+                fix="Give each its own name, as in --score NAME=COLUMN.",
+            )
+        return found
 
     def _default_name(self, column: Any, number: int) -> str:
         if not isinstance(column, str):
@@ -301,33 +412,35 @@ class Roles:
         return next(iter(fitting(self.header or (), column)), column)
 
     def several(self) -> list[Outputs]:
-        predicted = self._each_model(self.request.prediction)
-        scored = self._each_model(self.request.score)
+        return [self.model(*each) for each in self.outputs_by_model()]
+
+    def outputs_by_model(self) -> list[tuple[str, Any, Any]]:
+        """Each model's name, prediction and score."""
+        predicted = self.each_model(self.request.prediction)
+        scored = self.each_model(self.request.score)
         by_name = dict(predicted)
         if len(predicted) == len(scored) > 1 and not by_name.keys() & dict(scored).keys():
             both = [(n, p, s) for (_, p), (n, s) in zip(predicted, scored, strict=True)]
         else:
             both = [(name, p, None) for name, p in predicted if name not in dict(scored)]
             both += [(name, by_name.get(name), s) for name, s in scored]
-        for group in (predicted, scored):
-            given = [name for name, _ in group]
-            if twice := next((name for name in given if given.count(name) > 1), None):
-                raise InputError(
-                    f"Two models are named {quoted(twice)}.",
-                    fix="Give each its own name, as in --score NAME=COLUMN.",
-                )
-        return [self._model(*model) for model in both]
+        return both
 
     def found_model(self, name: str, truths: Sequence[str] | None = None) -> Outputs:
         """The outputs that have usual names. `truths` is a sample of a truth held elsewhere."""
         header, taken, number = self.header or (), self.taken(), f"{len(self.fields)}{self.suffix}"
         keys: dict[str, str | None] = {}
-        vectors = None
+        vectors, listing = None, []
         for role in ("prediction", "score"):
             column = find_usual(header, role, taken)
-            if column and keys.get("prediction") and _are_vectors(self.sample(column)):
+            listing = self.first_values(column) if column and role == "score" else []
+            of_prediction = keys.get("prediction") and _are_vectors(listing)
+            if of_prediction and not self._counts_from_0(width_of(listing), truths):
                 vectors, column = column, None
             keys[role] = self.add(f"{role}{number}", role, column) if column else None
+        if keys["score"] and width_of(listing):
+            listed_scores = Outputs(name, keys["prediction"], keys["score"], found=True)
+            return self._with_lists(listed_scores, listing)
         candidates = tuple(
             self.add(f"score{number}.{i}", "score", column, optional=True)
             for i, column in enumerate(self._candidates(truths))
@@ -351,6 +464,12 @@ class Roles:
         unread: dict[str, list[str]] = {column: [] for column in self.free()}
         lacking = refusal({"outputs": fault}, self.request, self.files, {}, unread)
         return replace(model, lacking=lacking)
+
+    def _counts_from_0(self, classes: int, truths: Sequence[str] | None) -> bool:
+        if truths is None and "truth" in self.fields:
+            truths = self.first_values(self.fields["truth"].column)
+        values = {value_of(text) for text in truths or () if text.strip()}
+        return 0 in values and values <= {*range(classes)}
 
     def _candidates(self, truths: Sequence[str] | None) -> list[str]:
         free = self.free()

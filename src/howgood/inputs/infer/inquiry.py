@@ -99,6 +99,8 @@ class Inquiry:
             what = "the spreadsheet error " if stray == spelling.get("error") else ""
             if is_accounting_zero(stray):
                 hint = " Accounting formats write 0 that way: if so, write 0."
+            if width := self.layout.fields[key].width:
+                hint += f" Its first rows have lists of {width:,} numbers."
             if mark := self.layout.reading.decimal:
                 hint += f" It was read with --decimal '{mark}'."
             raise InputError(

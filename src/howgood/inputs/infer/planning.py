@@ -21,6 +21,8 @@ from howgood.inputs.infer.of_amounts import (
 )
 from howgood.inputs.infer.segments import settle_segment
 from howgood.inputs.infer.side_columns import check_filled, check_weights, settle_time
+from howgood.inputs.infer.tags import refuse_joined_tags, settle_tags
+from howgood.inputs.infer.units import settle_units
 from howgood.inputs.layout import ARRAY, OUTPUT_ROLES, Field, Label, Layout
 from howgood.records import Source
 from howgood.wording import listed, plural, quoted
@@ -44,26 +46,17 @@ class Plan:
 
 def settle(ask: Inquiry) -> Plan:
     """Decide the task, the classes and each column's notation, or refuse."""
-    if "truth" not in ask.layout.fields:
+    target = ask.layout.target
+    if "truth" not in ask.layout.fields and not ask.layout.in_units:
         return _settle_scores(ask)
     _drop_empty_outputs(ask)
     ask.settle_decimals()
     weight_unit = check_weights(ask)
     _require_rows(ask)
-    for model in ask.layout.models:
-        if model.candidates:
-            find_class_scores(ask, model)
-    for model in ask.layout.models:
-        if model.lacking and not model.keys:
-            raise model.lacking
-    _refuse_strays(ask)
-    tasks.move_scores(ask)
-    tasks.refuse_padding(ask)
-    if tasks.holds_amounts(ask):
-        setup = _settle_amounts(ask)
+    if target is None or target.is_single:
+        setup = _settle_single(ask)
     else:
-        forget_unless_amounts(ask)
-        setup = settle_classes(ask)
+        setup = settle_tags(ask) if target.has_tags else settle_units(ask)
     _require_rows(ask)
     _refuse_own_decisions(ask)
 
@@ -89,6 +82,24 @@ def settle(ask: Inquiry) -> Plan:
         reading=layout.reading,
     )
     return Plan(layout, setup, ask.codes, ask.date_formats, _kept_unlabelled(ask, setup))
+
+
+def _settle_single(ask: Inquiry) -> Setup:
+    """Where the truth is one class or one amount."""
+    refuse_joined_tags(ask)
+    for model in ask.layout.models:
+        if model.candidates:
+            find_class_scores(ask, model)
+    for model in ask.layout.models:
+        if model.lacking and not model.keys:
+            raise model.lacking
+    _refuse_strays(ask)
+    tasks.move_scores(ask)
+    tasks.refuse_padding(ask)
+    if tasks.holds_amounts(ask):
+        return _settle_amounts(ask)
+    forget_unless_amounts(ask)
+    return settle_classes(ask)
 
 
 def _settle_scores(ask: Inquiry) -> Plan:
@@ -118,7 +129,7 @@ def _as_arrays(fields: Iterable[Field]) -> frozenset[str]:
 
 def _kept_unlabelled(ask: Inquiry, setup: Setup) -> tuple[str, ...]:
     rows, out_of, lacking = ask.survey.unlabelled
-    if not setup.models or rows / out_of < MANY_UNLABELLED:
+    if not (setup.models and setup.target.is_single) or rows / out_of < MANY_UNLABELLED:
         return ()
     sides = ["count", "id", *(key for key in ("weight", "group") if key not in lacking)]
     outputs = (key for model in setup.models for key in model.keys)
@@ -217,17 +228,19 @@ def _source(layout: Layout, notes: list[str]) -> Source:
     roles = {key: use.option for key, use in layout.fields.items()}
     for model in layout.models:
         whose = f" ({model.name})" if len(layout.models) > 1 else ""
-        roles |= {key: f"score {label}{whose}" for label, key in model.class_scores.items()}
+        for label, key in model.class_scores.items():
+            roles[key] = f"score{whose}" if layout.fields[key].given_as else f"score {label}{whose}"
         roles |= {key: f"quantile {level:g}{whose}" for level, key in model.quantiles.items()}
-        for role, key in (("prediction", model.prediction), ("score", model.score)):
-            roles |= {key: role + whose} if key else {}
-    columns: dict[str, str] = {}
+        for role, own in (("prediction", model.prediction), ("score", model.score)):
+            roles |= {own: (layout.fields[own].keyword or role) + whose} if own else {}
+    named: dict[str, dict[str, None]] = {}
     files: dict[str, tuple[str, ...]] = {}
     for key, role in roles.items():
         use = layout.fields[key]
         if not use.column.startswith(ARRAY):
-            columns[role] = f"{columns[role]}, {use.name}" if role in columns else use.name
+            named.setdefault(role, {})[use.given_as or use.name] = None
         if use.files is not None:
             files[role] = tuple(dict.fromkeys([*files.get(role, ()), *use.files]))
+    columns = {role: ", ".join(own) for role, own in named.items()}
     said = tuple(dict.fromkeys([*layout.source.notes, *notes]))
     return Source(layout.source.files, columns, said, files)

@@ -2,7 +2,7 @@
 
 import math
 
-from howgood.data.rows import COSTS
+from howgood.data.rows import COSTS, MODEL, UNIT
 from howgood.errors import InputError
 from howgood.inputs.infer.inquiry import Inquiry
 from howgood.inputs.limits import MAX_COUNT
@@ -10,6 +10,7 @@ from howgood.wording import option, plural, quoted
 
 _HOLDS = {key: f"{key}s" for key in ("weight", "count", "group", "time", "cutoff", "horizon")}
 _HOLDS["series"] = "the names of series"
+_HOLDS |= {UNIT: "the names of examples or queries", MODEL: "the names of models"}
 _TAME = 60
 """Weights within 2 to this power either way can be squared twice without harm."""
 
@@ -18,7 +19,7 @@ def check_filled(ask: Inquiry, key: str) -> None:
     """Refuse missing values, and in columns of amounts anything below zero."""
     if key not in ask.layout.fields:
         return
-    facts = ask[key]
+    facts, named = ask[key], option(ask.layout.fields[key].option)
     holds = f"Column {ask.name(key)} holds {_HOLDS.get(key, 'amounts')}"
     if facts.missing:
         hint = ""
@@ -27,14 +28,14 @@ def check_filled(ask: Inquiry, key: str) -> None:
         raise InputError(
             f"{holds}, but they are missing in {plural(facts.missing, 'row')} "
             f"(first: {ask.where(key, None)}).",
-            fix=f"Fill in or remove those rows, or leave out {option(key)}.{hint}",
+            fix=f"Fill in or remove those rows, or leave out {named}.{hint}",
         )
     if key in ("weight", "count", *COSTS):
         ask.require_numbers(key)
         if facts.low < 0:
             raise InputError(
                 f"{holds}, which cannot be negative, but has {ask.cite(key, facts.low)}.",
-                fix=f"Correct that row, or leave out {option(key)}.",
+                fix=f"Correct that row, or leave out {named}.",
             )
 
 

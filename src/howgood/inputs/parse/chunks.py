@@ -9,11 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from howgood.data.blocks import Array
-from howgood.data.rows import ReadOptions
+from howgood.data.rows import MODEL, ReadOptions
 from howgood.errors import InputError
 from howgood.inputs import arrow
 from howgood.inputs.arrow import to_arrow, to_numpy
-from howgood.inputs.layout import BASELINE, KNOWN, TIME_ROLES, Field, Label
+from howgood.inputs.layout import BASELINE, KNOWN, NAMING_ROLES, TIME_ROLES, Field, Label
 from howgood.inputs.limits import MAX_CLASSES
 from howgood.inputs.parse.dates import PER_SECOND, in_seconds, seconds
 from howgood.inputs.parse.numbers import Spelling, parse_numbers, plain_numbers
@@ -22,7 +22,7 @@ from howgood.wording import printable, quoted
 Column: TypeAlias = Array | pa.Array | pa.ChunkedArray
 
 USUAL_MISSING = ("na", "n/a", "nan", "null", "<na>", "\\n")
-LABEL_ROLES = ("truth", "prediction", BASELINE, "by")
+LABEL_ROLES = ("truth", "prediction", BASELINE, "by", MODEL)
 _SAMPLE = MAX_CLASSES * 5 // 4
 
 
@@ -280,10 +280,10 @@ def _whole_numbers(texts: pa.Array) -> Array | None:
 
 
 def _missing_texts(texts: pa.Array, use: Field, reading: ReadOptions) -> Array | None:
-    usual = () if use.role == "series" else USUAL_MISSING  # NA may be North America
+    usual = () if use.role in NAMING_ROLES else USUAL_MISSING  # NA may be North America
     given = usual if reading.missing is None else reading.missing
     spellings = ["", *(text.strip().lower() for text in given)]
-    if use.role not in (*LABEL_ROLES, KNOWN, "group", "series"):
+    if use.role not in (*LABEL_ROLES, KNOWN, "group", *NAMING_ROLES):
         spellings += ["nan", "-nan", "none", "nat"] if reading.missing is None else ["nan"]
     if len(texts) <= 64:
         return _any(np.array([t.strip().lower() in spellings for t in texts.to_pylist()], bool))

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from msgspec import structs
 
 from howgood.data.blocks import Array, mix
-from howgood.data.rows import Predictions, ReadOptions, Setup
+from howgood.data.rows import UNIT, Predictions, ReadOptions, Setup
 from howgood.inputs import arrow
 from howgood.inputs.arrow import to_arrow, to_numpy
 from howgood.inputs.layout import Field
@@ -64,7 +64,7 @@ def group_labels(ids: pa.Array, positions: Array | range, reading: ReadOptions) 
 
 
 def may_group_by_id(roles: Container[str]) -> bool:
-    return "id" in roles and "group" not in roles
+    return "id" in roles and "group" not in roles and UNIT not in roles
 
 
 def grouped_by_id(found: Predictions) -> Predictions:

@@ -9,9 +9,11 @@ import pyarrow as pa
 
 from howgood.data.blocks import Array
 from howgood.inputs.arrow import one_array
-from howgood.inputs.layout import BASELINE, Layout
-from howgood.inputs.parse.chunks import Chunk, Column, either, make_chunk, rows_in
+from howgood.inputs.layout import BASELINE, NAMING_ROLES, Layout
+from howgood.inputs.parse.chunks import Chunk, Column, Numeric, either, make_chunk, rows_in
+from howgood.inputs.parse.lists import items_of
 from howgood.inputs.parse.series import as_series
+from howgood.inputs.parse.tags import Tagged, tags_of
 from howgood.threads import parallel_map
 
 PART_ROWS = 1 << 18
@@ -25,6 +27,8 @@ class Part:
     chunks: dict[str, Chunk] = field(default_factory=dict)
     ids: pa.Array | None = None
     kept: dict[str, pa.Array] = field(default_factory=dict)
+    tags: dict[str, Tagged] = field(default_factory=dict)
+    """The chunks of these fields only count each row's tags."""
 
 
 @dataclass(slots=True)
@@ -62,12 +66,20 @@ class Unlabelled(NamedTuple):
 
 def make_part(columns: Mapping[str, Column] | pa.Table, layout: Layout) -> Part:
     part = Part(len(columns[layout.columns[0]]))
+    items: dict[str, list[pa.Array]] = {}
     for key, use in layout.fields.items():
-        if use.role == "id":
+        if use.tags is not None:
+            found = part.tags[key] = tags_of(columns, use, layout.reading)
+            part.chunks[key] = Numeric(found.rows.sizes, found.missing)
+        elif use.item is not None:
+            if use.column not in items:
+                items[use.column] = items_of(one_array(columns[use.column]), use.width)
+            part.chunks[key] = make_chunk(items[use.column][use.item], use, layout.reading)
+        elif use.role == "id":
             part.ids = one_array(columns[use.column])
         elif use.role == "keep":
             part.kept[key] = one_array(columns[use.column])
-        elif use.role == "series":
+        elif use.role in NAMING_ROLES:
             part.chunks[key] = make_chunk(as_series(columns[use.column]), use, layout.reading)
         else:
             part.chunks[key] = make_chunk(columns[use.column], use, layout.reading)
@@ -93,7 +105,8 @@ def find_faults(part: Part, layout: Layout) -> Faults:
     unused = no_truth = weightless
     if "truth" in layout.fields:
         unused = no_truth = either(weightless, part.chunks["truth"].missing)
-    for key in layout.outputs:
+    # An example or a query is judged as a whole, gaps and all.
+    for key in () if layout.in_units else layout.outputs:
         unused = either(unused, part.chunks[key].missing)
     return Faults(weightless, no_truth, unused)
 

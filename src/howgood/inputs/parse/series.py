@@ -37,16 +37,19 @@ def _coded(names: pa.Array) -> pa.Array:
     return pa.DictionaryArray.from_arrays(to_arrow(codes), runs.dictionary, safe=False)
 
 
-def merged_series(names: Sequence[pa.Array]) -> tuple[pa.Array, list[Array]]:
+def merged_series(
+    names: Sequence[pa.Array], *, exact: bool = False
+) -> tuple[pa.Array, list[Array]]:
     """Each name once, in order of appearance, and for each list the places of its own.
 
     They are matched as groups are, and 12.0 is 12. Of several spellings the first in the alphabet
-    is kept, so that the order of the rows changes nothing.
+    is kept, so that the order of the rows changes nothing. `exact` names, being keys, may differ in
+    their case alone.
     """
     typed = pa.concat_arrays([each.cast(pa.large_string()) for each in names])
     spelled = typed.dictionary_encode()
     spellings = pc.replace_substring_regex(spelled.dictionary, r"^(-?\d+)\.0$", r"\1")
-    codes = to_numpy(fold_texts(spellings).dictionary_encode().indices)
+    codes = to_numpy((spellings if exact else fold_texts(spellings)).dictionary_encode().indices)
     if len(codes) and codes.max() + 1 < len(codes):
         order = to_numpy(pc.sort_indices(spellings)).astype(np.intp)
         spellings = spellings.take(to_arrow(order[np.unique(codes[order], return_index=True)[1]]))
@@ -54,7 +57,7 @@ def merged_series(names: Sequence[pa.Array]) -> tuple[pa.Array, list[Array]]:
     return spellings, np.split(places, np.cumsum([len(each) for each in names])[:-1])
 
 
-def number_series(chunks: list[Chunk]) -> tuple[Array, pa.Array]:
+def number_series(chunks: list[Chunk], *, exact: bool = False) -> tuple[Array, pa.Array]:
     """Each row's series, and the names of those that have rows."""
 
     def in_use(chunk: Chunk) -> tuple[pa.Array, Array, Array]:
@@ -66,7 +69,7 @@ def number_series(chunks: list[Chunk]) -> tuple[Array, pa.Array]:
         return chunk.texts.filter(to_arrow(used)), used, chunk.codes
 
     found = parallel_map(in_use, chunks)
-    names, places = merged_series([names for names, _, _ in found])
+    names, places = merged_series([names for names, _, _ in found], exact=exact)
     ends = np.cumsum([len(codes) for _, _, codes in found])
     column = np.empty(ends[-1], np.int32)
 

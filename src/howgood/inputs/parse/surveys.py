@@ -1,6 +1,7 @@
 """Small, mergeable facts about rows: all that is needed to settle how they are read."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache, reduce
@@ -8,23 +9,34 @@ from functools import lru_cache, reduce
 import numpy as np
 
 from howgood.data.blocks import Array
+from howgood.data.rows import MODEL
 from howgood.inputs.arrow import strings, to_arrow
 from howgood.inputs.layout import (
     AHEAD_ROLES,
     BASELINE,
     KNOWN,
+    NAMING_ROLES,
     OUTPUT_ROLES,
     TIME_ROLES,
     Field,
     Label,
     Layout,
 )
-from howgood.inputs.limits import MAX_CLASSES
-from howgood.inputs.parse.chunks import LABEL_ROLES, Chunk, Numeric, Text, rows_in, too_varied
+from howgood.inputs.limits import MAX_CLASSES, MAX_TAGS
+from howgood.inputs.parse.chunks import (
+    LABEL_ROLES,
+    Chunk,
+    Numeric,
+    Text,
+    either,
+    rows_in,
+    too_varied,
+)
 from howgood.inputs.parse.dates import DateFacts, in_seconds, survey_dates
 from howgood.inputs.parse.matches import Decisions, Hits, decisions_of, merged_decisions
 from howgood.inputs.parse.numbers import Spelling, parse_numbers
 from howgood.inputs.parse.parts import Faults, Part, Unlabelled, find_faults, repeats, without
+from howgood.inputs.parse.tags import Stray
 from howgood.threads import parallel_map
 
 _MOST_LABELS = 2 * MAX_CLASSES
@@ -48,6 +60,8 @@ class Facts:
     spelling: Spelling = field(default_factory=dict)
     stored_dates: int = 0
     text_dates: DateFacts | None = None
+    tags: Counter[str] = field(default_factory=Counter)
+    """Rows by tag, of which there may be many more than of labels."""
 
     def merge(self, other: "Facts") -> "Facts":
         labels = None
@@ -65,6 +79,7 @@ class Facts:
             other.spelling | self.spelling,
             self.stored_dates + other.stored_dates,
             first.merge(second) if first and second else first or second,
+            self.tags + other.tags if len(self.tags) <= MAX_TAGS else self.tags,
         )
 
 
@@ -86,6 +101,7 @@ class Survey:
     found: int | None = None
     """The row that the layout seeks."""
     unlabelled: Unlabelled = field(default_factory=Unlabelled)
+    stray: Stray | None = None
 
     def merge(self, other: "Survey") -> "Survey":
         shared = {k: f.merge(other.facts[k]) for k, f in self.facts.items() if k in other.facts}
@@ -101,6 +117,7 @@ class Survey:
             merged_decisions(self.decisions, other.decisions),
             later if self.found is None else self.found,
             self.unlabelled.merge(other.unlabelled),
+            self.stray or (other.stray and other.stray._replace(row=self.size + other.stray.row)),
         )
 
 
@@ -123,6 +140,9 @@ def survey_part(part: Part, layout: Layout) -> Survey:
     for key in keys:
         use, chunk, skip = layout.fields[key], part.chunks[key], _skipped(key, layout, faults)
         facts = survey.facts[key] = _facts(without(chunk, skip), use, layout, _kept(counts, skip))
+        if tagged := part.tags.get(key):
+            facts.tags = Counter(tagged.counted(either(skip, tagged.missing)))
+            survey.stray = survey.stray or tagged.stray
         if key in ("weight", "count") and facts.missing:
             facts.missing = rows_in(without(chunk, faults.no_truth).missing)
         if use.role == "score" and isinstance(chunk, Text) and skip is not None:
@@ -135,7 +155,7 @@ def survey_part(part: Part, layout: Layout) -> Survey:
     def numbers(key: str) -> Array:
         return without(part.chunks[key], faults.unused).numbers(layout.fields[key].decimal)
 
-    scored = [model for model in layout.models if model.class_scores]
+    scored = [model for model in layout.models if model.class_scores and layout.may_have_classes]
     survey.off_one = frozenset(m.name for m in scored if not _sum_to_one([*map(numbers, m.scores)]))
     if layout.count_hits:
         kept = _kept(counts, faults.unused)
@@ -173,7 +193,7 @@ def _facts(chunk: Chunk, use: Field, layout: Layout, counts: Array | None) -> Fa
         facts.values = len(chunk.values)
     else:
         facts.values = len(chunk.texts if chunk.codes is None else chunk.codes)
-    if not facts.values or use.role in ("group", "series"):
+    if not facts.values or use.role in ("group", *NAMING_ROLES) or use.tags is not None:
         return facts
 
     if isinstance(chunk, Numeric):
@@ -190,9 +210,10 @@ def _facts(chunk: Chunk, use: Field, layout: Layout, counts: Array | None) -> Fa
         if use.role in (*LABEL_ROLES, "count", "horizon") or use.optional:
             facts.fraction = _first_fraction(values)
     classes_asked = layout.target is not None or layout.positive is not None
-    wanted = use.role == "by" or (
+    has_marks = layout.in_units and (layout.positive is not None or isinstance(chunk, Text))
+    wanted = use.role in ("by", MODEL) or (
         use.role in LABEL_ROLES
-        and layout.may_have_classes
+        and (layout.may_have_classes or has_marks)
         and (facts.fraction is None or classes_asked or isinstance(chunk, Text))
     )
     facts.labels = _tally(chunk, counts, facts) if wanted else None
@@ -282,7 +303,10 @@ def _sum_to_one(columns: list[Array]) -> bool:
 
 def _seek(part: Part, layout: Layout, faults: Faults, key: str, value: Label | None) -> int | None:
     chunk, skip = part.chunks[key], _skipped(key, layout, faults)
-    if value is None:
+    if (tagged := part.tags.get(key)) and value is not None:
+        wanted = np.array([label == value for label in tagged.labels], bool)
+        at: Array | None = tagged.rows.totals(wanted.take(tagged.rows.values)) > 0
+    elif value is None:
         at, skip = chunk.missing, skip if key in ("truth", *AHEAD_ROLES) else faults.no_truth
     elif isinstance(chunk, Text) and isinstance(value, str):
         labels, codes = chunk.coded()

@@ -1,12 +1,14 @@
 """The tables of a join, and which of them holds the column for each role."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
+from howgood.data.blocks import Array
+from howgood.data.rows import SOME_TAGS
 from howgood.errors import InputError
 from howgood.inputs import arrow
 from howgood.inputs.arrow import one_array, to_numpy
@@ -14,13 +16,17 @@ from howgood.inputs.columns.advice import refusal, refuse_shared_columns
 from howgood.inputs.columns.frames import Frame, as_columns
 from howgood.inputs.columns.inherited import with_inherited
 from howgood.inputs.columns.names import find_column, find_usual, fitting, no_usual
+from howgood.inputs.columns.patterns import matching
 from howgood.inputs.columns.quantiles import with_quantiles
 from howgood.inputs.columns.rivals import could_be_truths
 from howgood.inputs.columns.roles import Roles, names_outputs
 from howgood.inputs.columns.series import beside_ds
+from howgood.inputs.columns.tags import holds_tags, tag_models
 from howgood.inputs.layout import SIDE_ROLES, Layout, Outputs, Request, by_position, is_given
+from howgood.inputs.limits import require_models
+from howgood.inputs.parse.groups import id_texts
 from howgood.inputs.read.sources import Files, open_source
-from howgood.wording import quoted
+from howgood.wording import natural, quoted
 
 
 @dataclass(eq=False)
@@ -33,6 +39,10 @@ class Side:
     columns: dict[str, pa.Array] = field(default_factory=dict)
     at: pa.Array = None
     """For each joined row, its position here, or null."""
+    rows: Array | None = None
+    """Where it is one model's rows of a longer table: their positions there."""
+    whole: dict[str, pa.Array] = field(default_factory=dict)
+    """That table's columns, which its models share."""
 
     @classmethod
     def open(cls, data: Any, request: Request, name: str) -> "Side":
@@ -50,10 +60,37 @@ class Side:
         return getattr(self.source, "data", self) is getattr(other.source, "data", other)
 
     def read(self, names: Sequence[str]) -> None:
-        columns = as_columns(self.source.select(list(dict.fromkeys(names))), {})
-        self.columns = {name: one_array(column) for name, column in columns.items()}
+        if not self.whole.keys() >= {*names}:
+            columns = as_columns(self.source.select(list(dict.fromkeys(names))), {})
+            self.whole.update({name: one_array(column) for name, column in columns.items()})
+        self.columns = {name: self.whole[name] for name in names}
+        if self.rows is not None:
+            at = arrow.to_arrow(self.rows)
+            self.columns = {name: arrow.take_values(x, at) for name, x in self.columns.items()}
+
+    def by_model(self, given: Any) -> "dict[str, Side]":
+        """The rows of each model that a column names."""
+        if not isinstance(given, str):
+            raise InputError("--model-column must be a column's name.", "Put it in the table.")
+        name = find_column(self.source.header, given, "model_column")
+        self.read([name])
+        coded = id_texts(self.columns[name]).dictionary_encode()
+        labels, codes = coded.dictionary.to_pylist(), to_numpy(coded.indices)
+        if "" in labels:
+            place = self.locate(int((codes == labels.index("")).argmax()))
+            raise InputError(f"Column {quoted(name)} names no model at {place}.", "Fill it in.")
+        require_models(quoted(name), len(labels))
+        return {
+            label: replace(
+                self,
+                shown=f"the model {quoted(label)}",
+                rows=np.flatnonzero(codes == labels.index(label)),
+            )
+            for label in sorted(labels, key=natural)
+        }
 
     def locate(self, row: int) -> str:
+        row = row if self.rows is None else int(self.rows[row])
         if isinstance(self.source, Files):
             return self.source.locate(row, name_file=True)
         return f"{by_position('', row)} of {self.shown}"
@@ -85,6 +122,8 @@ Homes = dict[str, Holders]
 
 def _truth_in(side: Side, request: Request) -> str | None:
     header = side.source.header
+    if isinstance(request.truth, str) and (matched := matching(header, request.truth)):
+        return next(iter(matched.values()))
     if not isinstance(name := request.truth, str):
         ruled = fitting(header, request.baseline) if isinstance(request.baseline, str) else []
         # If the baseline is all that fits, it is refused later for serving twice.
@@ -122,6 +161,13 @@ def joined_layout(
     roles, holders = Roles(request, header), []
     with roles.noting("truth"):
         holders = _truth_holders([truths] if truths else sides, request)
+    for side, name in holders[:1]:
+        own = Roles(request, side.source.header, side.source.sample)
+        roles.sample = _first_values(everyone[::-1])
+        if request.target is None and holds_tags(own, request.truth or name):
+            request = roles.request = replace(request, target=SOME_TAGS)
+    if isinstance(request.model_column, str):
+        roles.claimed.update(fitting(header, request.model_column))
     homes: Homes = {}
     models: list[Outputs] = []
     for side, name in zip(sides, names or [""], strict=True):
@@ -141,18 +187,33 @@ def joined_layout(
             "Arrays cannot be joined on an id.", "Put them in the table, and pass their names."
         )
     homes[layout.fields["truth"].column] = holders
+    for column in layout.fields["truth"].flags:
+        homes[column] = [
+            (side, find_column(side.source.header, column, "truth", side.shown))
+            for side, _ in holders
+        ]
     fields = {}
     for key, use in layout.fields.items():
-        if use.column not in homes:
-            homes[use.column] = homes_of(use.column)
+        for column in use.columns:
+            if column not in homes:
+                homes[column] = homes_of(column)
         paths = tuple(path for side, _ in homes[use.column] for path in side.paths)
-        fields[key] = replace(use, name=truth if key == "truth" else use.name, files=paths)
+        fields[key] = replace(
+            use, name=truth if key == "truth" and not use.flags else use.name, files=paths
+        )
     rivals: tuple[str, ...] = ()
-    if not is_given(request.truth):
+    if not is_given(request.truth) and layout.fields["truth"].tags is None:
         read = {name for found in homes.values() for side, name in found if side is truth_side}
         others = [name for name in truth_side.source.header if name and name not in read]
         rivals = could_be_truths(truth_side.source.sample(truth), others, truth_side.source.sample)
     return replace(layout, fields=fields, rivals=rivals), homes
+
+
+def _first_values(sides: list[Side]) -> Callable[[str], list[str]]:
+    def sample(name: str) -> list[str]:
+        return next((s.source.sample(name) for s in sides if name in s.source.header), [])
+
+    return sample
 
 
 def _own_roles(side: Side, request: Request) -> Roles:
@@ -177,7 +238,9 @@ def _models_in(
         # Under the truth's name may stand a copy of it, so such a column is used only if named.
         own.claimed.update(fitting(side.source.header, truth))
     try:
-        if request.several_models:
+        if request.target and request.target.has_tags:
+            models = tag_models(own, name or "model")
+        elif request.several_models:
             models = own.several()
         elif names_outputs(request):
             models = [own.named_model(name or "model")]
@@ -193,8 +256,9 @@ def _models_in(
     roles.arrays |= own.arrays
     for key in (key for model in models for key in model.possible_keys):
         use = own.fields[key]
-        roles.fields[key] = replace(use, column=key)
+        flags = tuple(own.suffix + column for column in use.flags)
+        roles.fields[key] = replace(use, column=own.suffix + use.column, flags=flags)
         if not use.optional:
-            roles.claimed.add(use.column)
-        homes[key] = [(side, use.column)]
+            roles.claimed.update(use.columns)
+        homes |= {own.suffix + column: [(side, column)] for column in use.columns}
     return models

@@ -19,6 +19,7 @@ from howgood.inputs.columns.roles import is_texts
 from howgood.inputs.layout import BASELINE, Field, Layout, Locate, Request
 from howgood.inputs.parse.chunks import Column, make_chunk
 from howgood.inputs.parse.groups import fold_texts, id_texts, join_keys, without_exponents
+from howgood.inputs.parse.lists import is_list
 from howgood.inputs.read.join_sides import Holders, Side, joined_layout
 from howgood.inputs.read.sources import Files, paths_in
 from howgood.records import Source
@@ -33,12 +34,17 @@ _IF_THEY_DIFFER = {
 
 
 def needs_join(data: Any, request: Request) -> bool:
-    return request.truth_file is not None or _is_file_per_model(paths_in(data), request)
+    if request.target and request.target.in_units:
+        return False
+    apart = request.truth_file is not None or request.model_column is not None
+    return apart or _is_file_per_model(paths_in(data), request)
 
 
 def _is_file_per_model(paths: list[str] | None, request: Request) -> bool:
     """Whether several files are each a model, rather than parts of a table that holds them all."""
     if not request.several_models or paths is None or len(paths) < 2:
+        return False
+    if request.model_column is not None:
         return False
     options = (request.prediction, request.score)
     if any(is_texts(given) and sum("=" not in text for text in given) > 1 for given in options):
@@ -58,6 +64,12 @@ def model_names(paths: Sequence[str]) -> list[str]:
 
 def join(data: Any, request: Request) -> tuple[dict[str, Column], Layout, Locate]:
     """The joined columns, their layout, and how to find a joined row in its own table."""
+    if request.model_column is not None and (not isinstance(request.id, str) or data is None):
+        raise InputError(
+            "With --model-column, the models' rows are paired by a column of ids, but none was "
+            "named.",
+            fix="Name the table's column of ids with --id.",
+        )
     if not isinstance(request.id, str) or data is None:
         raise InputError(
             "Tables are joined on a column of ids, but none was named.",
@@ -66,21 +78,32 @@ def join(data: Any, request: Request) -> tuple[dict[str, Column], Layout, Locate
     paths = paths_in(data)
     per_model = paths if _is_file_per_model(paths, request) else None
     sides = [Side.open(one, request, "the predictions") for one in per_model or [data]]
+    names = per_model and model_names(per_model)
+    if request.model_column is not None:
+        by_model = sides[0].by_model(request.model_column)
+        names, sides = [*by_model], [*by_model.values()]
     truths = None
     if request.truth_file is not None:
         truths = Side.open(request.truth_file, request, "the truth table")
     everyone = [*sides, truths] if truths else sides
     ids = [find_column(s.source.header, request.id, "id", s.shown) for s in everyone]
-    layout, homes = joined_layout(sides, truths, request, per_model and model_names(per_model))
+    layout, homes = joined_layout(sides, truths, request, names)
 
     for side, name in zip(everyone, ids, strict=True):
         side.read([name, *(n for holders in homes.values() for s, n in holders if s is side)])
     all_ids = _match(everyone, ids)
-    for role in _IF_THEY_DIFFER:
-        holders = homes[layout.fields[role].column] if role in layout.fields else []
-        for last in range(1, len(holders)):
-            _require_same(role, holders[: last + 1], all_ids, layout)
-    columns = {column: _first_present(holders) for column, holders in homes.items()}
+    listing = {x.column for x in layout.fields.values() if x.tags == () or x.width}
+    for use in layout.fields.values():
+        for side, name in homes[use.column] if use.tags == () else ():
+            side.columns[name] = _never_null(side.columns[name])
+    for role in (role for role in _IF_THEY_DIFFER if role in layout.fields):
+        for holders in map(homes.__getitem__, layout.fields[role].columns):
+            for last in range(1, len(holders)):
+                _require_same(role, holders[: last + 1], all_ids, layout)
+    columns = {
+        column: (_first_listed if column in listing else _first_present)(holders)
+        for column, holders in homes.items()
+    }
     columns[layout.fields["id"].column] = all_ids
 
     def locate(column: str, row: int) -> str:
@@ -89,7 +112,7 @@ def join(data: Any, request: Request) -> tuple[dict[str, Column], Layout, Locate
         lacks = "" if side in own else f", whose id is not in {own[0].shown}"
         return side.locate(side.at[row].as_py()) + lacks
 
-    files = [s.source for s in everyone if isinstance(s.source, Files)]
+    files = [*dict.fromkeys(s.source for s in everyone if isinstance(s.source, Files))]
     notes = [note for source in files for note in source.notes]
     notes.append(_join_note(everyone, request.id, all_ids))
     source = Source(tuple(p for source in files for p in source.paths), {}, tuple(notes))
@@ -131,8 +154,28 @@ def _first_present(holders: Holders) -> pa.Array:
     return pc.coalesce(*columns)
 
 
+def _never_null(cells: pa.Array) -> pa.Array:
+    """A cell without tags is empty, so that a null can stand for a row that its table lacks."""
+    return pc.fill_null(cells, []) if is_list(cells.type) else id_texts(cells)
+
+
+def _first_listed(holders: Holders) -> pa.Array:
+    found, *rest = (side.joined(name) for side, name in holders)
+    for other in rest:
+        if other.type != found.type:
+            found, other = (_printed(each) for each in (found, other))
+        found = pc.if_else(found.is_valid(), found, other)
+    return found
+
+
+def _printed(cells: pa.Array) -> pa.Array:
+    texts, absent = id_texts(cells), arrow.nulls(cells)
+    return texts if absent is None else arrow.with_nulls(texts, absent)
+
+
 def _comparable(column: pa.Array, role: str, layout: Layout) -> tuple[Array, Array, pa.Array]:
     """Where a column has a value, those values as numbers, and as folded text."""
+    column = _printed(column) if is_list(column.type) else column
     chunk = make_chunk(column, Field("", layout.fields[role].name, role), layout.reading)
     filled = np.ones(len(column), bool) if chunk.missing is None else ~chunk.missing
     return filled, chunk.numbers(layout.reading.decimal), fold_texts(id_texts(column))

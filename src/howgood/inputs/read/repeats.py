@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from howgood.data.blocks import Array
+from howgood.data.rows import MODEL
 from howgood.errors import InputError
 from howgood.inputs.arrow import matches, one_array, take_values, to_arrow, to_numpy
 from howgood.inputs.columns.names import find_column
@@ -36,6 +37,10 @@ def refuse_same_ids(
     `each` is that of `Partitions`.
     """
     if len(files.readers) < 2 or "id" not in layout.fields or "group" in layout.fields:
+        return
+    if layout.file_models or (layout.target and layout.target.in_queries):
+        return
+    if MODEL in layout.fields and not layout.fields[MODEL].optional:
         return
     only_ids = Layout(fields={"id": layout.fields["id"]})
 
@@ -93,7 +98,7 @@ def refuse_same_truths(files: Files, layout: Layout) -> None:
         return
     is_folder_key = truth.column not in files.readers[0].header
     # With counts, a file lists the cells of a table, which are the same for any rows.
-    if is_folder_key or layout.fields.keys() & {"id", "group", "count"}:
+    if is_folder_key or truth.tags is not None or layout.fields.keys() & {"id", "group", "count"}:
         return
 
     def numbers(table: pa.Table) -> Array:

@@ -20,14 +20,16 @@ from howgood.inputs.arrow import as_text, one_array, strings
 from howgood.inputs.columns.frames import Frame
 from howgood.inputs.columns.names import find_column, fitting, name_key
 from howgood.inputs.columns.roles import wanted_names
-from howgood.inputs.layout import Request
+from howgood.inputs.layout import OF_FILE, Request
 from howgood.inputs.read.folders import list_parts
 from howgood.inputs.read.formats.base import Reader, T
 from howgood.inputs.read.formats.columnar import Arrow, Parquet
 from howgood.inputs.read.formats.delimited import Delimited
 from howgood.inputs.read.formats.files import File
+from howgood.inputs.read.formats.lm_eval import LmEvalLog, is_lm_eval
 from howgood.inputs.read.formats.printouts import refuse_fence
 from howgood.inputs.read.formats.records import Records
+from howgood.inputs.read.formats.trec import Trec, trec_kind
 from howgood.inputs.read.formats.western import refuse_foreign_text
 from howgood.inputs.read.formats.workbook import Workbook, is_workbook
 from howgood.inputs.read.memory import require_room
@@ -68,6 +70,12 @@ def open_reader(name: str, reading: ReadOptions, wanted: Collection[str]) -> Rea
     encoding = file.find_encoding(head, reading.encoding)
     start = codecs.decode(head[:4096], encoding, "ignore").lstrip("\ufeff \t\r\n")
     refuse_fence(start.partition("\n")[0].encode(), file.shown, "the first line")
+    if kind := trec_kind(start):
+        return Trec(file, encoding, kind, reading.decimal)
+    if start.startswith("{") and is_lm_eval(
+        codecs.decode(head, encoding, "ignore").lstrip("\ufeff")
+    ):
+        return LmEvalLog(file, encoding, reading.decimal, array=False, chosen=reading.filter)
     if re.match(r'(?://.*\s*+)*+(\{\s*["}]|\[\s*\{)', start):
         return Records(file, encoding, reading.decimal, array=start.startswith("["))
     return Delimited(file, encoding, reading, wanted)
@@ -76,11 +84,22 @@ def open_reader(name: str, reading: ReadOptions, wanted: Collection[str]) -> Rea
 class Files:
     """The rows of several files, one after another. Their columns are matched by name."""
 
-    def __init__(self, paths: Sequence[str], reading: ReadOptions, wanted: Iterable[str]) -> None:
+    def __init__(
+        self,
+        paths: Sequence[str],
+        reading: ReadOptions,
+        wanted: Iterable[str],
+        models: Sequence[str] = (),
+    ) -> None:
+        """`models` name the paths, in the column `OF_FILE`."""
         self.paths = tuple(paths)
         self.reading = reading
         listings = [list_parts(path) for path in paths]
-        parts = [part for listing in listings for part in listing.parts]
+        parts = [
+            (name, constants | ({OF_FILE: models[index]} if models else {}))
+            for index, listing in enumerate(listings)
+            for name, constants in listing.parts
+        ]
         skipped = listed([quoted(name, 200) for each in listings for name in each.skipped], 3)
         self.remarks = [f"Skipped {skipped}: not named like a part of a table."] * bool(skipped)
         """Notes that are not on the way that one file is written."""
@@ -229,4 +248,6 @@ def _progress_bar(wanted: bool, total: int) -> Iterator[Callable[[int], None]]:
 
 def open_source(data: Any, request: Request) -> Files | Frame:
     paths = paths_in(data)
-    return Files(paths, request.reading, wanted_names(request)) if paths else Frame(data)
+    if not paths:
+        return Frame(data)
+    return Files(paths, request.reading, wanted_names(request), request.file_models)

@@ -4,7 +4,7 @@ Those in lower case are only prose, which each task completes with its own estim
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial, reduce
 from typing import Any
@@ -140,15 +140,15 @@ _PER_CLASS = {
 _AVERAGES = {
     "macro": (
         "Every class counts the same.",
-        "the plain mean over classes of each one's {}",
+        "the plain mean over classes, or tags, of each one's {}",
         "(0.9 + 0.4 + 0.2) / 3 = 0.50",
         "A class with a handful of rows moves it as much as one with thousands.",
     ),
     "micro": (
-        "Every row counts the same.",
-        "{} on the counts of all classes added up, which equals accuracy",
+        "Every label counts the same.",
+        "{} on the counts of all classes or tags added up; with one class a row, that is accuracy",
         "",
-        "It is accuracy under another name, so large classes hide small ones.",
+        "Common classes or tags hide rare ones.",
     ),
     "weighted": (
         "Classes count by their size.",
@@ -159,12 +159,13 @@ _AVERAGES = {
 }
 
 
-def averages(
-    micro: Estimator[Any], averaged: Callable[[float, bool], Estimator[Any]]
+def averaged_metrics(
+    estimator: Callable[[float, str], Estimator[Any]], kinds: Iterable[str] = _AVERAGES
 ) -> Iterator[Metric]:
-    """Precision, recall and F1 over the classes. `averaged` takes `on_actual` and `weighted`."""
+    """Precision, recall and F1 over classes or tags. `estimator` takes `on_actual` and the kind."""
     for name, (title, on_actual, question) in _PER_CLASS.items():
-        for average, (counts, formula, working, misleads) in _AVERAGES.items():
+        for average in kinds:
+            counts, formula, working, misleads = _AVERAGES[average]
             example = f"Classes of 90, 5 and 5 rows score 0.9, 0.4 and 0.2 for {name}: {working}."
             yield Metric(
                 name=f"{name}_{average}",
@@ -174,13 +175,32 @@ def averages(
                 share=name != "f1",
                 question=f"{question} {counts}",
                 formula=formula.format(name),
-                example=example if working else "84 of 100 rows are given the right class: 0.84.",
+                example=example if working else "100 labels are true, 100 given, 84 right: 0.84.",
                 misleads=misleads,
                 symmetric=True,
-                estimator=micro
-                if average == "micro"
-                else averaged(on_actual, average == "weighted"),
+                estimator=estimator(on_actual, average),
             )
+
+
+def averages(
+    micro: Estimator[Any], averaged: Callable[[float, bool], Estimator[Any]]
+) -> Iterator[Metric]:
+    """With one class for each row. `averaged` takes `on_actual` and `weighted`."""
+    return averaged_metrics(
+        lambda on_actual, kind: (
+            micro if kind == "micro" else averaged(on_actual, kind == "weighted")
+        )
+    )
+
+
+roc_auc_macro = partial(
+    Metric, name="roc_auc_macro", title="ROC-AUC (macro)", better="higher", bounds=(0, 1),
+    question="How well does each class's or tag's score set its rows apart from all the rest?",
+    formula="the mean over classes, or tags, of the ROC-AUC of each against the rest",
+    example="Classes with areas of 0.9, 0.8 and 0.7 give 0.8.",
+    misleads="A large, easy class among the rest flatters every other class.",
+    too_good=0.9999, symmetric=True,
+)  # fmt: skip
 
 
 def _surprise(rows: Probabilities) -> Array:

@@ -151,7 +151,7 @@ def class_table(
         rows, together = by_group(k) if data.dependent and cells.rows[1:].any() else (data, None)
         measures = known.get(k, {})
         if not measures.keys() >= _PER_CLASS.keys():
-            measures = _measures(Table(counts, cells, rows, together))
+            measures = measures_of_class(Table(counts, cells, rows, together))
         precision, recall, f1 = (measures[x].estimate(task.settings.confidence) for x in _PER_CLASS)
         support = counts.positives * task.setup.weight_unit
         support = support if data.weighted else round(support)
@@ -159,7 +159,7 @@ def class_table(
     return found
 
 
-def _measures(table: Table) -> dict[str, Measure]:
+def measures_of_class(table: Table) -> dict[str, Measure]:
     found = {}
     for name, (estimator, why) in _PER_CLASS.items():
         measure = estimator.on(table, (0, 1))

@@ -166,15 +166,7 @@ def _macro(summary: ManyClasses) -> Measure:
     return _mean_area(summary, area, areas.macro_influence)
 
 
-ROC_AUC_MACRO = Metric(
-    name="roc_auc_macro", title="ROC-AUC (macro)", better="higher", bounds=(0, 1),
-    question="How well does each class's score set it apart from all the rest?",
-    formula="the mean over classes of the ROC-AUC of that class against the rest",
-    example="Classes with areas of 0.9, 0.8 and 0.7 give 0.8.",
-    misleads="A large, easy class among the rest flatters every other class.",
-    too_good=0.9999, symmetric=True,
-    estimator=OfRanks(_macro),
-)  # fmt: skip
+ROC_AUC_MACRO = shared.roc_auc_macro(estimator=OfRanks(_macro))
 
 
 def _hand_till(summary: ManyClasses) -> Measure:

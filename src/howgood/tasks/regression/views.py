@@ -96,7 +96,7 @@ def _by_size(report: ReportRecord) -> Iterator[Section]:
 
 
 def _require_amounts(report: ReportRecord, chart: str) -> None:
-    if TASKS[report.task].target.has_classes:
+    if (target := TASKS[report.task].target).has_classes or not target.is_single:
         raise lacking(chart, f"it needs a regression, and this is a {report.task} task")
 
 

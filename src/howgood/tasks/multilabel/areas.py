@@ -1,0 +1,128 @@
+"""The mean over tags of the areas under their ROC and precision-recall curves."""
+
+import math
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from howgood.data.blocks import Array, Block, Column
+from howgood.data.dataset import Dataset
+from howgood.stats.contrast import paired_t
+from howgood.stats.measure import Bounds, Measure, Undefined, constant
+from howgood.stats.moments import spread_of
+from howgood.stats.ranking import Ranking
+from howgood.stats.shares import Smooth, against, smooth_share
+from howgood.tasks.classification.area_intervals import FEW_FOR_INFLUENCE, roc_measure
+from howgood.tasks.classification.areas import Areas, areas_of, with_influences
+from howgood.tasks.multilabel.counts import summed_by_row
+from howgood.wording import listed, quoted
+
+
+def has_tag(tag: int) -> Column:
+    def flags(block: Block) -> Array:
+        truth = block["truth"]
+        found = np.zeros(len(truth), bool)
+        found[np.searchsorted(truth.starts, np.flatnonzero(truth.values == tag), "right") - 1] = (
+            True
+        )
+        return found
+
+    return flags
+
+
+@dataclass(frozen=True)
+class TagAreas:
+    """`data` has each row's influence on the sums of the two areas, under `keys`."""
+
+    data: Dataset
+    keys: list[str]
+    labels: tuple[str, ...]
+    by_tag: dict[int, Areas]
+    varied: bool
+    """Whether any tag's scores differ from row to row."""
+
+    @staticmethod
+    def of(
+        data: Dataset,
+        scores: tuple[str, ...],
+        labels: tuple[str, ...],
+        rows: Array,
+        keys: list[str],
+    ) -> "TagAreas":
+        """`rows` has how many have each tag. The second key asks for average precision."""
+        by_tag, marked, varied = {}, data, False
+        for tag in np.flatnonzero((rows > 0) & (rows < data.size.rows)).tolist():
+            if scores[tag]:
+                ranking = Ranking(data, scores[tag], has_tag(tag), traceable=True)
+                by_tag[tag] = areas_of(ranking, with_precision=len(keys) > 1)
+                marked = with_influences(marked, ranking, by_tag[tag], keys)
+                varied |= ranking.distinct > 1
+        return TagAreas(marked, keys, labels, by_tag, varied)
+
+    def _mean(self, values: list[float], key: str) -> Smooth:
+        if not (count := len(values)):
+            raise Undefined("it needs a tag that some rows have and others lack")
+        return Smooth(math.fsum(values) / count, lambda block: block[key] / count)
+
+    @property
+    def _remark(self) -> str | None:
+        names = [quoted(label) for k, label in enumerate(self.labels) if k not in self.by_tag]
+        return f"leaves out {listed(names, 20)}: true of no row, or of all" if names else None
+
+    def _sizes(self, areas: Areas) -> tuple[float, float]:
+        growth = self.data.size.rows_per_unit
+        return areas.effective_positives / growth, areas.effective_negatives / growth
+
+    def roc(self) -> Measure:
+        mean, data = self._mean([x.roc for x in self.by_tag.values()], self.keys[0]), self.data
+        found = Measure(mean.value)
+        if data.size.varies:
+            spread, sizes = spread_of(data, mean), [*map(self._sizes, self.by_tag.values())]
+            variance = spread.second * data.size.bessel
+            found = roc_measure(mean.value, variance, spread.degrees, sizes, data)
+        test = partial(paired_t, of_ranks=True)
+        return found._replace(
+            baseline=constant(0.5), influence=mean, remark=self._remark, test=test
+        )
+
+    def roc_of(self, tag: int) -> Measure:
+        """Where rows belong together, each group counts as if its rows were all alike."""
+        areas, size = self.by_tag[tag], self.data.size
+        if not size.varies or self.data.timed:
+            return Measure(areas.roc, constant(0.5))
+        variance, sizes = areas.roc_variance * size.rows_per_unit, [self._sizes(areas)]
+        found = roc_measure(areas.roc, variance, size.degrees, sizes, self.data)
+        return found._replace(baseline=constant(0.5), direction=1)
+
+    def precision(self) -> Measure:
+        every, data = [*self.by_tag.values()], self.data
+        mean = self._mean([each.precision for each in every], self.keys[1])
+        # With few positives the influences show too little, and Boyd's variance stands in.
+        unseen = sum(
+            max(x.precision * (1 - x.precision) / x.effective_positives - x.precision_variance, 0)
+            for x in every
+            if x.effective_positives < FEW_FOR_INFLUENCE
+        )
+        found = smooth_share(data, mean, unseen / len(every) ** 2)
+        by_tag, weight = np.zeros(len(self.labels)), data.size.weight
+        by_tag[[*self.by_tag]] = 1 / (len(every) * weight)
+        rate = math.fsum(each.positives for each in every) / (len(every) * weight)
+        rates = Smooth(
+            rate, lambda b: np.asarray(summed_by_row(b["truth"], by_tag)) - rate / weight
+        )
+        found = against(found._replace(remark=self._remark), rates, data)
+        paired, luck = found.excess, sum(map(_by_luck, every)) / len(every) * self.varied
+
+        def excess(level: float) -> Bounds | None:
+            ends = paired(level) if paired else None
+            return ends and (ends[0] - luck, ends[1])
+
+        return found._replace(excess=excess)
+
+
+def _by_luck(areas: Areas) -> float:
+    """By how much a random order's average precision exceeds the base rate, on average."""
+    rows = areas.effective_positives + areas.effective_negatives
+    harmonic = math.log(rows) + np.euler_gamma + 1 / (2 * rows)
+    return areas.negatives / (areas.positives + areas.negatives) * (harmonic - 1) / (rows - 1)

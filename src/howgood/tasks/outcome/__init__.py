@@ -1,0 +1,1 @@
+"""Each example's own result, as of a language model: pass or fail, or a number."""

@@ -1,0 +1,1 @@
+"""The documents that a search returns for each query, against graded judgments."""

@@ -1,0 +1,1 @@
+"""What the tasks whose units are examples or queries have in common."""
