@@ -62,7 +62,7 @@ def _judged(
     opening = opening.format(task.unit.many)
     judgement = f"{opening} {claim.against or against}: {figure}{rider}."
     if not against:
-        judgement = f"{figure[0].upper()}{figure[1:]}."
+        judgement = f"The model's {figure.removeprefix('its ')}."
     urgent = sorted((c for c in failed if CHECKS[c].urgency), key=lambda c: -CHECKS[c].urgency)
     limiting = [code for code, check in failed.items() if check.limits]
     excusing = [code for code, check in failed.items() if check.excuses]

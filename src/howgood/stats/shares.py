@@ -44,11 +44,16 @@ def of_share(data: Dataset, values: Column, *, all_or_none: bool = False) -> Mea
 
 
 def smooth_share(
-    data: Dataset, of: Mean | Smooth, unseen: float = 0.0, most_degrees: float = math.inf
+    data: Dataset,
+    of: Mean | Smooth,
+    unseen: float = 0.0,
+    most_degrees: float = math.inf,
+    bias: float = 0.0,
 ) -> Measure:
     """Wilson's interval, for the number of trials that would give a proportion this variance.
 
-    `unseen` is variance that these rows are too few to show.
+    `unseen` is variance that these rows are too few to show, and the interval is moved against
+    any `bias` of the value.
     """
     share, size = min(max(of.value, 0.0), 1.0), data.size
     share = 1.0 if share > 1 - 1e-14 else share
@@ -69,13 +74,13 @@ def smooth_share(
         if not size.varies:
             return None
         count, degrees = trials()
-        return wilson(share * count, count, critical(level, degrees))
+        return wilson(min(max(share - bias, 0.0), 1.0) * count, count, critical(level, degrees))
 
     return point(share)._replace(
         method=data.method("Wilson on the effective size"),
         interval=interval,
         influence=of,
-        test=paired_means,
+        test=PairedMeans(unseen, most_degrees),
     )
 
 
@@ -104,16 +109,23 @@ def against(found: Measure, baseline: Mean | Smooth, data: Dataset) -> Measure:
     return paired_by_ends(found, mark, lambda: correlation(*variances()))
 
 
-def paired_means(
-    a: Measure, b: Measure, value: float, data: Dataset, level: float
-) -> Difference | None:
+@dataclass(frozen=True)
+class PairedMeans:
     """A paired t test. A few units that agree do not show that all would, so one more abstains."""
-    if (spread := paired_spread(a, b, data)) is None:
-        return None
-    size = data.size
-    variance = spread.second * size.bessel + (value / size.units) ** 2
-    degrees = max(min(size.units - 1, spread.degrees), 1.0)
-    return t_test(value, variance, degrees, level, data.method("paired t"))
+
+    unseen: float = 0.0
+    most_degrees: float = math.inf
+
+    def __call__(
+        self, a: Measure, b: Measure, value: float, data: Dataset, level: float
+    ) -> Difference | None:
+        if (spread := paired_spread(a, b, data)) is None:
+            return None
+        size, other = data.size, b.test if isinstance(b.test, PairedMeans) else PairedMeans()
+        variance = spread.second * size.bessel + (value / size.units) ** 2
+        variance += (self.unseen + other.unseen) * bool(spread.second or value)
+        degrees = min(size.units - 1, spread.degrees, self.most_degrees, other.most_degrees)
+        return t_test(value, variance, max(degrees, 1.0), level, data.method("paired t"))
 
 
 class _McNemar:
@@ -124,7 +136,7 @@ class _McNemar:
         self, a: Measure, b: Measure, value: float, data: Dataset, level: float
     ) -> Difference | None:
         if not isinstance(b.test, _McNemar):
-            return paired_means(a, b, value, data, level)
+            return PairedMeans()(a, b, value, data, level)
         first, second = self.passed, b.test.passed
 
         def alone(block: Block) -> list[float]:

@@ -145,6 +145,8 @@ class Areas:
     """Its covariance with the share of positives."""
     below: tuple[tuple[float, float], ...] = ()
     """For each range, what the lower ranges add to the influence of its negatives and positives."""
+    precision_bias: float = 0.0
+    """About how much too high it is, as each positive counts in its own precision."""
 
     @property
     def defined(self) -> bool:
@@ -208,6 +210,7 @@ def areas_of(ranking: Ranking, *, with_precision: bool) -> Areas:
         max(variance, 0.0) / positives**2,
         covariance / positives / (positives + negatives),
         tuple(below[::-1]),
+        gain / sizes[0],
     )
 
 

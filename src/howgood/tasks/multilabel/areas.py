@@ -9,11 +9,15 @@ import numpy as np
 from howgood.data.blocks import Array, Block, Column
 from howgood.data.dataset import Dataset
 from howgood.stats.contrast import paired_t
-from howgood.stats.measure import Bounds, Measure, Undefined, constant
-from howgood.stats.moments import spread_of
+from howgood.stats.measure import Measure, Undefined, constant
+from howgood.stats.moments import of_rows, spread_of
 from howgood.stats.ranking import Ranking
 from howgood.stats.shares import Smooth, against, smooth_share
-from howgood.tasks.classification.area_intervals import FEW_FOR_INFLUENCE, roc_measure
+from howgood.tasks.classification.area_intervals import (
+    FEW_FOR_INFLUENCE,
+    design_effect,
+    roc_measure,
+)
 from howgood.tasks.classification.areas import Areas, areas_of, with_influences
 from howgood.tasks.multilabel.counts import summed_by_row
 from howgood.wording import listed, quoted
@@ -29,6 +33,10 @@ def has_tag(tag: int) -> Column:
         return found
 
     return flags
+
+
+def _sizes(areas: Areas, growth: float) -> tuple[float, float]:
+    return areas.effective_positives / growth, areas.effective_negatives / growth
 
 
 @dataclass(frozen=True)
@@ -70,15 +78,14 @@ class TagAreas:
         names = [quoted(label) for k, label in enumerate(self.labels) if k not in self.by_tag]
         return f"leaves out {listed(names, 20)}: true of no row, or of all" if names else None
 
-    def _sizes(self, areas: Areas) -> tuple[float, float]:
-        growth = self.data.size.rows_per_unit
-        return areas.effective_positives / growth, areas.effective_negatives / growth
-
     def roc(self) -> Measure:
         mean, data = self._mean([x.roc for x in self.by_tag.values()], self.keys[0]), self.data
         found = Measure(mean.value)
         if data.size.varies:
-            spread, sizes = spread_of(data, mean), [*map(self._sizes, self.by_tag.values())]
+            spread, growth = spread_of(data, mean), 1.0
+            if data.dependent:
+                growth = design_effect(data, mean, of_rows(data, mean).spread.second)[0]
+            sizes = [_sizes(each, growth) for each in self.by_tag.values()]
             variance = spread.second * data.size.bessel
             found = roc_measure(mean.value, variance, spread.degrees, sizes, data)
         test = partial(paired_t, of_ranks=True)
@@ -91,7 +98,10 @@ class TagAreas:
         areas, size = self.by_tag[tag], self.data.size
         if not size.varies or self.data.timed:
             return Measure(areas.roc, constant(0.5))
-        variance, sizes = areas.roc_variance * size.rows_per_unit, [self._sizes(areas)]
+        variance, sizes = (
+            areas.roc_variance * size.rows_per_unit,
+            [_sizes(areas, size.rows_per_unit)],
+        )
         found = roc_measure(areas.roc, variance, size.degrees, sizes, self.data)
         return found._replace(baseline=constant(0.5), direction=1)
 
@@ -104,25 +114,12 @@ class TagAreas:
             for x in every
             if x.effective_positives < FEW_FOR_INFLUENCE
         )
-        found = smooth_share(data, mean, unseen / len(every) ** 2)
+        bias = math.fsum(each.precision_bias for each in every) / len(every)
+        found = smooth_share(data, mean, unseen / len(every) ** 2, bias=bias)
         by_tag, weight = np.zeros(len(self.labels)), data.size.weight
         by_tag[[*self.by_tag]] = 1 / (len(every) * weight)
         rate = math.fsum(each.positives for each in every) / (len(every) * weight)
         rates = Smooth(
             rate, lambda b: np.asarray(summed_by_row(b["truth"], by_tag)) - rate / weight
         )
-        found = against(found._replace(remark=self._remark), rates, data)
-        paired, luck = found.excess, sum(map(_by_luck, every)) / len(every) * self.varied
-
-        def excess(level: float) -> Bounds | None:
-            ends = paired(level) if paired else None
-            return ends and (ends[0] - luck, ends[1])
-
-        return found._replace(excess=excess)
-
-
-def _by_luck(areas: Areas) -> float:
-    """By how much a random order's average precision exceeds the base rate, on average."""
-    rows = areas.effective_positives + areas.effective_negatives
-    harmonic = math.log(rows) + np.euler_gamma + 1 / (2 * rows)
-    return areas.negatives / (areas.positives + areas.negatives) * (harmonic - 1) / (rows - 1)
+        return against(found._replace(remark=self._remark), rates, data)

@@ -119,11 +119,29 @@ class TagTable:
         )
         return smoothed, self.square.cells + typical * np.array([0 * hits, wrong, missed, hits]).T
 
-    def unseen(self, formula: Formula, slopes: Slopes) -> float:
-        """The variance that smoothing adds, were the tags independent."""
-        (smoothed, squares), tags = self._smoothed, len(self.weight.hits)
-        seen = (slopes.by_cell(tags) ** 2 * self.square.cells).sum()
-        return max(float((formula(smoothed).by_cell(tags) ** 2 * squares).sum() - seen), 0.0)
+    def variance(self, slopes: Slopes) -> float:
+        """Were the tags independent, as for the two below."""
+        return float((slopes.by_cell(len(self.weight.hits)) ** 2 * self.square.cells).sum())
+
+    def smoothed_variance(self, formula: Formula) -> float:
+        smoothed, squares = self._smoothed
+        return float((formula(smoothed).by_cell(len(squares)) ** 2 * squares).sum())
+
+    def jackknife(self, on_actual: float) -> tuple[float, float]:
+        """The bias and variance of a macro average, which slopes miss where tags are rare."""
+        weight, squares = self.weight.cells[:, 1:], self.square.cells[:, 1:]
+        typical = np.divide(squares, weight, out=np.zeros(weight.shape), where=weight > 0)
+        rows = np.divide(weight, typical, out=np.zeros(weight.shape), where=typical > 0)
+        in_top, in_bottom = np.array([0, 0, 1]), np.array([1 - on_actual, on_actual, 1])
+        top, bottom = (weight @ each[:, None] for each in (in_top, in_bottom))
+        defined = bottom > 0
+        each = np.divide(top, bottom, out=np.zeros(top.shape), where=defined)
+        left = bottom - typical * in_bottom
+        # A tag that loses its last row leaves the average.
+        moved = np.full(weight.shape, each[defined].mean())
+        np.divide(top - typical * in_top, left, out=moved, where=left > 1e-9 * bottom)
+        changes = (moved - each) * defined / np.count_nonzero(defined)
+        return float((rows * changes).sum()), float((rows * changes**2).sum())
 
 
 @dataclass(frozen=True)
@@ -132,10 +150,15 @@ class OfTagCounts:
     baseline: Formula
     against: str
     remark: Callable[[Counts, tuple[str, ...]], str | None] = lambda *_: None
+    macro_of: float | None = None
+    """For a macro average, the weight of the true rows in each tag's denominator."""
 
     def measure(self, summary: Any, bounds: Bounds) -> Measure:
         table: TagTable = summary.table
         slopes, data = self.value(table.weight), table.data
-        found = smooth_share(data, table.smooth(slopes), table.unseen(self.value, slopes))
+        bias, variance = (0.0, 0.0) if self.macro_of is None else table.jackknife(self.macro_of)
+        variance = max(variance, table.smoothed_variance(self.value))
+        unseen = max(variance - table.variance(slopes), 0.0)
+        found = smooth_share(data, table.smooth(slopes), unseen, bias=bias)
         found = found._replace(remark=self.remark(table.weight, summary.labels))
         return against(found, table.smooth(self.baseline(table.weight)), data)

@@ -90,7 +90,9 @@ def _averaged(on_actual: float, average: str) -> OfTagCounts:
         found = OfTagCounts(formula, _best_set, "giving every row the commonest tags")
     elif on_actual == 0.5:
         found = OfTagCounts(formula, _every_tag, "giving every row every tag")
-    return found if is_micro else replace(found, remark=partial(_left_out, on_actual))
+    if is_micro:
+        return found
+    return replace(found, remark=partial(_left_out, on_actual), macro_of=on_actual)
 
 
 def wrong_tags(keys: tuple[str, str, str], block: Block) -> Array:

@@ -43,11 +43,11 @@ def _weakest(found: Evaluation[Tagged], lead: str) -> str:
         return f"No tag has a lower ROC-AUC than {quoted(labels[k])}: {area}."
     counts, k = summary.predicted.rows, weakest_first(summary.predicted)[0]
     hits, wrong = counts.hits[k], counts.predicted[k] - counts.hits[k]
-    if np.count_nonzero(rows) < 2 or not (wrong or hits < rows[k]):
+    if (true := int(np.count_nonzero(rows))) < 2 or not (wrong or hits < rows[k]):
         return ""
     if (never := int(np.count_nonzero((rows > 0) & (counts.hits == 0)))) > 1:
         return (
-            f"It never finds {whole(never)} of the {whole(int(np.count_nonzero(rows)))} true tags; the "
+            f"It never finds {whole(never)} of the {whole(true)} true tags; the "
             f"commonest of those is {quoted(labels[k])}, with {plural(rows[k], 'row')}."
         )
     return (

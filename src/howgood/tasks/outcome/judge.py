@@ -19,7 +19,7 @@ from howgood.data.dataset import Dataset
 from howgood.stats.intervals import symmetric
 from howgood.stats.measure import Measure, Undefined, point
 from howgood.stats.moments import Mean, blend, mean_of, spread_of, summed
-from howgood.stats.shares import Smooth, paired_means, smooth_share
+from howgood.stats.shares import PairedMeans, Smooth, smooth_share
 from howgood.tasks.outcome.arranging import Keys, Scale
 
 _UNSEEN_MISTAKES = 1.0
@@ -117,6 +117,9 @@ class Checked:
             error = math.sqrt(spread.second * data.size.bessel + unseen)
             interval = symmetric(value, error, min(degrees, spread.degrees))
             measure = point(value)._replace(
-                method=data.method("t"), interval=interval, influence=found, test=paired_means
+                method=data.method("t"),
+                interval=interval,
+                influence=found,
+                test=PairedMeans(unseen, degrees),
             )
         return measure.by("prediction-powered") if trust else measure

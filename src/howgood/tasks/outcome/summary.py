@@ -9,7 +9,7 @@ from howgood.engine.task import Summary
 from howgood.stats.means import of_loss
 from howgood.stats.measure import Measure
 from howgood.stats.moments import extremes, mean_of
-from howgood.stats.shares import of_share, paired_means
+from howgood.stats.shares import PairedMeans, of_share
 from howgood.tasks.outcome.arranging import Keys, Scale
 from howgood.tasks.outcome.judge import Checked
 from howgood.wording import plural
@@ -41,7 +41,7 @@ class Examples(Summary):
         found = of_loss(mean_of(self.data, values), self.data, positive=False)
         low, high = extremes(self.data, values)
         # Equal numbers on a scale without known ends do not show how others would vary.
-        return found._replace(test=paired_means, interval=found.interval if low < high else None)
+        return found._replace(test=PairedMeans(), interval=found.interval if low < high else None)
 
     def sameness(self) -> None:
         return None

@@ -27,7 +27,7 @@ class OfQueries:
     value: Formula
     at_random: Formula
     depth: float
-    against = "a random order of its results"
+    against = "a random order of the same results"
 
     def column(self, keys: Keys, *, other_ties: bool = False) -> Column:
         return lambda block: self.value(Lists.of(block, keys, other_ties=other_ties), self.depth)
