@@ -16,6 +16,7 @@ from howgood.api.inheriting import (
     inherited_options,
     open_reference,
     refuse_stand_ins,
+    refuse_two_scores,
     score_column,
 )
 from howgood.api.keywords import given, with_options
@@ -166,6 +167,7 @@ Scored = tuple[Loaded, ReportRecord, "Refit | None", Mapping[str, Any]]
 def _as_scored(asked: Mapping[str, Any]) -> Iterator[Scored]:
     earlier = open_reference(asked["reference"])
     refuse_other_tasks(earlier.task, "the reference")
+    refuse_two_scores(earlier)
     taken = inherited_options(earlier, {})
     options: dict[str, Any] = {
         x: taken[x] for x in ("action", "case", "confidence", "missing") if x in taken

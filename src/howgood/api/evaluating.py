@@ -12,6 +12,7 @@ from howgood.api.inheriting import (
     inherited_columns,
     inherited_options,
     open_reference,
+    refuse_other_scale,
     refuse_stand_ins,
 )
 from howgood.api.keywords import given, with_options
@@ -129,6 +130,7 @@ def evaluate(
             loaded = stack.enter_context(open_rows(data, request, scheduler))
         (found,) = assess(loaded, settings, earlier)
         refuse_stand_ins(columns, loaded.setup, asked)
+        refuse_other_scale(earlier, found.task.model)
         record = report_on(found, described(asked, loaded.setup))
         if flagged is not None:
             record = structs.replace(record, notes=(*record.notes, *left_off(loaded.setup)))

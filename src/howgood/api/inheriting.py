@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from howgood.api.results import load
-from howgood.data.rows import COSTS, Setup
+from howgood.data.rows import COSTS, Model, Setup
 from howgood.engine.binning import uppers_in
 from howgood.engine.catalog import TASKS
 from howgood.engine.names import same_name
@@ -20,7 +20,7 @@ from howgood.wording import listed, option, quoted
 
 _AS_GIVEN = (
     *("positive", "task", "order", "beta", "prevalence", "lower_is_positive", "horizon", "season"),
-    *("problem", "lead", "action", "case", "confidence", "missing"),
+    *("problem", "lead", "action", "case", "confidence", "missing", "logits"),
 )
 _COLUMNS = ("truth", "weight", "count", "id", "group", "time", "series", "cutoff", "baseline")
 _OUTPUTS = ("prediction", "score", "quantile")
@@ -71,7 +71,9 @@ def inherited_options(reference: ReportRecord, asked: Mapping[str, Any]) -> dict
     ]:
         own = asked.get("also", ())
         asked = {**asked, "also": [*also, *([own] if isinstance(own, str) else own)]}
-    given = {name: x for name, x in asked.items() if x is not False or name not in taken}
+    # A switch is False where it was left out, but logits=False was typed.
+    left_out = {name for name in taken if asked.get(name) is False} - {"logits"}
+    given = {name: x for name, x in asked.items() if name not in left_out}
     return taken | given
 
 
@@ -121,6 +123,39 @@ def score_column(reference: ReportRecord) -> str | None:
     columns = _columns(reference)
     by_class = {x[6:]: name for x, name in columns.items() if x.startswith("score ")}
     return columns.get("score") or by_class.get(same_name(reference.positive or "", by_class) or "")
+
+
+def refuse_other_scale(reference: ReportRecord | None, model: Model) -> None:
+    """The reference's threshold and its bins of scores mean nothing on another scale."""
+    if not (reference and model.score and (reference.transform or model.transform)):
+        return
+    cut = reference.decision and reference.decision.rule != "given"
+    losses = (reference.metrics.get(name) for name in ("log_loss", "brier"))
+    by_default = reference.decision and reference.decision.rule == "default"
+    chances = reference.net_benefit or by_default or any(x and x.value is not None for x in losses)
+    then = _scale(reference.transform, bool(chances))
+    if (cut or reference.curves) and then != (now := _scale(model.transform, model.probabilities)):
+        raise InputError(
+            f"The reference's thresholds are on {then}, but here they would be on {now}.",
+            fix="Give the same kind of scores, with --logits or --no-logits as they need, or save "
+            "a new reference.",
+        )
+
+
+def _scale(transform: str | None, probabilities: bool) -> str:
+    if transform == "difference":
+        return "the difference of two scores"
+    return "probabilities" if transform or probabilities else "a score as given"
+
+
+def refuse_two_scores(reference: ReportRecord) -> None:
+    """`apply` reads one column of scores."""
+    if reference.transform in ("softmax", "difference"):
+        raise InputError(
+            "The reference's cut rests on the scores of both classes, and apply reads one column.",
+            fix="Save the positive class's score less the other's as a column, in both tables. "
+            "Make the reference from that, with --logits if they are logits.",
+        )
 
 
 def refuse_stand_ins(names: Mapping[str, Any], setup: Setup, asked: Mapping[str, Any]) -> None:

@@ -138,6 +138,23 @@ class Report(Shown, ReportRecord, frozen=True, kw_only=True, dict=True):
 
         return ReportPlots(self)
 
+    def values(self, prefix: str = "") -> dict[str, float]:
+        """Each metric's value and the ends of its interval, as a logger such as MLflow takes them.
+
+        Nulls are left out, and `ndcg@10` is `ndcg_at_10`.
+
+        >>> from howgood import evaluate
+        >>> report = evaluate(truth=[1, 0, 1, 0], prediction=[1, 0, 0, 0], metrics="recall")
+        >>> {name: round(value, 2) for name, value in report.values("val_").items()}
+        {'val_recall': 0.5, 'val_recall_low': 0.09, 'val_recall_high': 0.91}
+        """
+        return {
+            f"{prefix}{name.replace('@', '_at_')}{end}": float(value)
+            for name, each in self.metrics.items()
+            for end, value in (("", each.value), ("_low", each.low), ("_high", each.high))
+            if value is not None
+        }
+
     def require(self, *rules: str, on_value: bool = False) -> None:
         """Raise AssertionError unless the whole interval meets each rule, such as "recall>=0.8"."""
         __tracebackhide__ = True

@@ -9,6 +9,7 @@ import numpy as np
 from howgood.data.blocks import Block
 from howgood.errors import InputError
 from howgood.records import Source, TaskName
+from howgood.records.base import Transform
 from howgood.wording import quoted
 
 
@@ -146,6 +147,8 @@ class Model:
     """Key of each class's or tag's float64 score, in class order; "" where it has none."""
     probabilities: bool = False
     """All scores lie in [0, 1], and class scores sum to 1 within rounding."""
+    sum_to_one: bool = False
+    """It gave probabilities for several classes, so they cannot be logits."""
     quantiles: tuple[tuple[float, str], ...] = ()
     """Amounts: each predicted quantile's level and key, lowest first."""
     lower_is_positive: bool = False
@@ -154,6 +157,9 @@ class Model:
     """Binary: key of the negative class's score, until the two have been made one."""
     margins: bool = True
     """Class scores that are no probabilities rank the rows as they stand. Logits do not."""
+    transform: Transform | None = None
+    log_odds: tuple[str, ...] = ()
+    """Keys of what ranks the rows in place of `score` or `class_scores`, and is never rounded."""
     gathered: tuple[str, ...] = ()
     """Keys of what its task has made of its rows, for each example or query."""
 
@@ -164,7 +170,7 @@ class Model:
     @property
     def keys(self) -> list[str]:
         bands = (key for _, key in self.quantiles)
-        scores = self.score, self.other_score, *self.class_scores
+        scores = self.score, self.other_score, *self.class_scores, *self.log_odds
         return [key for key in (self.prediction, *scores, *bands, *self.gathered) if key]
 
 

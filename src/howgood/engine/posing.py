@@ -59,8 +59,9 @@ def _refuse_misfits(kind: type[Task[Any]], settings: Settings) -> None:
             offers = [
                 kind.options.instead[name] for name in misfits if name in kind.options.instead
             ]
+            uses = [x.options.purpose for x in TASKS.values() if misfits[0] in x.options.names]
             raise InputError(
-                f"{option(misfits[0])} is for {other.options.purpose}, but this is a "
+                f"{option(misfits[0])} is for {' or '.join(dict.fromkeys(uses))}, but this is a "
                 f"{kind.name} task.",
                 fix=offers[0] if offers else other.options.fix,
             )

@@ -10,6 +10,9 @@ TaskName: TypeAlias = Literal[
     "binary", "multiclass", "regression", "forecast", "outcome", "multilabel", "retrieval"
 ]
 
+Transform: TypeAlias = Literal["sigmoid", "softmax", "difference"]
+"""What was made of a model's scores before they were ranked and cut."""
+
 WITHIN_FOLDS = "ranks within folds"
 """An estimate's method starts with this where each row was ranked within its own fold."""
 

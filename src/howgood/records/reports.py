@@ -2,7 +2,7 @@
 
 from typing import Any, Literal, TypeAlias
 
-from howgood.records.base import Estimate, Record, Source, TaskName
+from howgood.records.base import Estimate, Record, Source, TaskName, Transform
 from howgood.records.decisions import Curves, Decile, Decision, NetBenefit
 from howgood.records.diagnosis import (
     Calibration,
@@ -140,6 +140,7 @@ class ReportRecord(Record, frozen=True, kw_only=True):
     `against` has the baseline in words, for each metric whose baseline the user named, and
     `usual_baselines` for each whose usual baseline was picked from several. With
     `lower_is_positive`, a threshold flags the scores at or below it, and lists start at the lowest.
+    With a `transform`, thresholds and scores are on what it gave, not on the columns as given.
     """
 
     schema: int = SCHEMA
@@ -148,6 +149,7 @@ class ReportRecord(Record, frozen=True, kw_only=True):
     task: TaskName
     positive: str | None
     lower_is_positive: bool = False
+    transform: Transform | None = None
     confidence: float
     rows: Rows
     verdict: Verdict

@@ -16,6 +16,7 @@ from howgood.engine.settings import Settings
 from howgood.errors import InputError
 from howgood.inputs import Request, load, pair_of, value_of
 from howgood.tasks.binary.metrics import FORMULAS
+from howgood.tasks.classification.logits import with_scores_settled
 from howgood.validation.fit.predicting import class_scores
 from howgood.wording import listed, quoted
 
@@ -79,6 +80,8 @@ class Rating:
         loaded = Loaded.locally(load(None, request))
         if loaded.unscored is not None:
             return math.nan  # leaving out the rows that a model fails on would reward it
+        # What is not from predict_proba is from decision_function, whose scores are margins.
+        loaded = with_scores_settled(loaded, Settings(logits=False))
         (task,) = pose(loaded.setup, replace(self.settings, metrics=(self.metric,)))
         with np.errstate(all="ignore"):
             found = task.asking(task.shown).evaluate(loaded.rows).judged[self.metric]

@@ -175,12 +175,14 @@ def _model(
     built = Model(name=model.name, prediction=model.prediction, probabilities=bounded and whole)
     if not by_class:
         return replace(built, score=model.score)
+    built = replace(built, sum_to_one=built.probabilities and len(keys) > 1)
     if not target.has_positive:
-        return replace(built, class_scores=by_class)
+        return replace(built, class_scores=by_class, margins=bounded)
     if not by_class[1]:
         raise InputError(
             f"Column {ask.name(keys[0])} holds the scores of {quoted(names[0])}, but the positive "
             f"class is {quoted(names[1])}. Scores are never flipped.",
             fix="Name the positive class's column with --score, or change --positive.",
         )
-    return replace(built, score=by_class[1])
+    other = None if built.probabilities else by_class[0] or None
+    return replace(built, score=by_class[1], other_score=other)

@@ -21,6 +21,7 @@ from howgood.engine.rules import parse_rule
 from howgood.engine.settings import Settings, as_number, capacity_option
 from howgood.errors import InputError
 from howgood.records import ApplicationRecord, Decision, Listed, ReportRecord, Rows, as_threshold
+from howgood.stats.moments import extremes
 from howgood.stats.ranking import Ranking
 from howgood.tasks.binary.arranging import lowest_first
 from howgood.tasks.binary.decision import described, recorded
@@ -30,6 +31,7 @@ from howgood.tasks.binary.list_sentences import of_list
 from howgood.tasks.binary.outcomes import flags_at
 from howgood.tasks.binary.score_drift import score_bins
 from howgood.tasks.binary.thresholds import OperatingPoint, choose_threshold
+from howgood.tasks.classification.logits import with_scores_settled
 from howgood.version import VERSION
 from howgood.wording import listed, percent, plural
 
@@ -78,6 +80,14 @@ def still_open(loaded: Loaded) -> tuple[Loaded, list[str]]:
     causes["no prediction"] = causes.get("no prediction", 0) - sum(unscored)
     setup = replace(setup, rows_used=setup.rows_used - scored, left_out=causes)
     return replace(loaded, setup=setup, rows=loaded.rows.where(lambda b: ~b["truth"])), []
+
+
+def _as_probabilities(loaded: Loaded) -> Loaded:
+    """The new rows hold logits, as the reference's did."""
+    low, high = extremes(loaded.rows, column_of("score"))
+    models = tuple(replace(x, probabilities=0 <= low <= high <= 1) for x in loaded.setup.models)
+    loaded = replace(loaded, setup=replace(loaded.setup, models=models))
+    return with_scores_settled(loaded, Settings(logits=True))
 
 
 def _count(data: Dataset, flags: Any) -> int:
@@ -133,6 +143,7 @@ def applied(
     loaded: Loaded, reference: ReportRecord, settings: Settings, top: int, options: dict[str, Any]
 ) -> Applied:
     loaded, notes = still_open(loaded)
+    loaded = _as_probabilities(loaded) if reference.transform == "sigmoid" else loaded
     loaded = lowest_first(loaded) if reference.lower_is_positive else loaded
     setup, (model,), level = loaded.setup, loaded.setup.models, settings.confidence
     data = loaded.rows

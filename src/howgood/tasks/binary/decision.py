@@ -12,7 +12,7 @@ from howgood.records import Costs, Decision, Threshold, as_threshold
 from howgood.stats.measure import Measure
 from howgood.tasks.binary.flags import Flagged
 from howgood.tasks.binary.summary import TwoClasses
-from howgood.tasks.binary.thresholds import OperatingPoint, shown_threshold
+from howgood.tasks.binary.thresholds import OperatingPoint, score_noun, shown_threshold
 from howgood.wording import percent, plural, whole
 
 
@@ -108,4 +108,4 @@ def described(
         return f"Flag nobody: {why}."
     threshold = shown_threshold(model, point.threshold, point.next_score)
     side = "below" if model.lower_is_positive else "above"
-    return f"Flag scores of {threshold} and {side} ({flagged}): {why}."
+    return f"Flag {score_noun(model)[1]} of {threshold} and {side} ({flagged}): {why}."

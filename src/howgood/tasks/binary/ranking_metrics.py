@@ -100,7 +100,7 @@ def _allowing_for_heavy_negatives(found: Measure, summary: TwoClasses) -> Measur
 
     The interval falls by what one more negative, above every row, would cost.
     """
-    ranking, weight = summary.ranking, summary.by_class.weight
+    ranking, weight = summary.order, summary.by_class.weight
     extra, of_positive = summary.by_class.typical_weights().tolist()
     if ranking is None or extra <= of_positive:
         return found

@@ -74,7 +74,7 @@ def _step_at(ranking: Ranking, threshold: float, below: float) -> float:
 
 
 def _kolmogorov_smirnov(summary: TwoClasses) -> Measure:
-    ranking, data, chance = summary.ranking, summary.data, constant(0.0)
+    ranking, data, chance = summary.order, summary.data, constant(0.0)
     if not (summary.areas().areas.defined and ranking):
         return Measure(None, chance, Undefined(ONE_CLASS))
     best = best_threshold(ranking, Objective(Settings(maximize="youden")))

@@ -7,6 +7,7 @@ from howgood.tasks.binary.decision import priced
 from howgood.tasks.binary.default_cut import wasted_by_default
 from howgood.tasks.binary.flags import Flagged
 from howgood.tasks.binary.summary import TwoClasses
+from howgood.tasks.binary.thresholds import score_noun
 from howgood.tasks.binary.unscored import Scored, has_unscored, scored_shares
 from howgood.tasks.classification.counts import Counts
 from howgood.wording import (
@@ -91,7 +92,8 @@ def _catches(found: Evaluation[TwoClasses], at: Flagged, lead: str, room: int) -
         if ranking and at.point.threshold is not None and not at.point.objective:
             top = _rough(ranking.highest, [at.point.threshold])
             end = "lowest" if found.task.model.lower_is_positive else "top"
-            where += f" (the {end} score is {threshold_text(found.task.model.as_given(top))})"
+            end += f" {score_noun(found.task.model)[0]}"
+            where += f" (the {end} is {threshold_text(found.task.model.as_given(top))})"
         return [f"It flags nothing{where}, so it catches none of the {noun}."]
     estimate = found.judged["recall"].estimate(settings.confidence)
     recall, likely = share_like(estimate, counts.tp / counts.positives)

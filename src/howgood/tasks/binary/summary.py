@@ -17,6 +17,7 @@ from howgood.stats.measure import Measure, Undefined
 from howgood.stats.ranking import Ranking
 from howgood.tasks.binary.curves import Tradeoffs, tradeoffs
 from howgood.tasks.binary.flags import Flagged
+from howgood.tasks.binary.thresholds import score_noun
 from howgood.tasks.classification.areas import Areas
 from howgood.tasks.classification.calibration import Calibrated, calibrate
 from howgood.tasks.classification.counts import Counts, Table
@@ -41,6 +42,8 @@ class TwoClasses(Classified):
     not_probabilities = "are not all between 0 and 1"
 
     ranking: Ranking | None
+    order: Ranking | None
+    """The same but that, with logits, it parts the rows whose probabilities round alike."""
     under_curves: UnderCurves | None
     flagged: Flagged | None
 
@@ -87,7 +90,7 @@ class TwoClasses(Classified):
     def calibrated(self) -> Calibrated | None:
         if not (self.ranking and self.tradeoffs and self.task.model.probabilities):
             return None
-        return calibrate(self.data, self.ranking, self.tradeoffs.drawn)
+        return calibrate(self.data, self.ranking, self.tradeoffs.drawn, self.task.model)
 
     def stated(self) -> tuple[str, Column]:
         return self.task.model.score or "", column_of("truth")
@@ -100,13 +103,13 @@ class TwoClasses(Classified):
         return np.ones(2, bool)
 
     def sameness(self) -> tuple[bool, str] | None:
-        if (ranking := self.ranking) is None:
+        if not (self.ranking and self.order):
             return None
-        score = threshold_text(self.task.model.as_given(ranking.highest))
-        return ranking.distinct == 1, f"Every score is {score}."
+        score = threshold_text(self.task.model.as_given(self.ranking.highest))
+        return self.order.distinct == 1, f"Every {score_noun(self.task.model)[0]} is {score}."
 
     def only_labels(self) -> bool | None:
-        if (ranking := self.ranking) is None:
+        if (ranking := self.order) is None:
             return None
         usual = (0, 1), (-1, 1), (1, 2), (0, 100)
         ends = sorted(map(self.task.model.as_given, (ranking.lowest, ranking.highest)))

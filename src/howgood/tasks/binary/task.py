@@ -40,6 +40,7 @@ from howgood.tasks.binary.summary import TwoClasses, UnderCurves
 from howgood.tasks.binary.thresholds import OperatingPoint, choose_threshold
 from howgood.tasks.classification.area_intervals import OfRanks
 from howgood.tasks.classification.areas import areas_of, with_influences
+from howgood.tasks.classification.logits import with_scores_settled
 from howgood.tasks.classification.metrics import BRIER, LOG_LOSS
 from howgood.tasks.classification.of_counts import OfCounts
 from howgood.tasks.classification.summary import Predicted, Probabilities, true_classes
@@ -67,7 +68,7 @@ class Binary(Classification[TwoClasses]):
         "ranking": ("roc_auc", "average_precision"),
     }
     options = Options(
-        (*THRESHOLD_OPTIONS, "beta", "lower_is_positive", "prevalence", "protected"),
+        (*THRESHOLD_OPTIONS, "beta", "lower_is_positive", "prevalence", "protected", "logits"),
         "two classes",
         instead={
             "order": "Leave it out; or, if these are two of more grades, pass --task multiclass."
@@ -97,6 +98,7 @@ class Binary(Classification[TwoClasses]):
     def arrange(cls, loaded: Loaded, settings: Settings, clock: Clock) -> Loaded:
         if loaded.setup.task != cls.name:
             return loaded
+        loaded = with_scores_settled(loaded, settings)
         loaded = lowest_first(loaded) if settings.lower_is_positive else loaded
         return at_prevalence(loaded, settings.prevalence) if settings.prevalence else loaded
 
@@ -110,12 +112,16 @@ class Binary(Classification[TwoClasses]):
         exact = self.paired or bool(self.rule) or data.grouped
         banded = data.timed and not exact and data.size.rows >= FEWEST_ROWS
         traceable, choosing = of_ranks and (exact or data.timed) and not banded, self.point is None
-        ranking = flagged = predicted = under_curves = None
+        ranking = order = flagged = predicted = under_curves = None
         if model.score and (
             of_ranks or (choosing and settings.rule not in ("default", "threshold"))
         ):
             costs = cost_columns(settings) if choosing else {}
-            ranking = Ranking(data, model.score, column_of("truth"), costs, traceable=traceable)
+            truth, as_is = column_of("truth"), not (of_ranks and model.log_odds)
+            ranking = Ranking(data, model.score, truth, costs, traceable=traceable and as_is)
+            order = (
+                ranking if as_is else Ranking(data, model.log_odds[0], truth, traceable=traceable)
+            )
         if point := self.point or self._choose(ranking):
             given = model.prediction if point.rule == "given" else None
             flags = column_of(given) if given else flags_at(model.score or "", point.threshold)
@@ -125,14 +131,14 @@ class Binary(Classification[TwoClasses]):
         else:
             by_class = tally_cells(data, lambda block: block["truth"].view(np.uint8), 2)
         probabilities = self._losses(data, ranking)
-        if ranking and of_ranks:
+        if order and of_ranks:
             names = ["roc_auc", *(m.name for m in self.measured if m.name == "average_precision")]
-            areas = areas_of(ranking, with_precision=len(names) > 1)
+            areas = areas_of(order, with_precision=len(names) > 1)
             keys = [self.key(name) for name in names if traceable and areas.defined]
-            data = with_influences(data, ranking, areas, keys) if keys else data
+            data = with_influences(data, order, areas, keys) if keys else data
             influences = [*map(column_of, keys)]
             if banded and areas.defined:
-                data, influences = banded_influences(data, ranking, self.key("band"), len(names))
+                data, influences = banded_influences(data, order, self.key("band"), len(names))
             under_curves = UnderCurves(areas, *influences)
         return TwoClasses(
             task=self,
@@ -141,6 +147,7 @@ class Binary(Classification[TwoClasses]):
             predicted=predicted,
             probabilities=probabilities,
             ranking=ranking,
+            order=order,
             under_curves=under_curves,
             flagged=flagged,
         )
@@ -163,7 +170,8 @@ class Binary(Classification[TwoClasses]):
         key, wanted = self.model.score, mean_losses(self.estimators)
         if not (key and self.model.probabilities):
             return None
-        plain = wanted and not (data.weighted or data.dependent)
+        odds = self.model.log_odds
+        plain = wanted and not (data.weighted or data.dependent or odds)
         if plain and ranking and ranking.distinct <= min(data.stored // 10, 100_000):
             # Few scores are shared by many rows, so a table of counts stands for them.
             stops, distinct = ranking.stops(every=True), ranking.distinct
@@ -171,7 +179,9 @@ class Binary(Classification[TwoClasses]):
             at = np.flatnonzero(count)
             score = stops.score[1:].take(at % distinct)
             data = LocalDataset({"truth": at >= distinct, key: score, "count": count[at]})
-        return Losses(data, lambda block: Probabilities(block["truth"], [block[key]]), wanted)
+        return Losses(
+            data, lambda b: Probabilities(b["truth"], [b[key]], [b[x] for x in odds]), wanted
+        )
 
     def evaluate_alone(self, data: Dataset) -> Evaluation[TwoClasses]:
         found = super().evaluate_alone(data)

@@ -154,6 +154,8 @@ def choose_threshold(
     if rule == "default" or (model.score is None and settings.threshold_options == ["--cost-fp"]):
         if model.prediction:
             return OperatingPoint("given")
+        if model.transform == "difference":
+            return OperatingPoint("default", 0.0)
         return OperatingPoint("default", DEFAULT_THRESHOLD) if model.probabilities else None
     if model.score is None:
         raise InputError(
@@ -190,6 +192,13 @@ def shown_threshold(model: Model, threshold: float, next_score: float | None = N
     """On the user's scale."""
     below = None if next_score is None else model.as_given(next_score)
     return threshold_text(model.as_given(threshold), below)
+
+
+def score_noun(model: Model) -> tuple[str, str]:
+    """What a threshold is on, in the singular and the plural."""
+    if model.transform == "difference":
+        return "score difference", "score differences"
+    return ("probability", "probabilities") if model.transform else ("score", "scores")
 
 
 def _above_all(ranking: Ranking) -> float | None:

@@ -13,6 +13,7 @@ import numpy as np
 
 from howgood.data.blocks import Array, Block, Column, dot, row_weight, total
 from howgood.data.dataset import Dataset
+from howgood.data.rows import Model
 from howgood.data.score_table import ScoreTable
 from howgood.records import Calibration, CalibrationBin
 from howgood.stats.grids import merged_by_thirds, merged_evenly
@@ -106,9 +107,9 @@ def _bin_totals(table: ScoreTable, edges: Array) -> Array:
     return totals
 
 
-def calibrate(data: Dataset, ranking: Ranking, marks: Array) -> Calibrated:
+def calibrate(data: Dataset, ranking: Ranking, marks: Array, model: Model) -> Calibrated:
     """`marks` are scores spread over the rows, so that bins are narrow where the rows are."""
-    bins, fit, why = _binned(data, ranking, marks)
+    bins, fit, why = _binned(data, ranking, marks, model)
     growth = None
     if why:
         intercept, slope = _unfitted(0.0, why), _unfitted(1.0, why)
@@ -124,14 +125,16 @@ def calibrate(data: Dataset, ranking: Ranking, marks: Array) -> Calibrated:
     return Calibrated(intercept, slope, curve, drawn)
 
 
-def exact_slope(data: Dataset, ranking: Ranking) -> Measure:
+def exact_slope(data: Dataset, ranking: Ranking, model: Model) -> Measure:
     """The fit on the bins, finished on the rows."""
     stops, drawn = outline(ranking, np.zeros(0), [])
-    _, fit, why = _binned(data, ranking, stops.score[drawn])
+    _, fit, why = _binned(data, ranking, stops.score[drawn], model)
     return _unfitted(1.0, why) if why else fit.slope(steps_on_rows=2)
 
 
-def _binned(data: Dataset, ranking: Ranking, marks: Array) -> tuple[_Bins, "_Fit", str]:
+def _binned(
+    data: Dataset, ranking: Ranking, marks: Array, model: Model
+) -> tuple[_Bins, "_Fit", str]:
     """With the reason that nothing can be fitted, if so."""
     edges = np.unique(np.concatenate([_GRID, marks[marks > 0]]))[::-1]
     totals = np.sum(ranking.collect(lambda table, _: _bin_totals(table, edges)), axis=0)
@@ -139,7 +142,8 @@ def _binned(data: Dataset, ranking: Ranking, marks: Array) -> tuple[_Bins, "_Fit
     inner = _Bins(*totals[:, 1:-1][:, (bins.positives + bins.negatives)[1:-1] > 0])
     fit = _Fit(data, inner, float(bins.logit_of_positives[0]), ranking)
     if wrong := bins.rows_of_negatives[0] + bins.rows_of_positives[-1]:
-        return bins, fit, f"{plural(wrong, 'row')} gave probability 0 to what happened"
+        what = "a probability too near 0 to fit" if model.log_odds else "probability 0"
+        return bins, fit, f"{plural(wrong, 'row')} gave {what} to what happened"
     if not (inner.positives.any() and inner.negatives.any()):
         return bins, fit, "it needs both outcomes among probabilities between 0 and 1"
     return bins, fit, ""

@@ -84,7 +84,7 @@ CALIBRATION_SLOPE = Metric(
     example="Rows given 10% and 90% are cases 25% and 75% of the time: ln 3 / ln 9 = 0.5, too "
     "extreme.",
     misleads="It can be 1 while every probability is too high.",
-    estimator=OfProbabilities(lambda summary: exact_slope(summary.data, summary.stated_ranking)),
+    estimator=OfProbabilities(lambda x: exact_slope(x.data, x.stated_ranking, x.task.model)),
 )  # fmt: skip
 
 CALIBRATION_ERROR = Metric(

@@ -36,7 +36,8 @@ def reversed_score(found: Evaluation[Classified]) -> Check | None:
         ),
         "roc_auc_macro": "Check that each column scores the class that it is matched to.",
     }
-    if found.task.model.prediction and predicted and predicted.rule == "given":
+    model = found.task.model
+    if (model.prediction or not model.margins) and predicted and predicted.rule == "given":
         remedies["mcc"] = "Check that both columns code the classes the same way."
     usable = [name for name in remedies if name in measures and measures[name].interval]
     if not usable:

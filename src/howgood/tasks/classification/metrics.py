@@ -204,8 +204,7 @@ roc_auc_macro = partial(
 
 
 def _surprise(rows: Probabilities) -> Array:
-    logs: Array = np.log(rows.of_truth())
-    return np.negative(logs, out=logs)
+    return rows.surprise()
 
 
 def _at_the_ends(measure: Measure, summary: Classified) -> Measure:

@@ -27,6 +27,21 @@ class Probabilities(NamedTuple):
 
     truth: Array
     columns: Sequence[Array | float]
+    log_odds: Sequence[Array | float] = ()
+    """Of the columns, where those came from logits."""
+
+    def surprise(self) -> Array:
+        """Minus the logarithm of `of_truth`. From log odds, it is finite where that rounds to 0."""
+        if not self.log_odds:
+            logs: Array = np.log(self.of_truth())
+            return np.negative(logs, out=logs)
+        if self.truth.dtype == bool:
+            own = np.where(self.truth, self.log_odds[0], -self.log_odds[0])
+        else:
+            own = np.empty(len(self.truth))
+            for k, column in enumerate(self.log_odds):
+                np.copyto(own, column, where=self.truth == k)
+        return np.logaddexp(0.0, -own)
 
     def of_truth(self) -> Array:
         """The probability that each row gave to its true class."""

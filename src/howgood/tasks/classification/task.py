@@ -49,12 +49,14 @@ class Classification(Task[C]):
             model = replace(model, prediction=_ASSUMED)
         low, high = (0.0, 1.0) if model.probabilities else (-np.inf, np.inf)
         keys = ("", model.score) if model.score else model.class_scores
+        of_odds = ("", *model.log_odds) if model.score else model.log_odds
 
         def outputs(block: Block) -> Block:
             truth = block["truth"]
             answer = truth if right else ((truth + 1) % classes).astype(truth.dtype)
             scores = {key: np.where(answer == k, high, low) for k, key in enumerate(keys) if key}
-            return scores | {_ASSUMED: answer}
+            odds = {x: np.where(answer == k, np.inf, -np.inf) for k, x in enumerate(of_odds) if x}
+            return scores | odds | {_ASSUMED: answer}
 
         return replace(self, model=model).extended(data, unscored, outputs)
 
@@ -77,6 +79,7 @@ class Classification(Task[C]):
     def details(self, evaluation: Evaluation[C]) -> dict[str, Any]:
         summary, labels = evaluation.summary, self.setup.classes
         found: dict[str, Any] = {"classes": self.classes(evaluation)}
+        found["transform"] = self.model.transform
         if summary.calibrated:
             found["calibration"] = summary.calibrated.record(self.settings.confidence)
         if summary.predicted:

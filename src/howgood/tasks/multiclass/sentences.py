@@ -5,6 +5,7 @@ import numpy as np
 from howgood.engine.task import Evaluation
 from howgood.tasks.multiclass.grades import distances, seem_ordered
 from howgood.tasks.multiclass.summary import ManyClasses
+from howgood.tasks.multiclass.top_k import AmongTop
 from howgood.wording import bracketed, percent, plural, quoted, share_like, whole
 
 _NEAR_MISSES = (
@@ -30,10 +31,13 @@ def of_classes(evaluation: Evaluation[ManyClasses], lead: str, room: int) -> lis
         overall = f"{whole(right)} of {plural(rows, 'row')}{bracketed(accuracy, likely)}"
     common = int(found.shares.round(12).argmax())
     by_default = share_like(estimate, float(found.shares[common]))[0]
+    weakest, it = _weakest(found), "it"
+    if isinstance(evaluation.task.metrics[lead].estimator, AmongTop):
+        weakest, it = f"On its first choice alone, i{weakest[1:]}", "that choice"
     return [
         *hint,
-        _weakest(found),
-        f"Overall it is right for {overall}, where always answering {quoted(labels[common])} "
+        weakest,
+        f"Overall {it} is right for {overall}, where always answering {quoted(labels[common])} "
         f"would be right for {by_default}.",
     ]
 

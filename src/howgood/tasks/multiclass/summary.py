@@ -7,10 +7,12 @@ import numpy as np
 
 from howgood.data.blocks import Column
 from howgood.engine.checks import ENOUGH_IN_EACH_OF_MANY
+from howgood.stats.losses import Losses
 from howgood.stats.measure import Undefined
 from howgood.stats.ranking import Ranking, outline
 from howgood.tasks.classification.calibration import Calibrated, calibrate
-from howgood.tasks.classification.summary import NO_SCORES, Classified, Predicted
+from howgood.tasks.classification.logits import MAY_BE_LOGITS
+from howgood.tasks.classification.summary import NO_SCORES, Classified, Predicted, Probabilities
 from howgood.tasks.multiclass.areas import ClassAreas
 from howgood.tasks.multiclass.counts import ClassTable
 
@@ -23,11 +25,19 @@ class ManyClasses(Classified):
     predicted: Predicted
     table: ClassTable
     ranked: ClassAreas | None
+    place: str | None
+    """The key of how many classes outscore each row's true one, where a metric needs that."""
 
     def areas(self) -> ClassAreas:
         if self.ranked is None:
-            raise Undefined(NO_SCORES, "input")
+            raise Undefined(NO_SCORES if self.task.model.margins else MAY_BE_LOGITS, "input")
         return self.ranked
+
+    def losses(self) -> Losses[Probabilities]:
+        if not self.task.model.margins:
+            why = f"it needs probabilities, and these scores {self.not_probabilities}"
+            raise Undefined(f"{why}; if they are logits, pass --logits", "input")
+        return super().losses()
 
     def sameness(self) -> tuple[bool, str] | None:
         return (
@@ -48,4 +58,4 @@ class ManyClasses(Classified):
             return None
         ranking = Ranking(self.data, *self.stated())
         stops, drawn = outline(ranking, np.zeros(0), [])
-        return calibrate(self.data, ranking, stops.score[drawn])
+        return calibrate(self.data, ranking, stops.score[drawn], self.task.model)

@@ -1,6 +1,6 @@
 """The task of many classes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -9,16 +9,19 @@ import numpy as np
 
 from howgood.data.blocks import Array, Block, Column, column_of, length
 from howgood.data.dataset import Dataset
+from howgood.data.local import Loaded
 from howgood.data.rows import MANY_CLASSES, Setup
 from howgood.engine.metric import by_name
 from howgood.engine.settings import Settings
 from howgood.engine.task import Evaluation, Options
 from howgood.records import ClassFigures, Confusion, Decision
 from howgood.stats.cells import tally_cells
+from howgood.stats.clock import Clock
 from howgood.stats.estimators import mean_losses
 from howgood.stats.losses import Losses
 from howgood.tasks.classification.area_intervals import OfRanks
 from howgood.tasks.classification.calibration_metrics import CALIBRATION_ERROR, CALIBRATION_SLOPE
+from howgood.tasks.classification.logits import with_scores_settled
 from howgood.tasks.classification.summary import Predicted, Probabilities, true_classes
 from howgood.tasks.classification.task import Classification, class_table, mistakes, of_groups
 from howgood.tasks.multiclass.areas import class_areas_of
@@ -30,6 +33,7 @@ from howgood.tasks.multiclass.order import read_order
 from howgood.tasks.multiclass.probes import probes
 from howgood.tasks.multiclass.sentences import of_classes
 from howgood.tasks.multiclass.summary import ManyClasses
+from howgood.tasks.multiclass.top_k import NOWHERE, AmongTop, place_of_truth, top_k_accuracy
 
 _RARE_AND_COSTLY = ("cost", "f1_macro", "roc_auc_macro")
 
@@ -38,7 +42,9 @@ _RARE_AND_COSTLY = ("cost", "f1_macro", "roc_auc_macro")
 class Multiclass(Classification[ManyClasses]):
     name = "multiclass"
     target = MANY_CLASSES
-    metrics = by_name(*METRICS.values(), KAPPA_QUADRATIC, CALIBRATION_SLOPE, CALIBRATION_ERROR)
+    metrics = by_name(
+        *METRICS.values(), top_k_accuracy(5), KAPPA_QUADRATIC, CALIBRATION_SLOPE, CALIBRATION_ERROR
+    )
     headline = (
         "kappa_quadratic",
         "accuracy",
@@ -57,7 +63,7 @@ class Multiclass(Classification[ManyClasses]):
         "ranking": ("roc_auc_macro",),
     }
     options = Options(
-        ("cost_matrix", "order"),
+        ("cost_matrix", "order", "logits"),
         "many classes",
         fix="For two classes, give --cost-fp and --cost-fn.",
         instead={"cost_fp": "For many classes, give --cost-matrix."},
@@ -65,6 +71,10 @@ class Multiclass(Classification[ManyClasses]):
     probes = staticmethod(probes)
     sentences = staticmethod(of_classes)
     objection = staticmethod(far_misses)
+
+    @classmethod
+    def arrange(cls, loaded: Loaded, settings: Settings, clock: Clock) -> Loaded:
+        return with_scores_settled(loaded, settings) if loaded.setup.task == cls.name else loaded
 
     @classmethod
     def prepare(cls, setup: Setup, settings: Settings) -> Settings:
@@ -77,19 +87,22 @@ class Multiclass(Classification[ManyClasses]):
     def summarize(self, data: Dataset) -> ManyClasses:
         keys, labels, size = self.model.class_scores, self.setup.classes, len(self.setup.classes)
         key, probabilities, ranked = self.model.prediction or self.key("choice"), None, None
+        odds, place = self.model.log_odds, self.key("place")
         if keys:
             data = data.derive(partial(_top_class, keys, self.key("choice"), self.key("top")))
+        placed = keys and any(isinstance(each, AmongTop) for each in self.estimators)
+        if placed and place not in data.keys:
+            data = data.derive(lambda block: {place: place_of_truth(odds or keys, block)})
         cells = tally_cells(data, lambda b: b["truth"] * np.int64(size) + b[key], size**2)
         predicted = Predicted(column_of(key), cells)
         counts = ClassCounts(labels, cells.weight.reshape(size, size))
         if keys and self.model.probabilities:
-            probabilities = Losses(
-                data,
-                lambda block: Probabilities(block["truth"], [block.get(k, 0.0) for k in keys]),
-                mean_losses(self.estimators),
+            view = partial(_probabilities, keys, odds)
+            probabilities = Losses(data, view, mean_losses(self.estimators))
+        if keys and self.model.margins and any(isinstance(x, OfRanks) for x in self.estimators):
+            ranked, data = class_areas_of(
+                data, odds or keys, labels, counts.actual, self.key("area")
             )
-        if keys and any(isinstance(each, OfRanks) for each in self.estimators):
-            ranked, data = class_areas_of(data, keys, labels, counts.actual, self.key("area"))
         return ManyClasses(
             task=self,
             data=data,
@@ -98,7 +111,26 @@ class Multiclass(Classification[ManyClasses]):
             probabilities=probabilities,
             table=ClassTable(counts, predicted, data),
             ranked=ranked,
+            place=place if placed else None,
         )
+
+    @property
+    def inputs(self) -> set[str]:
+        return super().inputs | {self.key("place")}
+
+    def extended(
+        self, data: Dataset, unscored: Dataset, outputs: Callable[[Block], Block]
+    ) -> Evaluation[ManyClasses]:
+        """Made-up scores leave a wrong row's true class tied for second, where it is to be last."""
+        place, key = self.key("place"), self.model.prediction or ""
+
+        def with_place(block: Block) -> Block:
+            made = outputs(block)
+            return made | {
+                place: np.where(made[key] == block["truth"], 0, NOWHERE).astype(np.int32)
+            }
+
+        return super().extended(data, unscored, with_place if place in data.keys else outputs)
 
     def lead(
         self, models: Sequence[Evaluation[ManyClasses]], offered: list[str]
@@ -159,6 +191,11 @@ def _by_grade(confusion: Confusion, classes: dict[str, Any], rising: Array) -> d
         "confusion": Confusion(labels=labels, counts=counts),
         "classes": {label: classes[label] for label in labels if classes},
     }
+
+
+def _probabilities(keys: tuple[str, ...], odds: tuple[str, ...], block: Block) -> Probabilities:
+    columns = [block.get(key, 0.0) for key in keys]
+    return Probabilities(block["truth"], columns, [block.get(key, -np.inf) for key in odds])
 
 
 def _top_class(keys: tuple[str, ...], choice_key: str, top_key: str, block: Block) -> Block:
