@@ -373,3 +373,15 @@ def test_forecasts_are_refused_with_the_same_line(client, tmp_path):
     for scheduler in (None, client):
         with pytest.raises(howgood.InputError, match="has 400 at line 8002, which is after"):
             howgood.evaluate(tmp_path / "late.csv", scheduler=scheduler)
+
+
+def test_logits_in_a_struct(client, tmp_path):
+    frame = with_sides(class_rows(ROWS))
+    logits = np.log(frame[[f"c{k}" for k in range(4)]]).add(frame.age, axis=0)
+    frame = frame[["truth", "w", "shop"]].assign(out=logits.to_dict("records"))
+    options = {"score": [f"c{k}=out.c{k}" for k in range(4)], "weight": "w", "group": "shop"}
+    options |= {"logits": True, "metrics": "log_loss,top_2_accuracy"}
+    frame.to_parquet(path := tmp_path / "t.parquet", row_group_size=1000)
+    wanted = howgood.evaluate(frame, **options)
+    for data in (path, dd.read_parquet(path, dtype_backend="pyarrow").repartition(npartitions=3)):
+        assert_same(howgood.evaluate(data, scheduler=client, **options), wanted)

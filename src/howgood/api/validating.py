@@ -19,6 +19,7 @@ from howgood.engine.metric import canonical
 from howgood.engine.settings import ByColumn, read_settings
 from howgood.errors import InputError, suggest
 from howgood.inputs import USUAL, check_aligned, is_frame, is_from, paths_in, read_table
+from howgood.inputs.columns.to_act_on import names_in
 from howgood.inputs.parse.ids import id_groups_note
 from howgood.outputs import spelling_for
 from howgood.paths import PathLike
@@ -95,6 +96,7 @@ def split_table(data: Any, asked: dict[str, Any], *, write: bool) -> Sides:
     roles = {role: asked[role] for role in ("truth", "id", "group", "time") if role in asked}
     check_aligned([("the table", data), *roles.items()])
     needed = [*(name for name in roles.values() if isinstance(name, str)), *USUAL["truth"]]
+    needed += [name for name in names_in(asked.get("features") or (), ()) if "." in name]
     table = read_table(data, read_options(asked), needed)
     grouped, options, notes = with_id_groups(table, asked)
     with explaining_id_groups(notes):
@@ -104,7 +106,7 @@ def split_table(data: Any, asked: dict[str, Any], *, write: bool) -> Sides:
         paths = write_sides(table, needed, rows, asked)
         written = {side: structs.replace(summary.sides[side], file=paths[side]) for side in paths}
         summary = structs.replace(summary, sides=written)
-    parts = (_some_rows(data, table.data, at) for at in rows.values())
+    parts = (_some_rows(data, table.stored, at) for at in rows.values())
     sides = Sides(part.lazy() if lazy else part for part in parts)
     sides.summary = summary
     return sides

@@ -2,7 +2,7 @@
 
 import glob
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -24,7 +24,8 @@ from howgood.distributed.dataset import ClusterDataset
 from howgood.distributed.ids import ids_repeat_across
 from howgood.errors import InputError
 from howgood.inputs import Request, paths_in, read_table
-from howgood.inputs.columns.frames import Frame
+from howgood.inputs.columns.frames import Frame, field_of
+from howgood.inputs.columns.nested import dotted_names, stored_in
 from howgood.inputs.encoding import encode_parts
 from howgood.inputs.history import (
     divided_between,
@@ -237,10 +238,21 @@ def _of_frame(frame: dd.DataFrame, request: Request) -> tuple[list[_Piece], Desc
     for index in range(frame.npartitions):
         if len(head := frame.partitions[index].map_partitions(lambda p: p.iloc[:1000]).compute()):
             break
-    table = _described(Frame(head), request)
-    by_text = {str(name): name for name in frame.columns}
-    needed = frame[[by_text[name] for name in table.layout.columns]]
-    return [_Piece(each, lambda p: read_table(p).data) for each in needed.to_delayed()], table
+    first = Frame(head, dotted_names(request))
+    table, by_text = _described(first, request), {str(name): name for name in frame.columns}
+    needed = frame[[by_text[name] for name in stored_in(table.layout.columns, first.paths)]]
+    read = partial(_of_partition, table.layout.columns, first.paths)
+    return [_Piece(each, read) for each in needed.to_delayed()], table
+
+
+def _of_partition(names: list[str], paths: Mapping[str, tuple[str, ...]], part: Any) -> pa.Table:
+    """The paths are those of the first rows, since no row of this partition need have a key."""
+    stored, ways = Frame(part), {name: paths.get(name, (name,)) for name in names}
+    columns = {
+        x: field_of(stored.raw(way[0]), way[1:]) if way[1:] else stored.raw(x)
+        for x, way in ways.items()
+    }
+    return read_table(columns).data
 
 
 def _of_files(files: Files, request: Request) -> tuple[list[_Piece], Description]:

@@ -87,6 +87,8 @@ class Request:
     "bins" has its `--bins`, and "uppers" the edges of its automatic ones.
     """
     reading: ReadOptions = field(default_factory=ReadOptions)
+    notes: tuple[str, ...] = ()
+    """How its arrays were reshaped."""
 
 
 @dataclass(frozen=True)

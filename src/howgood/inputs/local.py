@@ -10,7 +10,7 @@ import pyarrow as pa
 from howgood.data.rows import Predictions
 from howgood.inputs import collapse
 from howgood.inputs.columns.frames import Frame, as_columns
-from howgood.inputs.columns.training_loop import unpacked
+from howgood.inputs.columns.training_loop import unpacked, with_notes
 from howgood.inputs.encoding import encode_parts
 from howgood.inputs.history import (
     divided_between,
@@ -78,7 +78,7 @@ def load(data: Any, request: Request) -> Predictions:
     found = read_as_needed(lambda asked: _from_one_table(source, asked), request)
     if may_group_by_id(found.rows) and ids_repeat(found.rows["id"], found.setup.reading):
         found = grouped_by_id(found)
-    return with_history(found, request)
+    return with_history(with_notes(found, request), request)
 
 
 def _with_truths_apart(data: Any, request: Request) -> Predictions:

@@ -1,7 +1,7 @@
 """Whole tables with their values as typed, and single columns read by the usual rules."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -13,6 +13,7 @@ from howgood.data.rows import MANY_CLASSES, ReadOptions
 from howgood.inputs.arrow import to_arrow
 from howgood.inputs.columns.frames import Frame, as_columns
 from howgood.inputs.columns.names import find_column, fitting
+from howgood.inputs.columns.nested import Path
 from howgood.inputs.encoding import label_codes, numbers_in
 from howgood.inputs.infer.classes import find_classes, refuse_doubtful_na, refuse_sheet_error
 from howgood.inputs.infer.inquiry import Inquiry
@@ -46,6 +47,13 @@ class Table:
     """Where the user finds a row, such as "line 25"."""
     typed: frozenset[str] = frozenset()
     """The columns whose types are their own, and not the text that a file spells them in."""
+    paths: Mapping[str, Path] = field(default_factory=dict)
+    """The columns that are nested fields of others, and were asked for by name."""
+
+    @property
+    def stored(self) -> pa.Table:
+        """Without the nested fields."""
+        return self.data.drop_columns([*self.paths])
 
     @property
     def index(self) -> set[str]:
@@ -143,9 +151,10 @@ def read_table(data: Any, reading: ReadOptions | None = None, needed: Iterable[s
     reading = (reading or ReadOptions()).checked()
     paths = paths_in(data)
     if paths is None:
-        whole = _from_frame(Frame(data))
-        return Table(data=whole, reading=reading, typed=frozenset(whole.column_names))
-    files = Files(paths, reading, needed)
+        whole = _from_frame(frame := Frame(data, needed))
+        typed_all = frozenset(whole.column_names)
+        return Table(data=whole, reading=reading, typed=typed_all, paths=frame.paths)
+    files = Files(paths, reading, [*needed])
     for reader in files.readers:
         # A column that only a later file has would be lost.
         for name in filter(None, reader.header if reader.header != files.header else ()):
@@ -165,6 +174,7 @@ def read_table(data: Any, reading: ReadOptions | None = None, needed: Iterable[s
         source=Source(files.paths, {}, tuple(files.notes)),
         reading=reading,
         locate=files.locate,
+        paths=first.paths,
     )
 
 

@@ -14,6 +14,7 @@ from howgood.errors import InputError
 from howgood.inputs import Table
 from howgood.inputs.arrow import as_text, one_array, take_rows
 from howgood.inputs.columns.names import is_id_name
+from howgood.inputs.columns.nested import holders
 from howgood.inputs.columns.to_act_on import names_in
 from howgood.inputs.parse.labels import fold
 from howgood.inputs.parse.numbers import parse_numbers
@@ -222,7 +223,7 @@ def feature_names(table: Table, roles: dict[str, str], features: Any, ignore: An
     header = table.data.column_names
     ignored = {table.find(name, "ignore") for name in names_in(ignore or (), header)}
     if features is None:
-        spoken_for = {*roles.values(), *table.index}
+        spoken_for = {*roles.values(), *table.index, *table.paths, *holders(table.paths.values())}
         chosen = [table.find(name) for name in header if name not in spoken_for]
     else:
         chosen = [table.find(name, "features") for name in names_in(features, header)]

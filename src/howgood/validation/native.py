@@ -29,7 +29,8 @@ def table_of(data: Any, reading: ReadOptions, needed: Iterable[str] = ()) -> Tab
 
 def native_features(given: list[Any], table: Table, features: Sequence[Feature], at: Array) -> Any:
     """The rows `at` of the `given` tables, which `table` holds one after another."""
-    own = _as_given(given, [each.name for each in features])
+    names = [each.name for each in features]
+    own = None if table.paths.keys() & names else _as_given(given, names)
     if own is not None:
         return rows_of(own, at)
     return pd.DataFrame({each.name: _column(table, each, at) for each in features})

@@ -86,7 +86,11 @@ class FeatureReader:
         return pd.DataFrame({x.name: pd.Series(values(x), dtype=x.values.dtype) for x in features})
 
     def __call__(self, data: Any) -> Any:
-        return self.frame(self.features(self.named(table_of(data, self.reading))))
+        return self.frame(
+            self.features(
+                self.named(table_of(data, self.reading, [x for x in self.kinds if "." in x]))
+            )
+        )
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ from howgood.inputs import Request, Table
 from howgood.inputs.arrow import as_text, one_array
 from howgood.inputs.columns.frames import as_column, check_aligned, check_lengths, is_from
 from howgood.inputs.columns.names import fitting, no_usual
+from howgood.inputs.columns.nested import dotted_names, holders
 from howgood.inputs.columns.roles import Roles, wanted_names
 from howgood.inputs.columns.to_act_on import names_in
 from howgood.inputs.layout import TIME_ROLES
@@ -100,11 +101,11 @@ class Study:
 
 def read_study(data: Any, train: Any, request: Request, features: Any, ignore: Any) -> Study:
     data, train = _collected(data), _collected(train)
-    table = _table(data, request)
+    table = _table(data, request, features)
     if is_from("pandas", data, "DataFrame"):
         check_aligned([("the table", data), *vars(request).items()])
     tested = table.data.num_rows
-    trained = None if train is None else _table(train, request)
+    trained = None if train is None else _table(train, request, features)
     if trained is not None:
         table = _stacked(table, trained)
     found, group_names = _read_roles(table, request, tested)
@@ -133,6 +134,7 @@ def read_study(data: Any, train: Any, request: Request, features: Any, ignore: A
 
     read = tuple(read_feature(table, name).take(at) for name in names)
     spoken_for = {*names, *(name for role, name in roles.items() if role != "id")}
+    spoken_for |= holders(table.paths.values())
     header = table.data.column_names
     others = [
         read_feature(table, name, strict=False).take(at)
@@ -166,8 +168,9 @@ def _collected(data: Any) -> Any:
     return data.collect() if is_from("polars", data, "LazyFrame") else data
 
 
-def _table(data: Any, request: Request) -> Table:
-    return table_of(data, request.reading, wanted_names(request))
+def _table(data: Any, request: Request, features: Any) -> Table:
+    dotted = [*dotted_names(request), *(x for x in names_in(features or (), ()) if "." in x)]
+    return table_of(data, request.reading, [*wanted_names(request), *dotted])
 
 
 def _stacked(test: Table, train: Table) -> Table:
@@ -241,7 +244,11 @@ def _read_roles(table: Table, request: Request, tested: int) -> tuple[Prediction
     """Read the truth and the side columns as `evaluate` does. The groups come as typed, too."""
     truth, target = _target(table, request)
     size, header = table.data.num_rows, table.data.column_names
-    roles = Roles(replace(request, truth=truth, target=target), header)
+    roles = Roles(
+        replace(request, truth=truth, target=target),
+        header,
+        claimed={*holders(table.paths.values())},
+    )
     layout = roles.layout(models=[])
     layout = replace(layout, of_amounts=(), source=table.source, semicolons=table.separator == ";")
     names = layout.names

@@ -11,7 +11,10 @@ import pyarrow as pa
 
 from howgood.errors import InputError
 from howgood.inputs.arrow import strings, to_arrow
+from howgood.inputs.columns.batches import with_batches_joined
 from howgood.inputs.columns.names import find_column
+from howgood.inputs.columns.nested import Holder, Path, field_at, find_paths, stored_in, value_at
+from howgood.inputs.columns.tensors import as_array, is_tensor, widened
 from howgood.inputs.parse.chunks import Column
 from howgood.inputs.parse.labels import shown
 from howgood.threads import parallel_map
@@ -33,9 +36,12 @@ def is_frame(value: Any) -> bool:
 
 
 class Frame:
-    """Named columns in memory, converted only when they are asked for."""
+    """Named columns in memory, converted only when they are asked for.
 
-    def __init__(self, data: Any) -> None:
+    Nested fields that are `wanted` by a dotted name end the header.
+    """
+
+    def __init__(self, data: Any, wanted: Iterable[str] = ()) -> None:
         self.lazy = is_from("polars", data, "LazyFrame")
         if is_from("dask.dataframe", data, "DataFrame"):
             raise InputError(
@@ -55,6 +61,8 @@ class Frame:
                     "as in truth=y, score=p.",
                 )
             data = pa.table(data)
+        elif isinstance(data, dict):
+            data = with_batches_joined(data)
         self.data = data
         if self.lazy:
             self.labels = data.collect_schema().names()
@@ -63,6 +71,13 @@ class Frame:
         else:
             self.labels = list(data if isinstance(data, Mapping) else data.columns)
         self.header = [str(label) for label in self.labels]
+        self.paths: dict[str, Path] = {}
+        self.paths = find_paths(self.header, wanted, self._holder)
+        self.header += self.paths
+
+    def _holder(self, name: str) -> Holder:
+        values = _records_in((self._collected([name], 0) if self.lazy else self).raw(name))
+        return values if isinstance(values, list) else values.type
 
     @property
     def size(self) -> int | None:
@@ -72,6 +87,8 @@ class Frame:
         return len(first) if hasattr(first, "__len__") else None
 
     def raw(self, name: str) -> Any:
+        if path := self.paths.get(name):
+            return field_of(self.raw(path[0]), path[1:])
         if self.lazy:
             return self.data.select(name).collect()[name]
         index = self.header.index(name)
@@ -83,8 +100,12 @@ class Frame:
 
     def select(self, names: Sequence[str]) -> dict[str, Any]:
         # One collection for all columns: a lazy query may give its rows in another order each time.
-        frame = Frame(self.data.select(names).collect()) if self.lazy and names else self
+        frame = self._collected(names) if self.lazy and names else self
         return {name: frame.raw(name) for name in names}
+
+    def _collected(self, names: Sequence[str], rows: int | None = None) -> "Frame":
+        query = self.data.select(stored_in(names, self.paths))
+        return Frame((query if rows is None else query.head(rows)).collect(), names)
 
     def all_columns(self) -> dict[str, Any]:
         """Refused where two have the same name."""
@@ -92,12 +113,34 @@ class Frame:
 
     def sample(self, name: str) -> list[str]:
         """The first values of a column, as text."""
-        values = self.data.select(name).head(200).collect()[name] if self.lazy else self.raw(name)
+        values = (self._collected([name], 200) if self.lazy else self).raw(name)
         if is_from("pandas", values, "Series"):
             values = values.iloc[:200]
         elif isinstance(values, Sequence | np.ndarray) or is_from("polars", values, "Series"):
             values = values[:200]
         return sample_of(as_column(values, name))
+
+
+def _records_in(column: Any) -> Any:
+    """A column that may hold records, as an Arrow array or else a list."""
+    if is_from("polars", column, "Series") and str(column.dtype) != "Object":
+        return column.to_arrow()
+    if hasattr(getattr(column, "dtype", None), "pyarrow_dtype"):
+        return pa.array(column)
+    if isinstance(column, pa.Array | pa.ChunkedArray):
+        return column
+    return list(column) if isinstance(column, Iterable) else []
+
+
+def field_of(column: Any, keys: Path) -> Any:
+    """A field of a column of structs or dicts. That of a pandas Series keeps its index."""
+    records = _records_in(column)
+    listed = isinstance(records, list)
+    found: Any = [value_at(each, keys) for each in records] if listed else field_at(records, keys)
+    if not is_from("pandas", column, "Series"):
+        return found
+    kind = object if listed else sys.modules["pandas"].ArrowDtype(found.type)
+    return type(column)(found, index=column.index, dtype=kind)
 
 
 def sample_of(column: Column) -> list[str]:
@@ -152,6 +195,8 @@ def as_column(values: Any, name: str) -> Column:
         if data.dtype.kind in "biuf" and data.itemsize <= 8 and data.dtype.isnative:
             return to_arrow(data, missing)
         return _from_objects([None if lost else v for v, lost in zip(data, missing, strict=True)])
+    if is_tensor(values):
+        return _from_numpy(as_array(values, name), name)
     array_like = isinstance(values, Sequence) or hasattr(values, "__array__")
     if isinstance(values, str | bytes) or not array_like:
         raise _not_a_column(name, f"a {type(values).__name__}")
@@ -190,7 +235,7 @@ def _flat(array: Any, name: str) -> Any:
 
 
 def _from_numpy(array: Any, name: str) -> Column:
-    array = _flat(array, name)
+    array = widened(_flat(array, name))
     kind = array.dtype.kind
     if kind in "cV":
         raise _not_a_column(name, f"an array of {array.dtype}")

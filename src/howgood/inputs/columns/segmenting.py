@@ -33,9 +33,16 @@ def add_segments(roles: "Roles") -> None:
     for name, column in _named(roles, request.protected, "protected"):
         _add(roles, name, column, "protected")
     for column in header if search else ():
-        if column not in taken and header.count(column) == 1 and not is_id_name(column):
+        free = column not in taken and header.count(column) == 1 and not is_id_name(column)
+        if free and not _is_reached_into(roles, column, taken):
             roles.add(f"by{len(roles.fields)}", "by", column, optional=True)
     _add_bins(roles)
+
+
+def _is_reached_into(roles: "Roles", column: str, taken: set[str]) -> bool:
+    """As text, objects that hold the truth would make segments of its classes."""
+    named = any(name.startswith(f"{column}.") for name in taken)
+    return named and any(text.startswith("{") for text in roles.first_values(column))
 
 
 def _named(roles: "Roles", given: Any, role: str) -> list[tuple[str, Any]]:

@@ -7,7 +7,7 @@ import re
 import sys
 import time
 from bisect import bisect_right
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from itertools import accumulate
 from typing import Any
@@ -19,6 +19,7 @@ from howgood.errors import InputError
 from howgood.inputs.arrow import as_text, one_array, strings
 from howgood.inputs.columns.frames import Frame
 from howgood.inputs.columns.names import find_column, fitting, name_key
+from howgood.inputs.columns.nested import dotted_names
 from howgood.inputs.columns.roles import wanted_names
 from howgood.inputs.layout import OF_FILE, Request
 from howgood.inputs.read.folders import list_parts
@@ -88,7 +89,7 @@ class Files:
         self,
         paths: Sequence[str],
         reading: ReadOptions,
-        wanted: Iterable[str],
+        wanted: Collection[str],
         models: Sequence[str] = (),
     ) -> None:
         """`models` name the paths, in the column `OF_FILE`."""
@@ -113,6 +114,8 @@ class Files:
             seen.add(real)
         keys = {name_key(name) for name in wanted}
         self.readers = [open_reader(name, self.reading, keys) for name, _ in parts]
+        for reader in self.readers:
+            reader.reach(wanted)
         self.constants = [constants for _, constants in parts]
         self.header = self._header(0)
         self.sizes: list[int] = []
@@ -248,6 +251,7 @@ def _progress_bar(wanted: bool, total: int) -> Iterator[Callable[[int], None]]:
 
 def open_source(data: Any, request: Request) -> Files | Frame:
     paths = paths_in(data)
+    dotted = dotted_names(request)
     if not paths:
-        return Frame(data)
-    return Files(paths, request.reading, wanted_names(request), request.file_models)
+        return Frame(data, dotted)
+    return Files(paths, request.reading, [*wanted_names(request), *dotted], request.file_models)

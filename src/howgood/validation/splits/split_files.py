@@ -77,11 +77,11 @@ def _writer(table: Table, needed: Sequence[str]) -> Callable[[Array, Path], None
     if table.format == "parquet":
         from pyarrow.parquet import write_table
 
-        return lambda rows, path: write_table(take_rows(table.data, rows), path)
+        return lambda rows, path: write_table(take_rows(table.stored, rows), path)
     if table.format == "arrow":
         from pyarrow.feather import write_feather
 
-        return lambda rows, path: write_feather(take_rows(table.data, rows), str(path))
+        return lambda rows, path: write_feather(take_rows(table.stored, rows), str(path))
     # The table holds these formats' values as text, so their types are fetched from the files.
     if not all(each.is_file() or each.is_dir() for each in map(located, table.source.files)):
         raise InputError(f"{table.format} cannot be split from a pipe.", "Save it as a file first.")

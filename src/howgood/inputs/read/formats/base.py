@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain, islice
 from typing import TypeVar
@@ -10,6 +10,7 @@ from typing import TypeVar
 import pyarrow as pa
 
 from howgood.errors import InputError
+from howgood.inputs.columns.nested import Holder, Path, find_paths
 from howgood.inputs.limits import MAX_COLUMNS
 from howgood.inputs.read.formats.files import File
 from howgood.threads import thread_count
@@ -27,6 +28,8 @@ class Reader(ABC):
     separator: str | None = None
     schema: pa.Schema | None = None
     """The columns' types, in a format that stores them."""
+    paths: Mapping[str, Path] = {}
+    """The nested fields that were asked for. They end the header."""
 
     def __init__(self, file: File, header: Sequence[str], notes: Sequence[str] = ()) -> None:
         if len(header) > MAX_COLUMNS:
@@ -37,6 +40,17 @@ class Reader(ABC):
         self.file = file
         self.header = list(header)
         self.notes = list(notes)
+
+    def reach(self, wanted: Iterable[str]) -> None:
+        """Add to the header the nested fields that dotted names ask for."""
+        self.paths = find_paths(self.header, wanted, self._holder)
+        self.header += self.paths
+
+    def _holder(self, name: str) -> Holder:
+        return [] if self.schema is None else self.schema.field(name).type
+
+    def _path(self, column: int) -> Path:
+        return self.paths.get(self.header[column], (self.header[column],))
 
     @abstractmethod
     def batches(self, columns: Sequence[int], work: Callable[[pa.Table], T]) -> Iterator[T]:

@@ -1,6 +1,6 @@
 """Read Parquet and Arrow files."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from howgood.inputs.arrow import is_text
 from howgood.inputs.columns.frames import sample_of
+from howgood.inputs.columns.nested import field_at
 from howgood.inputs.parse.parts import PART_ROWS
 from howgood.inputs.read.formats.base import SAMPLE_ROWS, Reader, T, pipelined, table_of
 from howgood.inputs.read.formats.files import File
@@ -21,9 +22,23 @@ def _source(file: File) -> Any:
     return pa.BufferReader(file.whole(2))
 
 
-class Parquet(Reader):
-    format = "parquet"
+class _Columnar(Reader):
     schema: pa.Schema
+
+    def reach(self, wanted: Iterable[str]) -> None:
+        super().reach(wanted)
+        for name, (column, *keys) in self.paths.items():
+            kind = field_at(pa.nulls(0, self.schema.field(column).type), (*keys,)).type
+            self.schema = self.schema.append(pa.field(name, kind))
+
+    def _taken(self, table: Any, column: int) -> Any:
+        """A column or a nested field, from a table or batch that holds it under its own name."""
+        path = self._path(column)
+        return field_at(table.column(path[0]), path[1:])
+
+
+class Parquet(_Columnar):
+    format = "parquet"
     as_stored = False
     """Keep each column's own type, where repeated texts would be quicker as a dictionary."""
 
@@ -51,7 +66,7 @@ class Parquet(Reader):
     def _first(self, name: str) -> pa.Array:
         with self._opened() as opened:
             for batch in opened.iter_batches(SAMPLE_ROWS, columns=[name]):
-                return batch.column(name)
+                return self._taken(batch, self.header.index(name))
         return pa.nulls(0)
 
     def sample(self, column: int) -> list[str]:
@@ -81,7 +96,7 @@ class Parquet(Reader):
         names = [self.header[i] for i in columns]
         with self._opened() as opened:
             table = opened.read_row_groups(groups, names, use_threads=False)
-        return table_of([table.column(name) for name in names])
+        return table_of([self._taken(table, i) for i in columns])
 
     def _read(self, columns: Sequence[int]) -> Iterator[pa.Table]:
         names = [self.header[i] for i in columns]
@@ -93,7 +108,7 @@ class Parquet(Reader):
             for batch in opened.iter_batches(PART_ROWS, columns=names, use_threads=threads):
                 done += batch.num_rows
                 self.file.bytes_read = self.file.size * done // max(self.rows, 1)
-                yield table_of([batch.column(name) for name in names])
+                yield table_of([self._taken(batch, i) for i in columns])
         if not done:
             yield table_of([pa.nulls(0, self.schema.types[i]) for i in columns])
 
@@ -101,11 +116,10 @@ class Parquet(Reader):
         return pipelined(work, self._read(columns))
 
 
-class Arrow(Reader):
+class Arrow(_Columnar):
     """Arrow's file format, which is also Feather's, or its stream format."""
 
     format = "arrow"
-    schema: pa.Schema
 
     def __init__(self, file: File, *, stream: bool) -> None:
         self.stream = stream
@@ -114,7 +128,11 @@ class Arrow(Reader):
         super().__init__(file, self.schema.names)
 
     def _read(self, columns: Sequence[int]) -> Iterator[pa.Table]:
-        order = sorted(columns)
+        paths = [*map(self._path, columns)]
+        stored = [
+            self.header.index(p[0]) if p[1:] else i for i, p in zip(columns, paths, strict=True)
+        ]
+        order = sorted({*stored})
         options = pa.ipc.IpcReadOptions(included_fields=order)
         yield table_of([pa.nulls(0, self.schema.types[i]) for i in columns])
         with self.file.guarded(), _source(self.file) as source:
@@ -125,7 +143,10 @@ class Arrow(Reader):
                 batches = map(opened.get_batch, range(opened.num_record_batches))
             for batch in batches:
                 batch.validate(full=True)
-                table = table_of([batch.column(order.index(i)) for i in columns])
+                held = [batch.column(order.index(i)) for i in stored]
+                table = table_of(
+                    [field_at(x, path[1:]) for x, path in zip(held, paths, strict=True)]
+                )
                 for start in range(0, table.num_rows, PART_ROWS):
                     yield table.slice(start, PART_ROWS)
 

@@ -13,12 +13,15 @@ import pyarrow as pa
 
 from howgood.errors import InputError
 from howgood.inputs.arrow import strings
+from howgood.inputs.columns.nested import Holder, value_at
 from howgood.inputs.read.formats.base import SAMPLE_ROWS, Reader, T, table_of
 from howgood.inputs.read.formats.files import File, encoding_note
 from howgood.inputs.read.formats.printouts import refuse_fence
 from howgood.wording import quoted
 
 _BATCH_ROWS = 1 << 15
+_HEADER_ROWS = 10_000
+_IN_STRICT_JSON = {"NaN": "null", "Infinity": "1e999", "-Infinity": "-1e999"}
 _PARSED_GROWTH = 12
 """About how many times larger short records are in memory than as text."""
 
@@ -27,12 +30,23 @@ class _Number(str):
     """A JSON number as it was written."""
 
 
+def _as_json(value: Any) -> str:
+    """A list or an object, with its numbers as they were written."""
+    if isinstance(value, _Number):
+        return _IN_STRICT_JSON.get(value, value)
+    if isinstance(value, list):
+        return f"[{', '.join(map(_as_json, value))}]"
+    if isinstance(value, dict):
+        return f"{{{', '.join(f'{json.dumps(k)}: {_as_json(v)}' for k, v in value.items())}}}"
+    return json.dumps(value)
+
+
 class Records(Reader):
     format = "jsonl"
 
     def __init__(self, file: File, encoding: str, decimal: str | None, *, array: bool) -> None:
         self.file, self.encoding, self.decimal, self.array = file, encoding, decimal, array
-        first = [record for _, record in islice(self._records(), 10_000)]
+        first = [record for _, record in islice(self._records(), _HEADER_ROWS)]
         self.first = first[:SAMPLE_ROWS]
         # Spark leaves out the key of a null, so no one record need have them all.
         keys = dict.fromkeys(key for record in first for key in record)
@@ -56,7 +70,10 @@ class Records(Reader):
     def _records(self) -> Iterator[tuple[str, dict[str, Any]]]:
         """Each record, after the place where the user finds it."""
         decode = json.JSONDecoder(
-            parse_float=_Number, parse_int=str, parse_constant=str, object_pairs_hook=self._object
+            parse_float=_Number,
+            parse_int=_Number,
+            parse_constant=_Number,
+            object_pairs_hook=self._object,
         ).decode
         lines = (line for block in self.file.blocks(self.encoding) for line in block.splitlines())
         for line, text in enumerate([self.text()] if self.array else lines, 1):
@@ -87,10 +104,18 @@ class Records(Reader):
         if isinstance(value, _Number):
             # --decimal describes numbers in quotes. A JSON number has no such doubt.
             return value.replace(".", self.decimal or ".")
-        return "" if value is None else json.dumps(value)
+        try:
+            return "" if value is None else _as_json(value)
+        except RecursionError:
+            return json.dumps(value)  # nested hundreds deep, so no list of scores or tags
+
+    def _holder(self, name: str) -> Holder:
+        return [record.get(name) for _, record in islice(self._records(), _HEADER_ROWS)]
 
     def _column(self, records: Sequence[dict[str, Any]], column: int) -> list[str]:
         key = self.header[column]
+        if path := self.paths.get(key):
+            return [self._text(value_at(record, path)) for record in records]
         return [self._text(record.get(key)) for record in records]
 
     def batches(self, columns: Sequence[int], work: Callable[[pa.Table], T]) -> Iterator[T]:
