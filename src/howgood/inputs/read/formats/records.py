@@ -21,6 +21,7 @@ from howgood.wording import quoted
 
 _BATCH_ROWS = 1 << 15
 _HEADER_ROWS = 10_000
+_LIST, _OBJECT = b"[{"
 _IN_STRICT_JSON = {"NaN": "null", "Infinity": "1e999", "-Infinity": "-1e999"}
 _PARSED_GROWTH = 12
 """About how many times larger short records are in memory than as text."""
@@ -28,6 +29,8 @@ _PARSED_GROWTH = 12
 
 class _Number(str):
     """A JSON number as it was written."""
+
+    __slots__ = ()
 
 
 def _as_json(value: Any) -> str:
@@ -67,19 +70,24 @@ class Records(Reader):
         whole = self.file.whole(_PARSED_GROWTH).decode(self.encoding, "surrogateescape")
         return whole.encode(errors="surrogateescape")
 
-    def _records(self) -> Iterator[tuple[str, dict[str, Any]]]:
-        """Each record, after the place where the user finds it."""
-        decode = json.JSONDecoder(
+    def _decoder(self, whole: type[str]) -> Callable[[str], Any]:
+        return json.JSONDecoder(
             parse_float=_Number,
-            parse_int=_Number,
-            parse_constant=_Number,
+            parse_int=whole,
+            parse_constant=whole,
             object_pairs_hook=self._object,
         ).decode
+
+    def _records(self) -> Iterator[tuple[str, dict[str, Any]]]:
+        """Each record, after the place where the user finds it."""
+        # Only inside a list or an object must 1 differ from "1", and telling them apart is slow.
+        flat, nested = self._decoder(str), self._decoder(_Number)
         lines = (line for block in self.file.blocks(self.encoding) for line in block.splitlines())
         for line, text in enumerate([self.text()] if self.array else lines, 1):
             if not text.strip():
                 continue
             try:
+                decode = nested if _LIST in text or text.rfind(_OBJECT) > 0 else flat
                 value = decode(text.decode().removeprefix("\ufeff"))
             except (ValueError, RecursionError) as error:
                 refuse_fence(text, self.file.shown, f"line {line}")
