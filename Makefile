@@ -26,6 +26,7 @@ bench: .venv/installed-bench
 	$(BIN)/python -m compileall -q src
 	$(BIN)/python benchmarks/in_memory.py
 	NPY_DISABLE_CPU_FEATURES="X86_V4 AVX512_ICL AVX512_SPR" $(BIN)/python benchmarks/in_memory.py headline
+	$(BIN)/python benchmarks/tags_and_queries.py
 	$(BIN)/python benchmarks/processes.py
 	$(BIN)/python benchmarks/reading.py
 	$(BIN)/python benchmarks/cluster.py
@@ -35,6 +36,8 @@ simulations: .venv/installed-bench
 	$(BIN)/python benchmarks/in_time.py
 	$(BIN)/python benchmarks/forecasts.py --runs 1000
 	$(BIN)/python benchmarks/in_use.py
+	$(BIN)/python benchmarks/examples_tags_queries.py
+	$(BIN)/python benchmarks/top_k.py
 	$(BIN)/python benchmarks/parts.py
 	$(BIN)/python benchmarks/open_outcomes.py
 	$(BIN)/python benchmarks/grades_and_mixups.py

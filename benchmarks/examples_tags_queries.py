@@ -131,6 +131,16 @@ WITHOUT_SKILL = {
 FALSE_ALARMS = ("checked-rows", "uneven-trials", "reversed-score", "tied-scores")
 
 
+def over_its_tags(report, large):
+    """Macro precision is of the tags that were predicted, as its reason says."""
+    kept = [
+        x
+        for x in report.classes
+        if f"'{x}'" not in (report.metrics["precision_macro"].reason or "")
+    ]
+    return np.mean([each.classes[tag].precision.value for each in large for tag in kept])
+
+
 def coverage(sample, size, runs, seed=0, large=400_000):
     """By metric: the share of intervals that cover, and of comparisons that have a winner."""
     rng = np.random.default_rng(seed)
@@ -141,8 +151,9 @@ def coverage(sample, size, runs, seed=0, large=400_000):
     for _ in range(runs):
         found = howgood.compare(**sample(rng, size), misses=0)
         for name, value in true.items():
-            own = (each.metrics[name] for each in found.models.values())
-            covered[name] += [x.low <= value <= x.high for x in own]
+            for each in found.models.values():
+                mark = over_its_tags(each, both) if name == "precision_macro" else value
+                covered[name].append(each.metrics[name].low <= mark <= each.metrics[name].high)
             winners[name].append(found.pairs[0].metrics[name].winner is not None)
         for code in FALSE_ALARMS:
             alarms[code].append(found.models["a"].checks[code].status == "failed")

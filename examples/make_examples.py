@@ -164,6 +164,63 @@ def demand_backtest(demand: pd.DataFrame) -> pd.DataFrame:
     return table.round(dict.fromkeys(table.columns[4:], 1))
 
 
+def agent_runs() -> pd.DataFrame:
+    """Four trials by each of two invented assistants at 120 tasks."""
+    rng, tasks = np.random.default_rng(7), 120
+    topic = rng.choice(["billing", "booking", "returns"], tasks)
+    ease = rng.normal(0.4, 1.4, tasks) - 1.6 * (topic == "returns")
+    runs = []
+    for model, skill in (("small", 0.0), ("large", 0.7)):
+        chance = expit(ease + skill + rng.normal(0, 0.5, tasks))
+        for trial in range(1, 5):
+            passed = (rng.random(tasks) < chance).astype(int)
+            own = {"task": np.arange(1, tasks + 1), "topic": topic, "trial": trial, model: passed}
+            runs.append(pd.DataFrame(own).set_index(["task", "topic", "trial"]))
+    return pd.concat([pd.concat(runs[:4]), pd.concat(runs[4:])], axis=1).sort_index().reset_index()
+
+
+def judged_answers(rows: int = 1500, checked: int = 200) -> pd.DataFrame:
+    """A lenient judge's marks. The truth is kept for a random few."""
+    rng = np.random.default_rng(8)
+    truth = rng.random(rows) < 0.62
+    marks = np.where(truth, rng.random(rows) < 0.97, rng.random(rows) < 0.28)
+    known = np.where(rng.permutation(rows) < checked, np.where(truth, "pass", "fail"), "")
+    return pd.DataFrame({"judge": np.where(marks, "pass", "fail"), "checked": known})
+
+
+def tickets(rows: int = 800) -> pd.DataFrame:
+    """Invented support tickets with any number of tags, and a model's score for each."""
+    rng = np.random.default_rng(9)
+    tags = {"billing": 0.35, "login": 0.25, "bug": 0.2, "refund": 0.12, "urgent": 0.08}
+    rates, skill = np.array([*tags.values()]), np.array([2.6, 2.8, 1.9, 2.2, 1.0])
+    truth = rng.random((rows, len(tags))) < rates
+    evidence = skill * (rng.normal(size=truth.shape) + skill * (truth - 0.5))
+    scores = expit(evidence + np.log(rates / (1 - rates))).round(3)
+    table = {
+        "ticket": np.arange(1, rows + 1),
+        "channel": rng.choice(["chat", "email"], rows),
+        "tags": ["|".join(np.array([*tags])[row]) for row in truth],
+    }
+    return pd.DataFrame(table | {f"p_{tag}": scores[:, k] for k, tag in enumerate(tags)})
+
+
+def search_results(queries: int = 60, results: int = 30) -> pd.DataFrame:
+    """Two invented rankers' scores for the same candidates, a few of which nobody judged."""
+    rng, rows = np.random.default_rng(10), queries * results
+    grade = rng.choice(3, rows, p=[0.85, 0.1, 0.05])
+    shared = rng.normal(size=rows)
+    table = {
+        "query": np.repeat([f"q{number}" for number in range(1, queries + 1)], results),
+        "document": np.concatenate(
+            [rng.permutation(9000)[:results] + 1000 for _ in range(queries)]
+        ),
+        "grade": pd.array(np.where(rng.random(rows) < 0.08, None, grade), "Int64"),
+        "keyword": (0.8 * grade + shared + 0.5 * rng.normal(size=rows)).round(3),
+        "reranker": (1.3 * grade + shared + 0.5 * rng.normal(size=rows)).round(3),
+    }
+    return pd.DataFrame(table)
+
+
 if __name__ == "__main__":
     tables = {
         "churn_customers.csv": customers(1200, seed=0),
@@ -175,6 +232,10 @@ if __name__ == "__main__":
         "breast_cancer.csv": breast_cancer(),
         "demand_history.csv": monthly_demand(),
         "demand.csv": demand_backtest(monthly_demand()),
+        "agents.csv": agent_runs(),
+        "judged_answers.csv": judged_answers(),
+        "tickets.csv": tickets(),
+        "search.csv": search_results(),
     }
     for name, table in tables.items():
         table.to_csv(HERE / name, index=False, lineterminator="\n")

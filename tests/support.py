@@ -67,6 +67,70 @@ UNORDERED = {"binary": binary_rows, "multiclass": class_rows, "regression": amou
 SAMPLES = UNORDERED | {"forecast": series_rows}
 
 
+def trial_rows(examples, seed=0, *, trials=5):
+    """Two models' passes, the second weaker. Each example has one value in the last columns."""
+    rng = np.random.default_rng(seed)
+    example, ease = np.arange(examples).repeat(trials), rng.normal(0.5, 1, examples)
+    passes = {
+        name: 1.0 * (rng.random(len(example)) < expit(ease[example] + skill))
+        for name, skill in (("new", 0), ("old", -1))
+    }
+    return {"name": np.char.add("e", example.astype(str)), **passes, **_sides(rng, example)}
+
+
+def tag_rows(rows, seed=0, *, tags=("red", "old", "big", "wet")):
+    """A flag for each tag, and two models' scores for it."""
+    rng, rates = np.random.default_rng(seed), np.geomspace(0.4, 0.1, len(tags))
+    table = {"name": np.char.add("r", np.arange(rows).astype(str))}
+    for tag, rate in zip(tags, rates, strict=True):
+        truth = table[f"true_{tag}"] = 1 * (rng.random(rows) < rate)
+        for name, skill in (("new", 2.0), ("old", 1.0)):
+            table[f"{name}_{tag}"] = expit(rng.normal(size=rows) + skill * truth - 1.2).round(2)
+    return table | _sides(rng, np.arange(rows))
+
+
+def result_rows(queries, seed=0, *, results=14):
+    """Two models' scores, with ties, of documents that have grades from 0 to 2, or none."""
+    rng, query = np.random.default_rng(seed), np.arange(queries).repeat(results)
+    grade = rng.choice(3, len(query), p=[0.7, 0.2, 0.1])
+    scores = {
+        name: (rng.normal(size=len(query)) + skill * grade).round(1)
+        for name, skill in (("new", 1.2), ("old", 0.5))
+    }
+    numbers = np.concatenate([rng.permutation(3 * results)[:results] for _ in range(queries)])
+    return {
+        "query": np.char.add("q", query.astype(str)),
+        "name": np.char.add("d", numbers.astype(str)),
+        "grade": np.where(rng.random(len(query)) < 0.1, np.nan, grade),
+        **scores,
+        **_sides(rng, query),
+    }
+
+
+def _sides(rng, unit):
+    count = unit.max() + 1
+    return {
+        "w": rng.lognormal(size=count)[unit],
+        "shop": rng.integers(0, 40, count)[unit],
+        "zone": rng.choice(["east", "west"], count)[unit],
+        "day": rng.integers(0, 50, count)[unit],
+    }
+
+
+NAMED = {
+    "outcome": (trial_rows, {"id": "name"}, "outcome", "{}"),
+    "multilabel": (tag_rows, {"id": "name", "truth": "true_*"}, "score", "{}_*"),
+    "retrieval": (result_rows, {"id": "name", "query": "query"}, "score", "{}"),
+}
+"""The tasks that options name: rows, roles, and the keyword and form of a model's outputs."""
+
+
+def roles_of(task, *models):
+    _, roles, keyword, form = NAMED[task]
+    outputs = {name: form.format(name) for name in models}
+    return roles | {keyword: outputs if models[1:] else outputs[models[0]]}
+
+
 QUIET_CLUSTER = {
     "distributed.worker.multiprocessing-method": "forkserver",
     # These watch the processes, for a dashboard, many times a second.

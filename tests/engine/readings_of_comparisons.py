@@ -117,7 +117,7 @@ def best_but(c, name, metric):
 
 
 @reads(
-    "'<name>' leads on <metric>, but (?:the {rows} rows? without a prediction|filling the spare "
+    "'<name>' leads on <metric>, but (?:the {rows} rows? with no prediction|filling the spare "
     "places from the rows tied at the cut) could overturn that"
 )
 def leads_but(c, name, metric, rows):

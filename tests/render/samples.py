@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow
+from support import result_rows, roles_of, tag_rows, trial_rows
 
 import howgood
 
@@ -260,6 +261,20 @@ _MAKERS = {
     "fraud models": lambda: howgood.compare(
         truth=fraud()["truth"], score={"new": fraud()["score"], "old": fraud(shift=2.0)["score"]}
     ),
+    "trials": lambda: howgood.evaluate(
+        trial_rows(80), **roles_of("outcome", "new"), by="zone", baseline=0.4
+    ),
+    "judge": lambda: howgood.evaluate(
+        _DEMAND.with_name("judged_answers.csv"), outcome="judge", truth="checked"
+    ),
+    "two assistants": lambda: howgood.compare(trial_rows(80), **roles_of("outcome", "new", "old")),
+    "tags": lambda: howgood.evaluate(tag_rows(400), **roles_of("multilabel", "new"), by="zone"),
+    "marked-up tags": lambda: howgood.evaluate(
+        truth=[MARKUP[i % 3 : i % 3 + 2] for i in range(60)],
+        prediction=[MARKUP[i % 4 : i % 4 + 2] for i in range(60)],
+    ),
+    "queries": lambda: howgood.evaluate(result_rows(60), **roles_of("retrieval", "new"), by="zone"),
+    "two rankers": lambda: howgood.compare(result_rows(60), **roles_of("retrieval", "new", "old")),
     "bands": lambda: howgood.evaluate(**banded()),
     "forecast": lambda: howgood.evaluate(_DEMAND, prediction="smooth", **_OF_DEMAND),
     "two forecasts": lambda: howgood.compare(_DEMAND, **_OF_DEMAND),

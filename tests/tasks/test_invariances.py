@@ -56,7 +56,9 @@ def rows_at(columns, places):
     return {name: values[places] for name, values in columns.items()}
 
 
-@pytest.mark.parametrize(("task", "name"), [(t, name) for t in TASKS for name in TASKS[t].metrics])
+@pytest.mark.parametrize(
+    ("task", "name"), [(t, name) for t in SAMPLES for name in TASKS[t].metrics]
+)
 @pytest.mark.parametrize("design", DESIGNS)
 @pytest.mark.usefixtures("one_thread")
 def test_every_metric_has_an_interval_within_its_range_and_a_baseline(task, name, design):

@@ -11,6 +11,7 @@ from howgood.engine.lead import PROBLEMS
 from howgood.engine.settings import MAXIMIZABLE
 
 _TASKS = ", ".join(get_args(TaskName))
+_OF_ROWS = "binary, multiclass, regression, forecast"
 _SPAN = "days, 12h, 2w, or plain units"
 _SEEDS_FITS = "Changes the folds, and seeds a model without a seed. The default is 0."
 _TABLES = (
@@ -37,7 +38,8 @@ OPTIONS = {
         "lack one are listed.",
         "positive": "The positive class. Not needed for 0/1, -1/1, true/false or yes/no.",
         "task": f"One of {_TASKS}. Needed only where it cannot be inferred.",
-        "split.task": f"One of {_TASKS}. Only classes are stratified.",
+        "validate.task": f"One of {_OF_ROWS}. Needed only where it cannot be inferred.",
+        "split.task": f"One of {_OF_ROWS}. Only classes are stratified.",
         "order": "Makes the classes grades: their names from lowest to highest, as in "
         "low,mid,high, or numeric.",
         "weight": "Sampling weights.",

@@ -20,9 +20,21 @@ from howgood.wording import listed, option, quoted
 
 _AS_GIVEN = (
     *("positive", "task", "order", "beta", "prevalence", "lower_is_positive", "horizon", "season"),
-    *("problem", "lead", "action", "case", "confidence", "missing", "logits"),
+    *("problem", "lead", "action", "case", "confidence", "missing", "logits", "tags", "filter"),
 )
-_COLUMNS = ("truth", "weight", "count", "id", "group", "time", "series", "cutoff", "baseline")
+_COLUMNS = (
+    "truth",
+    "weight",
+    "count",
+    "id",
+    "group",
+    "time",
+    "series",
+    "cutoff",
+    "baseline",
+    "outcome",
+    "query",
+)
 _OUTPUTS = ("prediction", "score", "quantile")
 _OF_ROLES = re.compile(r"usual name|no column|--task|--positive|positive class|for two classes")
 
@@ -66,6 +78,8 @@ def inherited_options(reference: ReportRecord, asked: Mapping[str, Any]) -> dict
     if "metrics" in asked or asked.keys() & {"lead", "problem"}:
         taken = {name: x for name, x in taken.items() if name not in ("lead", "problem")}
     task = TASKS[reference.task]
+    if not task.target.is_single:  # the rows alone do not show these tasks
+        taken["task"] = task.name
     if also := [
         x for x in reference.metrics if task.metrics[x].on_request and "metrics" not in asked
     ]:
@@ -96,7 +110,7 @@ def _columns(reference: ReportRecord) -> dict[str, str]:
     own, columns = f" ({reference.name})", reference.source.columns
     if not any(role.endswith(own) for role in columns):
         return columns
-    mine = (role for role in columns if role.endswith(own) or not role.startswith(_OUTPUTS))
+    mine = (x for x in columns if x.endswith(own) or not x.startswith((*_OUTPUTS, "outcome")))
     return {role.removesuffix(own): columns[role] for role in mine}
 
 

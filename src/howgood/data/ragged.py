@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from typing import Any, TypeAlias
 
@@ -86,7 +87,7 @@ class Ragged:
     def sizes(self) -> _Array:
         return np.diff(self.starts)
 
-    @property
+    @cached_property
     def owners(self) -> _Array:
         """Each value's row."""
         return self.repeated(np.arange(len(self)))

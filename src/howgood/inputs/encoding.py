@@ -53,7 +53,8 @@ def encode_parts(
         unscored = None if unscored is None else unscored[~gone]
 
     unlabelled = _unlabelled(parts, faults, plan, offset)
-    outputs = {BASELINE, *(key for model in setup.models for key in model.keys)}
+    models = [*setup.models, *filter(None, [setup.baseline])]
+    outputs = {BASELINE, *(key for model in models for key in model.keys)}
     arrays = {name: each for name, each in (whole or {}).items() if isinstance(each, np.ndarray)}
     labels: dict[str, Any] = {}
     if "truth" not in layout.fields:

@@ -27,12 +27,12 @@ class Judge(Record, frozen=True, kw_only=True):
 
 
 class Outcomes(Record, frozen=True, kw_only=True):
-    """`trials` are the fewest and the most that an example has. `by_trials` is pass@K by K."""
+    """`trials` are the fewest and the most that an example has. `by_trials` has each pass@K by name."""
 
     pass_or_fail: bool
     trials: tuple[int, int]
     histogram: Histogram | None = None
-    by_trials: dict[int, Estimate] = {}
+    by_trials: dict[str, Estimate] = {}
     worst: tuple[Example, ...] = ()
     judge: Judge | None = None
 
@@ -51,7 +51,7 @@ class Retrieval(Record, frozen=True, kw_only=True):
     """`unjudged` is the share of the first `depth` results of each query that nobody judged.
 
     The queries `without_results` or `without_relevant` documents score 0. `histogram` is of the
-    lead metric, and `by_depth` is recall@K by K.
+    lead metric, and `by_depth` has each recall@K by name.
     """
 
     depth: int
@@ -59,7 +59,7 @@ class Retrieval(Record, frozen=True, kw_only=True):
     without_results: int
     without_relevant: int
     histogram: Histogram | None = None
-    by_depth: dict[int, Estimate] = {}
+    by_depth: dict[str, Estimate] = {}
     worst: tuple[Query, ...] = ()
 
 

@@ -32,7 +32,13 @@ class Smooth:
 
 def of_share(data: Dataset, values: Column, *, all_or_none: bool = False) -> Measure:
     """For independent values that are `all_or_none`, the interval is Wilson's own."""
-    found = smooth_share(data, mean_of(data, values))
+    mean, size = mean_of(data, values), data.size
+    least = 0.0
+    if data.weighted:
+        # A few misses that happen to be light do not show that a heavy row could not miss.
+        scatter = mean_of(data, lambda block: np.square(values(block) - mean.value)).value
+        least = scatter * size.square / size.weight**2
+    found = smooth_share(data, mean, least=least)
     if not (all_or_none and data.simple and data.size.varies):
         return found
     share, rows = found.value or 0.0, data.size.rows
@@ -49,11 +55,12 @@ def smooth_share(
     unseen: float = 0.0,
     most_degrees: float = math.inf,
     bias: float = 0.0,
+    least: float = 0.0,
 ) -> Measure:
     """Wilson's interval, for the number of trials that would give a proportion this variance.
 
     `unseen` is variance that these rows are too few to show, and the interval is moved against
-    any `bias` of the value.
+    any `bias` of the value. The variance is never under `least`.
     """
     share, size = min(max(of.value, 0.0), 1.0), data.size
     share = 1.0 if share > 1 - 1e-14 else share
@@ -62,7 +69,7 @@ def smooth_share(
     def trials() -> tuple[float, float]:
         spread = spread_of(data, of)
         degrees = max(min(size.units - 1, spread.degrees, most_degrees), 1.0)
-        variance = spread.second * size.bessel + unseen
+        variance = max(spread.second * size.bessel + unseen, least)
         if unseen and not 0 < share < 1:
             return min(1 / math.sqrt(unseen), size.units), degrees
         # Values that are all alike do not show that others could not be 0 or 1.

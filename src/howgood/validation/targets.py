@@ -37,6 +37,12 @@ def column_for(table: Table, given: Any, role: str) -> tuple[Table, str]:
 
 def target_of(table: Table, name: str, asked: Target | None) -> Target | None:
     """None where whole numbers could as well be codes as amounts."""
+    if asked and not asked.is_single:
+        raise InputError(
+            f"Rows are split, and models fitted, only for one class or amount in each row, so "
+            f"--task cannot be {asked.task}.",
+            fix="Make the predictions yourself, and pass them to `howgood evaluate`.",
+        )
     if asked:
         return asked
     truth = read_feature(table, name, strict=False)

@@ -41,13 +41,21 @@ def holds_tags(roles: "Roles", truth: Any) -> bool:
         return len(roles.items(truth)) > 1
     if len(getattr(truth, "shape", ())) > 1:
         return False
-    first = roles.head(truth)
+    first, name = roles.head(truth), quoted(truth if isinstance(truth, str) else "truth")
     lists = lists_in(first)
     if lists and all(text.lstrip()[:1] in "[{s" or len({*map(len, lists)}) > 1 for text in first):
         sizes, listed = {*map(len, lists)}, isinstance(truth, list | tuple)
-        return not (_are_ranges(first, lists) or (listed and sizes == {1} and _nested(truth)))
+        if _are_ranges(first, lists) or (listed and sizes == {1} and _nested(truth)):
+            return False
+        if not _flags_in_lists(first) and any(len({*each}) < len(each) for each in lists):
+            raise InputError(
+                f"A row of {name} lists a label twice, so each list could be a sequence's token "
+                "labels, or a row's tags.",
+                fix="For tokens, give each a row of its own, with its sequence as --group. For "
+                "tags, pass --task multilabel.",
+            )
+        return True
     if (found := joining_mark(first)) and found[0] != roles.request.reading.decimal:
-        name = quoted(truth if isinstance(truth, str) else "truth")
         raise joined_tags(name, quoted(found[1]), found[0])
     return False
 
@@ -139,11 +147,21 @@ def _add_tags(roles: "Roles", key: str, role: str, given: Any, name: str = "") -
     if _is_sparse(given) or len(getattr(given, "shape", ())) == 2:
         given, places = _listed(given, name), given.shape[1]
     elif isinstance(given, list | tuple):
-        given = [sorted(x, key=str) if isinstance(x, set | frozenset) else x for x in given]
+        given = np.fromiter(map(_as_list, given), object, len(given))
     if not places:
         places = width = _flags_in_lists(roles.head(given))
     roles.add(key, role, given, name)
     roles.fields[key] = replace(roles.fields[key], tags=(*map(str, range(places)),), width=width)
+
+
+def _as_list(cell: Any) -> Any:
+    """As text, so that one row's 1 is another's "1"."""
+    is_many = isinstance(cell, list | tuple | set | frozenset | np.ndarray)
+    return (
+        [shown(x) for x in np.asarray([*cell], object).tolist() if x is not None]
+        if is_many
+        else cell
+    )
 
 
 def _flags_in_lists(first: list[str]) -> int:

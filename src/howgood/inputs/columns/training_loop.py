@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -152,4 +153,29 @@ def _of_units(request: Request, truth: Any) -> Request:
             )
         return value.joined()
 
-    return with_each(request, outcome)
+    return _by_trial(with_each(request, outcome))
+
+
+def _by_trial(request: Request) -> Request:
+    """A matrix of outcomes has a row for each example, and a column for each trial."""
+    shapes: set[tuple[int, ...]] = {
+        getattr(each, "shape", ()) for each in of_models(request, "outcome")
+    }
+    if not any(len(shape) == 2 and shape[1] > 1 for shape in shapes):
+        return request
+    if len(shapes) > 1:
+        raise InputError(
+            "The models' outcomes differ in shape.",
+            fix="Pass a row for each example and a column for each trial, with NaN for any gap.",
+        )
+    ((examples, trials),) = shapes
+
+    def flat(value: Any, role: str) -> Any:
+        if value is None or isinstance(value, str | Real):
+            return value
+        if getattr(value, "shape", ()) == (examples, trials):
+            return np.asarray(value).ravel()
+        return np.repeat(np.asarray(value), trials) if len(value) == examples else value
+
+    ids = np.arange(1, examples + 1) if request.id is None else request.id
+    return replace(with_each(replace(request, id=ids), flat), truth=flat(request.truth, "truth"))

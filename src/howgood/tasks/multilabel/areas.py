@@ -27,9 +27,7 @@ def has_tag(tag: int) -> Column:
     def flags(block: Block) -> Array:
         truth = block["truth"]
         found = np.zeros(len(truth), bool)
-        found[np.searchsorted(truth.starts, np.flatnonzero(truth.values == tag), "right") - 1] = (
-            True
-        )
+        found[truth.owners.take(np.flatnonzero(truth.values == tag))] = True
         return found
 
     return flags

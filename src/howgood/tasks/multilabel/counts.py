@@ -141,7 +141,9 @@ class TagTable:
         moved = np.full(weight.shape, each[defined].mean())
         np.divide(top - typical * in_top, left, out=moved, where=left > 1e-9 * bottom)
         changes = (moved - each) * defined / np.count_nonzero(defined)
-        return float((rows * changes).sum()), float((rows * changes**2).sum())
+        # Precision and recall are unbiased for the tags that have them.
+        bias = float((rows * changes).sum()) if 0 < on_actual < 1 else 0.0
+        return bias, float((rows * changes**2).sum())
 
 
 @dataclass(frozen=True)

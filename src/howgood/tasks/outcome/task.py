@@ -139,14 +139,14 @@ class Outcome(Task[Examples]):
         )
         return {"outcomes": found}
 
-    def _by_trials(self, summary: Examples) -> dict[int, Estimate]:
+    def _by_trials(self, summary: Examples) -> dict[str, Estimate]:
         fewest = summary.trials[0]
         if fewest < 2 or summary.checked or not self.scale.pass_or_fail:
             return {}
         plain = replace(summary, task=replace(self, marked=""))
         return {
-            k: pass_at(k).estimator.measure(plain, (0, 1)).estimate(self.settings.confidence)
-            for k in sorted({fewest, *(k for k in _TRIES if k < fewest)})
+            each.name: each.estimator.measure(plain, (0, 1)).estimate(self.settings.confidence)
+            for each in map(pass_at, sorted({fewest, *(k for k in _TRIES if k < fewest)}))
         }
 
     def _judge(self, summary: Examples) -> Judge | None:

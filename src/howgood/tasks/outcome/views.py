@@ -10,7 +10,7 @@ from howgood.render.charts.words import ranged
 from howgood.render.room import Room
 from howgood.render.sections.base import Section, cells, differing_rows, interval_heading
 from howgood.render.views import Charts, Views
-from howgood.tasks.outcome.metrics import MEAN, pass_at
+from howgood.tasks.outcome.metrics import MEAN
 from howgood.tasks.units import spread
 from howgood.wording import likely, number, plural, whole
 
@@ -18,7 +18,7 @@ from howgood.wording import likely, number, plural, whole
 class OutcomeViews(Views):
     def sections(self, report: ReportRecord, everything: bool) -> Iterator[Section]:
         found, header = _outcomes(report), ["Value", interval_heading(report)]
-        if rows := [[f"Pass@{k}", *cells(f"pass@{k}", x)[:2]] for k, x in found.by_trials.items()]:
+        if rows := [[k.capitalize(), *cells(k, x)[:2]] for k, x in found.by_trials.items()]:
             yield Section(header=["With more tries", *header], rows=rows, kind="drawn")
         if found.judge:
             rows = [[name, *cells(MEAN.name, x)[:2]] for name, x in _readings(report).items()]
@@ -60,8 +60,7 @@ def examples(report: ReportRecord) -> Graph:
 
 
 def tries(report: ReportRecord) -> Ranges:
-    found = _outcomes(report).by_trials
-    return spread.rising("pass rate with K tries", {k: pass_at(k) for k in found}, found)
+    return spread.rising("Pass rate with K tries", _outcomes(report).by_trials)
 
 
 def judge(report: ReportRecord) -> Ranges:

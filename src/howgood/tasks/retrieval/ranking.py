@@ -1,5 +1,6 @@
 """Put the results of some whole queries in order, and find their grades."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ IDEAL = "ideal gains"
 TWICE, TWO_GRADES, NO_ID = "listed twice", "graded twice", "without an id"
 DEEPEST = 100
 """How far down a list the results without a judgment are kept."""
+_HASHED_ROWS = 1 << 13
 
 
 class Keys(NamedTuple):
@@ -71,7 +73,7 @@ def graded(results: Block, judgments: Block | None, models: int) -> Graded:
     grades, holders, clashes = tables[-1][GRADE], owners[-1], Clashes()
     known, own = ~np.isnan(grades), grades
     if "id" in results:
-        documents, width = _numbered([each["id"] for each in tables])
+        documents, width = _numbered([each["id"] for each in tables], owners)
         keys = [each * width + codes for each, codes in zip(owners, documents, strict=True)]
         clashes = _without_id(tables)
         listed = keys[0] * models + results[MODEL] if models > 1 else keys[0]
@@ -94,8 +96,8 @@ def graded(results: Block, judgments: Block | None, models: int) -> Graded:
     return Graded(queries, owners[0], own, judged, ideal, clashes)
 
 
-def _numbered(ids: list[pa.Array]) -> tuple[list[Array], int]:
-    """A number from 0 for each document, and one that is above them all."""
+def _numbered(ids: list[pa.Array], owners: list[Array]) -> tuple[list[Array], int]:
+    """Numbers from 0 that tell the documents of a query apart, and one that is above them all."""
     if all(pa.types.is_signed_integer(each.type) for each in ids):
         values = [to_numpy(each).astype(np.int64, copy=False) for each in ids]
         low = min(int(each.min(initial=0)) for each in values)
@@ -103,9 +105,16 @@ def _numbered(ids: list[pa.Array]) -> tuple[list[Array], int]:
             return [each - low for each in values], width
     if len({each.type for each in ids}) > 1:
         ids = [id_texts(each) for each in ids]
-    coded = pa.concat_arrays(ids).dictionary_encode()
-    codes = np.split(to_numpy(coded.indices), np.cumsum([len(each) for each in ids])[:-1])
-    return codes, len(coded.dictionary) + 1
+    # A few queries at a time, whose hash table stays in cache.
+    firsts = np.unique(owners[0][::_HASHED_ROWS])[1:]
+    edges = [pairwise([0, *each.searchsorted(firsts).tolist(), len(each)]) for each in owners]
+    codes = [np.empty(len(each), np.int32) for each in ids]
+    for spans in zip(*edges, strict=True):
+        pieces = [each[start:end] for each, (start, end) in zip(ids, spans, strict=True)]
+        found = to_numpy(pa.concat_arrays(pieces).dictionary_encode().indices)
+        for own, (start, end) in zip(codes, spans, strict=True):
+            own[start:end], found = found[: end - start], found[end - start :]
+    return codes, sum(map(len, ids)) + 1
 
 
 def _without_id(tables: list[Block]) -> Clashes:

@@ -121,9 +121,8 @@ class Retrieving(Task[Queries]):
         )
         return {"retrieval": found}
 
-    def _by_depth(self, summary: Queries) -> dict[int, Estimate]:
+    def _by_depth(self, summary: Queries) -> dict[str, Estimate]:
         longest = extremes(summary.data, column_of(summary.keys.results))[1]
         depths = [k for k, last in zip(_DEPTHS, (0, *_DEPTHS), strict=False) if last < longest]
         task = self.alone().asking(recall_at(k).name for k in depths)
-        found = task.estimates(task.evaluate(summary.data.only(task.inputs)).measures)
-        return dict(zip(depths, found.values(), strict=True))
+        return task.estimates(task.evaluate(summary.data.only(task.inputs)).measures)

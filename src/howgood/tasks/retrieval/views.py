@@ -9,7 +9,6 @@ from howgood.render.charts.shapes import Graph, Ranges, lacking
 from howgood.render.room import Room
 from howgood.render.sections.base import Section, differing_rows, with_interval
 from howgood.render.views import Charts, Views
-from howgood.tasks.retrieval.metrics import recall_at
 from howgood.tasks.units import spread
 from howgood.wording import whole
 
@@ -64,5 +63,4 @@ def queries(report: ReportRecord) -> Graph:
 
 
 def depths(report: ReportRecord) -> Ranges:
-    found = _results(report).by_depth
-    return spread.rising("recall down to rank K", {k: recall_at(k) for k in found}, found)
+    return spread.rising("Recall down to rank K", _results(report).by_depth)

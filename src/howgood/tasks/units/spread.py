@@ -6,15 +6,14 @@ import numpy as np
 
 from howgood.data.blocks import Column, row_weight
 from howgood.data.dataset import Dataset
-from howgood.engine.catalog import unit_of
-from howgood.engine.metric import Metric
+from howgood.engine.catalog import METRICS, unit_of
 from howgood.records import Estimate, Histogram, ReportRecord
 from howgood.render.charts.axes import shares, spanning
 from howgood.render.charts.shapes import Box, Boxes, Graph, Ranges, lacking
 from howgood.render.charts.words import by_weight, ranged
 from howgood.stats.measure import Bounds
 from howgood.stats.moments import summed
-from howgood.wording import likely, number, percent
+from howgood.wording import likely, number, percent, quoted
 
 _BINS = 10
 _UNITS = "units"
@@ -54,15 +53,12 @@ def histogram(report: ReportRecord, found: Histogram | None, measured: str, shar
     )
 
 
-def rising(title: str, metrics: Mapping[int, Metric], found: Mapping[int, Estimate]) -> Ranges:
+def rising(title: str, found: Mapping[str, Estimate]) -> Ranges:
     """One family of metrics, such as recall@K, as K grows."""
     if len(found) < 2:
-        raise lacking(f"chart of {title}", "it needs a full report, and more than one K")
-    ends = [
-        f"{metrics[k].spoken} is {likely(found[k], share=True)}" for k in (min(found), max(found))
-    ]
-    rows = [ranged(metrics[k].title, metrics[k], found[k]) for k in sorted(found)]
-    sentence = f"{ends[0][0].upper()}{ends[0][1:]}, and {ends[1]}."
-    return Ranges(
-        f"{title[0].upper()}{title[1:]}", sentence, shares(f"{title[0].upper()}{title[1:]}"), rows
-    )
+        raise lacking(f"chart {quoted(title)}", "it needs a full report, and more than one K")
+    first, *_, last = found
+    low, high = (likely(found[name], share=True) for name in (first, last))
+    sentence = f"{METRICS[first].title} is {low}, and {METRICS[last].spoken} is {high}."
+    rows = [ranged(METRICS[name].title, METRICS[name], each) for name, each in found.items()]
+    return Ranges(title, sentence, shares(title), rows)
