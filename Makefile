@@ -1,5 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Each worker takes a run of neighbouring tests, which share reports, a browser or a cluster.
+# With bytecode allowed, pytest rewrites each file's asserts once, and not in every worker.
+PYTEST := PYTHONDONTWRITEBYTECODE= OMP_NUM_THREADS=1 $(BIN)/pytest -q -n auto --dist worksteal
 
 .PHONY: example test test-slow lint gallery bench simulations
 
@@ -8,10 +11,10 @@ example: .venv/installed
 
 test: .venv/installed-dev
 	$(BIN)/python -m compileall -q src
-	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n auto --dist loadgroup -m 'not slow'
+	$(PYTEST) -m 'not slow'
 
 test-slow: .venv/installed-dev
-	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n auto --dist loadgroup -m slow
+	$(PYTEST) -m slow
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -18,7 +18,7 @@ from howgood.distributed import dataset, loading, open_rows, ranges
 from howgood.inputs import Request
 from howgood.inputs.read import memory
 
-pytestmark = [pytest.mark.xdist_group("cluster"), pytest.mark.slow]
+pytestmark = pytest.mark.slow
 
 ROWS = 3000
 

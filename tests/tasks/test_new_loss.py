@@ -93,7 +93,6 @@ def test_it_leads_gates_and_shows():
     assert "max(truth - prediction, 0)" in howgood.explain("shortfall")
 
 
-@pytest.mark.xdist_group("cluster")
 @pytest.mark.slow
 def test_workers_that_never_saw_its_definition_measure_it(tmp_path):
     for part, rows in enumerate(np.array_split(np.arange(ROWS), 3)):
