@@ -6,6 +6,11 @@ from howgood.data import local, sorting
 from howgood.stats import quantiles
 
 
+def pytest_configure():
+    """Look for garbage less often: by default it is several times in each small report."""
+    gc.set_threshold(50_000)
+
+
 def pytest_collection_finish():
     """Spare every later collection of garbage a walk through all the imported libraries."""
     gc.freeze()
