@@ -49,6 +49,7 @@ def test_losses_use_a_paired_t_test():
 
 
 @pytest.mark.parametrize("task", ["binary", "multiclass", "regression"])
+@pytest.mark.usefixtures("one_thread")
 def test_every_metric_has_the_spread_that_the_jackknife_finds(task):
     """Leaving out each group in turn checks the influence functions without using them."""
     rng, rows, groups = np.random.default_rng(3), 900, 45

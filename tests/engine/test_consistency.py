@@ -228,6 +228,7 @@ def check_rendering(result):
 
 
 @pytest.mark.parametrize("first", range(0, SEEDS, BATCH))
+@pytest.mark.usefixtures("one_thread")
 def test_reports_agree_with_their_numbers_and_themselves(first):
     refused = 0
     for seed in range(first, first + BATCH):

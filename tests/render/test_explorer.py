@@ -148,6 +148,7 @@ TEXTS = [
 
 
 @pytest.mark.parametrize("option", FIELDS)
+@pytest.mark.usefixtures("one_thread")
 def test_every_box_takes_what_the_command_takes_and_else_shows_no_figure(visit, option):
     data = scored(decimals=1)
     others = {"cost_fp": 1, "cost_fn": 3} if option not in ("threshold", "capacity") else {}

@@ -80,6 +80,7 @@ def weighted(rows, seed):
     ids=["plain", "capacity", "weights", "groups", "classes", "amounts"],
 )
 @pytest.mark.slow
+@pytest.mark.usefixtures("one_thread")
 def test_coverage(sample, rows, options):
     ungrouped = {name: value for name, value in options.items() if name != "group"}
     true = howgood.evaluate(sample(400_000, RUNS), **ungrouped).metrics

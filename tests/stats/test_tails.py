@@ -16,12 +16,14 @@ def report_of(errors, **options):
 @pytest.mark.parametrize(
     ("rows", "name", "least"), [(30, "mae", 0.9), (300, "mae", 0.93), (300, "rmse", 0.93)]
 )
+@pytest.mark.usefixtures("one_thread")
 def test_lognormal_errors_are_covered(rows, name, least):
     rng, true = np.random.default_rng(0), {"mae": np.exp(0.5), "rmse": np.e}[name]
     found = [report_of(rng.lognormal(size=rows), metrics=[name]).metrics[name] for _ in range(RUNS)]
     assert np.mean([x.high is not None and x.low <= true <= x.high for x in found]) >= least
 
 
+@pytest.mark.usefixtures("one_thread")
 def test_a_few_skewed_residuals_allow_for_a_large_one():
     rng, centre = np.random.default_rng(0), np.exp(0.5)
     true = np.sqrt(np.e**2 - np.e)

@@ -89,6 +89,7 @@ def test_every_check_on_predictions_has_a_planted_fault():
 
 
 @pytest.mark.parametrize("sample", [binary_rows, class_rows, amount_rows])
+@pytest.mark.usefixtures("one_thread")
 def test_sound_models_pass(sample):
     reports = [howgood.evaluate(sample(600, seed)) for seed in range(40)]
     failed = [
