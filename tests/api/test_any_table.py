@@ -78,6 +78,7 @@ def estimates_in(found, name=None):
 
 @pytest.mark.parametrize("seed", range(12))
 @pytest.mark.usefixtures("one_thread")
+@pytest.mark.slow
 def test_a_sound_report_or_a_clear_refusal(seed, tmp_path):
     rng, reported = np.random.default_rng(seed), 0
     for _ in range(50):

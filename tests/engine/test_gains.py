@@ -56,6 +56,7 @@ def test_a_gain_is_positive_where_the_value_is_better(task):
     ],
 )
 @pytest.mark.usefixtures("one_thread")
+@pytest.mark.slow
 def test_a_gain_varies_as_much_as_its_interval_says(sample, names):
     found = [howgood.evaluate(sample(1500, seed), metrics=names).metrics for seed in range(150)]
     for name in names:

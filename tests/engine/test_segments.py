@@ -71,6 +71,7 @@ def test_auto_finds_the_weak_segment_among_noise():
 
 @pytest.mark.parametrize("sample", [binary_rows, amount_rows])
 @pytest.mark.usefixtures("one_thread")
+@pytest.mark.slow
 def test_noise_seldom_has_a_weak_segment(sample):
     rng, fired = np.random.default_rng(0), 0
     metrics = ["roc_auc", "recall"] if sample is binary_rows else ["mae"]

@@ -64,6 +64,7 @@ def drifting_classes(rng):
     "draw", [daily_errors, shared_shocks, shocks_and_shops, drifting_accuracy, drifting_classes]
 )
 @pytest.mark.usefixtures("no_periods", "one_thread")
+@pytest.mark.slow
 def test_intervals_cover(draw):
     rng = np.random.default_rng(0)
     found = [draw(rng) for _ in range(RUNS)]
@@ -72,6 +73,7 @@ def test_intervals_cover(draw):
 
 @pytest.mark.parametrize(("times", "each"), [(365, 1), (3, 200)])
 @pytest.mark.usefixtures("no_periods", "one_thread")
+@pytest.mark.slow
 def test_independent_rows_lose_little(times, each):
     rng, ratios = np.random.default_rng(0), []
     for _ in range(RUNS):

@@ -17,6 +17,7 @@ def report_of(errors, **options):
     ("rows", "name", "least"), [(30, "mae", 0.9), (300, "mae", 0.93), (300, "rmse", 0.93)]
 )
 @pytest.mark.usefixtures("one_thread")
+@pytest.mark.slow
 def test_lognormal_errors_are_covered(rows, name, least):
     rng, true = np.random.default_rng(0), {"mae": np.exp(0.5), "rmse": np.e}[name]
     found = [report_of(rng.lognormal(size=rows), metrics=[name]).metrics[name] for _ in range(RUNS)]

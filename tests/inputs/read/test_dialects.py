@@ -22,6 +22,7 @@ def spell(value, decimals, decimal, thousands):
 
 
 @pytest.mark.parametrize("seed", range(80))
+@pytest.mark.slow
 def test_any_dialect_reads_back_the_same(seed, read, plain, monkeypatch):
     rng = random.Random(seed)
     size = rng.randint(6, 40)

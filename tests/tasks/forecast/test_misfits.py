@@ -37,6 +37,7 @@ def test_a_history_that_dates_its_periods_otherwise(tables, way, known):
 
 @pytest.mark.parametrize("zone", [None, "Europe/Berlin", "America/New_York", "Pacific/Auckland"])
 @pytest.mark.parametrize("freq", ["MS", "ME", "BMS", "BME", "QE", "SMS", "W", "D", "B", "30D", "h"])
+@pytest.mark.slow
 def test_a_history_that_is_in_step(freq, zone):
     table = series(freq, 120, tz=zone)
     for start in (9, 40, 63, 68, 89, 96):

@@ -137,6 +137,7 @@ def test_the_step_at_which_the_gain_ends():
 
 
 @pytest.mark.parametrize("kind", [{}, {"cutoffs": 6, "every": 8, "series": 12, "shared": 0.5}])
+@pytest.mark.slow
 def test_a_model_as_good_as_naive_seldom_beats_it(kind):
     runs = (walks(seed, **kind) for seed in range(60))
     found = [howgood.evaluate(table, history=history, metrics="mae") for table, history in runs]
