@@ -154,6 +154,7 @@ def test_a_programs_own_signal_handling_is_left_alone():
 
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
 @pytest.mark.parametrize("line", ["evaluate in.csv --require auc>0.99", "evaluate in.csv --json"])
+@pytest.mark.slow
 def test_a_full_disk_is_not_a_failed_gate(line):
     with open("/dev/full", "w") as full:
         done = subprocess.run([*COMMAND, *line.split()], stdout=full, stderr=subprocess.PIPE)

@@ -33,6 +33,7 @@ OUR_TAGS |= {"details", "summary"}
 
 
 @pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.slow
 def test_saved_json_gives_the_identical_documents(tmp_path, kind):
     sample(kind).save(tmp_path / "saved.json")
     loaded = howgood.load(tmp_path / "saved.json")

@@ -89,6 +89,7 @@ def weighted_loss(make, routing):
     ids=["search", "of pipeline", "in pipeline", "vote", "rest", "unrouted", "unrouted vote"],
 )
 @pytest.mark.parametrize("routing", [False, True])
+@pytest.mark.slow
 def test_weights_reach_a_wrapped_model(wrapped, plain, routing):
     unweighted, with_weights = recalls(plain)
     assert with_weights > unweighted
