@@ -27,7 +27,7 @@ class Judge(Record, frozen=True, kw_only=True):
 
 
 class Outcomes(Record, frozen=True, kw_only=True):
-    """`trials` are the fewest and the most that an example has. `by_trials` has each pass@K by name."""
+    """`trials` are the fewest and the most that an example has. `by_trials` has each pass@K."""
 
     pass_or_fail: bool
     trials: tuple[int, int]

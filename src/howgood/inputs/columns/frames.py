@@ -95,7 +95,7 @@ class Frame:
         if is_from("pandas", self.data, "DataFrame"):
             return self.data.iloc[:, index]
         if isinstance(self.data, Mapping):
-            return self.data[self.labels[index]]
+            return _as_cells(self.data[self.labels[index]])
         return self.data.column(index) if hasattr(self.data, "column") else self.data[name]
 
     def select(self, names: Sequence[str]) -> dict[str, Any]:
@@ -141,6 +141,16 @@ def field_of(column: Any, keys: Path) -> Any:
         return found
     kind = object if listed else sys.modules["pandas"].ArrowDtype(found.type)
     return type(column)(found, index=column.index, dtype=kind)
+
+
+def _as_cells(values: Any) -> Any:
+    """In a dict of columns, the rows of a matrix or of a list of lists are lists in cells."""
+    if type(values) is np.ndarray and values.ndim == 2 and values.shape[1] > 1:
+        return np.fromiter(values, object, len(values))
+    first = values[:200] if isinstance(values, list | tuple) else ()
+    if any(isinstance(x, set) or (isinstance(x, list | tuple) and len(x) != 1) for x in first):
+        return np.fromiter(values, object, len(values))
+    return values
 
 
 def sample_of(column: Column) -> list[str]:
