@@ -16,6 +16,7 @@ DIGIT = np.arange(300) % 10
 BEFORE = howgood.evaluate(truth=TRUTH, score=SCORE)
 
 SERIES = {"time": np.arange(300)} | {x: series_rows(300)[x] for x in ("truth", "prediction")}
+QUERIES = {"query": np.arange(2000) // 20, "truth": TRUTH, "score": SCORE}
 PLANTED = [
     ("accuracy-trap", {"truth": np.arange(2000) < 40, "prediction": np.arange(2000) < 2}),
     ("accuracy-trap", {"truth": ["a"] * 900 + ["b", "c"] * 50, "prediction": ["a"] * 1000}),
@@ -62,6 +63,15 @@ PLANTED = [
         "weak-period",
         {"truth": TRUTH, "score": np.r_[SCORE[:1700], SCORE[:300]], "time": np.arange(2000) // 100},
     ),
+    ("checked-rows", {"outcome": FLAGS, "truth": np.where(FLAGS, np.nan, TRUTH)}),
+    (
+        "uneven-trials",
+        {"outcome": TRUTH, "id": np.arange(2000) // np.where(TRUTH, 1, 9) * 2 + TRUTH},
+    ),
+    ("unjudged-results", QUERIES | {"truth": np.where(SCORE > 0.5, np.nan, TRUTH)}),
+    ("tied-scores", QUERIES | {"score": SCORE.round(), "id": TRUTH * 5000 + np.arange(2000, 4000)}),
+    ("short-lists", QUERIES | {"lead": "recall@20"}),
+    ("reversed-score", QUERIES | {"score": -SCORE}),
     (
         "pooled-segments",
         {
@@ -80,7 +90,7 @@ def test_a_planted_fault_is_found(code, columns):
     assert check.status == "failed"
     assert check.message.startswith(check.finding)
     assert check.message.count(". ") >= 2  # what it saw, why it matters, what to do
-    voids = code in ("reversed-score", "score-is-confidence")
+    voids = code in ("reversed-score", "score-is-confidence", "checked-rows")
     assert (report.verdict.level == "untrustworthy") == voids == check.voids
 
 

@@ -248,6 +248,6 @@ def test_outcomes():
         return unpacked(Request(target=OUTCOMES, **roles)).outcome.shape
 
     assert shape(outcome=batches(W)) == shape(outcome=batches(W, (30,)), id=Torch(Y)) == (60,)
-    assert shape(outcome=Torch(MATRIX)) == shape(outcome=MATRIX.tolist()) == (60, 3)
+    assert shape(outcome=Torch(MATRIX)) == shape(outcome=MATRIX.tolist()) == (180,)
     with pytest.raises(InputError, match="batch of examples, or one example's trials"):
         shape(outcome=batches(W, (30,)))

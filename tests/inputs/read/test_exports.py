@@ -132,10 +132,12 @@ def test_found_vectors_are_set_aside(read, plain, refused, tmp_path):
     vectors = [{"type": 1, "values": [0.1, 0.9]}] * 2
     table = pa.table({"label": [1.0, 0.0], "prediction": [1.0, 1.0], "probability": vectors})
     pq.write_table(table, path := tmp_path / "ml.parquet")
-    for data in (path, table, 'label,prediction,probability\n1,1,"[0.1,0.9]"\n0,1,"[0.2,0.8]"\n'):
-        got = read(data)
+    for data in (path, table, 'label,prediction,probability\n2,2,"[0.1,0.9]"\n1,2,"[0.2,0.8]"\n'):
+        got = read(data, positive=2 if isinstance(data, str) else 1)
         assert (plain(got)["prediction"], got.setup.models[0].score) == ([True, True], None)
         assert "'probability' was not used" in got.setup.source.notes[0]
+    listed = read('label,prediction,probability\n1,1,"[0.1,0.9]"\n0,1,"[0.2,0.8]"\n')
+    assert listed.rows[listed.setup.models[0].score].tolist() == [0.9, 0.8]
     refused(["'probability' holds"], path, score="probability")
 
 

@@ -97,7 +97,8 @@ def test_every_form_gives_the_same_report(tmp_path):
     assert_same(howgood.evaluate(truth=truth, prediction=flags[NAMES[::-1]]), wanted)
     assert_same(howgood.evaluate(truth=[*map(set, LISTS["truth"])], prediction=flags), wanted)
     wide = pd.concat([truth.add_prefix("y_"), flags.add_prefix("y_hat_")], axis=1)
-    assert_same(howgood.evaluate(wide, truth="y_*", prediction="y_hat_*"), wanted)
+    for table in (wide, wide.rename(columns=lambda name: name.replace("y_", "Y "))):
+        assert_same(howgood.evaluate(table, truth="y_*", prediction="y_hat_*"), wanted)
 
 
 def test_numbered_tags_agree_as_matrices_flags_in_lists_and_numbers():

@@ -183,6 +183,7 @@ def test_checking_only_the_judges_failures_voids_the_figures():
         ({"outcome": [1, 0], "score": [1, 0]}, "--score has no meaning"),
         ({"outcome": [1, 0], "id": [1, 1], "weight": [1, 2]}, "position 0 and position 1"),
         ({"outcome": [1, 0], "id": [1, None]}, "missing in 1 row"),
+        ({"outcome": [1, 0], "id": ["NA", "NA"]}, "missing in 2 rows"),
         ({"outcome": [1, np.inf]}, "finite"),
     ],
 )

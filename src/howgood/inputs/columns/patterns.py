@@ -20,6 +20,7 @@ def matching(header: Sequence[str], pattern: str, others: Iterable[object] = ())
             taken.update(fitting(header, other))
         elif isinstance(other, str) and len(other) > len(pattern):
             taken.update(matching(header, other).values())
-    fits = re.compile("(.+)".join(map(re.escape, pattern.split("*"))), re.I | re.S)
+    sides = (r"[_\s]".join(map(re.escape, re.split("[_ ]", side))) for side in pattern.split("*"))
+    fits = re.compile("(.+)".join(sides), re.I | re.S)
     found = ((fits.fullmatch(column.strip()), column) for column in header if column not in taken)
     return {match[1]: column for match, column in found if match}

@@ -23,8 +23,9 @@ def check_filled(ask: Inquiry, key: str) -> None:
     holds = f"Column {ask.name(key)} holds {_HOLDS.get(key, 'amounts')}"
     if facts.missing:
         hint = ""
-        if key == "group" and facts.na and ask.layout.reading.missing is None:
-            hint = f" If {quoted(str(next(iter(facts.na))))} is a group, pass --missing ''."
+        if key in ("group", UNIT) and facts.na and ask.layout.reading.missing is None:
+            what = "a group" if key == "group" else "a name"
+            hint = f" If {quoted(str(next(iter(facts.na))))} is {what}, pass --missing ''."
         raise InputError(
             f"{holds}, but they are missing in {plural(facts.missing, 'row')} "
             f"(first: {ask.where(key, None)}).",

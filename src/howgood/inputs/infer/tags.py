@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection
 
 from howgood.data.rows import Model, Setup
 from howgood.errors import InputError, suggest
+from howgood.inputs.columns.names import name_key
 from howgood.inputs.infer.classes import some
 from howgood.inputs.infer.inquiry import Inquiry
 from howgood.inputs.layout import BASELINE, Label, Outputs
@@ -34,16 +35,16 @@ def settle_tags(ask: Inquiry) -> Setup:
     every = {tag for tags in found.values() for tag in tags}
     by_value = all(tag.strip().removesuffix(".0").isdigit() for tag in every)
     padded = any(tag.startswith("0") and tag.removesuffix(".0") != "0" for tag in every)
-    same: Callable[[str], Label] = value_of if by_value and not padded else fold
+    same: Callable[[str], Label] = value_of if by_value and not padded else name_key
     names: dict[Label, str] = {}
     for tags in found.values():
         own: dict[Label, float] = dict(tags.items())
         names = spellings(own, {tag: same(tag) for tag in tags}) | names
-    if not 0 < len(names) <= MAX_TAGS:
+    if len(names) > MAX_TAGS or not found["truth"]:
         raise InputError(
             f"There are more than {MAX_TAGS:,} different tags, which is the limit."
-            if names
-            else "No row has a tag, in the truth or as predicted.",
+            if found["truth"]
+            else f"Column {ask.name('truth')} has no tag in any row.",
             fix="Check the columns that were named, and what stands between tags (--tags).",
         )
     order, truths = in_natural_order(names), {*map(same, found["truth"])}
@@ -74,7 +75,7 @@ def _refuse_stray_flag(ask: Inquiry) -> None:
 def _tags_of(ask: Inquiry, key: str) -> Counter[str]:
     use, reading, tags = ask.layout.fields[key], ask.layout.reading, ask[key].tags
     if use.tags:
-        if len({*map(fold, use.tags)}) < len(use.tags):
+        if len({*map(name_key, use.tags)}) < len(use.tags):
             raise InputError(f"Two columns of {ask.name(key)} are for one tag.", "Rename one.")
         return Counter(use.tags)
     if reading.missing is None and (

@@ -280,7 +280,7 @@ def _whole_numbers(texts: pa.Array) -> Array | None:
 
 
 def _missing_texts(texts: pa.Array, use: Field, reading: ReadOptions) -> Array | None:
-    usual = () if use.role in NAMING_ROLES else USUAL_MISSING  # NA may be North America
+    usual = () if use.role == "series" else USUAL_MISSING  # NA may be North America
     given = usual if reading.missing is None else reading.missing
     spellings = ["", *(text.strip().lower() for text in given)]
     if use.role not in (*LABEL_ROLES, KNOWN, "group", *NAMING_ROLES):

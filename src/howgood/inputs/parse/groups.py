@@ -61,14 +61,14 @@ def _distinct(chunk: Chunk) -> tuple[pa.Array, Array | None]:
 
 def fold_texts(texts: pa.Array) -> pa.Array:
     """Texts apart from case, surrounding spaces and Unicode form."""
-    return pc.utf8_lower(_composed(pc.utf8_trim_whitespace(texts)))
+    return pc.utf8_lower(composed(pc.utf8_trim_whitespace(texts)))
 
 
-def _composed(texts: pa.Array) -> pa.Array:
+def composed(texts: pa.Array) -> pa.Array:
     if arrow.is_ascii(texts):
         return texts
-    composed = [unicodedata.normalize("NFKC", text) for text in texts.to_pylist()]
-    return arrow.strings(composed).cast(texts.type)
+    normal = [unicodedata.normalize("NFKC", text) for text in texts.to_pylist()]
+    return arrow.strings(normal).cast(texts.type)
 
 
 def id_texts(ids: pa.Array) -> pa.Array:
@@ -94,7 +94,7 @@ def id_texts(ids: pa.Array) -> pa.Array:
 
 def join_keys(ids: pa.Array) -> pa.Array:
     """Ids as they are matched between files."""
-    return _without_points(_composed(id_texts(ids)))
+    return _without_points(composed(id_texts(ids)))
 
 
 def without_exponents(columns: list[pa.Array]) -> list[pa.Array]:
