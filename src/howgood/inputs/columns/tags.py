@@ -12,7 +12,8 @@ from howgood.data.ragged import Ragged
 from howgood.errors import InputError
 from howgood.inputs.arrow import to_arrow
 from howgood.inputs.columns import frames, names
-from howgood.inputs.columns.frames import is_frame, is_from
+from howgood.inputs.columns.frames import is_frame
+from howgood.inputs.columns.matrices import is_sparse
 from howgood.inputs.columns.patterns import is_pattern
 from howgood.inputs.layout import BASELINE, SIDE_ROLES, Layout, Outputs, is_given
 from howgood.inputs.limits import MAX_TAGS
@@ -29,13 +30,9 @@ _STRIP_CELLS = 1 << 20
 _TAG_NAMES = {"truth": ("tags", "true_tags"), "prediction": ("predicted_tags", "pred_tags")}
 
 
-def _is_sparse(given: Any) -> bool:
-    return is_from("scipy.sparse", given, "sparray", "spmatrix")
-
-
 def holds_tags(roles: "Roles", truth: Any) -> bool:
     """By the truth's form or its first values. Tags that are joined in text are never guessed."""
-    if is_pattern(roles.header or (), truth) or isinstance(truth, Mapping) or _is_sparse(truth):
+    if is_pattern(roles.header or (), truth) or isinstance(truth, Mapping) or is_sparse(truth):
         return True
     if is_frame(truth) or roles.are_names(truth):
         return len(roles.items(truth)) > 1
@@ -114,7 +111,7 @@ def tag_models(roles: "Roles", name: str) -> list[Outputs]:
 
 
 def _model(roles: "Roles", name: str, prediction: Any, score: Any) -> Outputs:
-    if _is_sparse(score):
+    if is_sparse(score):
         raise InputError(
             "The scores are a sparse matrix, and nothing says how the tags that it omits rank.",
             fix="Pass the tags to predict, as in prediction=scores >= 0.5; or scores.toarray().",
@@ -144,7 +141,7 @@ def _add_tags(roles: "Roles", key: str, role: str, given: Any, name: str = "") -
         roles.fields[key] = replace(flags[0], name=whole, tags=tags, flags=columns)
         return
     given, width, places = items[0][1], 0, 0
-    if _is_sparse(given) or len(getattr(given, "shape", ())) == 2:
+    if is_sparse(given) or len(getattr(given, "shape", ())) == 2:
         given, places = _listed(given, name), given.shape[1]
     elif isinstance(given, list | tuple):
         given = np.fromiter(map(_as_list, given), object, len(given))
@@ -180,7 +177,7 @@ def _listed(matrix: Any, name: str) -> pa.Array:
             f"{quoted(name)} has {matrix.shape[1]:,} tags, and the limit is {MAX_TAGS:,}.",
             fix="Pass a row for each case and a column for each tag, of fewer tags.",
         )
-    if _is_sparse(matrix):
+    if is_sparse(matrix):
         stored = matrix.tocsr(copy=True)
         stored.sum_duplicates()
         found = Ragged(stored.indptr.astype(np.int64), stored.indices.astype(np.int32))

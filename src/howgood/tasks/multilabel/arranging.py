@@ -12,6 +12,7 @@ from howgood.data.rows import Model
 from howgood.engine.settings import Settings
 from howgood.errors import InputError
 from howgood.stats.moments import extremes
+from howgood.tasks.classification.logits import sigmoid
 from howgood.wording import quoted
 
 DEFAULT_THRESHOLD = 0.5
@@ -42,12 +43,11 @@ def _cut(model: Model, threshold: float, logits: bool) -> Callable[[Block], Bloc
         if not key:
             return np.zeros(0, bool)
         # Only the cut needs the sigmoid: it would tie large logits, and changes no order.
-        return np.asarray((1 / (1 + np.exp(-block[key])) if logits else block[key]) >= threshold)
+        return np.asarray((sigmoid(block[key]) if logits else block[key]) >= threshold)
 
     def tags(block: Block) -> Block:
-        with np.errstate(over="ignore"):
-            each = (flags(block, key) for key in model.class_scores)
-            return {model.prediction or "": Ragged.of_columns(each, length(block))}
+        each = (flags(block, key) for key in model.class_scores)
+        return {model.prediction or "": Ragged.of_columns(each, length(block))}
 
     return tags
 

@@ -23,14 +23,13 @@ class MultilabelViews(Views):
         line = f"{plural(found.count, 'tag')}; a row has {number(found.per_row)} on average"
         if found.predicted_per_row is not None:
             line += f", and is given {number(found.predicted_per_row)}"
-        lines = [f"{line}."]
-        if report.decision:
-            lines.append(report.decision.description)
+        notes = [f"{line}."]
         if found.without_positives:
             names = listed([*map(quoted, found.without_positives)], _IN_FULL if everything else 5)
-            lines.append(f"Without positives, and so without figures of their own: {names}.")
-        yield Section(lines=[" ".join(lines)])
-        yield from _weakest(report, found, _IN_FULL if everything else _IN_BRIEF)
+            notes.append(f"Without positives, and so without figures of their own: {names}.")
+        if report.decision:
+            yield Section(lines=[report.decision.description], kind="decision")
+        yield _weakest(report, found, _IN_FULL if everything else _IN_BRIEF, notes)
 
     def details(self, report: ReportRecord) -> Iterator[Section]:
         rows = [
@@ -56,7 +55,7 @@ def _tags(report: ReportRecord) -> Tags:
     return report.tags
 
 
-def _weakest(report: ReportRecord, found: Tags, most: int) -> Iterator[Section]:
+def _weakest(report: ReportRecord, found: Tags, most: int, notes: list[str]) -> Section:
     header = ["Tag", "Support", *(METRICS[name].title for name in _AT_THE_CUT)]
     rows = [
         [
@@ -69,12 +68,11 @@ def _weakest(report: ReportRecord, found: Tags, most: int) -> Iterator[Section]:
     if not report.classes:
         header = ["Tag", METRICS["roc_auc"].title]
         rows = [[tag, with_interval("roc_auc", x)] for tag, x in [*found.roc_auc.items()][:most]]
-    if rows:
-        more = found.count - len(found.without_positives) - len(rows)
-        where = "--all shows more" if most < _IN_FULL else f"The JSON has the other {whole(more)}"
-        yield Section(
-            "Weakest tags", header=header, rows=rows, footnotes=[f"{where}." * (more > 0)]
-        )
+    if not rows:
+        return Section(lines=notes)
+    more = found.count - len(found.without_positives) - len(rows)
+    where = "--all shows more." if most < _IN_FULL else f"The JSON has the other {whole(more)}."
+    return Section("Weakest tags", header=header, rows=rows, footnotes=[*notes, where * (more > 0)])
 
 
 def by_tag(report: ReportRecord, name: str, most: int) -> Ranges:

@@ -82,7 +82,7 @@ class _OfTries:
 def pass_at(tries: int) -> Metric:
     return Metric(
         name=f"pass@{tries}", title=f"Pass@{tries}", better="higher", bounds=(0, 1), share=True,
-        question="If it may try an example K times, how often does at least one try pass?",
+        question=f"If it may try an example {tries} times, how often does at least one try pass?",
         formula="the mean over examples of 1 - C(fails, K) / C(trials, K), which is unbiased",
         example="An example passes 1 of 4 trials. Half of all pairs hold that one: pass@2 is 0.5.",
         misleads="It supposes that something can pick out the try that passed. Where nothing can, "

@@ -21,8 +21,8 @@ def of_outcomes(found: Evaluation[Examples], lead: str, room: int) -> list[str]:
         return [
             f"That rests on a judge's marks of {examples}, corrected by the truth of "
             f"{plural(checked.rows, 'checked row')}.",
-            f"The judge alone says {marks}: of those rows it marks {whole(checked.too_high)} too "
-            f"high and {whole(checked.too_low)} too low.",
+            f"The judge alone says {marks}: of the checked rows it marks {whole(checked.too_high)} "
+            f"too high and {whole(checked.too_low)} too low.",
         ]
     is_rate = (
         lead == "mean" and summary.scale.pass_or_fail and found.measures[lead].value is not None

@@ -12,7 +12,7 @@ from howgood.tasks.retrieval.summary import OfQueries
 def ndcg_at(depth: int) -> Metric:
     return Metric(
         name=(name := f"ndcg@{depth}"), title=f"nDCG@{depth}", better="higher", bounds=(0, 1),
-        question="How near are a query's first K results to the best that they could be?",
+        question=f"How near are a query's first {depth} results to the best that they could be?",
         formula="the mean over queries of the sum of grade / log2(rank + 1) down to rank K, over "
         "the same sum for the best order of all judged documents",
         example="The one relevant document comes third: (1 / log2(4)) / 1 = 0.5.",
@@ -27,7 +27,7 @@ def precision_at(depth: int) -> Metric:
     return Metric(
         name=(name := f"precision@{depth}"), title=f"Precision@{depth}", better="higher",
         bounds=(0, 1), share=True,
-        question="How many of a query's first K results are relevant?",
+        question=f"How many of a query's first {depth} results are relevant?",
         formula="the mean over queries of the relevant results down to rank K, over K",
         example="3 of the first 10 results are relevant: 30%.",
         misleads="A query with one relevant document can score no more than 1 in K.",
@@ -41,7 +41,7 @@ def recall_at(depth: int) -> Metric:
     return Metric(
         name=(name := f"recall@{depth}"), title=f"Recall@{depth}", better="higher", bounds=(0, 1),
         share=True,
-        question="How many of a query's relevant documents are among its first K results?",
+        question=f"How many of a query's relevant documents are among its first {depth} results?",
         formula="the mean over queries of the relevant results down to rank K, over all of the "
         "query's relevant documents",
         example="3 of a query's 4 relevant documents are in the first 10: 75%.",
@@ -57,7 +57,7 @@ def mrr_at(depth: float) -> Metric:
     at, cut = f"@{depth}" * (depth < math.inf), " down to rank K" * (depth < math.inf)
     return Metric(
         name=f"mrr{at}", title=f"MRR{at}", better="higher", bounds=(0, 1),
-        question=f"How soon does the first relevant result come{cut and ', within K'}?",
+        question=f"How soon does the first relevant result come{cut and f', within {depth}'}?",
         formula=f"the mean over queries of 1 / the rank of the first relevant result{cut}, or 0",
         example="The first relevant results of two queries are at ranks 1 and 4: 0.625.",
         misleads="It ignores every result after that one.",
@@ -73,7 +73,7 @@ def map_at(depth: float) -> Metric:
     at, cut = f"@{depth}" * (depth < math.inf), " down to rank K" * (depth < math.inf)
     return Metric(
         name=f"map{at}", title=f"MAP{at}", better="higher", bounds=(0, 1),
-        question=f"Do all of a query's relevant documents come early{cut and ', within K'}?",
+        question=f"Do all of a query's relevant documents come early{cut and f', within {depth}'}?",
         formula=f"the mean over queries of the sum of the precisions at each relevant result{cut}, "
         "over all of the query's relevant documents",
         example="Two relevant documents come at ranks 1 and 4: (1/1 + 2/4) / 2 = 0.75.",

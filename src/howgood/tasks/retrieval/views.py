@@ -7,22 +7,29 @@ from howgood.engine.catalog import METRICS
 from howgood.records import ComparisonRecord, ReportRecord, Retrieval
 from howgood.render.charts.shapes import Graph, Ranges, lacking
 from howgood.render.room import Room
-from howgood.render.sections.base import Section, differing_rows, with_interval
+from howgood.render.sections.base import (
+    Section,
+    cells,
+    differing_rows,
+    interval_heading,
+    with_interval,
+)
 from howgood.render.views import Charts, Views
 from howgood.tasks.units import spread
 from howgood.wording import whole
 
 _IN_BRIEF = 3
+_SHARE = "precision@10"
+"""A metric that is written as the unjudged share is."""
 
 
 class RetrievalViews(Views):
     def sections(self, report: ReportRecord, everything: bool) -> Iterator[Section]:
         found, lead = _results(report), METRICS[report.verdict.lead_metric]
-        if found.unjudged.value is not None:
-            share = (
-                with_interval("precision@10", found.unjudged) if found.unjudged.value else "none"
-            )
-            yield Section(lines=[f"Unjudged among each query's top {found.depth}: {share}."])
+        if found.unjudged.value:
+            rows = [[f"In the top {found.depth}", *cells(_SHARE, found.unjudged)[:2]]]
+            header = ["Unjudged results", "Share", interval_heading(report)]
+            yield Section(header=header, rows=rows)
         rows = [
             [
                 each.id,
@@ -42,7 +49,7 @@ class RetrievalViews(Views):
         yield from differing_rows(comparison, None if everything else _IN_BRIEF, note)
         shares = {name: _results(report) for name, report in comparison.models.items()}
         if any(each.unjudged.value for each in shares.values()):
-            rows = [[name, with_interval("precision@10", x.unjudged)] for name, x in shares.items()]
+            rows = [[name, with_interval(_SHARE, x.unjudged)] for name, x in shares.items()]
             header = ["Model", f"Unjudged in the top {next(iter(shares.values())).depth}"]
             note = "They count as not relevant, which may wrong the model that has more of them."
             yield Section(header=header, rows=rows, footnotes=[note], caption="Unjudged results")
