@@ -16,7 +16,7 @@ from howgood.errors import InputError
 from howgood.inputs import fitting
 from howgood.inputs.columns.names import NoColumn, usual_role
 from howgood.records import ComparisonRecord, ReportRecord
-from howgood.wording import listed, option, quoted
+from howgood.wording import listed, option, quoted, with_article
 
 _AS_GIVEN = (
     *("positive", "task", "order", "beta", "prevalence", "lower_is_positive", "horizon", "season"),
@@ -196,9 +196,7 @@ def beside(reference: ReportRecord | None) -> Iterator[None]:
         roles = [x for x in reference.source.columns.items() if x[0] in ("truth", *_OUTPUTS)]
         facts = [f"the positive class {quoted(reference.positive)}"] if reference.positive else []
         facts += [f"the {role} {quoted(name)}" for role, name in roles]
-        said = (
-            f"The reference is of a {reference.task} task{', with ' * bool(facts)}{listed(facts)}."
-        )
+        said = f"The reference is of {with_article(reference.task)} task{', with ' * bool(facts)}{listed(facts)}."
         if "usual name for the truth" in error.cause:
             said += " For rows without a truth yet, use `howgood apply`."
         raise InputError(error.cause, f"{said} {error.fix}") from None

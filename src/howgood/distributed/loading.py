@@ -219,8 +219,8 @@ def _refuse_what_cannot_be_divided(data: Any, request: Request) -> None:
         raise InputError("Workers cannot read a pipe.", fix="Save the table to a file first.")
     if needs_join(data, request):
         raise InputError(
-            "Files cannot be joined on --id with --scheduler.",
-            fix="Join them first, so that one table holds the truth and every model.",
+            "Files, or the models of a --model-column, cannot be joined on --id with --scheduler.",
+            fix="Join them first, so that each row holds its truth and every model's output.",
         )
 
 

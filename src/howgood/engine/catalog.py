@@ -14,7 +14,7 @@ from howgood.engine.metric import Metric, canonical
 from howgood.engine.task import Task
 from howgood.errors import InputError, suggest
 from howgood.records import Document, ReportRecord
-from howgood.wording import Unit, option, quoted
+from howgood.wording import Unit, option, quoted, with_article
 
 TASKS: dict[str, type[Task[Any]]] = {}
 METRICS: ChainMap[str, Metric] = ChainMap()
@@ -36,7 +36,7 @@ def find_metric(typed: str, task: str, others: Iterable[str] = ()) -> Metric:
     name, known = canonical(typed), TASKS[task].metrics
     if name in known:
         return known[name]
-    cause = f"{name} is not a metric for a {task} task." if name in METRICS else None
+    cause = f"{name} is not a metric for {with_article(task)} task." if name in METRICS else None
     if name in FIGURES:
         raise InputError(
             f"{name} is no metric of its own: {source_of(FIGURES[name])} reports it.",

@@ -151,8 +151,9 @@ def _judgement(
             facts,
         ]
         if needed := against[rival].rows_needed:
+            more = found[best].task.more_of(models[best])
             sentences.append(
-                f"If that gap is real, about {whole(needed)} {unit.many} would show it; there are "
+                f"If that gap is real, about {whole(needed)} {more} would show it; there are "
                 f"{whole(comparison.rows.sampled)}."
             )
         beaten = listed([quoted(model) for model in others if model not in level_with], _NAMED)

@@ -107,7 +107,8 @@ def _judge(
             needed = rows_to_settle(subject.rows, distance, reach, report.confidence)
         if needed:
             there = " there" * bool(rule.column and not rule.of_class)
-            message += f" If that holds, about {whole(needed)} {unit.many}{there} would settle it."
+            more = TASKS[report.task].more_of(report)
+            message += f" If that holds, about {whole(needed)} {more}{there} would settle it."
     overturned = any(status_of(rule, each, on_value) != status for each in subject.extremes)
     overturned |= status == "passed" and not on_value and _witness_objects(rule, report)
     if subject.unscored and overturned and estimate.value is not None and not unsure:

@@ -7,6 +7,7 @@ from howgood.engine.catalog import find_metric
 from howgood.engine.task import Evaluation, Task
 from howgood.errors import InputError, suggest
 from howgood.records import ReportRecord
+from howgood.wording import with_article
 
 
 class Problem(NamedTuple):
@@ -88,7 +89,7 @@ def find_problem(typed: str, task: type[Task[Any]]) -> Problem:
     if name not in task.problems:
         fitting = ", ".join(task.problems)
         raise InputError(
-            f"--problem {name} does not fit a {task.name} task.",
+            f"--problem {name} does not fit {with_article(task.name)} task.",
             fix=f"Choose from {fitting}, or set --task." if fitting else "Leave it out.",
         )
     return PROBLEMS[name]

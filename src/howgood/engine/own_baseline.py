@@ -41,7 +41,7 @@ def caveats(found: Assessment[Any], level: Level) -> list[str]:
         remedy = f"; to judge by that, {remedy}" if remedy else ""
         return [f"It is not set against {rule.words}, which has no {metric.spoken}{remedy}."]
     said = task.caveats(found, rule.evaluation, name)
-    if level != "beats_baseline":
+    if level != "beats_baseline" or not task.against(name):
         return said
     usual = task.claim(rule.usual, name).measure
     if (alone := level_of(metric, usual, task.settings.confidence)) != level:

@@ -10,7 +10,7 @@ from howgood.engine.rules import Rule, parse_rule
 from howgood.engine.settings import Settings
 from howgood.engine.task import Task
 from howgood.errors import InputError
-from howgood.wording import option
+from howgood.wording import option, with_article
 
 
 def pose(setup: Setup, settings: Settings) -> list[Task[Any]]:
@@ -61,8 +61,8 @@ def _refuse_misfits(kind: type[Task[Any]], settings: Settings) -> None:
             ]
             uses = [x.options.purpose for x in TASKS.values() if misfits[0] in x.options.names]
             raise InputError(
-                f"{option(misfits[0])} is for {' or '.join(dict.fromkeys(uses))}, but this is a "
-                f"{kind.name} task.",
+                f"{option(misfits[0])} is for {' or '.join(dict.fromkeys(uses))}, but this is "
+                f"{with_article(kind.name)} task.",
                 fix=offers[0] if offers else other.options.fix,
             )
 

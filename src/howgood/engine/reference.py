@@ -12,7 +12,7 @@ from howgood.errors import InputError
 from howgood.inputs import value_of
 from howgood.records import Change, Drift, Estimate, Reference, ReportRecord
 from howgood.stats.shift import change_since
-from howgood.wording import listed, percent, quoted
+from howgood.wording import listed, percent, quoted, with_article
 
 _USUAL_POSITIVES = {1, "yes"}
 
@@ -20,7 +20,8 @@ _USUAL_POSITIVES = {1, "yes"}
 def refuse_unlike(reference: ReportRecord, task: str, positive: str | None) -> None:
     if task != reference.task:
         raise InputError(
-            f"The reference is of a {reference.task} task, but these rows are of a {task} task.",
+            f"The reference is of {with_article(reference.task)} task, but these rows are of "
+            f"{with_article(task)} task.",
             fix="Give an earlier report on the same model or, if the task was misread, set --task.",
         )
     labels = {value_of(each) for each in (positive, reference.positive) if each is not None}

@@ -18,7 +18,7 @@ from howgood.stats.clock import Clock
 from howgood.stats.contrast import paired_with
 from howgood.stats.estimators import Estimator
 from howgood.stats.measure import Measure, Undefined
-from howgood.wording import ROWS, Unit, quoted
+from howgood.wording import ROWS, Unit, quoted, with_article
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -281,12 +281,18 @@ class Task(ABC, Generic[S]):
         """Whether a metric, of all rows or of a class, changes with the threshold."""
         return False
 
+    @classmethod
+    def more_of(cls, report: ReportRecord) -> str:
+        """What it takes more of to narrow a report's intervals."""
+        return cls.unit.many
+
     def classes(self, evaluation: Evaluation[S]) -> dict[str, ClassFigures]:
         return {}
 
     def output_bins(self, evaluation: Evaluation[S], reference: ReportRecord) -> OutputBins | str:
         """Or else a sentence on why the outputs cannot be set against the reference's."""
-        return f"A {self.name} report holds nothing to set the outputs against."
+        kind = with_article(self.name).capitalize()
+        return f"{kind} report holds nothing to set the outputs against."
 
     def comparable_output(self) -> Column | None:
         """A number for each row that means the same from any model, if this one gives it."""

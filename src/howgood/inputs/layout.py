@@ -198,6 +198,7 @@ class Layout:
     """Columns that amounts would need are not read, since the first rows look like classes."""
     mark: float | None = None
     """See `Setup`."""
+    mark_in_percent: bool = False
     file_models: tuple[str, ...] = ()
     """See `Request`."""
 

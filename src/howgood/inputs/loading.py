@@ -84,6 +84,9 @@ def describe(
     header = [name for name in source.header if name != OF_FILE]
     roles = Roles(request, header, source.sample, files=source.paths)
     layout = replace(roles.layout(), semicolons=source.semicolons, source=Source(source.paths))
+    if {*header} <= {use.column for use in layout.fields.values() if use.tags == ()}:
+        for reader in source.readers:
+            reader.keep_empty_rows()
     refuse_same_truths(source, layout)
     return Description(layout, locate, source, roles.arrays)
 

@@ -22,9 +22,10 @@ class Topic(NamedTuple):
     parts: dict[str, str]
 
 
-def topics() -> list[Topic]:
+def topics(*members: str) -> list[Topic]:
+    """With any of these names that are metrics of a family, such as ndcg@5."""
     found = []
-    for name, metric in METRICS.items():
+    for name, metric in ({x: METRICS[x] for x in members if x in METRICS} | dict(METRICS)).items():
         each = {x: task.metrics[name] for x, task in TASKS.items() if name in task.metrics}
         baselines: dict[str, str] = {}
         for task, own in each.items():
@@ -89,7 +90,7 @@ def explain(topic: str | None = None) -> str:
     >>> print(explain("recall").splitlines()[0])
     recall (metric): Of the real cases, how many were caught?
     """
-    known = {canonical(each.name): each for each in topics()}
+    known = {canonical(each.name): each for each in topics(canonical(topic or ""))}
     if topic is None:
         lines = []
         for kind, heading in [
@@ -103,7 +104,7 @@ def explain(topic: str | None = None) -> str:
     name = canonical(topic)
     for listed_name in (x for x, metric in METRICS.items() if metric.family and name not in known):
         whole = generic(listed_name).casefold()
-        if generic(name).casefold() in (whole, whole.removesuffix("@k")):
+        if name in (whole, whole.removesuffix("@k")):
             name = listed_name
     found = known.get({"youden": "balanced_accuracy"}.get(name, name))
     if found is None:

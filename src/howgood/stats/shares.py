@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
+from msgspec.structs import replace
 
 from howgood.data.blocks import Array, Block, Column, row_count, square, total
 from howgood.data.dataset import Dataset
 from howgood.records import Difference
 from howgood.stats.contrast import mcnemar, paired_spread, t_test
-from howgood.stats.gains import correlation, paired_by_ends
+from howgood.stats.gains import combined, correlation
 from howgood.stats.intervals import critical, symmetric, wilson
 from howgood.stats.measure import Bounds, Measure, point
 from howgood.stats.moments import Mean, blend, mean_of, spread_of, summed
@@ -62,8 +63,7 @@ def smooth_share(
     `unseen` is variance that these rows are too few to show, and the interval is moved against
     any `bias` of the value. The variance is never under `least`.
     """
-    share, size = min(max(of.value, 0.0), 1.0), data.size
-    share = 1.0 if share > 1 - 1e-14 else share
+    share, size = _as_share(of.value), data.size
 
     @cache
     def trials() -> tuple[float, float]:
@@ -112,8 +112,24 @@ def against(found: Measure, baseline: Mean | Smooth, data: Dataset) -> Measure:
         degrees = max(size.units - 1, 1.0)
         return symmetric(baseline.value, math.sqrt(variances()[1]), degrees)(level)
 
-    mark = point(baseline.value)._replace(interval=interval, influence=baseline)
-    return paired_by_ends(found, mark, lambda: correlation(*variances()))
+    mark = point(_as_share(baseline.value))._replace(interval=interval, influence=baseline)
+    paired = combined(found, mark, cache(lambda: correlation(*variances())))
+
+    def excess(level: float) -> Bounds | None:
+        return (ends := paired(level)) and (max(ends[0], -1.0), min(ends[1], 1.0))
+
+    return found._replace(baseline=mark, excess=excess)
+
+
+def _as_share(value: float) -> float:
+    """Rounding must not move it off 1, or past either end."""
+    return 1.0 if value > 1 - 1e-13 else max(value, 0.0)
+
+
+def _within_one(found: Difference) -> Difference:
+    if found.low is None or found.high is None:
+        return found
+    return replace(found, low=max(found.low, -1.0), high=min(found.high, 1.0))
 
 
 @dataclass(frozen=True)
@@ -122,6 +138,7 @@ class PairedMeans:
 
     unseen: float = 0.0
     most_degrees: float = math.inf
+    of_shares: bool = True
 
     def __call__(
         self, a: Measure, b: Measure, value: float, data: Dataset, level: float
@@ -132,7 +149,8 @@ class PairedMeans:
         variance = spread.second * size.bessel + (value / size.units) ** 2
         variance += (self.unseen + other.unseen) * bool(spread.second or value)
         degrees = min(size.units - 1, spread.degrees, self.most_degrees, other.most_degrees)
-        return t_test(value, variance, max(degrees, 1.0), level, data.method("paired t"))
+        found = t_test(value, variance, max(degrees, 1.0), level, data.method("paired t"))
+        return _within_one(found) if self.of_shares else found
 
 
 class _McNemar:
@@ -154,4 +172,4 @@ class _McNemar:
         rows = data.size.rows
         # One more row of disagreement, so that none or a handful is not taken as certain.
         variance = (ours + theirs + 1 - rows * value**2) / rows**2
-        return mcnemar(t_test(value, variance, math.inf, level, ""), ours, theirs)
+        return mcnemar(_within_one(t_test(value, variance, math.inf, level, "")), ours, theirs)

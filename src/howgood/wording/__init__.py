@@ -36,5 +36,6 @@ from howgood.wording.text import (
     option,
     printable,
     quoted,
+    with_article,
 )
 from howgood.wording.units import ROWS, Unit

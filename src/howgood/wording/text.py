@@ -70,3 +70,7 @@ def listed(items: Sequence[str], most: int = 5) -> str:
 
 def bracketed(*parts: str) -> str:
     return f" ({', '.join(filter(None, parts))})" if any(parts) else ""
+
+
+def with_article(word: str) -> str:
+    return f"{'an' if word[:1] in 'aeiou' else 'a'} {word}"

@@ -251,3 +251,9 @@ def test_outcomes():
     assert shape(outcome=Torch(MATRIX)) == shape(outcome=MATRIX.tolist()) == (180,)
     with pytest.raises(InputError, match="batch of examples, or one example's trials"):
         shape(outcome=batches(W, (30,)))
+
+
+def test_padding_of_0_is_an_ordinary_number_outside_the_truth():
+    truth, guesses = np.array([[1, 2, 3, 0]] * 10), np.array([[1, 0, 3, 1]] * 10)
+    report = howgood.evaluate(truth=truth, prediction=guesses, missing=0)
+    assert (report.rows.groups, report.metrics["accuracy"].value) == (10, pytest.approx(2 / 3))

@@ -88,7 +88,14 @@ def test_every_form_gives_the_same_report(tmp_path):
     frame.to_json(tmp_path / "tags.jsonl", orient="records", lines=True)
     for data in (frame, pl.DataFrame(LISTS), tmp_path / "tags.parquet", tmp_path / "tags.jsonl"):
         assert_same(howgood.evaluate(data), wanted)
-    for form in (json.dumps, str, lambda x: str(set(x)), lambda x: str(np.array(x, str))):
+    for form in (
+        json.dumps,
+        str,
+        lambda x: str(frozenset(x)),
+        lambda x: f"{{{','.join(x)}}}",
+        lambda x: str(set(x)),
+        lambda x: str(np.array(x, str)),
+    ):
         assert_same(howgood.evaluate(written(tmp_path, form)), wanted)
     for mark in ("|", ", ", " "):
         path = written(tmp_path, lambda tags, mark=mark: mark.join(tags[::-1] + tags[:1]))
@@ -99,6 +106,19 @@ def test_every_form_gives_the_same_report(tmp_path):
     wide = pd.concat([truth.add_prefix("y_"), flags.add_prefix("y_hat_")], axis=1)
     for table in (wide, wide.rename(columns=lambda name: name.replace("y_", "Y "))):
         assert_same(howgood.evaluate(table, truth="y_*", prediction="y_hat_*"), wanted)
+
+
+@pytest.mark.parametrize("suffix", ["csv", "tsv", "xlsx"])
+def test_a_row_without_any_tags_counts_in_a_file_of_nothing_else(suffix, tmp_path):
+    rows = pd.DataFrame(
+        {"truth": ["a|b", "", "", "b", "", "a"], "prediction": ["a", "", "", "b", "", ""]}
+    )
+    if (path := tmp_path / f"tags.{suffix}").suffix == ".xlsx":
+        rows.to_excel(path, index=False)
+    else:
+        path.write_text(rows.to_csv(sep="," if suffix == "csv" else "\t", index=False) + "\n")
+    found = howgood.evaluate(path, tags="|")
+    assert (found.rows.used, found.metrics["subset_accuracy"].value) == (6, 4 / 6)
 
 
 def test_numbered_tags_agree_as_matrices_flags_in_lists_and_numbers():
@@ -170,7 +190,13 @@ def test_a_cut_that_nobody_chose_does_not_decide():
 
 @pytest.mark.parametrize(
     "labels",
-    [["a|b", "a", "b"], ["a; b", "b", "c; a"], ["1,2", "2", "3,1", "1"], ["1,4,7", "2", "4"]],
+    [
+        ["a|b", "a", "b"],
+        ["a; b", "b", "c; a"],
+        ["1,2", "2", "3,1", "1"],
+        ["1,4,7", "2", "4"],
+        ["a b", "a", "b c", "b", "c"],
+    ],
 )
 @pytest.mark.parametrize("plain_rows", [0, 250])
 def test_joined_tags_are_never_read_as_classes_or_decimals(labels, plain_rows, tmp_path):
@@ -187,6 +213,7 @@ def test_joined_tags_are_never_read_as_classes_or_decimals(labels, plain_rows, t
         (["1,5", "2", "2,5", "5", "3"], "regression"),
         (["1,2", "2", "3,3", "2,1", "1"], "regression"),
         (["[0, 10)", "[10, 20)", "[20, 30]"], "multiclass"),
+        (["very good", "good", "very bad", "bad"], "multiclass"),
         (["[CLS]", "[SEP]", "[PAD]"], "multiclass"),
     ],
 )
@@ -201,7 +228,7 @@ def test_classes_and_decimal_commas_are_not_taken_for_tags(labels, task):
         (ROWS.drop(columns="true_red"), {}, "scores for 'red'"),
         (ROWS.assign(true_red=ROWS.true_red.mask(ROWS.index == 7, 2)), {}, "'2' at position 7"),
         (ROWS, {"score": "p_*"}, r"fits 'p_\*'"),
-        (ROWS, {"score": "new_red"}, "every tag needs its own"),
+        (ROWS, {"score": "new_red"}, "every tag needs its own score"),
         (ROWS, {"score": SCORES}, "unnamed"),
         (
             {"t": ["a|b", "NA"], "new_a": [1, 0], "new_b": [1, 0]},
@@ -219,3 +246,16 @@ def test_classes_and_decimal_commas_are_not_taken_for_tags(labels, task):
 def test_refusals(table, options, message):
     with pytest.raises(InputError, match=message):
         howgood.evaluate(table, **{"truth": "true_*", "score": "new_*"} | options)
+
+
+def test_intervals_are_as_wide_as_the_bootstraps():
+    rng, rows = np.random.default_rng(0), len(TRUTH)
+    draws = [
+        howgood.evaluate(truth=TRUTH, prediction=FLAGS, count=counts, misses=0).metrics
+        for counts in rng.multinomial(rows, np.full(rows, 1 / rows), 150)
+    ]
+    for name, found in howgood.evaluate(truth=TRUTH, prediction=FLAGS).metrics.items():
+        if found.value is not None:
+            for own, part in ((found, lambda x: x), (found.gain, lambda x: x.gain)):
+                spread = np.std([part(each[name]).value for each in draws])
+                assert own.high - own.low == pytest.approx(3.92 * spread, rel=0.22), name

@@ -86,6 +86,22 @@ def test_numbers_have_a_mean_and_a_warning_of_their_direction():
     assert howgood.evaluate(outcome=[7] * 9).metrics["mean"].low is None
 
 
+def test_a_column_as_the_baseline_is_the_only_one():
+    text = howgood.evaluate(TRIALS, outcome="new", id="name", baseline="old").verdict.text
+    assert text.startswith("The model beats your baseline 'old'")
+    assert text.endswith("each counted once over its 5 trials.")
+
+
+def test_a_usual_id_that_repeats_widens_the_interval_unasked():
+    found = howgood.evaluate(TRIALS.rename(columns={"name": "task_id"}), outcome="new")
+    wanted = howgood.evaluate(TRIALS, outcome="new", id="name").metrics["mean"]
+    assert (found.rows.groups, found.metrics["mean"].low) == (60, pytest.approx(wanted.low))
+
+
+def test_a_difference_of_rates_is_at_most_one():
+    assert howgood.compare(outcome={"a": [1] * 3, "b": [0] * 3}).pairs[0].metrics["mean"].high == 1
+
+
 def test_two_close_models_get_mcnemars_test_and_a_number_of_examples():
     a, b = np.array([(1, 1)] * 60 + [(0, 0)] * 20 + [(1, 0)] * 12 + [(0, 1)] * 8).T
     found = howgood.compare(outcome={"a": a, "b": b})
@@ -162,6 +178,8 @@ def test_a_judge_is_corrected_by_the_checked_rows():
         id="index",
     )
     assert apart.metrics["mean"].low == pytest.approx(found.low)
+    with pytest.raises(AssertionError, match="with the same share of them checked, would settle"):
+        report.require(f"mean>={found.value - 0.01}")
 
 
 def test_checking_only_the_judges_failures_voids_the_figures():
@@ -184,6 +202,9 @@ def test_checking_only_the_judges_failures_voids_the_figures():
         ({"outcome": [1, 0], "id": [1, 1], "weight": [1, 2]}, "position 0 and position 1"),
         ({"outcome": [1, 0], "id": [1, None]}, "missing in 1 row"),
         ({"outcome": [1, 0], "id": ["NA", "NA"]}, "missing in 2 rows"),
+        ({"outcome": [57, 80], "baseline": "60%"}, "without the %"),
+        ({"outcome": ["pass", "fail", "error"]}, "has 'error' beside its marks"),
+        ({"outcome": ['{"correct": true}'] * 2}, "with a dot"),
         ({"outcome": [1, np.inf]}, "finite"),
     ],
 )
@@ -214,6 +235,23 @@ def test_the_logs_of_lm_eval_compare_as_saved(tmp_path):
         howgood.evaluate(files)
     with pytest.raises(InputError, match="No example has an outcome from every model"):
         howgood.compare([files[0], log(tmp_path / "other", [1] * 30, task="gsm")], id="doc_id")
+
+
+def test_a_benchmark_of_several_tasks_is_given_by_folder_or_by_its_files(tmp_path):
+    folders, files = [tmp_path / name for name in ("big", "small")], []
+    for folder, passes in zip(folders, ([1] * 20, [1, 0] * 10), strict=True):
+        files += [log(folder, passes, task=task) for task in ("law", "art")]
+        (folder / "results_2026.json").write_text("{\n}")
+    found = howgood.compare(folders)
+    assert (found.verdict.winner, found.rows.units) == ("big", 40)
+    assert_same(howgood.compare(files), found)
+
+
+def test_a_metric_of_the_whole_corpus_is_no_outcome(tmp_path):
+    path = log(tmp_path, [1, 0], metrics=("perplexity", "acc"))
+    assert howgood.evaluate(path).source.columns["outcome"] == "acc"
+    with pytest.raises(InputError, match="whole corpus"):
+        howgood.evaluate(path, outcome="perplexity")
 
 
 def test_a_log_with_several_metrics_or_filters_needs_a_choice(tmp_path):

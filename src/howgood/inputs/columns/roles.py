@@ -29,7 +29,7 @@ from howgood.inputs.columns.series import (
 )
 from howgood.inputs.columns.tags import holds_tags, layout_of_tags
 from howgood.inputs.columns.to_act_on import layout_to_act_on
-from howgood.inputs.columns.units import layout_of_outcomes, layout_of_queries
+from howgood.inputs.columns.units import layout_of_outcomes, layout_of_queries, other_task
 from howgood.inputs.layout import (
     ARRAY,
     SIDE_ROLES,
@@ -279,7 +279,9 @@ class Roles:
         if self.header is None or not is_texts(given) or not given:
             return False
         return len(given) != self.size or all(
-            fitting(self.header, text) or fitting(self.header, text.partition("=")[2] or text)
+            matching(self.header, text)
+            or fitting(self.header, text)
+            or fitting(self.header, text.partition("=")[2] or text)
             for text in given
         )
 
@@ -302,7 +304,8 @@ class Roles:
                         fix=f"Name another column as {option(use.role)}, or the truth with "
                         f"--truth. {names.columns_are(self.header)}",
                     )
-            raise names.no_usual("truth", self.header)
+            fault = names.no_usual("truth", self.header)
+            raise NoColumn(fault.cause, f"{other_task(self)}{fault.fix}")
         self.add("truth", "truth", column)
 
     def _pair(self, text: str) -> tuple[str | None, str]:

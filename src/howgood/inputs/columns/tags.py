@@ -18,8 +18,8 @@ from howgood.inputs.columns.patterns import is_pattern
 from howgood.inputs.layout import BASELINE, SIDE_ROLES, Layout, Outputs, is_given
 from howgood.inputs.limits import MAX_TAGS
 from howgood.inputs.parse.labels import shown, value_of
-from howgood.inputs.parse.lists import lists_in
-from howgood.inputs.parse.tags import joined_tags, joining_mark
+from howgood.inputs.parse.lists import is_nested, lists_in
+from howgood.inputs.parse.tags import joined_tags, joining_mark, nested_cell
 from howgood.threads import parallel_map
 from howgood.wording import quoted
 
@@ -39,6 +39,8 @@ def holds_tags(roles: "Roles", truth: Any) -> bool:
     if len(getattr(truth, "shape", ())) > 1:
         return False
     first, name = roles.head(truth), quoted(truth if isinstance(truth, str) else "truth")
+    if first and all(map(is_nested, filter(None, first))) and any(x[:1] == "{" for x in first):
+        raise nested_cell(name, quoted(next(filter(None, first))))
     lists = lists_in(first)
     if lists and all(text.lstrip()[:1] in "[{s" or len({*map(len, lists)}) > 1 for text in first):
         sizes, listed = {*map(len, lists)}, isinstance(truth, list | tuple)
@@ -119,8 +121,8 @@ def _model(roles: "Roles", name: str, prediction: Any, score: Any) -> Outputs:
     model = roles.model(name, None, score)
     if model.score:
         raise InputError(
-            f"Column {quoted(roles.fields[model.score].name)} has one score in each row, but every "
-            "tag needs its own.",
+            f"Column {quoted(roles.fields[model.score].name)} has no list of numbers in each row, "
+            "but every tag needs its own score.",
             fix="Give a column for each tag, as in --score 'p_*', or a list in each cell.",
         )
     if not is_given(prediction):

@@ -20,11 +20,13 @@ from howgood.wording import plural, quoted
 
 def padding_codes(request: Request) -> list[float]:
     """The numbers among --missing."""
-    codes = []
-    for text in request.reading.missing or ():
-        with suppress(ValueError):
-            codes.append(float(text))
-    return [code for code in codes if np.isfinite(code)]
+    return [float(text) for text in request.reading.missing or () if _is_code(text)]
+
+
+def _is_code(text: str) -> bool:
+    with suppress(ValueError):
+        return bool(np.isfinite(float(text)))
+    return False
 
 
 @dataclass(frozen=True)
@@ -152,4 +154,7 @@ def by_token(request: Request, truth: Sequence[Array]) -> Request:
     note += f", without {padding:,} of padding." if (padding := widths.sum() - size) else "."
     if request.group is None and not _share_ids(ids, len(widths)):
         request, note = replace(request, group=tokens.sequence), f"{note} Each sequence is a group."
-    return noting(request, note)
+    # The padding is gone, and elsewhere its number is an ordinary prediction, score or group.
+    words = tuple(x for x in request.reading.missing or () if not _is_code(x))
+    reading = replace(request.reading, missing=words or None) if codes else request.reading
+    return noting(replace(request, reading=reading), note)

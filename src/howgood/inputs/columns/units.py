@@ -36,6 +36,14 @@ def _usual(roles: "Roles", keyword: str) -> str | None:
     return found[0] if found else None
 
 
+def other_task(roles: "Roles") -> str:
+    """A hint for a table without a truth."""
+    for keyword, what in (("query", "the results of queries"), ("outcome", "examples' outcomes")):
+        if found := [x for x in roles.free() if name_key(x) in _USUAL[keyword]]:
+            return f"If these are {what}, pass {option(keyword)} {quoted(found[0])}. "
+    return ""
+
+
 def _needed(roles: "Roles", keyword: str, what: str) -> Any:
     given = getattr(roles.request, keyword)
     if (found := given if is_given(given) else _usual(roles, keyword)) is None:
@@ -135,7 +143,16 @@ def layout_of_outcomes(roles: "Roles") -> Layout:
             fix="Put the models one under another, each with its own checked rows, and compare "
             "them with --model-column. A --baseline can be a number.",
         )
-    return replace(roles.finished(models), mark=mark)
+    if not (roles.fields.keys() & {"id", "group"}) and (found := _example_ids(roles)):
+        # Should these repeat, they make groups: that leaves the mean as it is.
+        roles.add("id", "id", found[0])
+    in_percent = mark is not None and "%" in str(request.baseline)
+    return replace(roles.finished(models), mark=mark, mark_in_percent=in_percent)
+
+
+def _example_ids(roles: "Roles") -> list[str]:
+    names = (f"{word}_id" for word in ("example", "question", "problem", "doc", "prompt", "task"))
+    return [column for name in (*names, "id") for column in fitting(roles.free(), name)]
 
 
 def layout_of_queries(roles: "Roles") -> Layout:

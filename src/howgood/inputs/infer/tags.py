@@ -12,7 +12,8 @@ from howgood.inputs.layout import BASELINE, Label, Outputs
 from howgood.inputs.limits import MAX_TAGS
 from howgood.inputs.parse.chunks import USUAL_MISSING
 from howgood.inputs.parse.labels import fold, in_natural_order, spellings, value_of
-from howgood.inputs.parse.tags import joined_tags, joining_mark
+from howgood.inputs.parse.lists import is_nested
+from howgood.inputs.parse.tags import joined_tags, joining_mark, nested_cell
 from howgood.wording import quoted
 
 
@@ -86,6 +87,8 @@ def _tags_of(ask: Inquiry, key: str) -> Counter[str]:
             fix=f"Pass --missing {quoted(gap)} if the row is not known, or --missing '' if it is a "
             "tag. A row without tags has an empty cell.",
         )
+    if nested := min(filter(is_nested, tags), default=""):
+        raise nested_cell(ask.name(key), ask.cite(key, nested))
     if (joined := joining_mark(tags)) and ask[key].values >= sum(tags.values()):
         raise InputError(
             f"Column {ask.name(key)} has {ask.cite(key, joined[1])}, which may be several tags.",

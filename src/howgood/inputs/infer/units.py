@@ -11,6 +11,8 @@ from howgood.inputs.infer.side_columns import check_filled
 from howgood.inputs.layout import BASELINE, Label
 from howgood.inputs.limits import MAX_MODELS, require_models
 from howgood.inputs.parse.labels import identities, shown, value_of
+from howgood.inputs.parse.lists import is_nested, printed_items
+from howgood.inputs.parse.tags import nested_cell
 from howgood.wording import natural, quoted
 
 _FAIL_AND_PASS: tuple[tuple[Label, Label], ...] = (
@@ -38,6 +40,12 @@ def settle_units(ask: Inquiry) -> Setup:
                 ask.require_numbers(key, finite=False)
             else:
                 _settle_marks(ask, key)
+    if layout.mark_in_percent and (wide := [x for x in layout.outputs if ask[x].high > 1]):
+        raise InputError(
+            f"--baseline is a percentage, which is read as a fraction, but column "
+            f"{ask.name(wide[0])} has {ask.cite(wide[0], ask[wide[0]].high)}.",
+            fix="Give the baseline on the outcomes' own scale, without the %.",
+        )
     models = [Model(name=x.name, prediction=x.prediction, score=x.score) for x in layout.models]
     if names := _model_names(ask):
         models = [replace(models[0], name=name) for name in names]
@@ -82,10 +90,32 @@ def _settle_marks(ask: Inquiry, key: str) -> None:
     elif pair := next((pair for pair in _FAIL_AND_PASS if found and found <= {*pair}), None):
         passing = pair[1]
     else:
+        _refuse_odd_marks(ask, key, same)
         in_words = ask.layout.target and ask.layout.target.own_results and len(found) <= 2
         ask.require_numbers(key, hint=" For words, name the pass with --positive." * bool(in_words))
         return
     ask.codes[key] = {label: int(each == passing) for label, each in same.items()}
+
+
+def _refuse_odd_marks(ask: Inquiry, key: str, same: dict[Label, Label]) -> None:
+    """Naming a pass, or a whole object, as a gap would be no fix."""
+    text, name = ask[key].spelling.get("text", ""), ask.name(key)
+    if is_nested(text):
+        raise nested_cell(name, ask.cite(key, text))
+    if printed_items(text) is not None:
+        raise InputError(
+            f"Column {name} has a list, {ask.cite(key, text)}.",
+            fix="Give each trial a row of its own, with its example's --id.",
+        )
+    pair = max(_FAIL_AND_PASS, key=lambda pair: len({*pair} & {*same.values()}))
+    odd = [label for label, each in same.items() if each not in pair]
+    if 0 < len(odd) < len(same):
+        raise InputError(
+            f"Column {name} has {some(map(shown, odd))} beside its marks for pass and fail, as in "
+            f"{ask.cite(key, odd[0])}.",
+            fix=f"Write {quoted(str(pair[0]))} for those that count as failures. Name any that are "
+            "not known with --missing.",
+        )
 
 
 def _model_names(ask: Inquiry) -> list[str]:
@@ -103,6 +133,6 @@ def _model_names(ask: Inquiry) -> list[str]:
         raise InputError(f"The file of {quoted(empty[0])} has no rows.", "Check how it was saved.")
     if not optional:
         require_models(ask.name(MODEL), MAX_MODELS + 1 if labels is None else len(found))
-    names = [*layout.file_models] or found
+    names = [*dict.fromkeys(layout.file_models)] or found
     ask.code_labels(MODEL, {label: shown(label) for label in labels or ()}, [*names])
     return [] if optional else names

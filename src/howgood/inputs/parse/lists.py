@@ -1,5 +1,6 @@
 """Lists in cells, whether stored as lists or printed as JSON, Python or NumPy print them."""
 
+import csv
 import json
 import re
 from collections.abc import Sequence
@@ -26,8 +27,8 @@ def is_list(kind: pa.DataType) -> bool:
 
 def printed_items(text: str) -> list[str] | None:
     """The items of a printed list, tuple or set; None if the text is no such thing."""
-    text = text.strip()
-    if text == "set()":
+    text = re.sub(r"(?s)^frozenset\((.*)\)$", r"\1", text.strip()) or "{}" * bool(text.strip())
+    if text in ("set()", "{}"):
         return []
     if text[:1] + text[-1:] not in _BRACKETS:
         return None
@@ -35,16 +36,22 @@ def printed_items(text: str) -> list[str] | None:
         found = json.loads(text, parse_int=str, parse_float=str, parse_constant=str)
         flat = isinstance(found, list) and not any(isinstance(x, list | dict) for x in found)
         return [x if isinstance(x, str) else json.dumps(x) for x in found] if flat else None
-    inner = text[1:-1]
-    if re.match(r"""\s*['"]""", inner):
-        if _QUOTED.sub("", inner).strip(", \r\n"):
-            return None
+    inner, outside = text[1:-1], _QUOTED.sub("", text[1:-1])
+    if not outside.strip(", \r\n"):
         return [re.sub(r"\\(['\"\\])", r"\1", a or b) for a, b in _QUOTED.findall(inner)]
-    if re.search(r"[\[\]{}]", inner):
+    if re.search(r"[\[\]{}]", outside) or re.search(r"^[^(]*\)|^\s*:", outside):
         return None
-    spaced = inner.split()
-    items = spaced if all(map(_IS_NUMBER.fullmatch, spaced)) else inner.split(",")
+    if not all(map(_IS_NUMBER.fullmatch, items := inner.split())):
+        # PostgreSQL and Spark put only some items in quotes, or none.
+        items = next(
+            csv.reader([" ".join(inner.splitlines())], skipinitialspace=True, escapechar="\\")
+        )
     return [item.strip() for item in items if item.strip()]
+
+
+def is_nested(text: str) -> bool:
+    """Whether a cell holds an object, or lists inside a list."""
+    return bool(re.match(r"""\s*(\{\s*(['"]).*?\2\s*:|\[\s*[\[{])""", text))
 
 
 def lists_in(sample: Sequence[str]) -> list[list[str]] | None:

@@ -19,11 +19,11 @@ from howgood.inputs.layout import Field
 from howgood.inputs.parse.chunks import Chunk, Column, Numeric, either, make_chunk
 from howgood.inputs.parse.groups import id_texts
 from howgood.inputs.parse.labels import fold, shown, value_of
-from howgood.inputs.parse.lists import is_list, items_of, printed_items
+from howgood.inputs.parse.lists import is_list, is_nested, items_of, printed_items
 from howgood.wording import printable, quoted
 
 _YES_AND_NO = {"yes": 1, "no": 0}
-_MARKS = "|;,"
+_MARKS, _RARER_MARKS = "|;,", " +/"
 
 
 class Stray(NamedTuple):
@@ -123,23 +123,26 @@ def _of_texts(texts: pa.Array, reading: ReadOptions) -> Tagged:
 
 
 def _tags_in(cell: str, mark: str | None) -> list[str]:
-    if mark and mark in cell and not cell.startswith("["):
-        return cell.split(mark)
+    """Tags may have brackets of their own, as in (a)|(b)."""
     items = printed_items(cell)
-    if items is None or (mark and len(items) == 1 and mark in items[0] and cell[1] not in "'\""):
-        return cell.split(mark) if mark else [cell]
-    return items
+    is_bare = mark and not any(quote in cell for quote in "'\"")
+    if items is not None and not (
+        is_bare and len(items) == 1 and str(mark).strip() and str(mark) in items[0]
+    ):
+        return items
+    return cell.split(mark) if mark and not is_nested(cell) else [cell]
 
 
 def joining_mark(labels: Collection[str]) -> tuple[str, str] | None:
     """What joins tags in these labels, if they look like that, and one such label."""
     texts = {fold(label): label for label in sorted(labels) if label.strip()}
-    for mark in _MARKS:
+    for mark in _MARKS + _RARER_MARKS:
         joined = {text: [x.strip() for x in text.split(mark)] for text in texts if mark in text}
         joined = {text: parts for text, parts in joined.items() if all(parts)}
         alone = {text for text in texts if mark not in text}
         are_numbers = mark == "," and all(re.fullmatch(r"[^a-z]*(e.\d+)?", x) for x in joined)
         test = _are_joined_numbers if are_numbers else _are_joined_words
+        test = _are_surely_joined if mark in _RARER_MARKS else test
         if joined and test([*joined.values()], alone, mark):
             return mark, texts[next(iter(joined))]
     return None
@@ -150,6 +153,16 @@ def _are_joined_words(joined: list[list[str]], alone: set[str], mark: str) -> bo
     firsts = alone | {parts[0] for parts in joined}
     known = sum(any(part in firsts for part in parts[1:]) for parts in joined)
     return 2 * known >= len(joined) or (mark == "|" and any(x[0] in alone for x in joined))
+
+
+def _are_surely_joined(joined: list[list[str]], alone: set[str], mark: str) -> bool:
+    """Many a class has a space in its name, and a large number may have one too."""
+    if len(joined) < 2 or all(re.fullmatch(r"\d{3}([.,]\d*)?", parts[-1]) for parts in joined):
+        return False
+    if sum(alone.issuperset(parts) for parts in joined) >= 0.8 * len(joined):
+        return True
+    words, sizes = {part for parts in joined for part in parts}, {*map(len, joined)}
+    return len(sizes) > 2 and len(joined) > 1.5 * len(words)
 
 
 def _are_joined_numbers(joined: list[list[str]], alone: set[str], mark: str) -> bool:
@@ -169,4 +182,12 @@ def joined_tags(name: str, cited: str, mark: str) -> InputError:
         f"Column {name} has {cited}, which looks like several tags.",
         fix=f"Pass --tags '{mark}' if a row may have many. Otherwise name the --task, such as "
         "multiclass or regression.",
+    )
+
+
+def nested_cell(name: str, cited: str) -> InputError:
+    return InputError(
+        f"Column {name} has {cited}, which is neither one value nor a plain list.",
+        fix="Name a field inside it with a dot, as in result.label. For tags, give a list of them, "
+        "or a column for each.",
     )

@@ -40,8 +40,11 @@ def list_parts(path: str) -> Listing:
     entries = sorted(_entries(folder))
     _refuse_versioned(path, entries)
     found = Listing([], [])
+    # lm-eval saves its totals beside its logs.
+    logged = {file.parent for file in entries if file.match("samples_*.jsonl")}
     for file in entries:
-        if _is_hidden(file.name) or file.is_dir() or _is_about(file):
+        is_total = file.parent in logged and file.match("results_*.json")
+        if _is_hidden(file.name) or file.is_dir() or _is_about(file) or is_total:
             continue
         if not _PART.fullmatch(file.name):
             found.skipped.append(str(file))

@@ -6,8 +6,10 @@ from typing import Any
 
 from howgood.data.rows import GRADES, OUTCOMES
 from howgood.errors import InputError
+from howgood.inputs.columns.names import fitting
 from howgood.inputs.columns.roles import is_texts, names_outputs
 from howgood.inputs.layout import Request, is_given
+from howgood.inputs.read.folders import list_parts
 from howgood.inputs.read.formats.files import File
 from howgood.inputs.read.formats.lm_eval import LmEvalLog, is_lm_eval
 from howgood.inputs.read.formats.trec import trec_kind
@@ -17,24 +19,30 @@ from howgood.paths import located
 from howgood.wording import listed, quoted
 
 
-def _start(data: Any) -> str:
-    """Of the first file. A pipe can be read only once, so it says nothing."""
+def _first_file(data: Any) -> str | None:
+    """A pipe can be read only once, so it says nothing."""
     paths = paths_in(data)
-    if not paths or paths[0] == "-" or not located(paths[0]).is_file():
+    if not paths or paths[0] == "-":
+        return None
+    first = list_parts(paths[0]).parts[0][0]
+    return first if located(first).is_file() else None
+
+
+def _start(path: str | None) -> str:
+    if path is None or (file := File(path)).compression == "zip":
         return ""
-    file = File(paths[0])
-    return "" if file.compression == "zip" else file.head().decode("utf-8-sig", "replace")
+    return file.head().decode("utf-8-sig", "replace")
 
 
 def recognized(data: Any, request: Request) -> Request:
     if request.truth_only or request.to_act_on:
         return request
-    start, paths = _start(data), paths_in(data) or []
-    if is_lm_eval(start):
-        request = _of_lm_eval(paths[0], request)
+    first, paths = _first_file(data), paths_in(data) or []
+    if is_lm_eval(start := _start(first)):
+        request = _of_lm_eval(first or "", request)
     elif start and request.reading.filter is not None:
         raise InputError("--filter is for the logs of lm-eval.", fix="Leave it out.")
-    kinds = trec_kind(start[:4096]), trec_kind(_start(request.truth_file)[:4096])
+    kinds = trec_kind(start[:4096]), trec_kind(_start(_first_file(request.truth_file))[:4096])
     if kinds[0] == "qrels" and (kinds[1] or request.truth_file is not None):
         raise InputError(
             f"{quoted(paths[0], 200)} holds TREC judgments, and no results.",
@@ -58,7 +66,7 @@ def _model_names(paths: list[str], of_lm_eval: bool) -> list[str]:
     """lm-eval names a log after its task and time, and its folder after the model."""
     folders = [Path(path).parent.name for path in paths]
     as_saved = of_lm_eval and all(Path(path).name.startswith("samples_") for path in paths)
-    named = as_saved and all(folders) and len({*folders}) == len(paths)
+    named = as_saved and all(folders) and len({*folders}) > 1
     return folders if named else model_names(paths)
 
 
@@ -68,12 +76,20 @@ def _of_lm_eval(path: str, request: Request) -> Request:
     if not (request.target and request.target.own_results):
         return request
     request = replace(request, id="doc_id" if request.id is None else request.id)
-    if is_given(request.outcome) or "outcome" in request.inherited:
+    log, given = open_reader(path, request.reading, ()), request.outcome
+    given = request.inherited.get("outcome") if given is None else given
+    if not isinstance(log, LmEvalLog):
         return request
-    log = open_reader(path, request.reading, ())
-    if len(names := log.outcomes if isinstance(log, LmEvalLog) else []) > 1:
+    names = listed([*map(quoted, log.outcomes)])
+    wanted = fitting(log.of_the_corpus, given) if isinstance(given, str) else []
+    if whole := wanted or (given is None and not names and log.of_the_corpus):
         raise InputError(
-            f"{quoted(path, 200)} has the metrics {listed([*map(quoted, names)])}.",
-            fix="Choose one with --outcome.",
+            f"lm-eval works out {quoted(whole[0])} over the whole corpus, so no example has it as "
+            "an outcome.",
+            fix=f"The outcomes in this log are {names}." if names else "This log has no other.",
         )
-    return replace(request, outcome=names[0] if names else None)
+    if given is None and len(log.outcomes) > 1:
+        raise InputError(
+            f"{quoted(path, 200)} has the metrics {names}.", fix="Choose one with --outcome."
+        )
+    return replace(request, outcome=log.outcomes[0]) if given is None and names else request

@@ -33,7 +33,7 @@ from howgood.tasks.binary.score_drift import score_bins
 from howgood.tasks.binary.thresholds import OperatingPoint, choose_threshold
 from howgood.tasks.classification.logits import with_scores_settled
 from howgood.version import VERSION
-from howgood.wording import listed, percent, plural
+from howgood.wording import listed, percent, plural, with_article
 
 DONE_WITH = "a truth already"
 _OF_THE_MODEL = ("default-threshold", "few-cases", "missing-rows", "too-good")
@@ -60,7 +60,8 @@ class Applied:
 def refuse_other_tasks(task: str, whose: str) -> None:
     if task != "binary":
         raise InputError(
-            f"apply lists the rows of one of two classes, but {whose} is of a {task} task.",
+            f"apply lists the rows of one of two classes, but {whose} is of "
+            f"{with_article(task)} task.",
             fix="For a prediction for each row, use howgood.validate(...).model in Python.",
         )
 

@@ -10,7 +10,7 @@ from howgood.render.charts.comparison import leading
 from howgood.render.charts.shapes import GUIDE, Dot, Dots, Graph, Line, Mark, lacking
 from howgood.render.charts.words import by_weight, joined, spread
 from howgood.stats.ranking import RARE
-from howgood.wording import figures, likely, percent
+from howgood.wording import figures, likely, percent, with_article
 
 AT_THRESHOLD = "The report's cut"
 _CHANCE = Line("Random order", [(0, 0), (1, 1)], GUIDE)
@@ -23,7 +23,7 @@ def first_end(report: ReportRecord) -> str:
 
 def curves_of(report: ReportRecord, chart: str) -> Curves:
     if report.positive is None:
-        raise lacking(chart, f"it needs two classes, and this is a {report.task} task")
+        raise lacking(chart, f"it needs two classes, and this is {with_article(report.task)} task")
     if report.curves is None and report.options.get("metrics"):
         raise lacking(chart, "only some metrics were asked for", "Leave out --metrics.")
     if report.curves is None:

@@ -119,7 +119,7 @@ def matrix(report: ReportRecord, most: int) -> Matrix:
     """Past `most` classes: the weakest, with a column for what each is taken for."""
     found, weighted, two = report.confusion, report.rows.weighted, report.positive is not None
     if found is None:
-        why = "no cut was set" if two else f"a {report.task} has no classes"
+        why = "no cut was set" if two else f"the {report.task} task has no one class for each row"
         raise lacking("confusion matrix", why, "Set one with --threshold or --capacity." * two)
     order = _in_order(report, found.labels)
     rows = order if len(order) <= most else _weakest_first(found)[: most // 2]
@@ -193,7 +193,8 @@ def by_class(report: ReportRecord, name: str, most: int) -> Ranges:
     if name not in PER_CLASS:
         raise lacking(f"{name} by class", "it is not measured", "Use recall, precision or f1.")
     if not (report.classes and (found := report.confusion)):
-        raise lacking("chart of classes", "it needs a full report on predicted classes")
+        fix = "For tags, use plot.tags()." * bool(report.tags)
+        raise lacking("chart of classes", "it needs a full report on predicted classes", fix)
     metric, labels = METRICS[name], found.labels
     estimates: dict[str, Estimate] = {x: getattr(report.classes[x], name) for x in labels}
     order, values = _in_order(report, labels), [each.value for each in estimates.values()]

@@ -33,7 +33,7 @@ from howgood.render.charts.time import of_moments
 from howgood.render.charts.words import joined, spread
 from howgood.tasks.forecast.horizons import stopping
 from howgood.tasks.forecast.sentences import relative
-from howgood.wording import listed, percent, plural, quoted, whole
+from howgood.wording import listed, percent, plural, quoted, whole, with_article
 
 _WORST_DRAWN = -1.0
 """A series whose error is many times its baseline's would flatten all the other bars."""
@@ -67,7 +67,7 @@ def rival_of(report: ReportRecord) -> str:
 
 def _forecast(report: ReportRecord, chart: str) -> Forecast:
     if report.forecast is None:
-        raise lacking(chart, f"it needs a forecast, and this is a {report.task} task")
+        raise lacking(chart, f"it needs a forecast, and this is {with_article(report.task)} task")
     if report.options.get("metrics"):
         raise lacking(chart, "only some metrics were asked for", "Leave out --metrics.")
     return report.forecast

@@ -13,11 +13,7 @@ from howgood.stats.measure import Measure, Undefined, constant
 from howgood.stats.moments import of_rows, spread_of
 from howgood.stats.ranking import Ranking
 from howgood.stats.shares import Smooth, against, smooth_share
-from howgood.tasks.classification.area_intervals import (
-    FEW_FOR_INFLUENCE,
-    design_effect,
-    roc_measure,
-)
+from howgood.tasks.classification.area_intervals import design_effect, roc_measure
 from howgood.tasks.classification.areas import Areas, areas_of, with_influences
 from howgood.tasks.multilabel.counts import summed_by_row
 from howgood.wording import listed, quoted
@@ -106,11 +102,10 @@ class TagAreas:
     def precision(self) -> Measure:
         every, data = [*self.by_tag.values()], self.data
         mean = self._mean([each.precision for each in every], self.keys[1])
-        # With few positives the influences show too little, and Boyd's variance stands in.
+        # The influences tend to show too little, so Boyd's variance is the least for each tag.
         unseen = sum(
             max(x.precision * (1 - x.precision) / x.effective_positives - x.precision_variance, 0)
             for x in every
-            if x.effective_positives < FEW_FOR_INFLUENCE
         )
         bias = math.fsum(each.precision_bias for each in every) / len(every)
         found = smooth_share(data, mean, unseen / len(every) ** 2, bias=bias)

@@ -7,11 +7,11 @@ from howgood.engine.catalog import METRICS
 from howgood.records import Estimate, ReportRecord, Tags
 from howgood.render.charts.axes import of_metric
 from howgood.render.charts.shapes import Ranges, lacking
-from howgood.render.charts.words import ranged, spread
+from howgood.render.charts.words import by_weight, ranged, spread
 from howgood.render.room import Room
 from howgood.render.sections.base import Section, amount, with_interval
 from howgood.render.views import Charts, Views
-from howgood.wording import listed, number, plural, quoted, whole
+from howgood.wording import listed, number, plural, quoted, whole, with_article
 
 _AT_THE_CUT = ("f1", "precision", "recall")
 _IN_BRIEF, _IN_FULL = 5, 100
@@ -51,7 +51,7 @@ class MultilabelViews(Views):
 
 def _tags(report: ReportRecord) -> Tags:
     if report.tags is None:
-        raise lacking("chart of tags", f"this is a {report.task} task")
+        raise lacking("chart of tags", f"this is {with_article(report.task)} task")
     return report.tags
 
 
@@ -72,7 +72,12 @@ def _weakest(report: ReportRecord, found: Tags, most: int, notes: list[str]) -> 
         return Section(lines=notes)
     more = found.count - len(found.without_positives) - len(rows)
     where = "--all shows more." if most < _IN_FULL else f"The JSON has the other {whole(more)}."
-    return Section("Weakest tags", header=header, rows=rows, footnotes=[*notes, where * (more > 0)])
+    return Section(
+        "Weakest tags",
+        header=header,
+        rows=rows,
+        footnotes=[*notes, by_weight(report), where * (more > 0)],
+    )
 
 
 def by_tag(report: ReportRecord, name: str, most: int) -> Ranges:

@@ -22,7 +22,7 @@ from howgood.stats.moments import Mean, blend, mean_of, spread_of, summed
 from howgood.stats.shares import PairedMeans, Smooth, smooth_share
 from howgood.tasks.outcome.arranging import Keys, Scale
 
-_UNSEEN_MISTAKES = 1.0
+_UNSEEN_MISTAKES = 0.7
 """A judge that agrees with every checked row may yet err on others."""
 
 
@@ -120,6 +120,6 @@ class Checked:
                 method=data.method("t"),
                 interval=interval,
                 influence=found,
-                test=PairedMeans(unseen, degrees),
+                test=PairedMeans(unseen, degrees, of_shares=False),
             )
         return measure.by("prediction-powered") if trust else measure

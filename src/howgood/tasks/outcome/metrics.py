@@ -68,7 +68,8 @@ class _OfTries:
         if summary.trials[0] < tries:
             short = sum(data.collect(lambda b: total(b[keys.trials] < tries, row_count(b))))
             have = "has" if short == 1 else "have"
-            raise Undefined(f"{plural(short, 'example')} {have} fewer than {whole(tries)} trials")
+            why = f"{plural(short, 'example')} {have} fewer than {whole(tries)} trials"
+            raise Undefined(why + ", which are rows with one --id" * (summary.trials[1] == 1))
 
         def passed(block: Block) -> Array:
             trials = block[keys.trials]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from howgood.data.blocks import column_of
-from howgood.engine.checks import ENOUGH_ROWS
+from howgood.engine.checks import ENOUGH_ROWS, worth
 from howgood.engine.task import Summary
 from howgood.stats.means import of_loss
 from howgood.stats.measure import Measure
@@ -12,7 +12,6 @@ from howgood.stats.moments import extremes, mean_of
 from howgood.stats.shares import PairedMeans, of_share
 from howgood.tasks.outcome.arranging import Keys, Scale
 from howgood.tasks.outcome.judge import Checked
-from howgood.wording import plural
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,12 +40,14 @@ class Examples(Summary):
         found = of_loss(mean_of(self.data, values), self.data, positive=False)
         low, high = extremes(self.data, values)
         # Equal numbers on a scale without known ends do not show how others would vary.
-        return found._replace(test=PairedMeans(), interval=found.interval if low < high else None)
+        return found._replace(
+            test=PairedMeans(of_shares=False), interval=found.interval if low < high else None
+        )
 
     def sameness(self) -> None:
         return None
 
     def scarcity(self) -> str | None:
         if self.checked and round(self.checked.units) < ENOUGH_ROWS:
-            return f"The truth is known for only {plural(self.checked.rows, 'row')}."
+            return f"The truth is known for {worth(self.checked.rows, self.checked.rows)}."
         return None

@@ -14,7 +14,7 @@ from howgood.engine.probe import Probe
 from howgood.engine.settings import Settings
 from howgood.engine.task import Evaluation, Options, Task
 from howgood.engine.worst_rows import foremost_rows
-from howgood.records import Estimate, Example, Judge, Outcomes, TaskName
+from howgood.records import Estimate, Example, Judge, Outcomes, ReportRecord, TaskName
 from howgood.stats.clock import Clock
 from howgood.stats.moments import mean_of
 from howgood.tasks.outcome.arranging import ABSENT, EXAMPLES, Keys, Scale, by_example
@@ -72,6 +72,11 @@ class Outcome(Task[Examples]):
 
     def against(self, name: str) -> str:
         return "your baseline" * (name in self.given_baselines)
+
+    @classmethod
+    def more_of(cls, report: ReportRecord) -> str:
+        is_judged = report.outcomes and report.outcomes.judge
+        return "examples, with the same share of them checked," if is_judged else "examples"
 
     def caveats(
         self, winner: Evaluation[Examples], rival: Evaluation[Examples], lead: str

@@ -38,6 +38,7 @@ from howgood.wording import (
     plural,
     quoted,
     whole,
+    with_article,
 )
 
 _ERROR = "Prediction minus truth"
@@ -97,7 +98,7 @@ def _by_size(report: ReportRecord) -> Iterator[Section]:
 
 def _require_amounts(report: ReportRecord, chart: str) -> None:
     if (target := TASKS[report.task].target).has_classes or not target.is_single:
-        raise lacking(chart, f"it needs a regression, and this is a {report.task} task")
+        raise lacking(chart, f"it needs a regression, and this is {with_article(report.task)} task")
 
 
 def _profile(report: ReportRecord, chart: str) -> ErrorProfile:

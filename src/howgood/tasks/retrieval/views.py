@@ -16,7 +16,7 @@ from howgood.render.sections.base import (
 )
 from howgood.render.views import Charts, Views
 from howgood.tasks.units import spread
-from howgood.wording import whole
+from howgood.wording import whole, with_article
 
 _IN_BRIEF = 3
 _SHARE = "precision@10"
@@ -60,7 +60,7 @@ class RetrievalViews(Views):
 
 def _results(report: ReportRecord) -> Retrieval:
     if report.retrieval is None:
-        raise lacking("chart of queries", f"this is a {report.task} task")
+        raise lacking("chart of queries", f"this is {with_article(report.task)} task")
     return report.retrieval
 
 

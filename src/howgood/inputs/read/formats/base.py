@@ -64,6 +64,9 @@ class Reader(ABC):
     def estimate_rows(self) -> int:
         """About how many rows there are, without reading them."""
 
+    def keep_empty_rows(self) -> None:  # noqa: B027
+        """Where every cell lists tags, a row of empty cells is one without any."""
+
     def locate(self, row: int) -> str:
         """Where the user finds the row at this position."""
         return f"row {row + 1}"

@@ -101,6 +101,9 @@ class Delimited(Reader):
             return ["", *header]
         return header
 
+    def keep_empty_rows(self) -> None:
+        self.dialect = replace(self.dialect, empty_rows=True)
+
     def sample(self, column: int) -> list[str]:
         return [row[column] for row in self.first_rows if column < len(row)]
 

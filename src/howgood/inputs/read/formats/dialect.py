@@ -63,6 +63,8 @@ class Dialect:
     """What the user said of quotes, as in howgood's own `ReadOptions`."""
     backslashes: bool = False
     """A quote inside a value follows a backslash, as Spark and R write it."""
+    empty_rows: bool = False
+    """A row of bare separators is data."""
 
     @property
     def _quoted(self) -> bytes:
@@ -86,6 +88,8 @@ class Dialect:
 
     @cached_property
     def _blank(self) -> bytes:
+        if self.empty_rows:
+            return rb"(?:(?!%s)[ \t\x1a])*+[\r\n]" % self._mark
         return rb'(?:[ \t\x1a%s]|""(?!"))*+[\r\n]' % self._mark
 
     def suited(self, block: bytes) -> "Dialect":

@@ -24,7 +24,17 @@ class LmEvalLog(Records):
         super().__init__(*args, **options)
 
     @property
+    def of_the_corpus(self) -> list[str]:
+        """The metrics for which a record holds only what goes into one figure for all of them."""
+        first = self.first[0]
+        return [x for x in self._metrics if x == "perplexity" or isinstance(first.get(x), list)]
+
+    @property
     def outcomes(self) -> list[str]:
+        return [name for name in self._metrics if name not in self.of_the_corpus]
+
+    @property
+    def _metrics(self) -> list[str]:
         named = self.first[0].get("metrics")
         if isinstance(named, list):
             return [name for name in named if name in self.header]

@@ -146,6 +146,11 @@ class Workbook(Reader):
             self._require_calculated(column)
         yield work(table_of([strings([row[i] for row in self.rows]) for i in columns]))
 
+    def keep_empty_rows(self) -> None:
+        filled = dict(zip(self.lines, self.rows, strict=True))
+        self.lines = [*range(self._header_line + 1, max(filled, default=0) + 1)]
+        self.rows = [filled.get(line, [""] * len(self.header)) for line in self.lines]
+
     def sample(self, column: int) -> list[str]:
         return [row[column] for row in self.rows[:SAMPLE_ROWS]]
 
