@@ -196,7 +196,8 @@ def beside(reference: ReportRecord | None) -> Iterator[None]:
         roles = [x for x in reference.source.columns.items() if x[0] in ("truth", *_OUTPUTS)]
         facts = [f"the positive class {quoted(reference.positive)}"] if reference.positive else []
         facts += [f"the {role} {quoted(name)}" for role, name in roles]
-        said = f"The reference is of {with_article(reference.task)} task{', with ' * bool(facts)}{listed(facts)}."
+        said = f"The reference is of {with_article(reference.task)} task"
+        said += f"{', with ' * bool(facts)}{listed(facts)}."
         if "usual name for the truth" in error.cause:
             said += " For rows without a truth yet, use `howgood apply`."
         raise InputError(error.cause, f"{said} {error.fix}") from None

@@ -14,6 +14,7 @@ from support import assert_same, tag_rows
 
 import howgood
 from howgood import InputError
+from howgood.inputs.parse.tags import joining_mark
 
 pytestmark = pytest.mark.usefixtures("one_thread")
 NAMES = ["big", "old", "red", "wet"]
@@ -259,3 +260,9 @@ def test_intervals_are_as_wide_as_the_bootstraps():
             for own, part in ((found, lambda x: x), (found.gain, lambda x: x.gain)):
                 spread = np.std([part(each[name]).value for each in draws])
                 assert own.high - own.low == pytest.approx(3.92 * spread, rel=0.22), name
+
+
+@pytest.mark.parametrize(("highest", "rows"), [(5, 20), (10, 20), (100, 200), (100, 50)])
+def test_amounts_with_one_decimal_do_not_look_like_tags(highest, rows):
+    samples = np.random.default_rng(0).uniform(0, highest, (100, rows)).round(1)
+    assert not any(joining_mark([f"{x:g}".replace(".", ",") for x in each]) for each in samples)

@@ -173,8 +173,11 @@ def _are_joined_numbers(joined: list[list[str]], alone: set[str], mark: str) -> 
         return True
     if any(len({*parts}) < len(parts) for parts in joined):
         return False
-    firsts, later = alone | {parts[0] for parts in joined}, {parts[-1] for parts in joined}
-    return bool(alone) and len(later) > 1 and len(later & firsts) >= 0.7 * len(later)
+    numbers, later = {part for parts in joined for part in parts}, {x[-1] for x in joined}
+    rising = len(joined) > 3 and all(int(parts[0]) < int(parts[-1]) for parts in joined)
+    known = len(later & (alone | {parts[0] for parts in joined})) >= 0.7 * len(later)
+    stand_alone = len(numbers & alone) >= 0.6 * len(numbers)
+    return bool(alone) and len(later) > 1 and (stand_alone or (rising and known))
 
 
 def joined_tags(name: str, cited: str, mark: str) -> InputError:

@@ -16,7 +16,10 @@ from howgood.stats.shares import Smooth, against, smooth_share
 from howgood.tasks.classification.area_intervals import design_effect, roc_measure
 from howgood.tasks.classification.areas import Areas, areas_of, with_influences
 from howgood.tasks.multilabel.counts import summed_by_row
+from howgood.threads import parallel_map, thread_count
 from howgood.wording import listed, quoted
+
+_SIDE_BY_SIDE = range(20_000, 2_000_000)
 
 
 def has_tag(tag: int) -> Column:
@@ -54,11 +57,19 @@ class TagAreas:
     ) -> "TagAreas":
         """`rows` has how many have each tag. The second key asks for average precision."""
         by_tag, marked, varied = {}, data, False
-        for tag in np.flatnonzero((rows > 0) & (rows < data.size.rows)).tolist():
-            if scores[tag]:
-                ranking = Ranking(data, scores[tag], has_tag(tag), traceable=True)
-                by_tag[tag] = areas_of(ranking, with_precision=len(keys) > 1)
-                marked = with_influences(marked, ranking, by_tag[tag], keys)
+        tags = [
+            k for k in np.flatnonzero((rows > 0) & (rows < data.size.rows)).tolist() if scores[k]
+        ]
+
+        def ranked(tag: int) -> tuple[Ranking, Areas]:
+            ranking = Ranking(data, scores[tag], has_tag(tag), traceable=True)
+            return ranking, areas_of(ranking, with_precision=len(keys) > 1)
+
+        # A tag for each thread keeps them busier than sharing each sort, where memory allows it.
+        step = 2 * min(thread_count(), 4) if data.stored in _SIDE_BY_SIDE else 1
+        for some in (tags[at : at + step] for at in range(0, len(tags), step)):
+            for tag, (ranking, areas) in zip(some, parallel_map(ranked, some), strict=True):
+                by_tag[tag], marked = areas, with_influences(marked, ranking, areas, keys)
                 varied |= ranking.distinct > 1
         return TagAreas(marked, keys, labels, by_tag, varied)
 
