@@ -34,10 +34,10 @@ class Ragged:
     def of_flags(flags: _Array) -> "Ragged":
         """The places of the true cells in each row of a matrix."""
         rows, width = flags.shape
-        at = np.flatnonzero(flags)
-        starts = np.searchsorted(at, np.arange(rows + 1) * width)
-        at -= np.repeat(np.arange(rows) * width, np.diff(starts))
-        return Ragged(starts, at.astype(np.int32))
+        owners, places = np.divmod(
+            np.flatnonzero(flags).astype(np.min_scalar_type(flags.size)), width
+        )
+        return Ragged.of_owners(owners, places.astype(np.int32), rows)
 
     @staticmethod
     def of_columns(flags: Iterable[_Array], rows: int) -> "Ragged":

@@ -8,6 +8,7 @@ from typing import Any
 
 from howgood.data.rows import AMOUNTS, Setup
 from howgood.errors import InputError
+from howgood.inputs.columns.inherited import with_inherited
 from howgood.inputs.columns.names import fitting
 from howgood.inputs.columns.roles import is_texts
 from howgood.inputs.columns.segmenting import read_bins
@@ -37,9 +38,14 @@ def divided_between(request: Request, header: Sequence[str]) -> tuple[Request, R
     Every judged query counts, so what describes the queries is best read with the judgments.
     """
     assert request.target
+    of_queries = _OF_QUERIES if request.target.in_queries else ()
+    roles = ("truth", *of_queries)
+    there = {role: given for role, given in request.inherited.items() if role in roles}
+    here = {role: given for role, given in request.inherited.items() if role != "truth"}
+    request = replace(with_inherited(replace(request, inherited=there), header), inherited=here)
     theirs: dict[str, Any] = {}
     ours: dict[str, Any] = {}
-    for role in _OF_QUERIES if request.target.in_queries else ():
+    for role in of_queries:
         given = getattr(request, role)
         names = [given] if isinstance(given, str) else [*given] if is_texts(given) else []
         if held := [name for name in names if fitting(header, name)]:

@@ -15,6 +15,7 @@ from support import assert_same, tag_rows
 import howgood
 from howgood import InputError
 from howgood.inputs.parse.tags import joining_mark
+from howgood.tasks.multilabel import areas, counts
 
 pytestmark = pytest.mark.usefixtures("one_thread")
 NAMES = ["big", "old", "red", "wet"]
@@ -45,11 +46,11 @@ def by_scikit_learn(flags, weight=None):
 @pytest.mark.parametrize("weight", [None, ROWS.w.to_numpy()])
 def test_values_are_scikit_learns(weight):
     report = howgood.evaluate(truth=TRUTH, score=SCORES, weight=weight)
-    areas = {
+    ranked = {
         "roc_auc_macro": sk.roc_auc_score(TRUTH, SCORES, sample_weight=weight),
         "average_precision_macro": sk.average_precision_score(TRUTH, SCORES, sample_weight=weight),
     }
-    assert values(report) == pytest.approx(by_scikit_learn(FLAGS, weight) | areas)
+    assert values(report) == pytest.approx(by_scikit_learn(FLAGS, weight) | ranked)
     each = sk.f1_score(TRUTH, FLAGS, average=None, sample_weight=weight)
     assert [*report.classes] == [str(k) for k in np.argsort(each)]
     assert [x.f1.value for x in report.classes.values()] == pytest.approx(sorted(each))
@@ -252,8 +253,8 @@ def test_refusals(table, options, message):
 def test_intervals_are_as_wide_as_the_bootstraps():
     rng, rows = np.random.default_rng(0), len(TRUTH)
     draws = [
-        howgood.evaluate(truth=TRUTH, prediction=FLAGS, count=counts, misses=0).metrics
-        for counts in rng.multinomial(rows, np.full(rows, 1 / rows), 150)
+        howgood.evaluate(truth=TRUTH, prediction=FLAGS, count=repeats, misses=0).metrics
+        for repeats in rng.multinomial(rows, np.full(rows, 1 / rows), 150)
     ]
     for name, found in howgood.evaluate(truth=TRUTH, prediction=FLAGS).metrics.items():
         if found.value is not None:
@@ -266,3 +267,11 @@ def test_intervals_are_as_wide_as_the_bootstraps():
 def test_amounts_with_one_decimal_do_not_look_like_tags(highest, rows):
     samples = np.random.default_rng(0).uniform(0, highest, (100, rows)).round(1)
     assert not any(joining_mark([f"{x:g}".replace(".", ",") for x in each]) for each in samples)
+
+
+def test_the_paths_of_large_tables_give_the_same_report(monkeypatch):
+    wanted = howgood.evaluate(truth=TRUTH, score=SCORES)
+    monkeypatch.setenv("HOWGOOD_THREADS", "2")
+    monkeypatch.setattr(areas, "_SIDE_BY_SIDE", range(10**6))
+    monkeypatch.setattr(counts, "_WORTH_AN_IMPORT", range(10**6))
+    assert_same(howgood.evaluate(truth=TRUTH, score=SCORES), wanted)

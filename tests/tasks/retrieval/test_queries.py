@@ -126,7 +126,8 @@ def test_trec_files_and_two_tables_give_the_report_of_one_table(tmp_path, use_sm
     assert_same(found, wanted, but=["rows"])
     assert found.source.column_files["truth"] == (str(qrels),)
     beir = rows[["query", "doc", "grade"]].set_axis(["query-id", "corpus-id", "score"], axis=1)
-    assert_same(howgood.evaluate(run, truth_file=beir.dropna()), wanted, but=["rows"])
+    assert_same(then := howgood.evaluate(run, truth_file=beir.dropna()), wanted, but=["rows"])
+    assert howgood.evaluate(run, truth_file=beir.dropna(), reference=then).metrics == then.metrics
 
 
 def test_what_describes_a_query_may_come_with_the_judgments():

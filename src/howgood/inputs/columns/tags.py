@@ -214,6 +214,8 @@ def _filled_cells(matrix: Any) -> tuple[Ragged, Array]:
     def of_strip(start: int) -> tuple[Ragged, Array]:
         strip = matrix[start : start + rows]
         found = Ragged.of_flags(strip != 0)
+        if np.count_nonzero(strip == 1) == len(found.values):
+            return found, np.ones(len(found.values), strip.dtype)
         return found, strip[found.owners, found.values]
 
     places, values = zip(*parallel_map(of_strip, range(0, len(matrix), rows) or [0]), strict=True)

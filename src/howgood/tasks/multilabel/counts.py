@@ -15,6 +15,7 @@ from howgood.stats.moments import summed
 from howgood.stats.shares import Smooth, against, smooth_share
 
 _SHARED_OUT = 1.0
+_WORTH_AN_IMPORT = range(50_000, 2**31)
 
 
 class Counts(NamedTuple):
@@ -71,9 +72,15 @@ def in_both(first: Ragged, second: Ragged, tags: int) -> Ragged:
 
 
 def summed_by_row(rows: Ragged, by_tag: Array | float) -> Array | float:
-    if isinstance(by_tag, np.ndarray):
+    if not isinstance(by_tag, np.ndarray):
+        return rows.sizes * by_tag if by_tag else 0.0
+    if len(rows.values) not in _WORTH_AN_IMPORT:
         return rows.totals(by_tag.take(rows.values))
-    return rows.sizes * by_tag if by_tag else 0.0
+    from scipy.sparse import csr_array
+
+    flags = np.ones(len(rows.values)), rows.values, rows.starts.astype(np.int32)
+    found: Array = csr_array(flags, (len(rows), len(by_tag))) @ by_tag
+    return found
 
 
 @dataclass(frozen=True)
