@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
@@ -31,12 +32,22 @@ class Smooth:
         return self.influence(block)
 
 
+class Bias(NamedTuple):
+    """About how much too high a value is, and the standard error of that."""
+
+    value: float
+    error: float
+
+
+_NO_BIAS = Bias(0.0, 0.0)
+
+
 def of_share(data: Dataset, values: Column, *, all_or_none: bool = False) -> Measure:
     """For independent values that are `all_or_none`, the interval is Wilson's own."""
     mean, size = mean_of(data, values), data.size
     least = 0.0
-    if data.weighted:
-        # A few misses that happen to be light do not show that a heavy row could not miss.
+    if data.weighted or data.dependent:
+        # A few misses that happen to be light, or spread evenly, do not show that all would be.
         scatter = mean_of(data, lambda block: np.square(values(block) - mean.value)).value
         least = scatter * size.square / size.weight**2
     found = smooth_share(data, mean, least=least)
@@ -55,7 +66,7 @@ def smooth_share(
     of: Mean | Smooth,
     unseen: float = 0.0,
     most_degrees: float = math.inf,
-    bias: float = 0.0,
+    bias: Bias = _NO_BIAS,
     least: float = 0.0,
 ) -> Measure:
     """Wilson's interval, for the number of trials that would give a proportion this variance.
@@ -69,7 +80,7 @@ def smooth_share(
     def trials() -> tuple[float, float]:
         spread = spread_of(data, of)
         degrees = max(min(size.units - 1, spread.degrees, most_degrees), 1.0)
-        variance = max(spread.second * size.bessel + unseen, least)
+        variance = max(spread.second * size.bessel + unseen + bias.error**2, least)
         if unseen and not 0 < share < 1:
             return min(1 / math.sqrt(unseen), size.units), degrees
         # Values that are all alike do not show that others could not be 0 or 1.
@@ -81,7 +92,8 @@ def smooth_share(
         if not size.varies:
             return None
         count, degrees = trials()
-        return wilson(min(max(share - bias, 0.0), 1.0) * count, count, critical(level, degrees))
+        centre = min(max(share - bias.value, 0.0), 1.0)
+        return wilson(centre * count, count, critical(level, degrees))
 
     return point(share)._replace(
         method=data.method("Wilson on the effective size"),

@@ -275,3 +275,15 @@ def test_the_paths_of_large_tables_give_the_same_report(monkeypatch):
     monkeypatch.setattr(areas, "_SIDE_BY_SIDE", range(10**6))
     monkeypatch.setattr(counts, "_WORTH_AN_IMPORT", range(10**6))
     assert_same(howgood.evaluate(truth=TRUTH, score=SCORES), wanted)
+
+
+def test_tags_with_one_row_each_give_equal_models_no_easy_winner():
+    rng, truth = np.random.default_rng(0), np.eye(60, 12, dtype=bool)
+    truth[:, 0] = np.arange(60) % 2 == 0
+
+    def has_winner():
+        scores = {x: truth + rng.normal(size=truth.shape) for x in "ab"}
+        found = howgood.compare(truth=truth, score=scores, metrics="roc_auc_macro", misses=0)
+        return found.pairs[0].metrics["roc_auc_macro"].winner is not None
+
+    assert sum(has_winner() for _ in range(40)) <= 4

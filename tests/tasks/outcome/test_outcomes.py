@@ -262,3 +262,11 @@ def test_a_log_with_several_metrics_or_filters_needs_a_choice(tmp_path):
         howgood.evaluate(path, filter="strict")
     found = [howgood.evaluate(path, outcome="acc", filter=x) for x in ("strict", "loose")]
     assert [(x.metrics["mean"].value, x.rows.used) for x in found] == [(0.75, 4), (0, 4)]
+
+
+def test_groups_that_fail_alike_are_no_more_precise_than_independent_examples():
+    passed = np.arange(300) % 10 > 0
+    passed[1] = False
+    alone = howgood.evaluate(outcome=passed).metrics["mean"]
+    grouped = howgood.evaluate(outcome=passed, group=np.arange(300) // 10).metrics["mean"]
+    assert grouped.low <= alone.low < alone.high <= grouped.high

@@ -12,7 +12,7 @@ from howgood.stats.contrast import paired_t
 from howgood.stats.measure import Measure, Undefined, constant
 from howgood.stats.moments import of_rows, spread_of
 from howgood.stats.ranking import Ranking
-from howgood.stats.shares import Smooth, against, smooth_share
+from howgood.stats.shares import Bias, Smooth, against, smooth_share
 from howgood.tasks.classification.area_intervals import design_effect, roc_measure
 from howgood.tasks.classification.areas import Areas, areas_of, with_influences
 from howgood.tasks.multilabel.counts import summed_by_row
@@ -34,6 +34,13 @@ def has_tag(tag: int) -> Column:
 
 def _sizes(areas: Areas, growth: float) -> tuple[float, float]:
     return areas.effective_positives / growth, areas.effective_negatives / growth
+
+
+def _for_lone_rows(every: list[Areas]) -> float:
+    """A tag's only row shows no scatter, so it is taken to have that of the other tags' rows."""
+    sizes = np.array([_sizes(each, 1.0) for each in every])
+    shown = float((1 / sizes[sizes > 1.5]).sum())
+    return math.sqrt(float((1 / sizes).sum()) / shown) if shown else 1.0
 
 
 @dataclass(frozen=True)
@@ -73,10 +80,10 @@ class TagAreas:
                 varied |= ranking.distinct > 1
         return TagAreas(marked, keys, labels, by_tag, varied)
 
-    def _mean(self, values: list[float], key: str) -> Smooth:
+    def _mean(self, values: list[float], key: str, widening: float = 1.0) -> Smooth:
         if not (count := len(values)):
             raise Undefined("it needs a tag that some rows have and others lack")
-        return Smooth(math.fsum(values) / count, lambda block: block[key] / count)
+        return Smooth(math.fsum(values) / count, lambda block: block[key] * (widening / count))
 
     @property
     def _remark(self) -> str | None:
@@ -84,13 +91,14 @@ class TagAreas:
         return f"leaves out {listed(names, 20)}: true of no row, or of all" if names else None
 
     def roc(self) -> Measure:
-        mean, data = self._mean([x.roc for x in self.by_tag.values()], self.keys[0]), self.data
+        every, data = [*self.by_tag.values()], self.data
+        mean = self._mean([each.roc for each in every], self.keys[0], _for_lone_rows(every))
         found = Measure(mean.value)
         if data.size.varies:
             spread, growth = spread_of(data, mean), 1.0
             if data.dependent:
                 growth = design_effect(data, mean, of_rows(data, mean).spread.second)[0]
-            sizes = [_sizes(each, growth) for each in self.by_tag.values()]
+            sizes = [_sizes(each, growth) for each in every]
             variance = spread.second * data.size.bessel
             found = roc_measure(mean.value, variance, spread.degrees, sizes, data)
         test = partial(paired_t, of_ranks=True)
@@ -119,7 +127,7 @@ class TagAreas:
             for x in every
         )
         bias = math.fsum(each.precision_bias for each in every) / len(every)
-        found = smooth_share(data, mean, unseen / len(every) ** 2, bias=bias)
+        found = smooth_share(data, mean, unseen / len(every) ** 2, bias=Bias(bias, bias / 2))
         by_tag, weight = np.zeros(len(self.labels)), data.size.weight
         by_tag[[*self.by_tag]] = 1 / (len(every) * weight)
         rate = math.fsum(each.positives for each in every) / (len(every) * weight)

@@ -12,7 +12,7 @@ from howgood.data.dataset import Dataset
 from howgood.data.ragged import Ragged
 from howgood.stats.measure import Bounds, Measure
 from howgood.stats.moments import summed
-from howgood.stats.shares import Smooth, against, smooth_share
+from howgood.stats.shares import Bias, Smooth, against, smooth_share
 
 _SHARED_OUT = 1.0
 _WORTH_AN_IMPORT = range(50_000, 2**31)
@@ -168,6 +168,6 @@ class OfTagCounts:
         bias, variance = (0.0, 0.0) if self.macro_of is None else table.jackknife(self.macro_of)
         variance = max(variance, table.smoothed_variance(self.value))
         unseen = max(variance - table.variance(slopes), 0.0)
-        found = smooth_share(data, table.smooth(slopes), unseen, bias=bias)
+        found = smooth_share(data, table.smooth(slopes), unseen, bias=Bias(bias, abs(bias)))
         found = found._replace(remark=self.remark(table.weight, summary.labels))
         return against(found, table.smooth(self.baseline(table.weight)), data)
