@@ -121,6 +121,7 @@ CASES = {
     "300 queries": (queries, 300),
     "100 queries with one answer each": (partial(queries, relevant=0, skill=2), 100),
     "100 weighted queries": (partial(queries, weighted=True), 100),
+    "60 tags down to 0.2%, 200 rows": (partial(tags, count=60, rarest=0.002), 200),
 }
 WITHOUT_SKILL = {
     "8 tags, 200 rows": (partial(tags, skill=0), 200),
