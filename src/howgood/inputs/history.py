@@ -10,9 +10,8 @@ from howgood.data.rows import AMOUNTS, Setup
 from howgood.errors import InputError
 from howgood.inputs.columns.inherited import with_inherited
 from howgood.inputs.columns.names import fitting
-from howgood.inputs.columns.roles import is_texts
 from howgood.inputs.columns.segmenting import read_bins
-from howgood.inputs.layout import Request
+from howgood.inputs.layout import Request, is_texts
 
 _OF_QUERIES = ("weight", "group", "time", "by", "required_by")
 

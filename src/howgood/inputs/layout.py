@@ -29,6 +29,10 @@ AHEAD_ROLES = ("cutoff", "horizon")
 SIDE_ROLES = ("weight", "count", "id", "group", "time", "series", *AHEAD_ROLES, BASELINE, *COSTS)
 
 
+def is_texts(given: Any) -> bool:
+    return isinstance(given, list | tuple) and all(isinstance(item, str) for item in given)
+
+
 def is_given(given: Any) -> bool:
     return given is not None and not (isinstance(given, tuple) and not given)
 

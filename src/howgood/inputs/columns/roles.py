@@ -1,6 +1,5 @@
 """Work out from a request and a header which column plays which role."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
@@ -10,12 +9,13 @@ import numpy as np
 
 from howgood.data.rows import MODEL, SOME_TAGS, UNIT
 from howgood.errors import InputError
-from howgood.inputs.columns import frames, names
+from howgood.inputs.columns import names
 from howgood.inputs.columns.advice import refusal, refuse_shared_columns
-from howgood.inputs.columns.candidates import Sampler, likely_classes, may_be_class_scores
+from howgood.inputs.columns.candidates import Sampler
 from howgood.inputs.columns.frames import Frame, as_column, is_frame, sample_of
 from howgood.inputs.columns.inherited import with_inherited
 from howgood.inputs.columns.names import NoColumn, find_column, find_usual, fitting, is_id_name
+from howgood.inputs.columns.outputs import found_model, model_of, named_model, several_models
 from howgood.inputs.columns.patterns import is_pattern, matching
 from howgood.inputs.columns.quantiles import with_medians, with_quantiles
 from howgood.inputs.columns.rivals import find_rivals
@@ -39,14 +39,9 @@ from howgood.inputs.layout import (
     Outputs,
     Request,
     is_given,
+    is_texts,
 )
-from howgood.inputs.parse.labels import value_of
-from howgood.inputs.parse.lists import width_of
-from howgood.wording import listed, option, quoted
-
-
-def is_texts(given: Any) -> bool:
-    return isinstance(given, list | tuple) and all(isinstance(item, str) for item in given)
+from howgood.wording import option, quoted
 
 
 def names_outputs(request: Request) -> bool:
@@ -79,12 +74,6 @@ def _named_in(request: Request) -> list[str]:
     """Without the usual names, which a pattern may well stand for."""
     usual = {*(name for each in names.USUAL.values() for name in each), "ds"}
     return [name for name in wanted_names(request) if name not in usual or name == request.id]
-
-
-def _are_vectors(sample: list[str]) -> bool:
-    """Whether values are lists or records, stored or printed, as Spark ML's probabilities are."""
-    filled = [text for text in sample if text.strip()]
-    return bool(filled) and all(re.match(r"\s*(\[|\{|\(\d+, ?\[)", text) for text in filled)
 
 
 def _positive(given: Any) -> Label | None:
@@ -137,15 +126,17 @@ class Roles:
                     self.add(role, role, given)
         if models is None and names_outputs(request):
             with self.noting("outputs"):
-                models = self.several() if request.several_models else [self.named_model("model")]
+                models = (
+                    several_models(self) if request.several_models else [named_model(self, "model")]
+                )
         if not is_given(request.truth):
             with self.noting("truth"):
                 self._find_truth()
         if models is None and not request.several_models and "outputs" not in self.faults:
             with self.noting("outputs"):
-                models = [self.found_model("model")]
+                models = [found_model(self, "model")]
         if models is None and request.several_models and "outputs" not in self.faults:
-            models = [self.model(x, x, None) for x in forecast_columns(self)]
+            models = [model_of(self, x, x, None) for x in forecast_columns(self)]
         target, passed_over = implied_target(self, models or ()), False
         if not self.faults and not (target and target.has_classes):
             fields = dict(self.fields)
@@ -343,144 +334,3 @@ class Roles:
                 fix=names.columns_are(header),
             )
         return found
-
-    def whose(self, model: str) -> str:
-        return f"{model} " if self.request.several_models else ""
-
-    def named_model(self, name: str) -> Outputs:
-        predicted = self.items(self.request.prediction)
-        if len(predicted) > 1:
-            raise InputError(
-                f"There are {len(predicted)} predictions, but one model has one.",
-                fix="Name one --prediction, or use `howgood compare` for several models.",
-            )
-        return self.model(name, predicted[0][1] if predicted else None, self.request.score)
-
-    def model(self, name: str, prediction: Any, score: Any) -> Outputs:
-        number, whose = f"{len(self.fields)}{self.suffix}", self.whose(name)
-        model = Outputs(name)
-        if prediction is not None:
-            key = self.add(f"prediction{number}", "prediction", prediction, f"{whose}prediction")
-            model = replace(model, prediction=key)
-        items = self.items(score, "score")
-        if len(items) == 1 and items[0][0] is None:
-            matrix = frames.as_matrix(items[0][1])
-            if matrix is None:
-                key = self.add(f"score{number}", "score", items[0][1], f"{whose}score")
-                return self._with_lists(replace(model, score=key), self.head(items[0][1]))
-            items = [(str(i), column) for i, column in enumerate(frames.columns_of(matrix))]
-            model = replace(model, positional=True)
-        labels = [label for label, _ in items if label is not None]
-        if len(set(labels)) < len(items):
-            raise InputError(
-                f"There are {len(items)} scores, but they do not each have a class of their own.",
-                fix="Write each as --score LABEL=COLUMN, or use `howgood compare`.",
-            )
-        keys = {
-            label: self.add(f"score{number}.{i}", "score", column, f"{whose}score {label}")
-            for i, (label, (_, column)) in enumerate(zip(labels, items, strict=True))
-        }
-        for key in keys.values() if isinstance(score, str) and len(keys) > 1 else ():
-            self.fields[key] = replace(self.fields[key], given_as=score)
-        return replace(model, class_scores=keys)
-
-    def _with_lists(self, model: Outputs, first: list[str]) -> Outputs:
-        """A list in a cell holds the scores of the classes from 0 on."""
-        if not (model.score and (width := width_of(first))):
-            return model
-        use = self.fields.pop(model.score)
-        keys = {str(i): f"{model.score}.item {i}" for i in range(width)}
-        for i, key in enumerate(keys.values()):
-            self.fields[key] = replace(use, width=width, item=i, given_as=use.name)
-        if width == 1:
-            return replace(model, score=keys["0"])
-        return replace(model, score=None, class_scores=keys, positional=True)
-
-    def each_model(self, given: Any) -> list[tuple[str, Any]]:
-        is_list = isinstance(given, list | tuple) and given and not is_texts(given)
-        are_arrays = is_list and hasattr(given[0], "__len__")
-        items = [(None, one) for one in given] if are_arrays else self.items(given)
-        found = [(name or self._default_name(x, i), x) for i, (name, x) in enumerate(items, 1)]
-        called = [name for name, _ in found]
-        if twice := next((name for name in called if called.count(name) > 1), None):
-            raise InputError(
-                f"Two models are named {quoted(twice)}.",
-                fix="Give each its own name, as in --score NAME=COLUMN.",
-            )
-        return found
-
-    def _default_name(self, column: Any, number: int) -> str:
-        if not isinstance(column, str):
-            return f"model {number}"
-        return next(iter(fitting(self.header or (), column)), column)
-
-    def several(self) -> list[Outputs]:
-        return [self.model(*each) for each in self.outputs_by_model()]
-
-    def outputs_by_model(self) -> list[tuple[str, Any, Any]]:
-        """Each model's name, prediction and score."""
-        predicted = self.each_model(self.request.prediction)
-        scored = self.each_model(self.request.score)
-        by_name = dict(predicted)
-        if len(predicted) == len(scored) > 1 and not by_name.keys() & dict(scored).keys():
-            both = [(n, p, s) for (_, p), (n, s) in zip(predicted, scored, strict=True)]
-        else:
-            both = [(name, p, None) for name, p in predicted if name not in dict(scored)]
-            both += [(name, by_name.get(name), s) for name, s in scored]
-        return both
-
-    def found_model(self, name: str, truths: Sequence[str] | None = None) -> Outputs:
-        """The outputs that have usual names. `truths` is a sample of a truth held elsewhere."""
-        header, taken, number = self.header or (), self.taken(), f"{len(self.fields)}{self.suffix}"
-        keys: dict[str, str | None] = {}
-        vectors, listing = None, []
-        for role in ("prediction", "score"):
-            column = find_usual(header, role, taken)
-            listing = self.first_values(column) if column and role == "score" else []
-            of_prediction = keys.get("prediction") and _are_vectors(listing)
-            if of_prediction and not self._counts_from_0(width_of(listing), truths):
-                vectors, column = column, None
-            keys[role] = self.add(f"{role}{number}", role, column) if column else None
-        if keys["score"] and width_of(listing):
-            listed_scores = Outputs(name, keys["prediction"], keys["score"], found=True)
-            return self._with_lists(listed_scores, listing)
-        candidates = tuple(
-            self.add(f"score{number}.{i}", "score", column, optional=True)
-            for i, column in enumerate(self._candidates(truths))
-        )
-        model = Outputs(name, keys["prediction"], keys["score"], candidates=candidates, found=True)
-        if model.keys:
-            return replace(model, vectors=vectors)
-        if self.header is None:
-            raise InputError("There is nothing to evaluate.", "Pass prediction= or score=.")
-        if len(forecasts := forecast_columns(self)) > 1:
-            raise NoColumn(
-                f"Columns {listed([*map(quoted, forecasts)])} could each be the prediction.",
-                fix="Name one with --prediction, or use `howgood compare` for them all.",
-            )
-        if forecasts:
-            key = self.add(f"prediction{number}", "prediction", forecasts[0])
-            return replace(model, prediction=key)
-        fault = names.no_usual("outputs", header, self.place)
-        if not candidates:
-            raise fault
-        unread: dict[str, list[str]] = {column: [] for column in self.free()}
-        lacking = refusal({"outputs": fault}, self.request, self.files, {}, unread)
-        return replace(model, lacking=lacking)
-
-    def _counts_from_0(self, classes: int, truths: Sequence[str] | None) -> bool:
-        if truths is None and "truth" in self.fields:
-            truths = self.first_values(self.fields["truth"].column)
-        values = {value_of(text) for text in truths or () if text.strip()}
-        return 0 in values and values <= {*range(classes)}
-
-    def _candidates(self, truths: Sequence[str] | None) -> list[str]:
-        free = self.free()
-        if not free or ((target := self.request.target) and not target.has_classes):
-            return []
-        if truths is None and "truth" in self.fields:
-            truths = self.first_values(self.fields["truth"].column)
-        elif truths is None:  # any column may yet be named as the truth
-            truths = [text for sample in self.free_samples().values() for text in sample]
-        classes = likely_classes({*truths, "1", "yes", str(self.request.positive)})
-        return may_be_class_scores(free, classes, self.first_values)

@@ -14,6 +14,7 @@ from howgood.inputs.arrow import to_arrow
 from howgood.inputs.columns import frames, names
 from howgood.inputs.columns.frames import is_frame
 from howgood.inputs.columns.matrices import is_sparse
+from howgood.inputs.columns.outputs import model_of, outputs_by_model, whose
 from howgood.inputs.columns.patterns import is_pattern
 from howgood.inputs.layout import BASELINE, SIDE_ROLES, Layout, Outputs, is_given
 from howgood.inputs.limits import MAX_TAGS
@@ -97,7 +98,7 @@ def _usual(roles: "Roles", role: str) -> str | None:
 def tag_models(roles: "Roles", name: str) -> list[Outputs]:
     request = roles.request
     if request.several_models:
-        return [_model(roles, *each) for each in roles.outputs_by_model()]
+        return [_model(roles, *each) for each in outputs_by_model(roles)]
     prediction, score = request.prediction, request.score
     if not (is_given(prediction) or is_given(score)):
         prediction, score = _usual(roles, "prediction"), _usual(roles, "score")
@@ -118,7 +119,7 @@ def _model(roles: "Roles", name: str, prediction: Any, score: Any) -> Outputs:
             "The scores are a sparse matrix, and nothing says how the tags that it omits rank.",
             fix="Pass the tags to predict, as in prediction=scores >= 0.5; or scores.toarray().",
         )
-    model = roles.model(name, None, score)
+    model = model_of(roles, name, None, score)
     if model.score:
         raise InputError(
             f"Column {quoted(roles.fields[model.score].name)} has no list of numbers in each row, "
@@ -127,8 +128,8 @@ def _model(roles: "Roles", name: str, prediction: Any, score: Any) -> Outputs:
         )
     if not is_given(prediction):
         return model
-    key, whose = f"prediction{len(roles.fields)}{roles.suffix}", roles.whose(name)
-    _add_tags(roles, key, "prediction", prediction, f"{whose}prediction")
+    key, owner = f"prediction{len(roles.fields)}{roles.suffix}", whose(roles, name)
+    _add_tags(roles, key, "prediction", prediction, f"{owner}prediction")
     return replace(model, prediction=key)
 
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from howgood.data.rows import CHECKED, GRADE, MODEL, UNIT
 from howgood.errors import InputError
 from howgood.inputs.columns.names import NoColumn, columns_are, find_usual, fitting, name_key
+from howgood.inputs.columns.outputs import each_model, whose
 from howgood.inputs.layout import BASELINE, OF_FILE, Field, Layout, Outputs, is_given
 from howgood.inputs.parse.labels import value_of
 from howgood.wording import listed, option, quoted
@@ -94,7 +95,7 @@ def _add_models(roles: "Roles", outputs: int) -> None:
 
 def _outputs(roles: "Roles", given: Any, keyword: str) -> list[tuple[str, Any]]:
     if roles.request.several_models:
-        return roles.each_model(given)
+        return each_model(roles, given)
     if len(items := roles.items(given)) > 1:
         raise InputError(
             f"There are {len(items)} columns for {option(keyword)}, but one model has one.",
@@ -131,7 +132,7 @@ def layout_of_outcomes(roles: "Roles") -> Layout:
     if (mark := _mark(roles)) is None:
         _add_sides(roles, BASELINE)
     for name, given in _outputs(roles, _needed(roles, "outcome", "the outcomes"), "outcome"):
-        key, called = f"outcome{len(roles.fields)}", f"{roles.whose(name)}outcome"
+        key, called = f"outcome{len(roles.fields)}", f"{whose(roles, name)}outcome"
         models.append(Outputs(name, _add(roles, key, "prediction", "outcome", given, called)))
     is_judged = is_given(request.truth) or request.truth_file is not None
     _add_models(roles, len(models))
@@ -167,7 +168,7 @@ def layout_of_queries(roles: "Roles") -> Layout:
         _add(roles, RULE, "score", BASELINE, request.baseline)
     scores = request.score if is_given(request.score) else request.prediction
     for name, given in _outputs(roles, scores, "score") if is_given(scores) else ():
-        key, called = f"score{len(roles.fields)}", f"{roles.whose(name)}score"
+        key, called = f"score{len(roles.fields)}", f"{whose(roles, name)}score"
         models.append(Outputs(name, score=roles.add(key, "score", given, called)))
     _add(roles, UNIT, UNIT, "query", _needed(roles, "query", "each row's query"))
     if request.truth_only or request.truth_file is not None:

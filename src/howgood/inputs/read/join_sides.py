@@ -16,6 +16,7 @@ from howgood.inputs.columns.advice import refusal, refuse_shared_columns
 from howgood.inputs.columns.frames import Frame, as_columns
 from howgood.inputs.columns.inherited import with_inherited
 from howgood.inputs.columns.names import find_column, find_usual, fitting, no_usual
+from howgood.inputs.columns.outputs import found_model, named_model, several_models
 from howgood.inputs.columns.patterns import matching
 from howgood.inputs.columns.quantiles import with_quantiles
 from howgood.inputs.columns.rivals import could_be_truths
@@ -241,12 +242,12 @@ def _models_in(
         if request.target and request.target.has_tags:
             models = tag_models(own, name or "model")
         elif request.several_models:
-            models = own.several()
+            models = several_models(own)
         elif names_outputs(request):
-            models = [own.named_model(name or "model")]
+            models = [named_model(own, name or "model")]
         else:
             truths = [text for s, truth in holders[:1] for text in s.source.sample(truth)]
-            models = [own.found_model(name or "model", truths)]
+            models = [found_model(own, name or "model", truths)]
         models = with_quantiles(own, models)
         refuse_shared_columns(own.fields.values(), side.source.header)
     except InputError as error:

@@ -15,8 +15,7 @@ from howgood.errors import InputError
 from howgood.inputs import arrow
 from howgood.inputs.arrow import to_arrow, to_numpy
 from howgood.inputs.columns.names import find_column
-from howgood.inputs.columns.roles import is_texts
-from howgood.inputs.layout import BASELINE, Field, Layout, Locate, Request
+from howgood.inputs.layout import BASELINE, Field, Layout, Locate, Request, is_texts
 from howgood.inputs.parse.chunks import Column, make_chunk
 from howgood.inputs.parse.groups import fold_texts, id_texts, join_keys, without_exponents
 from howgood.inputs.parse.lists import is_list

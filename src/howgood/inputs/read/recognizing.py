@@ -7,8 +7,8 @@ from typing import Any
 from howgood.data.rows import GRADES, OUTCOMES
 from howgood.errors import InputError
 from howgood.inputs.columns.names import fitting
-from howgood.inputs.columns.roles import is_texts, names_outputs
-from howgood.inputs.layout import Request, is_given
+from howgood.inputs.columns.roles import names_outputs
+from howgood.inputs.layout import Request, is_given, is_texts
 from howgood.inputs.read.folders import list_parts
 from howgood.inputs.read.formats.files import File
 from howgood.inputs.read.formats.lm_eval import LmEvalLog, is_lm_eval
