@@ -229,13 +229,32 @@ def test_without_dask(monkeypatch):
         howgood.evaluate("scores.csv", scheduler="local")
 
 
-def test_a_local_cluster_from_the_command(tmp_path):
+CLOSING_MID_HEARTBEAT = """
+import asyncio, pathlib
+
+async def dask_teardown(worker):
+    async def unanswered(**message):
+        line = await worker.rpc.connect(worker.scheduler.address)
+        pathlib.Path(f"beat-{worker.name}").touch()
+        waiting.set()
+        await line.read()
+
+    waiting, worker.scheduler.heartbeat_worker = asyncio.Event(), unanswered
+    worker.last_beat = asyncio.create_task(worker.heartbeat())
+    await waiting.wait()
+"""
+
+
+def test_a_local_cluster_from_the_command(tmp_path, monkeypatch):
+    (preload := tmp_path / "preload.py").write_text(CLOSING_MID_HEARTBEAT)
+    monkeypatch.setenv("DASK_DISTRIBUTED__WORKER__PRELOAD", repr([str(preload)]))
     pd.DataFrame(binary_rows(200)).to_csv(tmp_path / "scores.csv", index=False)
     command = [sys.executable, "-m", "howgood", "evaluate", "scores.csv"]
     alone, spread_out = (
         subprocess.run(each, cwd=tmp_path, capture_output=True, text=True, check=True)
         for each in (command, [*command, "--scheduler", "local"])
     )
+    assert (tmp_path / "beat-0").exists()
     assert (spread_out.stdout, spread_out.stderr) == (alone.stdout, "")
 
 

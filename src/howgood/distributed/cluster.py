@@ -116,7 +116,9 @@ def connected(scheduler: Any) -> Iterator[Cluster]:
                 host="127.0.0.1",
                 dashboard_address=None,
                 scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
-                silence_logs=logging.ERROR,
+                # A closing worker logs its own cut-off heartbeat as an error. Real failures reach
+                # the caller as exceptions.
+                silence_logs=logging.CRITICAL,
             )
             client = stack.enter_context(Client(stack.enter_context(local), set_as_default=False))
         else:
