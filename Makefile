@@ -41,6 +41,7 @@ simulations: .venv/installed-bench
 	$(BIN)/python benchmarks/in_use.py
 	$(BIN)/python benchmarks/examples_tags_queries.py
 	$(BIN)/python benchmarks/top_k.py
+	$(BIN)/python benchmarks/small_classes.py
 	$(BIN)/python benchmarks/parts.py
 	$(BIN)/python benchmarks/open_outcomes.py
 	$(BIN)/python benchmarks/grades_and_mixups.py

@@ -137,6 +137,15 @@ def test_compare(client, tmp_path):
     agree(client, folder, howgood.compare, score=["score", "other"], group="shop", maximize="f1")
 
 
+def test_a_class_in_a_few_groups(client, tmp_path):
+    frame = with_sides(binary_rows(ROWS))
+    frame["truth"] = frame.shop.isin(["s1", "s2", "s3"]) * 1
+    folder, options = as_folder(frame, tmp_path), {"group": "shop", "weight": "w"}
+    found = agree(client, folder, howgood.compare, score=["score", "other"], **options)
+    assert found.pairs[0].metrics["roc_auc"].method.endswith("for small classes")
+    agree(client, folder, score="score", baseline="other", by="region", **options)
+
+
 def test_groups_are_shuffled_when_there_are_many(client, tmp_path, monkeypatch):
     monkeypatch.setattr(dataset, "GROUPS_PER_TASK", 300)
     folder = as_folder(with_sides(binary_rows(ROWS)), tmp_path)

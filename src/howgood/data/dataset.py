@@ -32,6 +32,7 @@ class Size(NamedTuple):
     groups: int | None
     reach: int = 0
     """Rows fewer than so many ticks apart are known to move together."""
+    heaviest_group: float = 0.0
 
     @property
     def rows_per_unit(self) -> float:
@@ -182,8 +183,9 @@ class Dataset(ABC):
         if not self.grouped:
             return Size(round(rows), weight, squares, weight**2 / squares, None, reach)
         parts = self.group_totals(lambda block: (None, row_weight(block)), 1, _group_sizes)
-        groups, group_squares = np.sum(parts, axis=0).tolist()
-        return Size(round(rows), weight, squares, weight**2 / group_squares, round(groups), reach)
+        groups, group_squares, _ = np.sum(parts, axis=0).tolist()
+        units, heaviest = weight**2 / group_squares, max(part[2] for part in parts)
+        return Size(round(rows), weight, squares, units, round(groups), reach, heaviest)
 
 
 def _block_size(block: Block) -> list[float]:
@@ -192,4 +194,5 @@ def _block_size(block: Block) -> list[float]:
 
 
 def _group_sizes(totals: Array) -> list[float]:
-    return [int(np.count_nonzero(totals)), float(np.square(totals).sum())]
+    heaviest = float(totals.max(initial=0))
+    return [int(np.count_nonzero(totals)), float(np.square(totals).sum()), heaviest]

@@ -46,11 +46,20 @@ def constant_score(found: Assessment[Any]) -> Check:
     )
 
 
+def _in_few_groups(by_class: dict[str, float], in_all: float) -> str | None:
+    name = min(by_class, key=lambda each: round(by_class[each], 6), default=None)
+    if name is None or by_class[name] >= min(ENOUGH_IN_EACH_OF_MANY, in_all / 2) - 0.5:
+        return None
+    return f"The rows of {name} are worth only about {plural(round(by_class[name]), 'group')}."
+
+
 @CheckInfo(
     code="few-cases",
     question="Are there enough rows for the figures to mean much?",
     rule=f"Fails under {ENOUGH_ROWS} rows in either of two classes, {ENOUGH_IN_EACH_OF_MANY} in "
-    f"any of many, {ENOUGH_ROWS} in all, or {ENOUGH_GROUPS} groups. Uneven weights count as fewer.",
+    f"any of many, {ENOUGH_ROWS} in all, or {ENOUGH_GROUPS} groups. Also fails where a class or "
+    f"tag lies in under {ENOUGH_IN_EACH_OF_MANY} groups, and under half of them. Uneven weights "
+    "count as fewer.",
     example="With 8 positives, one more catch moves recall by 12 points.",
     misleads="Enough rows for a rough figure may be far too few to compare two good models.",
 )
@@ -60,6 +69,8 @@ def few_cases(found: Assessment[Any]) -> Check:
         saw = f"The data has {worth(size.rows, size.weight**2 / size.square, unit)}."
     if saw is None and size.groups is not None and size.groups < ENOUGH_GROUPS:
         saw = f"The {unit.many} come from only {plural(size.groups, 'group')}."
+    if saw is None and size.groups is not None:
+        saw = _in_few_groups(found.summary.groups_by_class(), size.units)
     if saw is None:
         return passed(f"There are enough {unit.many} for the intervals to be relied on.")
     if size.groups == 1:

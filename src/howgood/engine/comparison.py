@@ -62,7 +62,7 @@ def _decided(
     metric, level = first.task.metrics[name], first.task.settings.confidence
     a, b = first.judged[name].value, second.judged[name].value
     found = replace(found, p_value=p_value)
-    if a is None or b is None or found.high is None:
+    if a is None or b is None or found.low is None or found.high is None:
         return found
     if not metric.direction:
         a, b = (x - metric.perfect_for(first.judged[name]) + metric.perfect for x in (a, b))
@@ -70,7 +70,8 @@ def _decided(
         return replace(found, reason="the two are biased in opposite directions")
     if p_value >= 1 - level:
         rows = first.data.size.rows
-        needed = rows_to_settle(rows, a - b, found.high - (a - b), level)
+        reach = max(found.high - (a - b), a - b - found.low)  # one end may be cut short
+        needed = rows_to_settle(rows, a - b, reach, level)
         # An exact test may hold back where the interval would not, and then this says nothing.
         return replace(found, rows_needed=needed if needed and needed > rows else None)
     better = first if metric.beats(a, b) else second if metric.beats(b, a) else None

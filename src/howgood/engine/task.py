@@ -37,6 +37,10 @@ class Summary(ABC):
     def rows_with_baseline(self) -> int:
         return self.data.size.rows
 
+    def groups_by_class(self) -> dict[str, float]:
+        """The effective number of groups that hold each class or tag, under the words for it."""
+        return {}
+
     def scarcity(self) -> str | None:
         """A sentence on any kind of row that there are too few of."""
         return None

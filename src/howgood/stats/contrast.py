@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from statistics import NormalDist
 
 from msgspec.structs import replace
@@ -51,14 +51,32 @@ def paired_spread(a: Measure, b: Measure, data: Dataset) -> Spread | None:
 
 
 def paired_t(
-    a: Measure, b: Measure, value: float, data: Dataset, level: float, *, of_ranks: bool = False
+    a: Measure,
+    b: Measure,
+    value: float,
+    data: Dataset,
+    level: float,
+    *,
+    of_ranks: bool = False,
+    unseen: float = 0.0,
 ) -> Difference | None:
-    """With ranks, to see no variation does not make a difference certain."""
+    """`unseen` is variance that the rows cannot show. With ranks, to see none is no certainty."""
     spread, size = paired_spread(a, b, data), data.size
     if spread is None or (of_ranks and value and not spread.second):
         return None
     degrees = max(min(size.units - 1, spread.degrees), 1)
-    return t_test(value, spread.second * size.bessel, degrees, level, data.method("paired t"))
+    variance = spread.second * size.bessel + unseen
+    return t_test(value, variance, degrees, level, data.method("paired t"))
+
+
+paired_ranks = partial(paired_t, of_ranks=True)
+
+
+def within(found: Difference, widest: float = 1.0) -> Difference:
+    """With ends no further from 0 than a difference can be."""
+    if found.low is None or found.high is None:
+        return found
+    return replace(found, low=max(found.low, -widest), high=min(found.high, widest))
 
 
 def rows_to_settle(rows: int, difference: float, reach: float, level: float) -> int | None:

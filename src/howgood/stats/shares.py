@@ -6,12 +6,11 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from msgspec.structs import replace
 
 from howgood.data.blocks import Array, Block, Column, row_count, square, total
 from howgood.data.dataset import Dataset
 from howgood.records import Difference
-from howgood.stats.contrast import mcnemar, paired_spread, t_test
+from howgood.stats.contrast import mcnemar, paired_spread, t_test, within
 from howgood.stats.gains import combined, correlation
 from howgood.stats.intervals import critical, symmetric, wilson
 from howgood.stats.measure import Bounds, Measure, point
@@ -138,12 +137,6 @@ def _as_share(value: float) -> float:
     return 1.0 if value > 1 - 1e-13 else max(value, 0.0)
 
 
-def _within_one(found: Difference) -> Difference:
-    if found.low is None or found.high is None:
-        return found
-    return replace(found, low=max(found.low, -1.0), high=min(found.high, 1.0))
-
-
 @dataclass(frozen=True)
 class PairedMeans:
     """A paired t test. A few units that agree do not show that all would, so one more abstains."""
@@ -162,7 +155,7 @@ class PairedMeans:
         variance += (self.unseen + other.unseen) * bool(spread.second or value)
         degrees = min(size.units - 1, spread.degrees, self.most_degrees, other.most_degrees)
         found = t_test(value, variance, max(degrees, 1.0), level, data.method("paired t"))
-        return _within_one(found) if self.of_shares else found
+        return within(found) if self.of_shares else found
 
 
 class _McNemar:
@@ -184,4 +177,4 @@ class _McNemar:
         rows = data.size.rows
         # One more row of disagreement, so that none or a handful is not taken as certain.
         variance = (ours + theirs + 1 - rows * value**2) / rows**2
-        return mcnemar(_within_one(t_test(value, variance, math.inf, level, "")), ours, theirs)
+        return mcnemar(within(t_test(value, variance, math.inf, level, "")), ours, theirs)

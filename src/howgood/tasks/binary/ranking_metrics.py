@@ -1,6 +1,6 @@
 """The metrics of how well scores put the positives first."""
 
-from functools import partial
+from collections.abc import Callable
 
 import numpy as np
 
@@ -10,28 +10,47 @@ from howgood.data.score_table import ScoreTable
 from howgood.engine.metric import Metric
 from howgood.records import Difference
 from howgood.stats.cells import Together
-from howgood.stats.contrast import paired_spread, paired_t, t_test
+from howgood.stats.contrast import paired_ranks, paired_spread, t_test
 from howgood.stats.gains import correlation, paired_by_ends
 from howgood.stats.intervals import critical, wilson
 from howgood.stats.measure import Bounds, Measure, Undefined, constant
 from howgood.stats.moments import Mean, blend
 from howgood.stats.ranking import Place
+from howgood.stats.small_classes import ClassFigures, PairedByClass
 from howgood.tasks.binary.summary import TwoClasses
 from howgood.tasks.classification import area_intervals
-from howgood.tasks.classification.area_intervals import OfRanks, design_effect, roc_measure
+from howgood.tasks.classification.area_intervals import (
+    OfRanks,
+    design_effect,
+    roc_measure,
+    scatter_of_area,
+)
 from howgood.tasks.classification.areas import Steps
 from howgood.tasks.classification.metrics import NO_POSITIVES, ONE_CLASS
 
 SAMPLE_SCORES = "Positives score 0.9 and 0.4, and negatives 0.6 and 0.2"
 
 
-def _delong(a: Measure, b: Measure, value: float, data: Dataset, level: float) -> Difference | None:
+def _delong(
+    a: Measure, b: Measure, value: float, data: Dataset, level: float, unseen: float = 0.0
+) -> Difference | None:
     spread = paired_spread(a, b, data)
     if spread is None or (value and not spread.second):
         return None
     # For independent rows, DeLong's n - 1 is in the influences already.
-    variance = spread.second * (data.size.bessel if data.grouped else 1.0)
+    variance = spread.second * (data.size.bessel if data.grouped else 1.0) + unseen
     return t_test(value, variance, spread.degrees, level, data.method("paired DeLong"))
+
+
+def _paired(
+    summary: TwoClasses, area: float, test: Callable[..., Difference | None], scale: float = 1.0
+) -> PairedByClass:
+    """The whole of an area rests on either class. The metric is `scale` times as wide."""
+
+    def figures() -> ClassFigures:
+        return ClassFigures(area, scale, summary.units, scatter_of_area(area, summary.units))
+
+    return PairedByClass(figures, test, widest=scale)
 
 
 def _roc_auc(summary: TwoClasses) -> Measure:
@@ -43,16 +62,20 @@ def _roc_auc(summary: TwoClasses) -> Measure:
     growth, degrees = design_effect(data, influence, areas.roc_variance)
     sizes = areas.effective_positives / growth, areas.effective_negatives / growth
     found = roc_measure(areas.roc, areas.roc_variance * growth, degrees, [sizes], data)
-    return found._replace(baseline=chance, influence=influence, test=_delong)
+    test = _paired(summary, areas.roc, _delong)
+    return found._replace(baseline=chance, influence=influence, test=test)
 
 
 def gini(summary: TwoClasses) -> Measure:
     """The area from -1 to 1 in place of 0 to 1, with the same interval and the same test."""
     area = _roc_auc(summary)
+    if area.value is None:
+        return area._replace(baseline=constant(0.0))
     return area._replace(
-        value=None if area.value is None else 2 * area.value - 1,
+        value=2 * area.value - 1,
         baseline=constant(0.0),
-        interval=area.interval and area.interval_of(lambda value: 2 * value - 1),
+        test=_paired(summary, area.value, _delong, scale=2.0),
+        interval=area.interval and area.interval_of(lambda end: 2 * end - 1),
         influence=area.influence and blend((2.0, area.influence)),
     )
 
@@ -89,7 +112,8 @@ def _average_precision(summary: TwoClasses) -> Measure:
     positives /= 1 + max(heavier - 1, 0) * areas.precision / 3
     variance = by_row * growth
     found = area_intervals.precision_measure(areas.precision, variance, degrees, positives, data)
-    found = found._replace(influence=influence, test=partial(paired_t, of_ranks=True))
+    test = _paired(summary, areas.precision, paired_ranks)
+    found = found._replace(influence=influence, test=test)
     if data.stratified:
         return _allowing_for_heavy_negatives(found, summary)._replace(baseline=chance)
     return _against_the_rate(found, variance, chance, summary)

@@ -99,6 +99,9 @@ class TwoClasses(Classified):
     def stated_ranking(self) -> Ranking:
         return self.ranking or Ranking(self.data, *self.stated())
 
+    def stated_units(self) -> Array:
+        return self.units
+
     def expected_classes(self) -> Array:
         return np.ones(2, bool)
 

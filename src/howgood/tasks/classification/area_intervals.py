@@ -5,11 +5,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from howgood.data.blocks import Column
+import numpy as np
+
+from howgood.data.blocks import Array, Column
 from howgood.data.dataset import Dataset
 from howgood.stats.intervals import critical, on_logit_scale, wilson
 from howgood.stats.measure import Bounds, Measure
 from howgood.stats.moments import spread_of
+from howgood.stats.small_classes import ClassFigures
+from howgood.tasks.classification.areas import Areas
 
 S = TypeVar("S")
 
@@ -86,6 +90,21 @@ def precision_measure(
         return on_logit_scale(value, error, z) if error else wilson(value * positives, positives, z)
 
     return Measure(value, method=data.method(method), interval=interval)
+
+
+def scatter_of_area(area: float, units: Array) -> Array:
+    """A row's is 1/12 in a random order. Ranks seldom agree by chance, so a few need less of it."""
+    return area * (1 - area) / 3 / units
+
+
+def of_areas(by_class: dict[int, Areas], values: dict[int, float], units: Array) -> ClassFigures:
+    """For the mean of `values`. Each rests on its class's `units`, and on the other rows."""
+    ranked, size, mean = [*by_class], len(units), float(np.mean([*values.values()]))
+    each, shares = np.full(size, mean), np.zeros(size)
+    each[ranked], shares[ranked] = [values[k] for k in ranked], 1 / len(ranked)
+    fewer = np.full(size, np.inf)
+    fewer[ranked] = np.minimum(units[ranked], [x.effective_negatives for x in by_class.values()])
+    return ClassFigures(each, shares, fewer, scatter_of_area(mean, fewer))
 
 
 def design_effect(data: Dataset, influence: Column | None, by_row: float) -> tuple[float, float]:

@@ -11,6 +11,7 @@ from howgood.engine.metric import Metric
 from howgood.stats.intervals import critical
 from howgood.stats.measure import Bounds, Measure, constant, point
 from howgood.stats.moments import Mean, summed
+from howgood.stats.small_classes import ClassFigures, PairedByClass
 from howgood.stats.upward import sum_of_sizes
 from howgood.tasks.classification.area_intervals import design_effect
 from howgood.tasks.classification.calibration import exact_slope
@@ -75,6 +76,14 @@ def _calibration_error(summary: Classified) -> Measure:
     return found._replace(method=method, interval=interval, influence=influence)
 
 
+def _calibration_slope(summary: Classified) -> Measure:
+    found = exact_slope(summary.data, summary.stated_ranking, summary.task.model)
+    if (slope := found.value) is None:
+        return found
+    test = PairedByClass(lambda: ClassFigures(slope, 1.0, summary.stated_units()), widest=math.inf)
+    return found._replace(test=test)
+
+
 CALIBRATION_SLOPE = Metric(
     name="calibration_slope", title="Calibration slope", better="one",
     bounds=(-math.inf, math.inf), on_request=True, symmetric=True,
@@ -84,7 +93,7 @@ CALIBRATION_SLOPE = Metric(
     example="Rows given 10% and 90% are cases 25% and 75% of the time: ln 3 / ln 9 = 0.5, too "
     "extreme.",
     misleads="It can be 1 while every probability is too high.",
-    estimator=OfProbabilities(lambda x: exact_slope(x.data, x.stated_ranking, x.task.model)),
+    estimator=OfProbabilities(_calibration_slope),
 )  # fmt: skip
 
 CALIBRATION_ERROR = Metric(

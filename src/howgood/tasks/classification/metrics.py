@@ -11,14 +11,24 @@ from typing import Any
 
 import numpy as np
 
-from howgood.data.blocks import Array, Block, column_of, row_count, row_weight, total
+from howgood.data.blocks import (
+    Array,
+    Block,
+    column_of,
+    row_count,
+    row_weight,
+    sums_by,
+    times,
+    total,
+)
 from howgood.engine.metric import Metric, Needs
 from howgood.stats.cells import tally_cells
 from howgood.stats.estimators import Estimator, MeanOf
 from howgood.stats.gains import paired_by_ends
 from howgood.stats.intervals import critical, wilson
-from howgood.stats.losses import Baseline
+from howgood.stats.losses import Baseline, Loss
 from howgood.stats.measure import Bounds, Cause, Measure, Undefined, ratio
+from howgood.stats.small_classes import ClassFigures, PairedByClass
 from howgood.tasks.classification.counts import Counts, Formula
 from howgood.tasks.classification.of_counts import OfCounts
 from howgood.tasks.classification.summary import Classified, Probabilities
@@ -207,7 +217,24 @@ def _surprise(rows: Probabilities) -> Array:
     return rows.surprise()
 
 
+def _with_set_shares(measure: Measure, summary: Classified, loss: Loss[Probabilities]) -> Measure:
+    """Where the classes' shares are set, a mean loss is an average over the classes."""
+    if not summary.data.stratified:
+        return measure
+
+    def figures() -> ClassFigures:
+        losses, weight = summary.losses().column(loss), summary.by_class.weight
+        sums = summary.data.collect(
+            lambda b: sums_by(b["truth"].view(np.uint8), times(losses(b), row_weight(b)), 2)
+        )
+        means = np.divide(np.sum(sums, axis=0), weight, out=np.zeros(2), where=weight > 0)
+        return ClassFigures(means, summary.shares, summary.units)
+
+    return measure._replace(test=PairedByClass(figures, widest=math.inf))
+
+
 def _at_the_ends(measure: Measure, summary: Classified) -> Measure:
+    measure = _with_set_shares(measure, summary, _surprise)
     if measure.value == 0:
         why = "every row was certain and right, which sets no bound on the loss"
         return measure._replace(interval=None, remark=why)
@@ -263,6 +290,7 @@ def _one_more_heavy_row(summary: Classified) -> float:
 
 
 def _bounded(measure: Measure, summary: Classified) -> Measure:
+    measure = _with_set_shares(measure, summary, _squared_error)
     most = 1.0 if len(summary.labels) == 2 else 2.0
     unseen = 2 * _one_more_heavy_row(summary) if summary.data.stratified else 0.0
 

@@ -16,6 +16,7 @@ from howgood.stats.cells import Cells, Together, tally_cells
 from howgood.stats.contrast import mcnemar, paired_t, t_test
 from howgood.stats.intervals import critical, wilson
 from howgood.stats.measure import Bounds, Interval, Measure, Undefined, attempt, constant
+from howgood.stats.small_classes import effective_rows, unseen_share
 from howgood.tasks.classification.counts import (
     Counts,
     Formula,
@@ -95,6 +96,8 @@ class JointTest:
         variance, degrees = together.variance(slopes, cells.square)
         # Half a row in each cell of disagreement, so that a handful is not taken as certain.
         variance += float(slopes**2 @ (_DISAGREE * cells.typical_weights() ** 2 / 2))
+        if together.products is not None and differ:
+            variance += self._for_few_groups(other, cells, together.products, data)
         if ours.chosen or theirs.chosen:
             # The flags are those of thresholds for all the rows; the folds' own differ by chance.
             variance += (value - self.formula(ours.counts) + other.formula(theirs.counts)) ** 2
@@ -104,6 +107,19 @@ class JointTest:
             return found
         alone = cells.rows.take([_RIGHT_ALONE[truth] for truth in self.mcnemar_on]).sum(axis=0)
         return mcnemar(found, *alone.tolist())
+
+    def _for_few_groups(
+        self, other: "JointTest", cells: Cells, products: Array, data: Dataset
+    ) -> float:
+        """The variance that a class cannot show where its rows lie in a few of the groups."""
+        weight, square = (each.reshape(2, 4).sum(axis=1) for each in (cells.weight, cells.square))
+        groups = effective_rows(weight, products.reshape(2, 4, 2, 4).sum(axis=(1, 3)).diagonal())
+        # The half rows allow for few rows, and Student's t for few groups in all.
+        allowed = unseen_share(np.minimum(effective_rows(weight, square), data.size.units))
+        slopes = (gradient(x.formula, x.flags.counts) for x in (self, other))
+        moved = sum(slopes) / 2 * np.subtract(self.flags.counts[:4], other.flags.counts[:4])
+        apart = moved.reshape(2, 2).sum(axis=1)
+        return float(apart**2 @ np.maximum(unseen_share(groups) - allowed, 0.0))
 
 
 @dataclass(frozen=True)

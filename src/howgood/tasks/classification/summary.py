@@ -16,6 +16,7 @@ from howgood.stats.cells import Cells
 from howgood.stats.losses import Line, Loss, Losses
 from howgood.stats.measure import Measure, Undefined
 from howgood.stats.ranking import Ranking
+from howgood.stats.small_classes import effective_rows, units_by_class
 from howgood.tasks.classification.calibration import Calibrated
 from howgood.wording import plural, quoted
 
@@ -117,6 +118,11 @@ class Classified(Summary):
     def stated_ranking(self) -> Ranking:
         return Ranking(self.data, *self.stated())
 
+    def stated_units(self) -> Array:
+        """The effective units in which that did not come true, and in which it did."""
+        whole = self.stated_ranking.whole
+        return effective_rows(np.array(whole["weight"]), np.array(whole["square"]))
+
     def is_confidence(self, measures: Mapping[str, Measure]) -> bool:
         """Whether the scores seem to be confidence in the predicted label."""
         return False
@@ -129,6 +135,10 @@ class Classified(Summary):
     def shares(self) -> Array:
         shares: Array = self.by_class.weight / self.by_class.weight.sum()
         return shares
+
+    @cached_property
+    def units(self) -> Array:
+        return units_by_class(self.data, self.by_class.weight, self.by_class.square)
 
     @property
     def imbalanced(self) -> bool:
@@ -154,6 +164,10 @@ class Classified(Summary):
     def could_show_a_leak(self) -> bool:
         rows = self.data.size.rows
         return bool(rows >= 50 and rows - self.by_class.rows.max() >= 20)
+
+    def groups_by_class(self) -> dict[str, float]:
+        names = (f"the class {quoted(label)}" for label in self.labels)
+        return dict(zip(names, self.units.tolist(), strict=True))
 
     def scarcity(self) -> str | None:
         rows, weight, square = self.by_class

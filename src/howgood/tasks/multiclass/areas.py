@@ -19,6 +19,8 @@ class ClassAreas:
     by_class: dict[int, Areas]
     left_out: tuple[str, ...]
     hand_till: float
+    in_pairs: Array
+    """Each class's mean area over the pairs that it is in."""
     macro_influence: Column
     hand_till_influence: Column
     distinct: int
@@ -74,6 +76,7 @@ def class_areas_of(
         by_class,
         tuple(left_out),
         hand_till,
+        means / max(2 * (len(ranked) - 1), 1),
         lambda block: block[macro_key] / len(ranked),
         lambda block: (block[pairs_key] - means.take(block["truth"])) * parts.take(block["truth"]),
         distinct,

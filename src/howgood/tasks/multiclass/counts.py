@@ -15,8 +15,9 @@ from howgood.stats.cells import tally_cells
 from howgood.stats.contrast import mcnemar, paired_t, t_test
 from howgood.stats.gains import correlation, paired_by_ends
 from howgood.stats.intervals import critical, symmetric, wilson
-from howgood.stats.measure import Bounds, Measure, attempt
+from howgood.stats.measure import Bounds, Measure, PairedTest, attempt
 from howgood.stats.moments import spread_of
+from howgood.stats.small_classes import ClassFigures, PairedByClass
 from howgood.tasks.classification.counts import clustering
 from howgood.tasks.classification.summary import Predicted
 
@@ -105,6 +106,8 @@ class OfClassCounts:
     remark: Callable[[ClassCounts], str | None] = lambda _: None
     baseline_slopes: Callable[[ClassCounts], Slopes] | None = None
     """None where the baseline is the same on any rows."""
+    by_class: Callable[[ClassTable, Array], ClassFigures] | None = None
+    """For an average over classes. It takes the units of each true class."""
 
     def measure(self, summary: Any, bounds: Bounds) -> Measure:
         of: ClassTable = summary.table
@@ -117,7 +120,9 @@ class OfClassCounts:
             return found
         (table, square), slopes = of.smoothed, self.slopes(counts)
         influence = slopes.influence(predicted.column)
-        test = _McNemar(predicted.column) if self.is_accuracy else None
+        test: PairedTest | None = _McNemar(predicted.column) if self.is_accuracy else None
+        if by_class_of := self.by_class:
+            test = PairedByClass(lambda: by_class_of(of, summary.units))
         found = found._replace(influence=influence, test=test)
         squared_slopes = self.slopes(table).by_cell() ** 2
         by_class = (squared_slopes * square).sum(axis=1)

@@ -3,20 +3,25 @@
 import math
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
 from howgood.data.blocks import Array, Column
 from howgood.engine.metric import Metric, by_name
-from howgood.stats.contrast import paired_t
+from howgood.stats.contrast import paired_ranks
 from howgood.stats.gains import paired_by_rows
 from howgood.stats.means import of_loss
 from howgood.stats.measure import Bounds, Measure, Undefined, constant, point, ratio
 from howgood.stats.moments import Mean, spread_of
+from howgood.stats.small_classes import (
+    ClassFigures,
+    PairedByClass,
+    effective_rows,
+    scatter_of_average,
+)
 from howgood.tasks.classification import metrics as shared
-from howgood.tasks.classification.area_intervals import OfRanks, roc_measure
-from howgood.tasks.multiclass.counts import ClassCounts, OfClassCounts, Slopes
+from howgood.tasks.classification.area_intervals import OfRanks, of_areas, roc_measure
+from howgood.tasks.multiclass.counts import ClassCounts, ClassTable, OfClassCounts, Slopes
 from howgood.tasks.multiclass.summary import ManyClasses
 from howgood.wording import listed, quoted
 
@@ -135,12 +140,31 @@ def class_average(on_actual: float, weighted: bool, fewest: int = 1) -> OfClassC
         on_actual = at.actual + at.hits * predicted - at.hits @ (actual * predicted)
         return Slopes(0 * actual, on_actual, at.predicted + at.hits * actual)
 
+    def by_class(of: ClassTable, true_units: Array) -> ClassFigures:
+        c, (inverse, shares) = of.counts, parts(of.counts)
+        # A weighted mean shows the scatter of its true classes, but not of the rarely predicted.
+        units = true_units if not weighted else np.full(len(shares), np.inf)
+        if on_actual < 1:
+            square = of.predicted.cells.square.reshape(c.table.shape).sum(axis=0)
+            units = np.minimum(units, effective_rows(c.predicted, square))
+        mean = value(c)
+        each = np.where(inverse > 0, c.hits * inverse, mean)
+        return ClassFigures(each, shares, units, scatter_of_average(mean, on_actual))
+
     return OfClassCounts(
-        value, slopes, by_chance, RANDOM_CLASSES, remark=remark, baseline_slopes=chance_slopes
+        value,
+        slopes,
+        by_chance,
+        RANDOM_CLASSES,
+        remark=remark,
+        baseline_slopes=chance_slopes,
+        by_class=None if weighted and on_actual else by_class,
     )
 
 
-def _mean_area(summary: ManyClasses, area: float, influence: Column) -> Measure:
+def _mean_area(
+    summary: ManyClasses, area: float, influence: Column, figures: Callable[[], ClassFigures]
+) -> Measure:
     areas, data = summary.areas(), summary.data
     found = Measure(area)
     if data.size.varies:
@@ -153,7 +177,7 @@ def _mean_area(summary: ManyClasses, area: float, influence: Column) -> Measure:
         found = found._replace(influence=influence)
     names = listed([quoted(label) for label in areas.left_out], 20)
     remark = f"leaves out {names}: no score, or never in the truth" if names else None
-    test = partial(paired_t, of_ranks=True)
+    test = PairedByClass(figures, paired_ranks)
     return found._replace(baseline=constant(0.5), remark=remark, test=test)
 
 
@@ -163,7 +187,10 @@ def _macro(summary: ManyClasses) -> Measure:
         why = "it needs two classes in the truth, and a score for one of them"
         return Measure(None, constant(0.5), Undefined(why))
     area = math.fsum(each.roc for each in areas.by_class.values()) / len(areas.by_class)
-    return _mean_area(summary, area, areas.macro_influence)
+    each = {k: x.roc for k, x in areas.by_class.items()}
+    return _mean_area(
+        summary, area, areas.macro_influence, lambda: of_areas(areas.by_class, each, summary.units)
+    )
 
 
 ROC_AUC_MACRO = shared.roc_auc_macro(estimator=OfRanks(_macro))
@@ -174,7 +201,14 @@ def _hand_till(summary: ManyClasses) -> Measure:
     if len(areas.by_class) < 2:
         why = "it needs two classes that are in the truth and have scores"
         return Measure(None, constant(0.5), Undefined(why))
-    return _mean_area(summary, areas.hand_till, areas.hand_till_influence)
+
+    def figures() -> ClassFigures:
+        found = of_areas(
+            areas.by_class, {k: areas.in_pairs[k] for k in areas.by_class}, summary.units
+        )
+        return found._replace(shares=2 * found.shares)  # each pair rests on both of its classes
+
+    return _mean_area(summary, areas.hand_till, areas.hand_till_influence, figures)
 
 
 ROC_AUC_HAND_TILL = Metric(

@@ -1,19 +1,20 @@
 """The mean over tags of the areas under their ROC and precision-recall curves."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
 from howgood.data.blocks import Array, Block, Column
 from howgood.data.dataset import Dataset
-from howgood.stats.contrast import paired_t
+from howgood.stats.contrast import paired_ranks
 from howgood.stats.measure import Measure, Undefined, constant
 from howgood.stats.moments import of_rows, spread_of
 from howgood.stats.ranking import Ranking
 from howgood.stats.shares import Bias, Smooth, against, smooth_share
-from howgood.tasks.classification.area_intervals import design_effect, roc_measure
+from howgood.stats.small_classes import PairedByClass
+from howgood.tasks.classification.area_intervals import design_effect, of_areas, roc_measure
 from howgood.tasks.classification.areas import Areas, areas_of, with_influences
 from howgood.tasks.multilabel.counts import summed_by_row
 from howgood.threads import parallel_map, thread_count
@@ -40,7 +41,7 @@ def _for_lone_rows(every: list[Areas]) -> float:
     """A tag's only row shows no scatter, so it is taken to have that of the other tags' rows."""
     sizes = np.array([_sizes(each, 1.0) for each in every])
     shown = float((1 / sizes[sizes > 1.5]).sum())
-    return math.sqrt(float((1 / sizes).sum()) / shown) if shown else 1.0
+    return float((1 / sizes).sum()) / shown if shown else 1.0
 
 
 @dataclass(frozen=True)
@@ -80,28 +81,32 @@ class TagAreas:
                 varied |= ranking.distinct > 1
         return TagAreas(marked, keys, labels, by_tag, varied)
 
-    def _mean(self, values: list[float], key: str, widening: float = 1.0) -> Smooth:
+    def _mean(self, values: list[float], key: str) -> Smooth:
         if not (count := len(values)):
             raise Undefined("it needs a tag that some rows have and others lack")
-        return Smooth(math.fsum(values) / count, lambda block: block[key] * (widening / count))
+        return Smooth(math.fsum(values) / count, lambda block: block[key] * (1 / count))
 
     @property
     def _remark(self) -> str | None:
         names = [quoted(label) for k, label in enumerate(self.labels) if k not in self.by_tag]
         return f"leaves out {listed(names, 20)}: true of no row, or of all" if names else None
 
-    def roc(self) -> Measure:
+    def _test(self, area: Callable[[Areas], float], units: Callable[[], Array]) -> PairedByClass:
+        each = {tag: area(areas) for tag, areas in self.by_tag.items()}
+        return PairedByClass(lambda: of_areas(self.by_tag, each, units()), paired_ranks)
+
+    def roc(self, units: Callable[[], Array]) -> Measure:
         every, data = [*self.by_tag.values()], self.data
-        mean = self._mean([each.roc for each in every], self.keys[0], _for_lone_rows(every))
+        mean = self._mean([each.roc for each in every], self.keys[0])
         found = Measure(mean.value)
         if data.size.varies:
             spread, growth = spread_of(data, mean), 1.0
             if data.dependent:
                 growth = design_effect(data, mean, of_rows(data, mean).spread.second)[0]
             sizes = [_sizes(each, growth) for each in every]
-            variance = spread.second * data.size.bessel
+            variance = spread.second * data.size.bessel * _for_lone_rows(every)
             found = roc_measure(mean.value, variance, spread.degrees, sizes, data)
-        test = partial(paired_t, of_ranks=True)
+        test = self._test(lambda areas: areas.roc, units)
         return found._replace(
             baseline=constant(0.5), influence=mean, remark=self._remark, test=test
         )
@@ -118,7 +123,7 @@ class TagAreas:
         found = roc_measure(areas.roc, variance, size.degrees, sizes, self.data)
         return found._replace(baseline=constant(0.5), direction=1)
 
-    def precision(self) -> Measure:
+    def precision(self, units: Callable[[], Array]) -> Measure:
         every, data = [*self.by_tag.values()], self.data
         mean = self._mean([each.precision for each in every], self.keys[1])
         # The influences tend to show too little, so Boyd's variance is the least for each tag.
@@ -134,4 +139,5 @@ class TagAreas:
         rates = Smooth(
             rate, lambda b: np.asarray(summed_by_row(b["truth"], by_tag)) - rate / weight
         )
-        return against(found._replace(remark=self._remark), rates, data)
+        test = self._test(lambda areas: areas.precision, units)
+        return against(found._replace(remark=self._remark, test=test), rates, data)

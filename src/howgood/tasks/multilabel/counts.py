@@ -13,6 +13,12 @@ from howgood.data.ragged import Ragged
 from howgood.stats.measure import Bounds, Measure
 from howgood.stats.moments import summed
 from howgood.stats.shares import Bias, Smooth, against, smooth_share
+from howgood.stats.small_classes import (
+    ClassFigures,
+    PairedByClass,
+    effective_rows,
+    scatter_of_average,
+)
 
 _SHARED_OUT = 1.0
 _WORTH_AN_IMPORT = range(50_000, 2**31)
@@ -152,6 +158,18 @@ class TagTable:
         bias = float((rows * changes).sum()) if 0 < on_actual < 1 else 0.0
         return bias, float((rows * changes**2).sum())
 
+    def by_tag(self, on_actual: float, true_units: Array) -> ClassFigures:
+        """The parts of a macro average. A tag that is left out has the mean."""
+        c, units = self.weight, true_units
+        bottom = on_actual * c.actual + (1 - on_actual) * c.predicted
+        defined = bottom > 0
+        each = np.divide(c.hits, bottom, out=np.zeros(len(bottom)), where=defined)
+        if on_actual < 1:
+            units = np.minimum(units, effective_rows(c.predicted, self.square.predicted))
+        each[~defined] = mean = float(each[defined].mean())
+        shares = defined / np.count_nonzero(defined)
+        return ClassFigures(each, shares, units, scatter_of_average(mean, on_actual))
+
 
 @dataclass(frozen=True)
 class OfTagCounts:
@@ -170,4 +188,7 @@ class OfTagCounts:
         unseen = max(variance - table.variance(slopes), 0.0)
         found = smooth_share(data, table.smooth(slopes), unseen, bias=Bias(bias, abs(bias)))
         found = found._replace(remark=self.remark(table.weight, summary.labels))
+        if (on_actual := self.macro_of) is not None:
+            test = PairedByClass(lambda: table.by_tag(on_actual, summary.units))
+            found = found._replace(test=test)
         return against(found, table.smooth(self.baseline(table.weight)), data)

@@ -146,13 +146,15 @@ AVERAGE_PRECISION_MACRO = Metric(
     formula="the mean over tags of that tag's average precision",
     example="Tags with average precisions of 0.8, 0.5 and 0.2 give 0.5.",
     misleads="A tag with a handful of rows tends to score too high, and counts like any other.",
-    estimator=OfRanks(lambda summary: summary.areas.precision()),
+    estimator=OfRanks(lambda summary: summary.areas.precision(lambda: summary.units)),
 )  # fmt: skip
 
 
 METRICS = by_name(
     *shared.averaged_metrics(_averaged, ("micro", "macro")),
-    shared.roc_auc_macro(estimator=OfRanks(lambda summary: summary.areas.roc())),
+    shared.roc_auc_macro(
+        estimator=OfRanks(lambda summary: summary.areas.roc(lambda: summary.units))
+    ),
     AVERAGE_PRECISION_MACRO,
     HAMMING_LOSS,
     SUBSET_ACCURACY,

@@ -11,6 +11,7 @@ from howgood.engine.checks import ENOUGH_IN_EACH_OF_MANY, worth
 from howgood.engine.task import Summary, Task
 from howgood.stats.measure import Undefined
 from howgood.stats.ranking import Ranking
+from howgood.stats.small_classes import units_by_class
 from howgood.tasks.classification.area_intervals import OfRanks
 from howgood.tasks.classification.summary import NO_SCORES
 from howgood.tasks.multilabel.areas import TagAreas
@@ -44,6 +45,10 @@ class Tagged(Summary):
         return self.ranked
 
     @cached_property
+    def units(self) -> Array:
+        return units_by_class(self.data, self.actual[1], self.actual[2])
+
+    @cached_property
     def commonest_set(self) -> float:
         """Its `set_hash`. Of equals, the highest."""
         rows = self.data.only({"truth", "weight", "count"}).derive(lambda b: {_SET: set_hash(b)})
@@ -66,6 +71,10 @@ class Tagged(Summary):
         return (
             self.data.size.rows >= 50 and np.minimum(rows, self.data.size.rows - rows).sum() >= 20
         )
+
+    def groups_by_class(self) -> dict[str, float]:
+        names = (f"the tag {quoted(label)}" for label in self.labels)
+        return dict(zip(names, self.units.tolist(), strict=True))
 
     def scarcity(self) -> str | None:
         rows, weight, square = self.actual
