@@ -1,4 +1,4 @@
-"""Comparisons of two models where a class or tag has only a few rows or groups.
+"""Comparisons of two models where a class or tag has only a few rows, groups or times.
 
     python benchmarks/small_classes.py [--runs 2000]
 
@@ -36,6 +36,10 @@ def two_classes(positives, rng, group_size, gap):
     return {"truth": truth, "score": {k: expit(x - 0.75) for k, x in found.items()}}, AREAS
 
 
+def at_a_recall(*given):
+    return two_classes(*given)[0] | {"min_recall": 0.8}, ("precision", "balanced_accuracy")
+
+
 def many_classes(sizes, rng, group_size, gap):
     truth = np.repeat(np.arange(len(sizes)), sizes)
     found = margins(rng, np.eye(len(sizes))[truth], group_size, gap)
@@ -54,6 +58,10 @@ CASES = {
     **{f"{k} of 400 rows positive": (partial(two_classes, k), 1) for k in (1, 2, 5, 10, 20)},
     "The positives in 1 of 50 groups": (partial(two_classes, 8), 8),
     "In 6 of 50 groups": (partial(two_classes, 48), 8),
+    "In 1 of 50 times": (partial(two_classes, 8), 8, "time"),
+    "In 6 of 50 times": (partial(two_classes, 48), 8, "time"),
+    "3 positives, at a recall of 80%": (partial(at_a_recall, 3), 1),
+    "10 positives, at that recall": (partial(at_a_recall, 10), 1),
     "Classes of 100, 100 and 1": (partial(many_classes, [100, 100, 1]), 1),
     "Of 100, 100 and 3": (partial(many_classes, [100, 100, 3]), 1),
     "Of 100, 100 and 10": (partial(many_classes, [100, 100, 10]), 1),
@@ -66,13 +74,13 @@ CASES = {
 }
 
 
-def differences(runs, make, group_size, gap):
+def differences(runs, gap, make, group_size, role="group"):
     """By metric, each run's difference, its two ends, and whether there is a winner."""
     rng, found = np.random.default_rng(0), defaultdict(list)
     for _ in range(runs):
         given, names = make(rng, group_size, gap)
         if group_size > 1:
-            given["group"] = np.arange(len(given["truth"])) // group_size
+            given[role] = np.arange(len(given["truth"])) // group_size
         (pair,) = howgood.compare(**given, metrics=names, misses=0).pairs
         for name in names:
             each = pair.metrics[name]
@@ -81,7 +89,7 @@ def differences(runs, make, group_size, gap):
 
 
 def compared(runs, case):
-    equal, unequal = (differences(runs, *case, gap) for gap in (0, 1))
+    equal, unequal = (differences(runs, gap, *case) for gap in (0, 1))
     covered = [
         1 - np.mean((low > np.nanmean(value)) | (high < np.nanmean(value)))
         for value, low, high, _ in unequal

@@ -140,7 +140,7 @@ def test_compare(client, tmp_path):
 def test_a_class_in_a_few_groups(client, tmp_path):
     frame = with_sides(binary_rows(ROWS))
     frame["truth"] = frame.shop.isin(["s1", "s2", "s3"]) * 1
-    folder, options = as_folder(frame, tmp_path), {"group": "shop", "weight": "w"}
+    folder, options = as_folder(frame, tmp_path), {"group": "shop", "weight": "w", "time": "day"}
     found = agree(client, folder, howgood.compare, score=["score", "other"], **options)
     assert found.pairs[0].metrics["roc_auc"].method.endswith("for small classes")
     agree(client, folder, score="score", baseline="other", by="region", **options)

@@ -10,23 +10,22 @@ from scipy.special import expit, softmax
 import howgood
 from howgood.data.local import LocalDataset
 from howgood.data.ragged import Ragged
-from howgood.stats import small_classes
-from howgood.stats.small_classes import units_by_class
+from howgood.stats import class_units
 
 GROUPS = np.arange(240) // 8
 CLASSES = np.repeat(np.arange(5), [60, 57, 1, 1, 1])
 GROUPED_CLASSES = np.repeat(np.arange(4), [112, 112, 8, 8])
 
 
-def equal_models(rng, truth, group=None, **options):
-    """In groups, the models' noise is the same for a whole group."""
+def equal_models(rng, truth, **options):
+    """A model's noise is the same for a whole group, or time."""
     many = truth.dtype != bool
     flags = np.eye(truth.max() + 1)[truth] if many else truth
-    rows = np.arange(len(truth)) if group is None else group
+    rows = options.get("group", options.get("time", np.arange(len(truth))))
     margins = {name: flags + rng.normal(size=flags.shape)[rows] for name in "ab"}
     scores = {k: softmax(x, axis=1) if many else expit(x - 0.5) for k, x in margins.items()}
     options |= {"task": "multiclass"} if many else {}
-    return howgood.compare(truth=truth, score=scores, group=group, misses=0, **options)
+    return howgood.compare(truth=truth, score=scores, misses=0, **options)
 
 
 @pytest.mark.parametrize(
@@ -36,6 +35,8 @@ def equal_models(rng, truth, group=None, **options):
         (np.arange(120) > 0, {}, "roc_auc"),
         (np.arange(120) < 1, {"prevalence": 0.3}, "log_loss,brier"),
         (GROUPS == 0, {"group": GROUPS}, "roc_auc,average_precision"),
+        (GROUPS == 9, {"time": GROUPS}, "roc_auc,average_precision"),
+        (np.arange(120) < 2, {"min_recall": 0.8}, "balanced_accuracy,specificity"),
         (CLASSES, {}, "balanced_accuracy,f1_macro,roc_auc_macro,roc_auc_hand_till"),
         (GROUPED_CLASSES, {"group": GROUPS}, "balanced_accuracy,roc_auc_macro"),
         (
@@ -44,7 +45,17 @@ def equal_models(rng, truth, group=None, **options):
             "recall_macro,roc_auc_macro,average_precision_macro",
         ),
     ],
-    ids=["positive", "negative", "prevalence", "group", "classes", "grouped", "tags"],
+    ids=[
+        "positive",
+        "negative",
+        "prevalence",
+        "group",
+        "time",
+        "chosen",
+        "classes",
+        "grouped",
+        "tags",
+    ],
 )
 @pytest.mark.usefixtures("one_thread")
 def test_equal_models_seldom_get_a_winner(truth, options, metrics):
@@ -55,10 +66,11 @@ def test_equal_models_seldom_get_a_winner(truth, options, metrics):
     assert max(winners.values(), default=0) <= 3
 
 
-def test_one_group_of_positives_settles_no_recall():
+@pytest.mark.parametrize("role", ["group", "time"])
+def test_one_batch_of_positives_settles_no_recall(role):
     truth, group = np.arange(1200) < 40, np.arange(1200) // 40
     flags = {"a": truth | (group == 9), "b": group == 9}
-    (pair,) = howgood.compare(truth=truth, prediction=flags, group=group).pairs
+    (pair,) = howgood.compare(truth=truth, prediction=flags, **{role: group}).pairs
     assert (pair.metrics["recall"].value, pair.metrics["recall"].winner) == (1, None)
 
 
@@ -96,6 +108,22 @@ def test_a_difference_stays_within_what_is_possible():
     assert (found.high, found.winner) == (1, None)
 
 
+def test_so_do_those_of_labels_and_a_gain_over_the_users_rule():
+    truth, other = np.arange(500) == 0, np.arange(500) == 499
+    (pair,) = howgood.compare(truth=truth, prediction={"a": truth.copy(), "b": other}).pairs
+    assert (pair.metrics["recall"].low, pair.metrics["recall"].high) == (-1, 1)
+    table = {"truth": truth, "prediction": truth.copy(), "rule": other}
+    gain = howgood.evaluate(table, baseline="rule").metrics["recall"].gain
+    assert (gain.low, gain.high) == (-1, 1)
+
+
+def test_a_threshold_that_two_rows_placed_passes_no_gate():
+    truth, rest = np.arange(500) < 2, 0.3 * (np.arange(500) % 100) / 100
+    scores = {"a": np.where(truth, 0.9, rest), "b": np.where(truth, 0.1, rest)}
+    found = howgood.compare(truth=truth, score=scores, maximize="f1", require="f1>b")
+    assert (found.verdict.winner, found.requirements[0].status) == (None, "inconclusive")
+
+
 def test_models_that_are_the_same_differ_by_nothing():
     guesses = np.roll(CLASSES, 7)
     found = howgood.compare(truth=CLASSES, prediction={"a": guesses, "b": guesses.copy()})
@@ -113,27 +141,41 @@ def test_one_stray_prediction_makes_no_winner():
 
 
 @pytest.mark.parametrize("as_tags", [False, True])
-def test_the_groups_of_each_class(as_tags, monkeypatch, use_small_pieces):
+def test_the_groups_and_times_of_each_class(as_tags, monkeypatch, use_small_pieces):
     use_small_pieces()
-    monkeypatch.setattr(small_classes, "_MOST_CELLS", 3)
+    monkeypatch.setattr(class_units, "_MOST_CELLS", 3)
     rng = np.random.default_rng(0)
     group, weight, truth = rng.integers(0, 25, 300), rng.random(300), rng.integers(0, 7, 300)
     flags = np.eye(8, dtype=bool)[truth]
     if as_tags:
         flags[::3, 2] = True
     rows = {"truth": Ragged.of_flags(flags) if as_tags else truth, "group": group, "weight": weight}
-    totals = np.eye(25)[group].T @ (flags * weight[:, None])[:, :7]
-    found = units_by_class(LocalDataset(rows), weight @ flags, weight**2 @ flags)
-    assert found == pytest.approx([*totals.sum(axis=0) ** 2 / (totals**2).sum(axis=0), np.inf])
+    rows["tick"] = np.arange(300) // 12
+    found = class_units.class_units(LocalDataset(rows), weight @ flags, weight**2 @ flags)
+    for held, codes in (found.groups, group), (found.ticks, rows["tick"]):
+        totals = np.eye(25)[codes].T @ (flags * weight[:, None])[:, :7]
+        wanted = totals.sum(axis=0) ** 2 / (totals**2).sum(axis=0)
+        assert held.by_class == pytest.approx([*wanted, np.inf])
 
 
+@pytest.mark.parametrize(("role", "words"), [("group", "groups"), ("time", "stretches of time")])
 @pytest.mark.parametrize(("holding", "status"), [(2, "failed"), (9, "failed"), (10, "passed")])
-def test_few_cases_counts_the_groups_that_hold_a_class(holding, status):
-    group = np.arange(2000) // 40
-    score = np.random.default_rng(0).random(2000)
-    check = howgood.evaluate(truth=(group < holding) * 1, score=score, group=group).checks[
-        "few-cases"
-    ]
-    assert check.status == status
-    saw = f"The rows of the class '1' are worth only about {holding} groups."
-    assert (saw in check.message) == (status == "failed")
+def test_few_cases_counts_the_batches_that_hold_a_class(holding, status, role, words):
+    batch, score = np.arange(2000) // 40, np.random.default_rng(0).random(2000)
+    report = howgood.evaluate(truth=(batch < holding) * 1, score=score, **{role: batch})
+    assert report.checks["few-cases"].status == status
+    saw = f"The rows of the class '1' crowd into about {holding} {words}."
+    assert (saw in report.checks["few-cases"].message) == (status == "failed")
+
+
+def test_few_times_in_all_are_not_held_against_a_class():
+    rows, score = np.arange(2000), np.random.default_rng(0).random(2000)
+    report = howgood.evaluate(truth=rows % 5 == 0, score=score, time=rows // 500)
+    assert report.checks["few-cases"].status == "passed"
+
+
+def test_few_cases_names_a_tag_that_nearly_every_row_has():
+    truth = np.array([np.arange(200) % 2 == 0, np.arange(200) > 0]).T
+    score = np.random.default_rng(0).random((200, 2))
+    message = howgood.evaluate(truth=truth, score=score).checks["few-cases"].message
+    assert "The tag '1' is absent from only 1 row." in message

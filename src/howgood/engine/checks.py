@@ -1,6 +1,7 @@
 """The checks that apply to every task."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 from msgspec import structs
@@ -11,11 +12,13 @@ from howgood.engine.check import CheckInfo, failed, not_checked, passed
 from howgood.engine.drift import LARGE_FACTOR, LARGE_PSI, judged_drift
 from howgood.engine.unlabelled import difference, with_outputs
 from howgood.records import Check
-from howgood.wording import ROWS, Unit, figures, percent, plural, whole
+from howgood.stats.class_units import ClassUnits
+from howgood.wording import ROWS, Unit, figures, percent, plural, quoted, whole
 
 ENOUGH_ROWS = 30
 ENOUGH_IN_EACH_OF_MANY = 10
 ENOUGH_GROUPS = 20
+_STRETCHES = "stretch of time", "stretches of time"
 NEEDS_SCORES = "It needs ranked scores."
 
 
@@ -46,11 +49,16 @@ def constant_score(found: Assessment[Any]) -> Check:
     )
 
 
-def _in_few_groups(by_class: dict[str, float], in_all: float) -> str | None:
-    name = min(by_class, key=lambda each: round(by_class[each], 6), default=None)
-    if name is None or by_class[name] >= min(ENOUGH_IN_EACH_OF_MANY, in_all / 2) - 0.5:
-        return None
-    return f"The rows of {name} are worth only about {plural(round(by_class[name]), 'group')}."
+def crowded(units: ClassUnits, noun: str, labels: Sequence[str]) -> str | None:
+    """Few groups or times in all are allowed for, but not a class that keeps to a few of them."""
+    for held, words in (units.groups, ["group"]), (units.ticks, _STRETCHES):
+        if held is None:
+            continue
+        k = int(held.by_class.round(6).argmin())
+        if held.by_class[k].round(6) < round(min(ENOUGH_IN_EACH_OF_MANY, held.in_all / 2) - 0.5, 6):
+            few = plural(held.by_class[k], *words)
+            return f"The rows of the {noun} {quoted(labels[k])} crowd into about {few}."
+    return None
 
 
 @CheckInfo(
@@ -58,8 +66,8 @@ def _in_few_groups(by_class: dict[str, float], in_all: float) -> str | None:
     question="Are there enough rows for the figures to mean much?",
     rule=f"Fails under {ENOUGH_ROWS} rows in either of two classes, {ENOUGH_IN_EACH_OF_MANY} in "
     f"any of many, {ENOUGH_ROWS} in all, or {ENOUGH_GROUPS} groups. Also fails where a class or "
-    f"tag lies in under {ENOUGH_IN_EACH_OF_MANY} groups, and under half of them. Uneven weights "
-    "count as fewer.",
+    f"tag lies in under {ENOUGH_IN_EACH_OF_MANY} groups or times, and under half of them. "
+    "Uneven weights count as fewer.",
     example="With 8 positives, one more catch moves recall by 12 points.",
     misleads="Enough rows for a rough figure may be far too few to compare two good models.",
 )
@@ -69,8 +77,7 @@ def few_cases(found: Assessment[Any]) -> Check:
         saw = f"The data has {worth(size.rows, size.weight**2 / size.square, unit)}."
     if saw is None and size.groups is not None and size.groups < ENOUGH_GROUPS:
         saw = f"The {unit.many} come from only {plural(size.groups, 'group')}."
-    if saw is None and size.groups is not None:
-        saw = _in_few_groups(found.summary.groups_by_class(), size.units)
+    saw = saw or found.summary.crowding()
     if saw is None:
         return passed(f"There are enough {unit.many} for the intervals to be relied on.")
     if size.groups == 1:

@@ -26,7 +26,7 @@ from howgood.engine.findings import (
 from howgood.engine.rules import parse_rule
 from howgood.engine.task import Evaluation
 from howgood.records import ComparisonRecord, Difference, Estimate, Level, Pair, ReportRecord
-from howgood.stats.contrast import contrast, holm, rows_to_settle
+from howgood.stats.contrast import contrast, holm, rows_to_settle, within
 from howgood.wording import likely_differing, listed, quoted, side_by_side, whole
 
 Model: TypeAlias = Evaluation[Any]
@@ -43,6 +43,8 @@ def _pairs(models: Sequence[Model]) -> tuple[Pair, ...]:
         tested = {i: p for i, x in enumerate(found) if (p := x[name].p_uncorrected) is not None}
         for i, p_value in zip(tested, holm([*tested.values()]), strict=True):
             found[i][name] = _decided(found[i][name], p_value, name, *couples[i])
+        for each in found:
+            each[name] = within(each[name], models[0].task.metrics[name].span)
     return tuple(
         Pair(first=first.task.model.name, second=second.task.model.name, metrics=metrics)
         for (first, second), metrics in zip(couples, found, strict=True)

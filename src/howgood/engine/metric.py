@@ -40,6 +40,11 @@ class Figure:
     """The title starts with a person's name."""
 
     @property
+    def span(self) -> float:
+        """The most by which two of its values can differ."""
+        return float(self.bounds[1] - self.bounds[0])
+
+    @property
     def spoken(self) -> str:
         """The title as it stands inside a sentence."""
         is_name = self.eponym or not self.title[1].islower()

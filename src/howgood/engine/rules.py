@@ -154,7 +154,7 @@ def _refuse_slips(text: str, metric: Figure, rival: str | None, amount: str, mar
             f"{quoted(text)} tests nothing.",
             fix="Write a share as 0.8 or as 80%.",
         )
-    width = metric.bounds[1] - metric.bounds[0]
+    width = metric.span
     # MAPE and R-squared have an open end, but 5 is as likely to be a slip for 5% there.
     in_hundredths = metric.share or (rival and metric.bounds[1] == 1)
     if (rival and abs(margin) >= width) or (in_hundredths and bare and abs(margin) > 1):

@@ -37,9 +37,9 @@ class Summary(ABC):
     def rows_with_baseline(self) -> int:
         return self.data.size.rows
 
-    def groups_by_class(self) -> dict[str, float]:
-        """The effective number of groups that hold each class or tag, under the words for it."""
-        return {}
+    def crowding(self) -> str | None:
+        """A sentence on any kind of row that lies in too few of the groups or times."""
+        return None
 
     def scarcity(self) -> str | None:
         """A sentence on any kind of row that there are too few of."""
@@ -86,7 +86,9 @@ class Evaluation(Generic[S]):
         """Measures on these rows, with the user's baseline wherever it gives one."""
         theirs = self.rule.measures if self.rule else {}
         return {
-            name: paired_with(each, theirs[name], self.data) if name in theirs else each
+            name: paired_with(each, theirs[name], self.data, self.task.metrics[name].span)
+            if name in theirs
+            else each
             for name, each in measures.items()
         }
 

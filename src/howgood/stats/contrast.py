@@ -31,12 +31,12 @@ def contrast(a: Measure, b: Measure, level: float, data: Dataset | None = None) 
     return found or Difference(value=value, reason=NO_INTERVAL)
 
 
-def paired_with(found: Measure, other: Measure, data: Dataset) -> Measure:
+def paired_with(found: Measure, other: Measure, data: Dataset, widest: float) -> Measure:
     """With another model's measure as its baseline, tested as in a comparison."""
 
     @cache
     def excess(level: float) -> Bounds | None:
-        apart = contrast(found, other, level, data)
+        apart = within(contrast(found, other, level, data), widest)
         return None if apart.low is None or apart.high is None else (apart.low, apart.high)
 
     return found._replace(baseline=other, excess=excess, matched=None)

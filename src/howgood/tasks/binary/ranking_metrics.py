@@ -50,7 +50,7 @@ def _paired(
     def figures() -> ClassFigures:
         return ClassFigures(area, scale, summary.units, scatter_of_area(area, summary.units))
 
-    return PairedByClass(figures, test, widest=scale)
+    return PairedByClass(figures, test)
 
 
 def _roc_auc(summary: TwoClasses) -> Measure:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import NormalDist
 from typing import Any
 
@@ -85,7 +85,8 @@ def _kolmogorov_smirnov(summary: TwoClasses) -> Measure:
         threshold, below = float(stops.score[at]), float(stops.next_score[at])
     cut = OperatingPoint("threshold", threshold)
     there = flag(data, flags_at(ranking.key, threshold), cut, Settings(), None)
-    found, counts = _SEPARATION.of_flags(there.table, there.flags, (-1, 1)), there.table.counts
+    flags = replace(there.flags, chosen=True)
+    found, counts = _SEPARATION.of_flags(there.table, flags, (-1, 1)), there.table.counts
     value = max(found.value or 0.0, 0.0)
     variance = there.table.sampling(_separation).per_row / counts.positives / counts.negatives
     luck = _luck_of_the_best(value, variance * counts.total, _step_at(ranking, threshold, below))

@@ -80,7 +80,7 @@ def _calibration_slope(summary: Classified) -> Measure:
     found = exact_slope(summary.data, summary.stated_ranking, summary.task.model)
     if (slope := found.value) is None:
         return found
-    test = PairedByClass(lambda: ClassFigures(slope, 1.0, summary.stated_units()), widest=math.inf)
+    test = PairedByClass(lambda: ClassFigures(slope, 1.0, summary.stated_units()))
     return found._replace(test=test)
 
 

@@ -230,7 +230,7 @@ def _with_set_shares(measure: Measure, summary: Classified, loss: Loss[Probabili
         means = np.divide(np.sum(sums, axis=0), weight, out=np.zeros(2), where=weight > 0)
         return ClassFigures(means, summary.shares, summary.units)
 
-    return measure._replace(test=PairedByClass(figures, widest=math.inf))
+    return measure._replace(test=PairedByClass(figures))
 
 
 def _at_the_ends(measure: Measure, summary: Classified) -> Measure:

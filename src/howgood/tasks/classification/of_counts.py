@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -13,10 +13,10 @@ from howgood.data.blocks import Array, Block, Column
 from howgood.data.dataset import Dataset
 from howgood.records import Difference
 from howgood.stats.cells import Cells, Together, tally_cells
+from howgood.stats.class_units import ClassUnits, class_units, unseen_share
 from howgood.stats.contrast import mcnemar, paired_t, t_test
 from howgood.stats.intervals import critical, wilson
 from howgood.stats.measure import Bounds, Interval, Measure, Undefined, attempt, constant
-from howgood.stats.small_classes import effective_rows, unseen_share
 from howgood.tasks.classification.counts import (
     Counts,
     Formula,
@@ -34,6 +34,7 @@ _DISAGREE = _OF_FIRST != _OF_SECOND
 _RIGHT_ALONE = {False: (1, 2), True: (6, 5)}
 """For each true class, the cells where only the first model is right, and only the second."""
 _EXACT = Sampling(0.0)
+Joint: TypeAlias = tuple[Cells, Together, ClassUnits]
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ class Flags:
     """A threshold that is set to meet a target moves with the rows, which changes the variance."""
     chosen: bool = False
     """The truth of these rows had a say."""
-    _joint: dict[Column, tuple[Cells, Together]] = field(default_factory=dict)
+    _joint: dict[Column, Joint] = field(default_factory=dict)
 
     def slopes(self, formula: Formula) -> Array:
         slopes = gradient(formula, self.counts)
@@ -55,7 +56,7 @@ class Flags:
     def influence(self, formula: Formula) -> Column:
         return lambda block: self.slopes(formula).take(cell_of(self.column)(block))
 
-    def joint(self, other: "Flags", data: Dataset) -> tuple[Cells, Together]:
+    def joint(self, other: "Flags", data: Dataset) -> Joint:
         a, b = self.column, other.column
 
         def cell(block: Block) -> Array:
@@ -63,7 +64,9 @@ class Flags:
             return found
 
         if b not in self._joint:
-            self._joint[b] = tally_cells(data, cell, 8), Together.of(data, cell, 8)
+            cells = tally_cells(data, cell, 8)
+            _, weight, square = (each.reshape(2, 4).sum(axis=1) for each in cells)
+            self._joint[b] = cells, Together.of(data, cell, 8), class_units(data, weight, square)
         return self._joint[b]
 
 
@@ -88,7 +91,7 @@ class JointTest:
 
     def _against(self, other: "JointTest", value: float, data: Dataset, level: float) -> Difference:
         ours, theirs = self.flags, other.flags
-        cells, together = ours.joint(theirs, data)
+        cells, together, units = ours.joint(theirs, data)
         # With no disagreement the models are one and the same here, as for any other metric.
         differ = cells.rows[_DISAGREE].any() or self.counts[:4] != other.counts[:4]
         slopes = ours.slopes(self.formula)[_OF_FIRST] - theirs.slopes(other.formula)[_OF_SECOND]
@@ -96,8 +99,8 @@ class JointTest:
         variance, degrees = together.variance(slopes, cells.square)
         # Half a row in each cell of disagreement, so that a handful is not taken as certain.
         variance += float(slopes**2 @ (_DISAGREE * cells.typical_weights() ** 2 / 2))
-        if together.products is not None and differ:
-            variance += self._for_few_groups(other, cells, together.products, data)
+        if differ:
+            variance += self._for_small_classes(other, value, units)
         if ours.chosen or theirs.chosen:
             # The flags are those of thresholds for all the rows; the folds' own differ by chance.
             variance += (value - self.formula(ours.counts) + other.formula(theirs.counts)) ** 2
@@ -108,18 +111,17 @@ class JointTest:
         alone = cells.rows.take([_RIGHT_ALONE[truth] for truth in self.mcnemar_on]).sum(axis=0)
         return mcnemar(found, *alone.tolist())
 
-    def _for_few_groups(
-        self, other: "JointTest", cells: Cells, products: Array, data: Dataset
-    ) -> float:
-        """The variance that a class cannot show where its rows lie in a few of the groups."""
-        weight, square = (each.reshape(2, 4).sum(axis=1) for each in (cells.weight, cells.square))
-        groups = effective_rows(weight, products.reshape(2, 4, 2, 4).sum(axis=(1, 3)).diagonal())
-        # The half rows allow for few rows, and Student's t for few groups in all.
-        allowed = unseen_share(np.minimum(effective_rows(weight, square), data.size.units))
-        slopes = (gradient(x.formula, x.flags.counts) for x in (self, other))
-        moved = sum(slopes) / 2 * np.subtract(self.flags.counts[:4], other.flags.counts[:4])
-        apart = moved.reshape(2, 2).sum(axis=1)
-        return float(apart**2 @ np.maximum(unseen_share(groups) - allowed, 0.0))
+    def _for_small_classes(self, other: "JointTest", value: float, units: ClassUnits) -> float:
+        """The variance that a class cannot show where it has few rows, groups or times."""
+        unseen = unseen_share(units.net)
+        if self.flags.chosen or other.flags.chosen:
+            return value**2 * float(unseen.max())  # its few rows placed the whole threshold
+        # The half rows allow for few rows, but not for rows that come together.
+        if (unseen := np.maximum(unseen - unseen_share(units.rows), 0.0)).max() < 1e-12:
+            return 0.0
+        slopes = sum(gradient(x.formula, x.flags.counts) for x in (self, other)) / 2
+        moved = slopes * np.subtract(self.flags.counts[:4], other.flags.counts[:4])
+        return float(moved.reshape(2, 2).sum(axis=1) ** 2 @ unseen)
 
 
 @dataclass(frozen=True)

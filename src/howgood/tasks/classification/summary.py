@@ -9,14 +9,14 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from howgood.data.blocks import Array, Column, column_of
-from howgood.engine.checks import worth
+from howgood.engine.checks import crowded, worth
 from howgood.engine.task import Summary
 from howgood.records.decisions import Rule
 from howgood.stats.cells import Cells
+from howgood.stats.class_units import ClassUnits, class_units, effective_units
 from howgood.stats.losses import Line, Loss, Losses
 from howgood.stats.measure import Measure, Undefined
 from howgood.stats.ranking import Ranking
-from howgood.stats.small_classes import effective_rows, units_by_class
 from howgood.tasks.classification.calibration import Calibrated
 from howgood.wording import plural, quoted
 
@@ -121,7 +121,7 @@ class Classified(Summary):
     def stated_units(self) -> Array:
         """The effective units in which that did not come true, and in which it did."""
         whole = self.stated_ranking.whole
-        return effective_rows(np.array(whole["weight"]), np.array(whole["square"]))
+        return effective_units(np.array(whole["weight"]), np.array(whole["square"]))
 
     def is_confidence(self, measures: Mapping[str, Measure]) -> bool:
         """Whether the scores seem to be confidence in the predicted label."""
@@ -137,8 +137,12 @@ class Classified(Summary):
         return shares
 
     @cached_property
+    def _units(self) -> ClassUnits:
+        return class_units(self.data, self.by_class.weight, self.by_class.square)
+
+    @property
     def units(self) -> Array:
-        return units_by_class(self.data, self.by_class.weight, self.by_class.square)
+        return self._units.net
 
     @property
     def imbalanced(self) -> bool:
@@ -165,9 +169,8 @@ class Classified(Summary):
         rows = self.data.size.rows
         return bool(rows >= 50 and rows - self.by_class.rows.max() >= 20)
 
-    def groups_by_class(self) -> dict[str, float]:
-        names = (f"the class {quoted(label)}" for label in self.labels)
-        return dict(zip(names, self.units.tolist(), strict=True))
+    def crowding(self) -> str | None:
+        return crowded(self._units, "class", self.labels)
 
     def scarcity(self) -> str | None:
         rows, weight, square = self.by_class

@@ -8,17 +8,13 @@ import numpy as np
 
 from howgood.data.blocks import Array, Column
 from howgood.engine.metric import Metric, by_name
+from howgood.stats.class_units import effective_units
 from howgood.stats.contrast import paired_ranks
 from howgood.stats.gains import paired_by_rows
 from howgood.stats.means import of_loss
 from howgood.stats.measure import Bounds, Measure, Undefined, constant, point, ratio
 from howgood.stats.moments import Mean, spread_of
-from howgood.stats.small_classes import (
-    ClassFigures,
-    PairedByClass,
-    effective_rows,
-    scatter_of_average,
-)
+from howgood.stats.small_classes import ClassFigures, PairedByClass, scatter_of_average
 from howgood.tasks.classification import metrics as shared
 from howgood.tasks.classification.area_intervals import OfRanks, of_areas, roc_measure
 from howgood.tasks.multiclass.counts import ClassCounts, ClassTable, OfClassCounts, Slopes
@@ -146,7 +142,7 @@ def class_average(on_actual: float, weighted: bool, fewest: int = 1) -> OfClassC
         units = true_units if not weighted else np.full(len(shares), np.inf)
         if on_actual < 1:
             square = of.predicted.cells.square.reshape(c.table.shape).sum(axis=0)
-            units = np.minimum(units, effective_rows(c.predicted, square))
+            units = np.minimum(units, effective_units(c.predicted, square))
         mean = value(c)
         each = np.where(inverse > 0, c.hits * inverse, mean)
         return ClassFigures(each, shares, units, scatter_of_average(mean, on_actual))

@@ -10,15 +10,11 @@ import numpy as np
 from howgood.data.blocks import Array, Block, row_count, row_weight, square
 from howgood.data.dataset import Dataset
 from howgood.data.ragged import Ragged
+from howgood.stats.class_units import effective_units
 from howgood.stats.measure import Bounds, Measure
 from howgood.stats.moments import summed
 from howgood.stats.shares import Bias, Smooth, against, smooth_share
-from howgood.stats.small_classes import (
-    ClassFigures,
-    PairedByClass,
-    effective_rows,
-    scatter_of_average,
-)
+from howgood.stats.small_classes import ClassFigures, PairedByClass, scatter_of_average
 
 _SHARED_OUT = 1.0
 _WORTH_AN_IMPORT = range(50_000, 2**31)
@@ -165,7 +161,7 @@ class TagTable:
         defined = bottom > 0
         each = np.divide(c.hits, bottom, out=np.zeros(len(bottom)), where=defined)
         if on_actual < 1:
-            units = np.minimum(units, effective_rows(c.predicted, self.square.predicted))
+            units = np.minimum(units, effective_units(c.predicted, self.square.predicted))
         each[~defined] = mean = float(each[defined].mean())
         shares = defined / np.count_nonzero(defined)
         return ClassFigures(each, shares, units, scatter_of_average(mean, on_actual))

@@ -7,11 +7,11 @@ import numpy as np
 
 from howgood.data.blocks import Array, Block, mix
 from howgood.data.dataset import Dataset
-from howgood.engine.checks import ENOUGH_IN_EACH_OF_MANY, worth
+from howgood.engine.checks import ENOUGH_IN_EACH_OF_MANY, crowded, worth
 from howgood.engine.task import Summary, Task
+from howgood.stats.class_units import ClassUnits, class_units
 from howgood.stats.measure import Undefined
 from howgood.stats.ranking import Ranking
-from howgood.stats.small_classes import units_by_class
 from howgood.tasks.classification.area_intervals import OfRanks
 from howgood.tasks.classification.summary import NO_SCORES
 from howgood.tasks.multilabel.areas import TagAreas
@@ -45,8 +45,12 @@ class Tagged(Summary):
         return self.ranked
 
     @cached_property
+    def _units(self) -> ClassUnits:
+        return class_units(self.data, self.actual[1], self.actual[2])
+
+    @property
     def units(self) -> Array:
-        return units_by_class(self.data, self.actual[1], self.actual[2])
+        return self._units.net
 
     @cached_property
     def commonest_set(self) -> float:
@@ -72,19 +76,27 @@ class Tagged(Summary):
             self.data.size.rows >= 50 and np.minimum(rows, self.data.size.rows - rows).sum() >= 20
         )
 
-    def groups_by_class(self) -> dict[str, float]:
-        names = (f"the tag {quoted(label)}" for label in self.labels)
-        return dict(zip(names, self.units.tolist(), strict=True))
+    def crowding(self) -> str | None:
+        return crowded(self._units, "tag", self.labels)
 
     def scarcity(self) -> str | None:
         rows, weight, square = self.actual
         least = ENOUGH_IN_EACH_OF_MANY
         effective = np.divide(weight**2, square, out=0 * weight, where=weight > 0)
         if not len(short := np.flatnonzero((effective.round() < least) & (rows > 0))):
-            return None
+            return self._nearly_always()
         k = short[effective[short].round(6).argmin()]
         more = f", and {plural(len(short) - 1, 'other tag')} fewer than {least}" * (len(short) > 1)
         return f"The tag {quoted(self.labels[k])} has {worth(rows[k], effective[k])}{more}."
+
+    def _nearly_always(self) -> str | None:
+        """A tag's areas rest on the rows that lack it too."""
+        by_tag = self.ranked.by_tag if self.ranked else {}
+        k = min(by_tag, key=lambda tag: round(by_tag[tag].effective_negatives, 6), default=None)
+        if k is None or round(effective := by_tag[k].effective_negatives) >= ENOUGH_IN_EACH_OF_MANY:
+            return None
+        lacking = worth(self.data.size.rows - self.actual[0][k], effective)
+        return f"The tag {quoted(self.labels[k])} is absent from {lacking}."
 
 
 def _commonest(hashes: Array, weights: Array, total: float) -> tuple[float, float]:
