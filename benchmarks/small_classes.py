@@ -61,7 +61,7 @@ CASES = {
     "In 1 of 50 times": (partial(two_classes, 8), 8, "time"),
     "In 6 of 50 times": (partial(two_classes, 48), 8, "time"),
     "3 positives, at a recall of 80%": (partial(at_a_recall, 3), 1),
-    "10 positives, at that recall": (partial(at_a_recall, 10), 1),
+    **{f"{k} positives, at that recall": (partial(at_a_recall, k), 1) for k in (15, 30)},
     "Classes of 100, 100 and 1": (partial(many_classes, [100, 100, 1]), 1),
     "Of 100, 100 and 3": (partial(many_classes, [100, 100, 3]), 1),
     "Of 100, 100 and 10": (partial(many_classes, [100, 100, 10]), 1),

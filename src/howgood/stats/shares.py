@@ -146,13 +146,14 @@ class PairedMeans:
     of_shares: bool = True
 
     def __call__(
-        self, a: Measure, b: Measure, value: float, data: Dataset, level: float
+        self, a: Measure, b: Measure, value: float, data: Dataset, level: float, unseen: float = 0.0
     ) -> Difference | None:
+        """`unseen` is another reckoning of the two models' own, and the larger counts."""
         if (spread := paired_spread(a, b, data)) is None:
             return None
         size, other = data.size, b.test if isinstance(b.test, PairedMeans) else PairedMeans()
         variance = spread.second * size.bessel + (value / size.units) ** 2
-        variance += (self.unseen + other.unseen) * bool(spread.second or value)
+        variance += max(self.unseen + other.unseen, unseen) * bool(spread.second or value)
         degrees = min(size.units - 1, spread.degrees, self.most_degrees, other.most_degrees)
         found = t_test(value, variance, max(degrees, 1.0), level, data.method("paired t"))
         return within(found) if self.of_shares else found

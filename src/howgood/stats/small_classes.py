@@ -46,8 +46,9 @@ class PairedByClass:
     def __call__(
         self, a: Measure, b: Measure, value: float, data: Dataset, level: float
     ) -> Difference | None:
-        assert isinstance(b.test, PairedByClass)
-        ours, theirs = self.figures(), b.test.figures()
+        if not isinstance(b.test, PairedByClass):
+            return self.test(a, b, value, data, level)
+        ours, theirs, b = self.figures(), b.test.figures(), b._replace(test=b.test.test)
         units = np.minimum(ours.units, theirs.units)
         unseen, apart = unseen_share(units), np.subtract(ours.values, theirs.values)
         if unseen.max() < _ROUNDING or np.abs(apart).max() < _ROUNDING:

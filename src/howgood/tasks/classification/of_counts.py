@@ -115,7 +115,8 @@ class JointTest:
         """The variance that a class cannot show where it has few rows, groups or times."""
         unseen = unseen_share(units.net)
         if self.flags.chosen or other.flags.chosen:
-            return value**2 * float(unseen.max())  # its few rows placed the whole threshold
+            # The whole difference rests on those of its rows that lie near the threshold.
+            return value**2 * min(2 * float(unseen.max()), 1.0)
         # The half rows allow for few rows, but not for rows that come together.
         if (unseen := np.maximum(unseen - unseen_share(units.rows), 0.0)).max() < 1e-12:
             return 0.0

@@ -12,8 +12,8 @@ from howgood.stats.contrast import paired_ranks
 from howgood.stats.measure import Measure, Undefined, constant
 from howgood.stats.moments import of_rows, spread_of
 from howgood.stats.ranking import Ranking
-from howgood.stats.shares import Bias, Smooth, against, smooth_share
-from howgood.stats.small_classes import PairedByClass
+from howgood.stats.shares import Bias, PairedMeans, Smooth, against, smooth_share
+from howgood.stats.small_classes import ClassFigures, PairedByClass
 from howgood.tasks.classification.area_intervals import design_effect, of_areas, roc_measure
 from howgood.tasks.classification.areas import Areas, areas_of, with_influences
 from howgood.tasks.multilabel.counts import summed_by_row
@@ -91,9 +91,8 @@ class TagAreas:
         names = [quoted(label) for k, label in enumerate(self.labels) if k not in self.by_tag]
         return f"leaves out {listed(names, 20)}: true of no row, or of all" if names else None
 
-    def _test(self, area: Callable[[Areas], float], units: Callable[[], Array]) -> PairedByClass:
-        each = {tag: area(areas) for tag, areas in self.by_tag.items()}
-        return PairedByClass(lambda: of_areas(self.by_tag, each, units()), paired_ranks)
+    def _figures(self, area: Callable[[Areas], float], units: Array) -> ClassFigures:
+        return of_areas(self.by_tag, {tag: area(x) for tag, x in self.by_tag.items()}, units)
 
     def roc(self, units: Callable[[], Array]) -> Measure:
         every, data = [*self.by_tag.values()], self.data
@@ -106,7 +105,7 @@ class TagAreas:
             sizes = [_sizes(each, growth) for each in every]
             variance = spread.second * data.size.bessel * _for_lone_rows(every)
             found = roc_measure(mean.value, variance, spread.degrees, sizes, data)
-        test = self._test(lambda areas: areas.roc, units)
+        test = PairedByClass(lambda: self._figures(lambda x: x.roc, units()), paired_ranks)
         return found._replace(
             baseline=constant(0.5), influence=mean, remark=self._remark, test=test
         )
@@ -127,17 +126,25 @@ class TagAreas:
         every, data = [*self.by_tag.values()], self.data
         mean = self._mean([each.precision for each in every], self.keys[1])
         # The influences tend to show too little, so Boyd's variance is the least for each tag.
-        unseen = sum(
-            max(x.precision * (1 - x.precision) / x.effective_positives - x.precision_variance, 0)
-            for x in every
+        unseen = (
+            sum(
+                max(
+                    x.precision * (1 - x.precision) / x.effective_positives - x.precision_variance,
+                    0,
+                )
+                for x in every
+            )
+            / len(every) ** 2
         )
         bias = math.fsum(each.precision_bias for each in every) / len(every)
-        found = smooth_share(data, mean, unseen / len(every) ** 2, bias=Bias(bias, bias / 2))
+        found = smooth_share(data, mean, unseen, bias=Bias(bias, bias / 2))
         by_tag, weight = np.zeros(len(self.labels)), data.size.weight
         by_tag[[*self.by_tag]] = 1 / (len(every) * weight)
         rate = math.fsum(each.positives for each in every) / (len(every) * weight)
         rates = Smooth(
             rate, lambda b: np.asarray(summed_by_row(b["truth"], by_tag)) - rate / weight
         )
-        test = self._test(lambda areas: areas.precision, units)
+        test = PairedByClass(
+            lambda: self._figures(lambda x: x.precision, units()), PairedMeans(unseen)
+        )
         return against(found._replace(remark=self._remark, test=test), rates, data)

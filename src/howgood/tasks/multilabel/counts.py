@@ -13,7 +13,7 @@ from howgood.data.ragged import Ragged
 from howgood.stats.class_units import effective_units
 from howgood.stats.measure import Bounds, Measure
 from howgood.stats.moments import summed
-from howgood.stats.shares import Bias, Smooth, against, smooth_share
+from howgood.stats.shares import Bias, PairedMeans, Smooth, against, smooth_share
 from howgood.stats.small_classes import ClassFigures, PairedByClass, scatter_of_average
 
 _SHARED_OUT = 1.0
@@ -185,6 +185,8 @@ class OfTagCounts:
         found = smooth_share(data, table.smooth(slopes), unseen, bias=Bias(bias, abs(bias)))
         found = found._replace(remark=self.remark(table.weight, summary.labels))
         if (on_actual := self.macro_of) is not None:
-            test = PairedByClass(lambda: table.by_tag(on_actual, summary.units))
+            test = PairedByClass(
+                lambda: table.by_tag(on_actual, summary.units), PairedMeans(unseen)
+            )
             found = found._replace(test=test)
         return against(found, table.smooth(self.baseline(table.weight)), data)
