@@ -21,12 +21,7 @@ from howgood.stats.measure import Measure
 _ROUNDING = 1e-12
 
 
-def scatter_of_average(mean: float, on_actual: float) -> float:
-    """That of recall. Precision and F1 show theirs in the other classes' rows."""
-    return mean * (1 - mean) if on_actual == 1 else 0.0
-
-
-class ClassFigures(NamedTuple):
+class ClassParts(NamedTuple):
     """Each class's own figure, its share in a metric, and the units that the figure rests on."""
 
     values: Array | float
@@ -36,11 +31,23 @@ class ClassFigures(NamedTuple):
     """The variance to expect of one more unit of the class."""
 
 
+def of_average(
+    each: Array, shares: Array, on_actual: float, true_units: Array, predicted_units: Array
+) -> ClassParts:
+    """For a mean of precisions, F1s or recalls. A class that it leaves out is given the mean."""
+    mean = float(each @ shares)
+    each = np.where(shares > 0, each, mean)
+    if on_actual == 1:
+        return ClassParts(each, shares, true_units, mean * (1 - mean))
+    # Precision and F1 show their scatter in the other classes' rows.
+    return ClassParts(each, shares, np.minimum(true_units, predicted_units))
+
+
 @dataclass(frozen=True)
 class PairedByClass:
     """A paired test that also takes the variance which small classes cannot show."""
 
-    figures: Callable[[], ClassFigures]
+    figures: Callable[[], ClassParts]
     test: Callable[..., Difference | None] = paired_t
 
     def __call__(

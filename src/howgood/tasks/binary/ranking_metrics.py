@@ -16,7 +16,7 @@ from howgood.stats.intervals import critical, wilson
 from howgood.stats.measure import Bounds, Measure, Undefined, constant
 from howgood.stats.moments import Mean, blend
 from howgood.stats.ranking import Place
-from howgood.stats.small_classes import ClassFigures, PairedByClass
+from howgood.stats.small_classes import ClassParts, PairedByClass
 from howgood.tasks.binary.summary import TwoClasses
 from howgood.tasks.classification import area_intervals
 from howgood.tasks.classification.area_intervals import (
@@ -47,8 +47,8 @@ def _paired(
 ) -> PairedByClass:
     """The whole of an area rests on either class. The metric is `scale` times as wide."""
 
-    def figures() -> ClassFigures:
-        return ClassFigures(area, scale, summary.units, scatter_of_area(area, summary.units))
+    def figures() -> ClassParts:
+        return ClassParts(area, scale, summary.units, scatter_of_area(area, summary.units))
 
     return PairedByClass(figures, test)
 

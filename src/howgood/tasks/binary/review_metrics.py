@@ -86,8 +86,8 @@ def _kolmogorov_smirnov(summary: TwoClasses) -> Measure:
     cut = OperatingPoint("threshold", threshold)
     there = flag(data, flags_at(ranking.key, threshold), cut, Settings(), None)
     flags = replace(there.flags, chosen=True)
-    found, counts = _SEPARATION.of_flags(there.table, flags, (-1, 1)), there.table.counts
-    value = max(found.value or 0.0, 0.0)
+    found = _SEPARATION.of_flags(there.table, flags, (-1, 1), lambda: summary.class_units)
+    value, counts = max(found.value or 0.0, 0.0), there.table.counts
     variance = there.table.sampling(_separation).per_row / counts.positives / counts.negatives
     luck = _luck_of_the_best(value, variance * counts.total, _step_at(ranking, threshold, below))
 

@@ -12,7 +12,7 @@ from howgood.data.dataset import Dataset
 from howgood.stats.intervals import critical, on_logit_scale, wilson
 from howgood.stats.measure import Bounds, Measure
 from howgood.stats.moments import spread_of
-from howgood.stats.small_classes import ClassFigures
+from howgood.stats.small_classes import ClassParts
 from howgood.tasks.classification.areas import Areas
 
 S = TypeVar("S")
@@ -97,14 +97,14 @@ def scatter_of_area(area: float, units: Array) -> Array:
     return area * (1 - area) / 3 / units
 
 
-def of_areas(by_class: dict[int, Areas], values: dict[int, float], units: Array) -> ClassFigures:
+def of_areas(by_class: dict[int, Areas], values: dict[int, float], units: Array) -> ClassParts:
     """For the mean of `values`. Each rests on its class's `units`, and on the other rows."""
     ranked, size, mean = [*by_class], len(units), float(np.mean([*values.values()]))
     each, shares = np.full(size, mean), np.zeros(size)
     each[ranked], shares[ranked] = [values[k] for k in ranked], 1 / len(ranked)
     fewer = np.full(size, np.inf)
     fewer[ranked] = np.minimum(units[ranked], [x.effective_negatives for x in by_class.values()])
-    return ClassFigures(each, shares, fewer, scatter_of_area(mean, fewer))
+    return ClassParts(each, shares, fewer, scatter_of_area(mean, fewer))
 
 
 def design_effect(data: Dataset, influence: Column | None, by_row: float) -> tuple[float, float]:

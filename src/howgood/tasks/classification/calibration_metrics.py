@@ -11,7 +11,7 @@ from howgood.engine.metric import Metric
 from howgood.stats.intervals import critical
 from howgood.stats.measure import Bounds, Measure, constant, point
 from howgood.stats.moments import Mean, summed
-from howgood.stats.small_classes import ClassFigures, PairedByClass
+from howgood.stats.small_classes import ClassParts, PairedByClass
 from howgood.stats.upward import sum_of_sizes
 from howgood.tasks.classification.area_intervals import design_effect
 from howgood.tasks.classification.calibration import exact_slope
@@ -80,7 +80,7 @@ def _calibration_slope(summary: Classified) -> Measure:
     found = exact_slope(summary.data, summary.stated_ranking, summary.task.model)
     if (slope := found.value) is None:
         return found
-    test = PairedByClass(lambda: ClassFigures(slope, 1.0, summary.stated_units()))
+    test = PairedByClass(lambda: ClassParts(slope, 1.0, summary.stated_units()))
     return found._replace(test=test)
 
 

@@ -28,7 +28,7 @@ from howgood.stats.gains import paired_by_ends
 from howgood.stats.intervals import critical, wilson
 from howgood.stats.losses import Baseline, Loss
 from howgood.stats.measure import Bounds, Cause, Measure, Undefined, ratio
-from howgood.stats.small_classes import ClassFigures, PairedByClass
+from howgood.stats.small_classes import ClassParts, PairedByClass
 from howgood.tasks.classification.counts import Counts, Formula
 from howgood.tasks.classification.of_counts import OfCounts
 from howgood.tasks.classification.summary import Classified, Probabilities
@@ -222,13 +222,13 @@ def _with_set_shares(measure: Measure, summary: Classified, loss: Loss[Probabili
     if not summary.data.stratified:
         return measure
 
-    def figures() -> ClassFigures:
+    def figures() -> ClassParts:
         losses, weight = summary.losses().column(loss), summary.by_class.weight
         sums = summary.data.collect(
             lambda b: sums_by(b["truth"].view(np.uint8), times(losses(b), row_weight(b)), 2)
         )
         means = np.divide(np.sum(sums, axis=0), weight, out=np.zeros(2), where=weight > 0)
-        return ClassFigures(means, summary.shares, summary.units)
+        return ClassParts(means, summary.shares, summary.units)
 
     return measure._replace(test=PairedByClass(figures))
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from howgood.data.blocks import Array, Block, Column
 from howgood.data.dataset import Dataset
 from howgood.records import Difference
 from howgood.stats.cells import Cells, Together, tally_cells
-from howgood.stats.class_units import ClassUnits, class_units, unseen_share
+from howgood.stats.class_units import ClassUnits, unseen_share
 from howgood.stats.contrast import mcnemar, paired_t, t_test
 from howgood.stats.intervals import critical, wilson
 from howgood.stats.measure import Bounds, Interval, Measure, Undefined, attempt, constant
@@ -34,7 +34,6 @@ _DISAGREE = _OF_FIRST != _OF_SECOND
 _RIGHT_ALONE = {False: (1, 2), True: (6, 5)}
 """For each true class, the cells where only the first model is right, and only the second."""
 _EXACT = Sampling(0.0)
-Joint: TypeAlias = tuple[Cells, Together, ClassUnits]
 
 
 @dataclass(frozen=True)
@@ -47,7 +46,7 @@ class Flags:
     """A threshold that is set to meet a target moves with the rows, which changes the variance."""
     chosen: bool = False
     """The truth of these rows had a say."""
-    _joint: dict[Column, Joint] = field(default_factory=dict)
+    _joint: dict[Column, tuple[Cells, Together]] = field(default_factory=dict)
 
     def slopes(self, formula: Formula) -> Array:
         slopes = gradient(formula, self.counts)
@@ -56,7 +55,7 @@ class Flags:
     def influence(self, formula: Formula) -> Column:
         return lambda block: self.slopes(formula).take(cell_of(self.column)(block))
 
-    def joint(self, other: "Flags", data: Dataset) -> Joint:
+    def joint(self, other: "Flags", data: Dataset) -> tuple[Cells, Together]:
         a, b = self.column, other.column
 
         def cell(block: Block) -> Array:
@@ -64,9 +63,7 @@ class Flags:
             return found
 
         if b not in self._joint:
-            cells = tally_cells(data, cell, 8)
-            _, weight, square = (each.reshape(2, 4).sum(axis=1) for each in cells)
-            self._joint[b] = cells, Together.of(data, cell, 8), class_units(data, weight, square)
+            self._joint[b] = tally_cells(data, cell, 8), Together.of(data, cell, 8)
         return self._joint[b]
 
 
@@ -79,6 +76,7 @@ class JointTest:
     counts: Counts
     """Those that were measured, which may be cross-fitted."""
     mcnemar_on: tuple[bool, ...]
+    units: Callable[[], ClassUnits]
 
     def __call__(
         self, a: Measure, b: Measure, value: float, data: Dataset, level: float
@@ -91,7 +89,7 @@ class JointTest:
 
     def _against(self, other: "JointTest", value: float, data: Dataset, level: float) -> Difference:
         ours, theirs = self.flags, other.flags
-        cells, together, units = ours.joint(theirs, data)
+        cells, together = ours.joint(theirs, data)
         # With no disagreement the models are one and the same here, as for any other metric.
         differ = cells.rows[_DISAGREE].any() or self.counts[:4] != other.counts[:4]
         slopes = ours.slopes(self.formula)[_OF_FIRST] - theirs.slopes(other.formula)[_OF_SECOND]
@@ -100,7 +98,7 @@ class JointTest:
         # Half a row in each cell of disagreement, so that a handful is not taken as certain.
         variance += float(slopes**2 @ (_DISAGREE * cells.typical_weights() ** 2 / 2))
         if differ:
-            variance += self._for_small_classes(other, value, units)
+            variance += self._for_small_classes(other, value)
         if ours.chosen or theirs.chosen:
             # The flags are those of thresholds for all the rows; the folds' own differ by chance.
             variance += (value - self.formula(ours.counts) + other.formula(theirs.counts)) ** 2
@@ -111,8 +109,9 @@ class JointTest:
         alone = cells.rows.take([_RIGHT_ALONE[truth] for truth in self.mcnemar_on]).sum(axis=0)
         return mcnemar(found, *alone.tolist())
 
-    def _for_small_classes(self, other: "JointTest", value: float, units: ClassUnits) -> float:
+    def _for_small_classes(self, other: "JointTest", value: float) -> float:
         """The variance that a class cannot show where it has few rows, groups or times."""
+        units = self.units()
         unseen = unseen_share(units.net)
         if self.flags.chosen or other.flags.chosen:
             # The whole difference rests on those of its rows that lie near the threshold.
@@ -144,9 +143,11 @@ class OfCounts:
     def measure(self, summary: Any, bounds: Bounds) -> Measure:
         """`summary.table()` gives the `Table` and the `Flags`."""
         table, flags = summary.table()
-        return self.of_flags(table, flags, bounds)
+        return self.of_flags(table, flags, bounds, lambda: summary.class_units)
 
-    def of_flags(self, table: Table, flags: Flags, bounds: Bounds) -> Measure:
+    def of_flags(
+        self, table: Table, flags: Flags, bounds: Bounds, units: Callable[[], ClassUnits]
+    ) -> Measure:
         """With all that a paired test needs."""
         found = self.on(table, bounds)
         if found.value is None or found.baseline is None:
@@ -157,7 +158,9 @@ class OfCounts:
         return found._replace(
             baseline=baseline,
             influence=flags.influence(self.value),
-            test=JointTest(flags, self.value, table.assumed or table.counts, self.mcnemar_on),
+            test=JointTest(
+                flags, self.value, table.assumed or table.counts, self.mcnemar_on, units
+            ),
         )
 
     def on(self, table: Table, bounds: Bounds, least: Sampling = _EXACT) -> Measure:

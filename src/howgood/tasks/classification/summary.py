@@ -137,12 +137,12 @@ class Classified(Summary):
         return shares
 
     @cached_property
-    def _units(self) -> ClassUnits:
+    def class_units(self) -> ClassUnits:
         return class_units(self.data, self.by_class.weight, self.by_class.square)
 
     @property
     def units(self) -> Array:
-        return self._units.net
+        return self.class_units.net
 
     @property
     def imbalanced(self) -> bool:
@@ -170,7 +170,7 @@ class Classified(Summary):
         return bool(rows >= 50 and rows - self.by_class.rows.max() >= 20)
 
     def crowding(self) -> str | None:
-        return crowded(self._units, "class", self.labels)
+        return crowded(self.class_units, "class", self.labels)
 
     def scarcity(self) -> str | None:
         rows, weight, square = self.by_class

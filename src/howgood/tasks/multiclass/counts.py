@@ -17,7 +17,7 @@ from howgood.stats.gains import correlation, paired_by_ends
 from howgood.stats.intervals import critical, symmetric, wilson
 from howgood.stats.measure import Bounds, Measure, PairedTest, attempt
 from howgood.stats.moments import spread_of
-from howgood.stats.small_classes import ClassFigures, PairedByClass
+from howgood.stats.small_classes import ClassParts, PairedByClass
 from howgood.tasks.classification.counts import clustering
 from howgood.tasks.classification.summary import Predicted
 
@@ -106,7 +106,7 @@ class OfClassCounts:
     remark: Callable[[ClassCounts], str | None] = lambda _: None
     baseline_slopes: Callable[[ClassCounts], Slopes] | None = None
     """None where the baseline is the same on any rows."""
-    by_class: Callable[[ClassTable, Array], ClassFigures] | None = None
+    by_class: Callable[[ClassTable, Array], ClassParts] | None = None
     """For an average over classes. It takes the units of each true class."""
 
     def measure(self, summary: Any, bounds: Bounds) -> Measure:

@@ -14,7 +14,7 @@ from howgood.stats.gains import paired_by_rows
 from howgood.stats.means import of_loss
 from howgood.stats.measure import Bounds, Measure, Undefined, constant, point, ratio
 from howgood.stats.moments import Mean, spread_of
-from howgood.stats.small_classes import ClassFigures, PairedByClass, scatter_of_average
+from howgood.stats.small_classes import ClassParts, PairedByClass, of_average
 from howgood.tasks.classification import metrics as shared
 from howgood.tasks.classification.area_intervals import OfRanks, of_areas, roc_measure
 from howgood.tasks.multiclass.counts import ClassCounts, ClassTable, OfClassCounts, Slopes
@@ -136,16 +136,13 @@ def class_average(on_actual: float, weighted: bool, fewest: int = 1) -> OfClassC
         on_actual = at.actual + at.hits * predicted - at.hits @ (actual * predicted)
         return Slopes(0 * actual, on_actual, at.predicted + at.hits * actual)
 
-    def by_class(of: ClassTable, true_units: Array) -> ClassFigures:
+    def by_class(of: ClassTable, true_units: Array) -> ClassParts:
         c, (inverse, shares) = of.counts, parts(of.counts)
         # A weighted mean shows the scatter of its true classes, but not of the rarely predicted.
         units = true_units if not weighted else np.full(len(shares), np.inf)
-        if on_actual < 1:
-            square = of.predicted.cells.square.reshape(c.table.shape).sum(axis=0)
-            units = np.minimum(units, effective_units(c.predicted, square))
-        mean = value(c)
-        each = np.where(inverse > 0, c.hits * inverse, mean)
-        return ClassFigures(each, shares, units, scatter_of_average(mean, on_actual))
+        square = of.predicted.cells.square.reshape(c.table.shape).sum(axis=0)
+        predicted = effective_units(c.predicted, square)
+        return of_average(c.hits * inverse, shares, on_actual, units, predicted)
 
     return OfClassCounts(
         value,
@@ -159,7 +156,7 @@ def class_average(on_actual: float, weighted: bool, fewest: int = 1) -> OfClassC
 
 
 def _mean_area(
-    summary: ManyClasses, area: float, influence: Column, figures: Callable[[], ClassFigures]
+    summary: ManyClasses, area: float, influence: Column, figures: Callable[[], ClassParts]
 ) -> Measure:
     areas, data = summary.areas(), summary.data
     found = Measure(area)
@@ -198,7 +195,7 @@ def _hand_till(summary: ManyClasses) -> Measure:
         why = "it needs two classes that are in the truth and have scores"
         return Measure(None, constant(0.5), Undefined(why))
 
-    def figures() -> ClassFigures:
+    def figures() -> ClassParts:
         found = of_areas(
             areas.by_class, {k: areas.in_pairs[k] for k in areas.by_class}, summary.units
         )

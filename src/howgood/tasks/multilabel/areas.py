@@ -13,7 +13,7 @@ from howgood.stats.measure import Measure, Undefined, constant
 from howgood.stats.moments import of_rows, spread_of
 from howgood.stats.ranking import Ranking
 from howgood.stats.shares import Bias, PairedMeans, Smooth, against, smooth_share
-from howgood.stats.small_classes import ClassFigures, PairedByClass
+from howgood.stats.small_classes import ClassParts, PairedByClass
 from howgood.tasks.classification.area_intervals import design_effect, of_areas, roc_measure
 from howgood.tasks.classification.areas import Areas, areas_of, with_influences
 from howgood.tasks.multilabel.counts import summed_by_row
@@ -91,7 +91,7 @@ class TagAreas:
         names = [quoted(label) for k, label in enumerate(self.labels) if k not in self.by_tag]
         return f"leaves out {listed(names, 20)}: true of no row, or of all" if names else None
 
-    def _figures(self, area: Callable[[Areas], float], units: Array) -> ClassFigures:
+    def _figures(self, area: Callable[[Areas], float], units: Array) -> ClassParts:
         return of_areas(self.by_tag, {tag: area(x) for tag, x in self.by_tag.items()}, units)
 
     def roc(self, units: Callable[[], Array]) -> Measure:
@@ -126,16 +126,9 @@ class TagAreas:
         every, data = [*self.by_tag.values()], self.data
         mean = self._mean([each.precision for each in every], self.keys[1])
         # The influences tend to show too little, so Boyd's variance is the least for each tag.
-        unseen = (
-            sum(
-                max(
-                    x.precision * (1 - x.precision) / x.effective_positives - x.precision_variance,
-                    0,
-                )
-                for x in every
-            )
-            / len(every) ** 2
-        )
+        boyd = [x.precision * (1 - x.precision) / x.effective_positives for x in every]
+        short = (max(least - x.precision_variance, 0) for least, x in zip(boyd, every, strict=True))
+        unseen = sum(short) / len(every) ** 2
         bias = math.fsum(each.precision_bias for each in every) / len(every)
         found = smooth_share(data, mean, unseen, bias=Bias(bias, bias / 2))
         by_tag, weight = np.zeros(len(self.labels)), data.size.weight

@@ -14,7 +14,7 @@ from howgood.stats.class_units import effective_units
 from howgood.stats.measure import Bounds, Measure
 from howgood.stats.moments import summed
 from howgood.stats.shares import Bias, PairedMeans, Smooth, against, smooth_share
-from howgood.stats.small_classes import ClassFigures, PairedByClass, scatter_of_average
+from howgood.stats.small_classes import ClassParts, PairedByClass, of_average
 
 _SHARED_OUT = 1.0
 _WORTH_AN_IMPORT = range(50_000, 2**31)
@@ -154,17 +154,13 @@ class TagTable:
         bias = float((rows * changes).sum()) if 0 < on_actual < 1 else 0.0
         return bias, float((rows * changes**2).sum())
 
-    def by_tag(self, on_actual: float, true_units: Array) -> ClassFigures:
-        """The parts of a macro average. A tag that is left out has the mean."""
-        c, units = self.weight, true_units
+    def by_tag(self, on_actual: float, true_units: Array) -> ClassParts:
+        c = self.weight
         bottom = on_actual * c.actual + (1 - on_actual) * c.predicted
-        defined = bottom > 0
-        each = np.divide(c.hits, bottom, out=np.zeros(len(bottom)), where=defined)
-        if on_actual < 1:
-            units = np.minimum(units, effective_units(c.predicted, self.square.predicted))
-        each[~defined] = mean = float(each[defined].mean())
-        shares = defined / np.count_nonzero(defined)
-        return ClassFigures(each, shares, units, scatter_of_average(mean, on_actual))
+        each = np.divide(c.hits, bottom, out=np.zeros(len(bottom)), where=bottom > 0)
+        shares = (bottom > 0) / np.count_nonzero(bottom > 0)
+        predicted = effective_units(c.predicted, self.square.predicted)
+        return of_average(each, shares, on_actual, true_units, predicted)
 
 
 @dataclass(frozen=True)

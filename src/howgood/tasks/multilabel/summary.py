@@ -45,12 +45,12 @@ class Tagged(Summary):
         return self.ranked
 
     @cached_property
-    def _units(self) -> ClassUnits:
+    def class_units(self) -> ClassUnits:
         return class_units(self.data, self.actual[1], self.actual[2])
 
     @property
     def units(self) -> Array:
-        return self._units.net
+        return self.class_units.net
 
     @cached_property
     def commonest_set(self) -> float:
@@ -77,7 +77,7 @@ class Tagged(Summary):
         )
 
     def crowding(self) -> str | None:
-        return crowded(self._units, "tag", self.labels)
+        return crowded(self.class_units, "tag", self.labels)
 
     def scarcity(self) -> str | None:
         rows, weight, square = self.actual
