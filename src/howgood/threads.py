@@ -3,6 +3,7 @@
 import math
 import os
 import threading
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -57,11 +58,28 @@ def parallel_map(work: Callable[[T], U], items: Iterable[T]) -> list[U]:
     todo = list(items)
     if len(todo) < 2 or thread_count() == 1:
         return [work(item) for item in todo]
-    float_errors = np.geterr()
+    float_errors, waiting = np.geterr(), deque(enumerate(todo))
+    results: dict[int, U] = {}
+    errors: dict[int, BaseException] = {}
 
-    def run(item: T) -> U:
-        with on_this_thread(), np.errstate(**float_errors):
-            return work(item)
+    def run() -> None:
+        with on_this_thread(), np.errstate(**float_errors), suppress(IndexError):
+            while not errors:
+                index, item = waiting.popleft()
+                try:
+                    results[index] = work(item)
+                except BaseException as error:
+                    errors[index] = error
 
-    with ThreadPoolExecutor(min(thread_count(), len(todo))) as pool:
-        return list(pool.map(run, todo))
+    # The caller works too. Were it to wait on each result, it would keep taking the GIL to look.
+    others = min(thread_count(), len(todo)) - 1
+    with ThreadPoolExecutor(others) as pool:
+        for _ in range(others):
+            pool.submit(run)
+        try:
+            run()
+        finally:
+            waiting.clear()  # after an interrupt
+    if errors:
+        raise errors[min(errors)]
+    return [results[index] for index in range(len(todo))]

@@ -36,7 +36,7 @@ Column: TypeAlias = Callable[[Block], Array]
 """Works out one value for each row of a block."""
 
 TICKS = 512
-_DOT_LENGTH = 4096
+_DOT_LENGTH = 8192
 _MANY_ROWS = 4096
 _SHORTEST_CYCLE = 64
 
@@ -64,11 +64,11 @@ def row_count(block: Block) -> Array | None:
 def dot(first: Array, second: Array) -> float:
     # On longer vectors BLAS would start threads of its own, whose number changes the rounding.
     whole = len(first) - len(first) % _DOT_LENGTH
+    if whole == len(first):
+        pieces = np.vecdot(first.reshape(-1, _DOT_LENGTH), second.reshape(-1, _DOT_LENGTH))
+        return float(sum(pieces.tolist()))
     rest = float(np.vecdot(first[whole:], second[whole:]))
-    if not whole:
-        return rest
-    pieces = (each[:whole].reshape(-1, _DOT_LENGTH) for each in (first, second))
-    return rest + float(np.vecdot(*pieces).sum())
+    return rest + dot(first[:whole], second[:whole]) if whole else rest
 
 
 def sums_by(codes: Array, amounts: Array | None, size: int) -> Array:
