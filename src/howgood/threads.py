@@ -53,9 +53,17 @@ def on_this_thread() -> Iterator[None]:
         _worker.busy = before
 
 
+@cache
+def _reuse_temporaries() -> None:
+    """Once so much has been freed, glibc keeps each block's arrays instead of remapping them."""
+    np.empty(31 << 20, np.uint8)
+
+
 def parallel_map(work: Callable[[T], U], items: Iterable[T]) -> list[U]:
     """Apply `work` to each item, in order. A call from inside another stays on its thread."""
     todo = list(items)
+    if len(todo) > 1:
+        _reuse_temporaries()
     if len(todo) < 2 or thread_count() == 1:
         return [work(item) for item in todo]
     float_errors, waiting = np.geterr(), deque(enumerate(todo))

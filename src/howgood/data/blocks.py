@@ -1,6 +1,8 @@
 """Small operations on one block of rows."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, lru_cache
 from operator import itemgetter
 from typing import Any, TypeAlias
 
@@ -36,9 +38,24 @@ Column: TypeAlias = Callable[[Block], Array]
 """Works out one value for each row of a block."""
 
 TICKS = 512
-_DOT_LENGTH = 8192
+_LONGEST_DOT = 8192
+_DOT_PIECE = 256
 _MANY_ROWS = 4096
+_STRIDES = 256
+_WORTH_A_MATRIX = 1 << 16
 _SHORTEST_CYCLE = 64
+
+
+@dataclass(frozen=True)
+class Centred:
+    """A column less a number. Two of them are equal if both of these are."""
+
+    values: Column
+    centre: float
+
+    def __call__(self, block: Block) -> Array:
+        centred: Array = self.values(block) - self.centre
+        return centred
 
 
 def length(block: Block) -> int:
@@ -63,12 +80,14 @@ def row_count(block: Block) -> Array | None:
 
 def dot(first: Array, second: Array) -> float:
     # On longer vectors BLAS would start threads of its own, whose number changes the rounding.
-    whole = len(first) - len(first) % _DOT_LENGTH
-    if whole == len(first):
-        pieces = np.vecdot(first.reshape(-1, _DOT_LENGTH), second.reshape(-1, _DOT_LENGTH))
-        return float(sum(pieces.tolist()))
-    rest = float(np.vecdot(first[whole:], second[whole:]))
-    return rest + dot(first[:whole], second[:whole]) if whole else rest
+    if len(first) <= _LONGEST_DOT:
+        return float(np.vecdot(first, second))
+    # NumPy lets other threads run only where there are over 500 pieces, so they are short.
+    whole = len(first) - len(first) % _DOT_PIECE
+    pieces = np.vecdot(
+        first[:whole].reshape(-1, _DOT_PIECE), second[:whole].reshape(-1, _DOT_PIECE)
+    )
+    return float(pieces.sum()) + (dot(first[whole:], second[whole:]) if whole < len(first) else 0.0)
 
 
 def sums_by(codes: Array, amounts: Array | None, size: int) -> Array:
@@ -76,6 +95,33 @@ def sums_by(codes: Array, amounts: Array | None, size: int) -> Array:
     sums = np.zeros(size)
     np.add.at(sums, codes, 1.0 if amounts is None else amounts)
     return sums
+
+
+def scatterer(codes: Array, size: int) -> Callable[..., Array]:
+    """Adds up any amounts by these codes, like `sums_by`. On many rows, threads can share the work.
+
+    That takes SciPy, which a report without any t interval would import only for this.
+    """
+    if len(codes) < _WORTH_A_MATRIX or size >= 2**31:
+        return lambda amounts, kind=None: sums_by(codes, amounts, size)
+    from scipy.sparse import csr_array
+
+    if codes.view(f"u{codes.itemsize}").max() >= size:  # SciPy does not look
+        raise IndexError(f"A code is outside 0 to {size - 1}.")
+    places, ends = codes.astype(np.int32, copy=False), np.array([0, len(codes)], np.int32)
+
+    def sums(amounts: Array | None, kind: type = np.float64) -> Array:
+        # A matrix adds up its repeated entries, and unlike NumPy it releases the GIL meanwhile.
+        each: Array = (_ones(len(codes)) if amounts is None else amounts).astype(kind, copy=False)
+        found: Array = csr_array((each, places, ends), shape=(1, size)).toarray()[0]
+        return found
+
+    return sums
+
+
+@lru_cache(maxsize=2)
+def _ones(count: int) -> Array:
+    return np.ones(count)
 
 
 def by_tick(block: Block) -> Callable[[Array | None], Array]:
@@ -102,8 +148,7 @@ def adder(codes: Array, size: int) -> Callable[[Array | None], Array]:
 
         return of_runs
     if not (cycle := _cycle_of(codes)):
-        places = codes.astype(np.intp, copy=False)
-        return lambda amounts: np.bincount(places, amounts, size).astype(np.float64)
+        return scatterer(codes, size)
     whole, rest = divmod(len(codes), cycle)
 
     def of_cycles(amounts: Array | None) -> Array:
@@ -134,6 +179,20 @@ def total(values: Array, amounts: Array | None) -> float:
     return float(np.count_nonzero(values) if values.dtype == bool else values.sum())
 
 
+def largest(values: Array, most: int, above: float = 0.0) -> Array:
+    """Positions of the `most` largest values `above` a limit, and of any tied with the last."""
+    floor = above
+    if len(values) >= _STRIDES * most * 4:
+        # The k-th largest of many maxima is a cheap lower bound on the k-th largest value.
+        width = len(values) // _STRIDES
+        maxima = values[: width * _STRIDES].reshape(_STRIDES, width).max(axis=0)
+        floor = float(np.partition(maxima, -most)[-most])
+    at = np.flatnonzero(values >= floor if floor > above else values > above)
+    if len(at) > most:
+        at = at[values[at] >= np.partition(values[at], -most)[-most]]
+    return at
+
+
 def times(values: Array, amounts: Array | None) -> Array:
     return values if amounts is None else values * amounts
 
@@ -145,6 +204,8 @@ def take(block: Block, positions: Array) -> Block:
 def _take(column: Any, positions: Array) -> Any:
     if isinstance(column, range):
         return column.start + positions * column.step
+    if isinstance(column, np.ndarray) and not column.flags.c_contiguous:
+        return column[positions]  # take would first copy it all
     if isinstance(column, np.ndarray | Ragged):
         return column.take(positions)
     import pyarrow as pa
@@ -173,7 +234,9 @@ def joined(blocks: list[Block]) -> Block:
     }
 
 
+@cache
 def column_of(key: str) -> Column:
+    """One object for each key, so that what is worked out for a column can be found again."""
     return itemgetter(key)
 
 

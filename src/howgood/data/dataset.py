@@ -6,16 +6,29 @@ All statistics are written against `Dataset`, so threads and a cluster give the 
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Sequence
-from functools import cached_property
+from functools import cached_property, reduce
+from itertools import cycle
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
-from howgood.data.blocks import Array, Block, Column, by_tick, length, row_count, row_weight, square
+from howgood.data.blocks import (
+    Array,
+    Block,
+    Column,
+    by_tick,
+    length,
+    row_count,
+    row_weight,
+    square,
+    times,
+)
 from howgood.data.score_table import Entries, Marks, ScoreTable
 
 T = TypeVar("T")
 
+Merge: TypeAlias = Callable[[list[T]], T]
+"""Makes one of some neighbouring results, in order. It may be given results of its own."""
 Contribution: TypeAlias = Callable[[Block], tuple[Array | None, Array | None]]
 """Each row's cell (None: the only one) and the amount that it adds there (None: 1)."""
 OfUnits: TypeAlias = Callable[[Block, list[Block]], tuple[Block, T]]
@@ -60,6 +73,12 @@ class Ranges(ABC):
     def collect(self, work: Callable[[ScoreTable, Any], T], each: Sequence[Any] | None) -> list[T]:
         """Run `work` on every table, with that table's item of `each`."""
 
+    def fold(
+        self, work: Callable[[ScoreTable, Any], T], each: Sequence[Any] | None, merge: Merge[T]
+    ) -> T:
+        """The same, with the results merged where they are made."""
+        return merge(self.collect(work, each))
+
 
 class Dataset(ABC):
     """Rows, in blocks."""
@@ -70,7 +89,18 @@ class Dataset(ABC):
 
     @abstractmethod
     def collect(self, work: Callable[[Block], T]) -> list[T]:
-        """Run `work` on every block that has rows. Its results must be small."""
+        """Run `work` on every block that has rows. To keep less than all its results, `fold`."""
+
+    def fold(self, work: Callable[[Block], T], merge: Merge[T]) -> T:
+        """The same, with the results merged where they are made."""
+        return merge(self.collect(work))
+
+    def summed(self, totals: Callable[[Block], Any]) -> Array:
+        """Add up the number, or the array of numbers, that each block gives."""
+        return np.asarray(self.fold(totals, added))
+
+    def greatest(self, of_block: Callable[[Block], Any]) -> float:
+        return float(self.fold(of_block, np.max))
 
     @abstractmethod
     def derive(self, work: Callable[[Block], Block]) -> "Dataset":
@@ -122,6 +152,20 @@ class Dataset(ABC):
     def group_totals(self, add: Contribution, cells: int, work: Callable[[Array], T]) -> list[T]:
         """Run `work` on pieces of the matrix of totals, which has one row for each group."""
 
+    def group_sums(
+        self, parts: Sequence[tuple[float, Column]], work: Callable[[Array], T]
+    ) -> list[T]:
+        """Run `work` on pieces of each group's weighted total of a sum of multiples of columns.
+
+        Equal columns have equal values, so their totals may be kept.
+        """
+
+        def add(block: Block) -> tuple[None, Array]:
+            values = added([column(block) if x == 1 else column(block) * x for x, column in parts])
+            return None, times(values, row_weight(block))
+
+        return self.group_totals(add, 1, lambda totals: work(totals[:, 0]))
+
     @abstractmethod
     def with_group_hashes(self) -> "Dataset":
         """These rows with "group_hash", which depends only on the group's label."""
@@ -170,22 +214,32 @@ class Dataset(ABC):
 
     @cached_property
     def weight_by_tick(self) -> Array:
-        found: Array = np.sum(self.collect(lambda b: by_tick(b)(row_weight(b))), axis=0)
-        return found
+        return self.summed(lambda block: by_tick(block)(row_weight(block)))
 
     @cached_property
     def size(self) -> Size:
         if self.keys & {"weight", "count"}:
-            rows, weight, squares = np.sum(self.collect(_block_size), axis=0).tolist()
+            rows, weight, squares = self.summed(_block_size).tolist()
         else:
             rows = weight = squares = float(self.stored)
-        reach = max(self.collect(lambda b: int(b["reach"].max()))) if "reach" in self.keys else 0
+        reach = int(self.greatest(lambda b: b["reach"].max())) if "reach" in self.keys else 0
         if not self.grouped:
             return Size(round(rows), weight, squares, weight**2 / squares, None, reach)
         parts = self.group_totals(lambda block: (None, row_weight(block)), 1, _group_sizes)
         groups, group_squares, _ = np.sum(parts, axis=0).tolist()
         units, heaviest = weight**2 / group_squares, max(part[2] for part in parts)
         return Size(round(rows), weight, squares, units, round(groups), reach, heaviest)
+
+
+def added(parts: list[Any]) -> Any:
+    return reduce(np.add, parts) if parts else 0.0
+
+
+def side_by_side(*merges: Merge[Any]) -> Merge[Any]:
+    """For results that are sequences: a merge for each position, or one for them all."""
+    return lambda parts: [
+        merge([*each]) for merge, each in zip(cycle(merges), zip(*parts, strict=True))
+    ]
 
 
 def _block_size(block: Block) -> list[float]:

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, TypeVar
 
 import numpy as np
 
 from howgood.data.blocks import Array, Block, Column, joined, label_hashes, length, sliced, take
-from howgood.data.dataset import Contribution, Dataset, OfUnits, Ranges
+from howgood.data.by_group import Grouping
+from howgood.data.dataset import Contribution, Dataset, OfUnits, Ranges, added
 from howgood.data.rows import Predictions, Setup, at_position
 from howgood.data.score_table import Entries, Marks, ScoreTable
 from howgood.data.sorting import score_tables
@@ -37,11 +38,12 @@ class LocalDataset(Dataset):
         self.groups = groups
         self.keys = frozenset(rows)
         self.stored = length(rows)
+        self._sums_by_group: dict[Column, Array] = {}
         self._parts = [slice(at, at + BLOCK_ROWS) for at in range(0, self.stored, BLOCK_ROWS)]
 
     def _with(self, columns: Block) -> "LocalDataset":
         same_rows = LocalDataset({**self.rows, **columns}, self.groups)
-        for known in ("size", "weight_by_tick", "group_codes", "_rows_by_group"):
+        for known in ("size", "weight_by_tick", "grouping"):
             if known in vars(self) and not columns.keys() & {"group", "reach"}:
                 vars(same_rows)[known] = vars(self)[known]
         return same_rows
@@ -120,8 +122,6 @@ class LocalDataset(Dataset):
         """`work` is first given where its rows are among these."""
         given = [each.rows for each in (self, *others) if isinstance(each, LocalDataset)]
         count, finders = divided([block[key] for block in given], BLOCK_ROWS)
-        # Once this much is freed, glibc keeps each part's temporaries instead of remapping them.
-        np.empty(31 << 20, np.uint8)
 
         def run(index: int) -> T:
             parts = [rows_of(index) for rows_of in finders]
@@ -161,44 +161,17 @@ class LocalDataset(Dataset):
         return LocalDataset(joined(self.collect(work)), self.groups)
 
     @cached_property
-    def group_codes(self) -> tuple[Array, int]:
-        """Each row's place in `group_totals`, and the number of places."""
-        codes = self.rows["group"]
-        count = int(codes.max()) + 1
-        if count <= 4 * self.stored:
-            return codes, count
-        present, codes = np.unique(codes, return_inverse=True)
-        return codes, len(present)
-
-    @cached_property
-    def _rows_by_group(self) -> Array:
-        return np.bincount(self.group_codes[0]).astype(np.float64)
+    def grouping(self) -> Grouping:
+        return Grouping(self.rows["group"], self._parts)
 
     def group_totals(self, add: Contribution, cells: int, work: Callable[[Array], T]) -> list[T]:
-        codes, count = self.group_codes
-        counting = add(sliced(self.rows, slice(1)))[1] is None
-        if counting and cells == 1:
-            return [work(self._rows_by_group[:, None])]
+        return [work(self.grouping.totals(self.rows, add, cells).T)]
 
-        def additions(part: slice) -> tuple[Array, Array | float]:
-            cell, amount = add(sliced(self.rows, part))
-            slot = codes[part].astype(np.intp, copy=False)
-            if cell is not None and amount is None:
-                # The first cell, which mostly holds most rows, is what the others leave.
-                at = np.flatnonzero(cell != 0)
-                slot, cell = slot.take(at), cell.take(at)
-            if cell is not None:
-                slot = cell * np.intp(count) + slot
-            return slot, 1.0 if amount is None else amount
-
-        # Threads work out the amounts, but one adds them up, in order: add.at holds the GIL anyway.
-        totals = np.zeros((cells, count))
-        for start in range(0, len(self._parts), 8):
-            for slot, amount in parallel_map(additions, self._parts[start : start + 8]):
-                np.add.at(totals.reshape(-1), slot, amount)
-        if counting:
-            totals[0] = self._rows_by_group - totals.sum(axis=0)
-        return [work(totals.T)]
+    def group_sums(
+        self, parts: Sequence[tuple[float, Column]], work: Callable[[Array], T]
+    ) -> list[T]:
+        of = partial(self.grouping.of_column, self.rows, kept=self._sums_by_group)
+        return [work(added([of(column) * factor for factor, column in parts]))]
 
     def with_group_hashes(self) -> Dataset:
         return self._with({"group_hash": label_hashes(self.groups).take(self.rows["group"])})

@@ -4,17 +4,18 @@ Sorting values is several times quicker than sorting indices, so whatever must t
 is packed into its key.
 """
 
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 
-from howgood.data.blocks import Array
+from howgood.data.blocks import Array, run_starts
 from howgood.data.score_table import Entries, ScoreTable, tally
 from howgood.threads import parallel_map, thread_count
 
 RANGE_ROWS = 1 << 18
 """Small enough that a pass over one range stays in the processor's cache."""
 
+_SAMPLED = 1 << 13
 _ONE = np.uint64(1)
 _SIGN = np.uint64(1 << 63)
 
@@ -24,6 +25,8 @@ def score_tables(entries: Entries, *, traceable: bool) -> list[ScoreTable]:
     score, positive, amounts = entries
     if amounts or traceable:
         return _tables_with_order(entries, traceable)
+    if len(score) > RANGE_ROWS and _mostly_tied(score):
+        return _tables_with_order(_counted(entries), traceable=False)
     if min(parallel_map(lambda part: score[part].min(), _slices(len(score)))) >= 0:
         return _tables_of_one_sign(score, positive, negative=False)
     below_zero = score < 0
@@ -33,6 +36,34 @@ def score_tables(entries: Entries, *, traceable: bool) -> list[ScoreTable]:
         return _tables_of_one_sign(score.compress(keep), positive.compress(keep), negative)
 
     return [table for tables in parallel_map(one_sign, [False, True]) for table in tables]
+
+
+def _mostly_tied(score: Array) -> bool:
+    sample = score[:: max(len(score) // _SAMPLED, 1)]
+    return len(np.unique(sample)) <= len(sample) // 2
+
+
+def _counted(entries: Entries) -> Entries:
+    """An entry for each distinct score and class in each stretch of rows, found in cache."""
+
+    def of_one_sign(score: Array, positive: Array, sign: float) -> tuple[Array, Array, Array]:
+        keys = score.view(np.uint64) << _ONE
+        keys |= positive.view(np.uint8)
+        keys.sort()
+        starts = run_starts(keys[1:] != keys[:-1])[: len(keys)]
+        rows, keys = np.diff(starts, append=float(len(keys))), keys.take(starts)
+        return (keys >> _ONE).view(np.float64) * sign, (keys & _ONE).astype(bool), rows
+
+    def of_part(part: slice) -> list[tuple[Array, Array, Array]]:
+        score, positive = entries.score[part], entries.positive[part]
+        if score.min() >= 0:
+            return [of_one_sign(score, positive, 1.0)]
+        sides = (np.flatnonzero(score >= 0), 1.0), (np.flatnonzero(score < 0), -1.0)
+        return [of_one_sign(score.take(at), positive.take(at), sign) for at, sign in sides]
+
+    found = chain(*parallel_map(of_part, _slices(len(entries.score))))
+    score, positive, rows = map(np.concatenate, zip(*found, strict=True))
+    return Entries(score, positive, {"rows": rows})
 
 
 def _tables_of_one_sign(score: Array, positive: Array, negative: bool) -> list[ScoreTable]:
@@ -81,7 +112,8 @@ def _tables_with_order(entries: Entries, traceable: bool) -> list[ScoreTable]:
 
     def unpack(part: slice) -> ScoreTable:
         piece = keys[part]
-        order = ((piece & low) >> _ONE).view(np.int64)
+        order = (piece & low).view(np.int64)
+        order >>= 1
         ranked = score.take(order, mode="wrap")
         is_positive = (piece.astype(np.uint8) & 1).view(bool)
         if len(unsure := _unsure(piece, ranked, low)):
@@ -89,7 +121,10 @@ def _tables_with_order(entries: Entries, traceable: bool) -> list[ScoreTable]:
             for column in (order, ranked, is_positive):
                 column[unsure] = column[exact]
         carried = {name: amount.take(order, mode="wrap") for name, amount in amounts.items()}
-        return tally(Entries(ranked, is_positive, carried), order if traceable else None)
+        if not traceable:
+            return tally(Entries(ranked, is_positive, carried))
+        piece.view(np.int64)[:] = order  # the keys are spent, and their memory is mapped already
+        return tally(Entries(ranked, is_positive, carried), piece.view(np.int64))
 
     parallel_map(pack, parts)
     _sort(keys)

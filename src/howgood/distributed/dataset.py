@@ -143,7 +143,8 @@ class ClusterDataset(Dataset):
 
         def within_partition(block: Block) -> Block:
             rows = LocalDataset(block)
-            (totals,), (codes, count) = rows.group_totals(add, cells, np.asarray), rows.group_codes
+            (totals,) = rows.group_totals(add, cells, np.asarray)
+            codes, count = rows.grouping.codes, rows.grouping.count
             hashes, present = np.zeros(count, np.uint64), np.zeros(count, bool)
             hashes[codes], present[codes] = block["group_hash"], True
             return {"hash": hashes[present]} | {str(i): totals[present, i] for i in range(cells)}

@@ -12,7 +12,7 @@ from howgood.data.dataset import Dataset
 from howgood.data.rows import Segmenting
 from howgood.engine.calendar import MOST_PERIODS, Division, calendar, packed, unpacked
 from howgood.stats.grids import bin_of, round_edges
-from howgood.stats.moments import extremes, pieces, summed
+from howgood.stats.moments import extremes
 from howgood.stats.quantiles import NUDGE, Quantiles
 from howgood.wording import as_read, significant
 from howgood.wording.numbers import SUFFIXES
@@ -54,7 +54,7 @@ def bins_of(
         return Bins(lambda b: np.where(b[key] < 0, last, b[key]).astype(narrow), labels)
 
     known = data.only({"truth", "count", key})
-    ends = np.array(known.collect(lambda block: (block[key].min(), block[key].max())))
+    ends = extremes(known, column_of(key))
     if not (complete := bool(np.isfinite(ends).all())):
         known = known.where(lambda block: np.isfinite(block[key]))
     if column.uppers:
@@ -63,14 +63,14 @@ def bins_of(
     elif not known.stored:
         uppers, labels, spans = Division(np.zeros(0), ["any"], ())
     else:
-        span = (ends.min(), ends.max()) if complete else extremes(known, column_of(key))
+        span = ends if complete else extremes(known, column_of(key))
         divide = _of_times if timeline else _of_amounts
         few = _few_values(known, key)
         uppers, labels, spans = (
             calendar(span, few) if column.dates else divide(known, key, span, few)
         )
 
-    def of_piece(block: Block) -> Array:
+    def of_block(block: Block) -> Array:
         # So few comparisons are quicker than a binary search, whose branches cannot be foreseen.
         values = block[key]
         codes = np.zeros(len(values), np.uint8)
@@ -80,7 +80,7 @@ def bins_of(
             codes[np.isnan(values)] = len(labels)
         return codes
 
-    return Bins(lambda b: np.concatenate([*map(of_piece, pieces(b))]), [*labels, MISSING], spans)
+    return Bins(of_block, [*labels, MISSING], spans)
 
 
 def _as_set(key: str, edges: tuple[float, ...]) -> Bins:
@@ -112,7 +112,7 @@ def _quantiles(data: Dataset, key: str, count: int, span: tuple[float, float]) -
         def tally(piece: Block) -> Array:
             return np.bincount(bin_of(piece[key], low, high, _CELLS), row_count(piece), _CELLS)
 
-        rows = summed(data, tally)
+        rows = data.summed(tally)
         cells = np.searchsorted(np.cumsum(rows), np.multiply(shares, data.size.rows))
         if rows[cells].max() < data.size.rows / count / 10:
             return [float(low + (high - low) * ((cell + 1) / _CELLS)) for cell in cells]
@@ -126,9 +126,11 @@ def _plain(value: float) -> str:
 def _few_values(data: Dataset, key: str) -> Array | None:
     """The distinct values, if a chart could show them all."""
 
+    def first_few(parts: list[Array]) -> Array:
+        return np.unique(np.concatenate(parts))[: MOST_PERIODS + 1]
+
     def among(rows: slice) -> Array:
-        seen = data.collect(lambda block: np.unique(block[key][rows])[: MOST_PERIODS + 1])
-        return np.unique(np.concatenate(seen))
+        return data.fold(lambda block: first_few([block[key][rows]]), first_few)
 
     if len(among(slice(4096))) > MOST_PERIODS:
         return None
@@ -146,7 +148,7 @@ def _even_steps(data: Dataset, key: str, span: tuple[float, float]) -> Division 
         # From the top down, because a bin holds its upper edge.
         return np.bincount(bin_of(piece[key], high, low, count), row_count(piece), count)
 
-    slivers = summed(data, tally)[::-1].reshape(-1, _SLIVERS)
+    slivers = data.summed(tally)[::-1].reshape(-1, _SLIVERS)
     rows = slivers.sum(axis=1)
     if np.count_nonzero(rows) < 5 or 2 * rows.max() >= rows.sum():
         return None
@@ -210,8 +212,8 @@ def _of_times(data: Dataset, key: str, span: tuple[float, float], few: Array | N
         dates = unpacked(few)
         return each if dates is None else each._replace(spans=[(x, x) for x in dates.tolist()])
     ends = unpacked(np.array(span))
-    if ends is not None and all(
-        data.collect(lambda block: unpacked(np.unique(block[key])) is not None)
+    if ends is not None and data.fold(
+        lambda block: unpacked(np.unique(block[key])) is not None, all
     ):
         found = calendar((ends[0], ends[1]), None)
         return found._replace(uppers=packed(found.uppers) // (1 if span[1] > 1e6 else 100))

@@ -11,7 +11,6 @@ from howgood.data.dataset import Dataset
 from howgood.engine.output_bins import OutputBins
 from howgood.records import Check, Drift, ReportRecord, Shares
 from howgood.stats.measure import Measure
-from howgood.stats.moments import summed
 from howgood.stats.shift import stability_index, trials_behind
 from howgood.stats.upward import Rates
 from howgood.wording import percent, small_index
@@ -46,10 +45,10 @@ def rows_of(reference: ReportRecord) -> str:
 
 
 def _shares(data: Dataset, codes: Sequence[Column], count: int) -> list[float]:
-    def of_piece(block: Block) -> object:
+    def of_block(block: Block) -> object:
         return sum(sums_by(x(block).astype(np.intp), row_weight(block), count) for x in codes)
 
-    sums = summed(data, of_piece)
+    sums = data.summed(of_block)
     found: list[float] = (sums / sums.sum()).tolist()
     return found
 

@@ -20,7 +20,7 @@ from howgood.engine.task import Evaluation, Part
 from howgood.engine.weakness import SIGNIFICANCE, Samples, Weakness, samples_of, weaknesses
 from howgood.records import Period
 from howgood.stats.measure import Measure
-from howgood.stats.moments import extremes, of_rows, summed
+from howgood.stats.moments import extremes, of_rows
 from howgood.stats.streaks import windows_in
 
 _ON_ROWS = 0.998
@@ -188,7 +188,7 @@ def _holding(data: Dataset, bins: Bins, found: list[Breakdown]) -> set[str]:
         cells = places.take(block["tick"]).astype(np.intp) * shape[1] + bins.code(block)
         return np.bincount(cells, row_count(block), shape[0] * shape[1])
 
-    rows = summed(data, tally).reshape(shape)
+    rows = data.summed(tally).reshape(shape)
     inside = rows[:-1]
     weak = (4 * inside >= inside.sum(axis=1, keepdims=True)).any(axis=0)
     weak |= 2 * inside.sum(axis=0) > rows.sum(axis=0)

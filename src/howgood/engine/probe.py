@@ -8,7 +8,6 @@ import numpy as np
 from howgood.data.blocks import Array, Block, Column, by_tick, row_weight, times
 from howgood.data.dataset import Dataset
 from howgood.engine.metric import Metric
-from howgood.stats.moments import summed
 
 
 class Others(NamedTuple):
@@ -85,8 +84,8 @@ def scaled_up(own: Array, others: Others) -> float:
 
 
 def totals_by_tick(data: Dataset, *columns: Column) -> Array:
-    def of_piece(block: Block) -> list[Array]:
+    def of_block(block: Block) -> list[Array]:
         add_up, weight = by_tick(block), row_weight(block)
         return [add_up(times(column(block), weight)) for column in columns]
 
-    return summed(data, of_piece)
+    return data.summed(of_block)

@@ -42,7 +42,7 @@ class _Reading(NamedTuple):
     def shares(self, data: Dataset) -> Array:
         """Of each class, or up to each code."""
         code, codes = self.code, self.codes
-        sums = np.sum(data.collect(lambda rows: sums_by(code(rows), row_weight(rows), codes)), 0)
+        sums = data.summed(lambda rows: sums_by(code(rows), row_weight(rows), codes))
         shares: Array = (sums if self.classes else np.cumsum(sums)) / sums.sum()
         return shares.round(12)
 

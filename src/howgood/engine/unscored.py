@@ -63,7 +63,7 @@ def _by_segment(
 ) -> dict[str, Unscored]:
     """They are always counted, and weighed where a requirement names the column."""
     code, count, task = bins.code, len(bins.labels), evaluation.task.decided(evaluation)
-    rows = np.sum(unscored.collect(lambda b: sums_by(code(b), row_count(b), count)), axis=0)
+    rows = unscored.summed(lambda b: sums_by(code(b), row_count(b), count))
     found = {}
     for at in np.flatnonzero(rows).tolist():
         label, inside = bins.labels[at], _is(code, at)

@@ -8,14 +8,12 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from howgood.data.blocks import Array, Block, Column, take
+from howgood.data.blocks import Array, Block, Column, largest, take
 from howgood.data.dataset import Dataset
 from howgood.engine.task import Evaluation, Task
 from howgood.records import Miss
 
 T = TypeVar("T")
-
-_STRIDES = 256
 
 Describe = Callable[[Block], tuple[list[Any], list[Any], Array]]
 """The truths, the predictions and the errors of some rows, as a report gives them."""
@@ -28,7 +26,9 @@ def row_names(block: Block) -> list[str]:
     return [f"row {position + 1}" for position in np.asarray(block["row"]).tolist()]
 
 
-def worst_rows(of: Evaluation[Any], badness: Column, describe: Describe) -> tuple[Miss, ...]:
+def worst_rows(
+    of: Evaluation[Any], badness: Column, describe: Describe, among: Column | None = None
+) -> tuple[Miss, ...]:
     """A badness of 0 or less is no mistake."""
 
     def misses(rows: Block, ids: list[str]) -> list[Miss]:
@@ -37,20 +37,28 @@ def worst_rows(of: Evaluation[Any], badness: Column, describe: Describe) -> tupl
             for name, truth, guess, error in zip(ids, *describe(rows), strict=True)
         ]
 
-    return foremost_rows(of.data, of.task, badness, misses)
+    return foremost_rows(of.data, of.task, badness, misses, among)
 
 
 def foremost_rows(
-    data: Dataset, task: Task[Any], size: Column, records: Callable[[Block, list[str]], list[T]]
+    data: Dataset,
+    task: Task[Any],
+    size: Column,
+    records: Callable[[Block, list[str]], list[T]],
+    among: Column | None = None,
 ) -> tuple[T, ...]:
-    """The records of as many rows as `--misses` asks for, those with the largest size above 0."""
+    """The records of as many rows as `--misses` asks for, those with the largest size above 0.
+
+    `among` marks rows that are known to include them, which saves sizing up the rest.
+    """
     most = task.settings.misses
     if not (most and task.in_full):
         return ()
 
     def of_block(block: Block) -> list[tuple[float, Any, T]]:
+        block = take(block, np.flatnonzero(among(block))) if among else block
         values = size(block)
-        at = _largest(values, most)
+        at = largest(values, most)
         if "id" not in block:
             at = at[np.argsort(-values[at], kind="stable")[:most]]
         rows = take(block, at)
@@ -62,22 +70,10 @@ def foremost_rows(
         made = records(take(rows, np.array(places, np.intp)), [names[i] for i in places])
         return [(value, tie, record) for (value, tie, _), record in zip(kept, made, strict=True)]
 
-    found = [candidate for part in data.collect(of_block) for candidate in part]
-    return tuple(row for *_, row in sorted(found, key=lambda each: each[:2])[:most])
+    def foremost(parts: list[list[tuple[float, Any, T]]]) -> list[tuple[float, Any, T]]:
+        return sorted(itertools.chain(*parts), key=lambda each: each[:2])[:most]
 
-
-def _largest(values: Array, most: int) -> Array:
-    """Positions of the `most` largest values above 0, and of any tied with the last of them."""
-    floor = 0.0
-    if len(values) >= _STRIDES * most * 4:
-        # The k-th largest of many maxima is a cheap lower bound on the k-th largest value.
-        width = len(values) // _STRIDES
-        maxima = values[: width * _STRIDES].reshape(_STRIDES, width).max(axis=0)
-        floor = float(np.partition(maxima, -most)[-most])
-    at = np.flatnonzero(values >= floor if floor > 0 else values > 0)
-    if len(at) > most:
-        at = at[values[at] >= np.partition(values[at], -most)[-most]]
-    return at
+    return tuple(row for *_, row in data.fold(of_block, foremost))
 
 
 def _finite(value: float) -> float | None:

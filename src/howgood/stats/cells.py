@@ -31,24 +31,36 @@ class Cells(NamedTuple):
 def tally_cells(data: Dataset, cell: Column, cells: int) -> Cells:
     amounts = (row_count, row_weight, square) if data.weighted else (row_count,)
 
-    def of_block(block: Block) -> tuple[Array | slice, list[Array]]:
-        codes, size = cell(block), cells
-        filled: Array | slice = slice(None)
-        if cells > _MANY_CELLS:
-            present, codes = np.unique(codes, return_inverse=True)
-            filled, size = present, len(present)
-        return filled, [_sums(codes, amount(block), size) for amount in amounts]
+    def of_block(block: Block) -> Array:
+        codes = cell(block)
+        return np.array([_sums(codes, amount(block), cells) for amount in amounts], np.float64)
 
-    totals = np.zeros((len(amounts), cells))
-    for filled, sums in data.collect(of_block):
-        totals[:, filled] += sums
+    def of_filled(block: Block) -> tuple[Array, Array]:
+        filled, codes = np.unique(cell(block), return_inverse=True)
+        return filled, np.array([sums_by(codes, amount(block), len(filled)) for amount in amounts])
+
+    if cells <= _MANY_CELLS:
+        totals = data.summed(of_block)
+    else:
+        totals, (filled, sums) = (
+            np.zeros((len(amounts), cells)),
+            data.fold(of_filled, added_by_code),
+        )
+        totals[:, filled] = sums
     return Cells(*totals) if data.weighted else Cells(totals[0], totals[0], totals[0])
+
+
+def added_by_code(parts: list[tuple[Array, Array]]) -> tuple[Array, Array]:
+    """Each part has some codes, and rows of totals with a column for each code."""
+    codes, sums = (np.concatenate(each, axis=-1) for each in zip(*parts, strict=True))
+    filled, places = np.unique(codes, return_inverse=True)
+    return filled, np.array([sums_by(places, each, len(filled)) for each in sums])
 
 
 def _sums(codes: Array, amounts: Array | None, cells: int) -> Array:
     if amounts is None and cells <= _FEW_CELLS:
         return np.array([np.count_nonzero(codes == code) for code in range(cells)])
-    return sums_by(codes.astype(np.intp, copy=False), amounts, cells)
+    return sums_by(codes, amounts, cells)
 
 
 class Together(NamedTuple):
@@ -67,10 +79,9 @@ class Together(NamedTuple):
             parts = data.group_totals(lambda b: (cell(b), row_weight(b)), cells, lambda t: t.T @ t)
             products = np.sum(parts, axis=0)
         if data.timed:
-            parts = data.collect(
-                lambda b: np.bincount(b["tick"] * cells + cell(b), row_weight(b), TICKS * cells)
-            )
-            ticks = np.sum(parts, axis=0, dtype=np.float64).reshape(TICKS, cells)
+            ticks = data.summed(
+                lambda b: sums_by(b["tick"] * cells + cell(b), row_weight(b), TICKS * cells)
+            ).reshape(TICKS, cells)
         return Together(data.size, products, ticks)
 
     def turned(self) -> "Together":
@@ -80,6 +91,15 @@ class Together(NamedTuple):
             self.size,
             None if products is None else products[::-1, ::-1],
             None if ticks is None else ticks[:, ::-1],
+        )
+
+    def by_truth(self) -> "Together":
+        """Of a table of two classes, with each true class's cells as one."""
+        products, ticks = self.products, self.by_tick
+        return Together(
+            self.size,
+            None if products is None else products.reshape(2, 2, 2, 2).sum(axis=(1, 3)),
+            None if ticks is None else ticks.reshape(-1, 2, 2).sum(axis=2),
         )
 
     def in_time(self, slopes: Array, by_row: float, variance: float) -> Variance:

@@ -10,7 +10,6 @@ import numpy as np
 from howgood.data.blocks import TICKS, Array, Block, length, row_weight, take
 from howgood.data.dataset import Dataset
 from howgood.data.ragged import Ragged
-from howgood.stats.moments import summed
 
 ENOUGH_UNITS = 30
 _MOST_CELLS = 256
@@ -93,9 +92,9 @@ def _by_group(members: Dataset, first: int, count: int) -> Array:
 
 
 def _by_tick(data: Dataset, first: int, count: int) -> Array:
-    def of_piece(block: Block) -> Array:
+    def of_block(block: Block) -> Array:
         members = _members(block)
         cell, weight = _among(first, count, members)
         return np.bincount(cell * TICKS + members["tick"], weight, count * TICKS)
 
-    return np.asarray(np.square(summed(data, of_piece).reshape(count, TICKS)).sum(axis=1))
+    return np.asarray(np.square(data.summed(of_block).reshape(count, TICKS)).sum(axis=1))

@@ -7,7 +7,7 @@ import numpy as np
 from howgood.data.blocks import TICKS, Array, Block, column_of, row_count
 from howgood.data.dataset import Dataset
 from howgood.stats.grids import bin_of
-from howgood.stats.moments import extremes, summed
+from howgood.stats.moments import extremes
 
 _CELLS = 1 << 14
 _STRAY_SHARE = 0.1
@@ -25,7 +25,7 @@ class _Grid(NamedTuple):
         def count(block: Block) -> Array:
             return np.bincount(bin_of(block["time"], first, last, _CELLS), row_count(block), _CELLS)
 
-        return _Grid(first, last, summed(data, count))
+        return _Grid(first, last, data.summed(count))
 
     @property
     def filled(self) -> int:

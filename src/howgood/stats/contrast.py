@@ -12,7 +12,7 @@ from howgood.records import Difference
 from howgood.stats.gains import combined
 from howgood.stats.intervals import critical
 from howgood.stats.measure import NO_INTERVAL, TOO_LARGE, Bounds, Measure
-from howgood.stats.moments import Spread, spread_of
+from howgood.stats.moments import Apart, Spread, spread_of
 
 POWER = 0.8
 
@@ -47,7 +47,7 @@ def paired_spread(a: Measure, b: Measure, data: Dataset) -> Spread | None:
     ours, theirs = a.influence, b.influence
     if ours is None or theirs is None:
         return None
-    return spread_of(data, lambda block: ours(block) - theirs(block))
+    return spread_of(data, Apart(ours, theirs))
 
 
 def paired_t(

@@ -96,10 +96,7 @@ class RatioOf(OfLosses[R]):
 class MedianOf(OfLosses[R]):
     def measure(self, summary: HasLosses[R], bounds: Bounds) -> Measure:
         ours, theirs = summary.losses(), self.baseline.losses(summary)
-        own = ours.column(self.loss)
-        return paired_medians(
-            summary.data, own, own if theirs is ours else theirs.column(self.loss)
-        )
+        return paired_medians(summary.data, ours.quantiles(self.loss), theirs.quantiles(self.loss))
 
 
 @dataclass(frozen=True)

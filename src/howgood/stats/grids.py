@@ -33,7 +33,7 @@ def bin_of(values: Array, low: float, high: float, bins: int) -> Array:
     """Each value's bin among equal ones, from `low`; the outer bins take whatever lies beyond."""
     places = values - low
     places *= bins / (high - low) if high != low else 0.0
-    return np.clip(places, 0, bins - 1, out=places).astype(np.intp)
+    return np.clip(places, 0, bins - 1, out=places).astype(np.int32)
 
 
 def merged_evenly(rows: Array, most: int, least_rows: int = 20) -> Array:

@@ -61,7 +61,8 @@ def _interval(
             return None
         largest = own = tail.largest
         if isinstance(influence, Blend):
-            largest, own = largest_influence(data, influence), own * influence.parts[0][0]
+            largest = spread().largest or largest_influence(data, influence)
+            own *= influence.parts[0][0]
         # Where the truth itself has such a tail, the baseline's losses cancel the model's.
         if tail.endless and 2 * largest > own:
             return math.inf

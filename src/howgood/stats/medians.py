@@ -4,13 +4,12 @@ import math
 
 import numpy as np
 
-from howgood.data.blocks import Array, Block, Column
+from howgood.data.blocks import Array, Block
 from howgood.data.dataset import Dataset
 from howgood.stats.cells import Together, tally_cells
 from howgood.stats.gains import correlation, paired_by_ends
 from howgood.stats.intervals import critical
 from howgood.stats.measure import Bounds, Measure, point
-from howgood.stats.moments import pieces
 from howgood.stats.quantiles import Quantiles
 from howgood.stats.streaks import Variance
 
@@ -18,23 +17,19 @@ _ABOVE = np.array([[0.0, 0.0, 1.0, 1.0], [0.0, 1.0, 0.0, 1.0]])
 """For the model and for the baseline, the cells where its loss is above its median."""
 
 
-def paired_medians(data: Dataset, ours: Column, theirs: Column) -> Measure:
-    first, size = Quantiles(data, ours), data.size
-    both = [first, first if theirs is ours else Quantiles(data, theirs)]
+def paired_medians(data: Dataset, first: Quantiles, second: Quantiles) -> Measure:
+    both, ours, theirs, size = [first, second], first.values, second.values, data.size
     medians = [each.median() for each in both]
     if not all(map(math.isfinite, medians)):
         return point(medians[0], point(medians[1]))
 
-    def of_piece(block: Block) -> Array:
+    def cell(block: Block) -> Array:
         found: Array = (ours(block) > medians[0]).view(np.uint8)
         if theirs is ours:
             return found * np.uint8(3)
         found += found
         found += (theirs(block) > medians[1]).view(np.uint8)
         return found
-
-    def cell(block: Block) -> Array:
-        return np.concatenate([*map(of_piece, pieces(block))])
 
     cells, together = tally_cells(data, cell, 4), Together.of(data, cell, 4)
     slopes = (_ABOVE - (_ABOVE @ cells.weight)[:, None] / size.weight) / size.weight

@@ -1,32 +1,27 @@
 """Means over rows, and how far the sampled units move them."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import reduce
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from howgood.data.blocks import (
     Array,
     Block,
+    Centred,
     Column,
     by_tick,
     dot,
-    length,
-    numeric,
     row_count,
     row_weight,
-    sliced,
     sums_by,
     times,
     total,
 )
-from howgood.data.dataset import Dataset
+from howgood.data.dataset import Dataset, added, side_by_side
 from howgood.stats.streaks import in_time
 
-_PIECE = 1 << 17
 _ROWS_WITHOUT_SKEW = 100_000
 _TICKS_AS_ROWS = 100
 _EVEN = 1e-3
@@ -40,6 +35,8 @@ class Spread(NamedTuple):
     fourth: float
     degrees: float = math.inf
     """Of freedom. Only groups and times limit them."""
+    largest: float | None = None
+    """The greatest influence, where the same pass found it."""
 
     @property
     def even(self) -> bool:
@@ -66,6 +63,8 @@ class Mean:
     rival: "Rival | None" = field(default=None, repr=False)
     by_tick: Array | None = field(default=None, repr=False)
     """Its influence's totals, where the same pass gave them."""
+    same_as: "Blend | None" = field(default=None, repr=False)
+    """Its influence, from one that other means share."""
 
     def __call__(self, block: Block) -> Array:
         centred: Array = self.values(block) - self.value
@@ -89,7 +88,7 @@ class Blend:
     parts: tuple[tuple[float, Column], ...]
 
     def __call__(self, block: Block) -> Array:
-        (factor, first), *rest = self.parts
+        (factor, first), *rest = terms_of(self)
         found: Array = first(block) * factor
         for factor, other in rest:
             found += other(block) * factor
@@ -110,36 +109,47 @@ def blend(*parts: tuple[float, Column]) -> Blend:
     return Blend(tuple(flat))
 
 
+@dataclass(frozen=True)
+class Apart:
+    """The influence on a difference. It is exactly 0 where the two are the same."""
+
+    first: Column
+    second: Column
+
+    def __call__(self, block: Block) -> Array:
+        apart: Array = self.first(block) - self.second(block)
+        return apart
+
+
+def terms_of(influence: Column, factor: float = 1.0) -> list[tuple[float, Column]]:
+    """The columns that an influence is a sum of multiples of."""
+    match influence:
+        case Blend(parts) | Mean(same_as=Blend(parts)):
+            return [term for inner, part in parts for term in terms_of(part, factor * inner)]
+        case Mean(values, value, weight):
+            return [(factor / weight, Centred(values, value))]
+        case Apart(first, second):
+            terms = terms_of(first, factor) + terms_of(second, -factor)
+            if len(terms) == 2:  # more would not cancel exactly
+                return terms
+    return [(factor, influence)]
+
+
 def mean_of(data: Dataset, values: Column) -> Mean:
-    sums = data.collect(lambda block: total(values(block), row_weight(block)))
-    return Mean(values, float(np.sum(sums)) / data.size.weight, data.size.weight)
-
-
-def pieces(block: Block) -> list[Block]:
-    """Short enough for several working arrays to stay in cache."""
-    rows = length(block)
-    if rows <= _PIECE:
-        return [block]
-    numbers = numeric(block)
-    return [sliced(numbers, slice(at, at + _PIECE)) for at in range(0, rows, _PIECE)]
-
-
-def summed(data: Dataset, totals: Callable[[Block], Any]) -> Array:
-    """Add up totals that are taken piece by piece, in cache."""
-    parts = data.collect(lambda block: reduce(np.add, map(totals, pieces(block))))
-    return np.asarray(reduce(np.add, parts))
+    summed = data.summed(lambda block: total(values(block), row_weight(block)))
+    return Mean(values, float(summed) / data.size.weight, data.size.weight)
 
 
 def spread_of(data: Dataset, influence: Column) -> Spread:
     """Allows for weights, groups, time and set shares of the classes."""
     if data.stratified:
-        influence = _within_classes(data, influence)
+        return _spread_of(data, _within_classes(data, influence))._replace(largest=None)
+    return _spread_of(data, influence)
+
+
+def _spread_of(data: Dataset, influence: Column) -> Spread:
     if data.grouped:
-        parts = data.group_totals(
-            lambda block: (None, times(influence(block), row_weight(block))),
-            1,
-            lambda totals: powers(totals[:, 0], None),
-        )
+        parts = data.group_sums(terms_of(influence), lambda totals: powers(totals, None))
         spread = Spread(*np.sum(parts, axis=0).tolist())._replace(degrees=data.size.degrees)
         if not data.timed:
             return spread
@@ -157,15 +167,15 @@ def spread_of(data: Dataset, influence: Column) -> Spread:
     growth = found.value / second
     most = found.value * math.sqrt(found.value)  # as if one unit held all the variance
     third = min(max(third * growth * growth, -most), most)
-    return Spread(found.value, third, spread.fourth * scale * scale, found.degrees)
+    return Spread(found.value, third, spread.fourth * scale * scale, found.degrees, spread.largest)
 
 
 def _within_classes(data: Dataset, influence: Column) -> Column:
-    def of_piece(block: Block) -> list[Array]:
+    def of_block(block: Block) -> list[Array]:
         side, weight = block["stratum"].view(np.uint8), row_weight(block)
         return [sums_by(side, each, 2) for each in (times(influence(block), weight), weight)]
 
-    means = np.divide(*summed(data, of_piece))
+    means = np.divide(*data.summed(of_block))
     return lambda block: influence(block) - means.take(block["stratum"].view(np.uint8))
 
 
@@ -173,15 +183,16 @@ def of_rows(data: Dataset, influence: Column) -> OfRows:
     if known := _known(influence, data) or _by_ticks_alone(influence, data):
         return known
 
-    def of_piece(block: Block) -> Array:
+    def of_block(block: Block) -> tuple[Array, float]:
         values, count = times(influence(block), block.get("weight")), row_count(block)
-        found = np.array(powers(values, count))
-        if "tick" not in block:
-            return found
-        return np.concatenate([found, by_tick(block)(times(values, count))])
+        ticks = by_tick(block)(times(values, count)) if "tick" in block else ()
+        return np.concatenate([powers(values, count), ticks]), float(values.max())
 
-    sums = summed(data, of_piece)
-    return OfRows(Spread(*sums[:3].tolist()), sums[3:] if data.timed else None)
+    sums, largest = data.fold(of_block, side_by_side(added, np.max))
+    second, third, fourth = sums[:3].tolist()
+    return OfRows(
+        Spread(second, third, fourth, largest=float(largest)), sums[3:] if data.timed else None
+    )
 
 
 def _known(influence: Column, data: Dataset) -> OfRows | None:
@@ -228,8 +239,12 @@ def extremes(data: Dataset, values: Column) -> tuple[float, float]:
         found = values(block)
         return float(found.min()), float(found.max())
 
-    least, greatest = zip(*data.collect(ends), strict=True)
-    return min(least), max(greatest)
+    return data.fold(ends, widest)
+
+
+def widest(spans: list[tuple[float, float]]) -> tuple[float, float]:
+    least, greatest = zip(*spans, strict=True)
+    return float(np.min(least)), float(np.max(greatest))
 
 
 def powers(values: Array, count: Array | None) -> tuple[float, float, float]:

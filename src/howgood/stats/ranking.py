@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from howgood.data.blocks import Array, Block, Column, row_count, row_weight, square, total
-from howgood.data.dataset import Dataset
+from howgood.data.dataset import Dataset, Merge
 from howgood.data.score_table import Entries, ScoreTable
 from howgood.stats.quantiles import NUDGE
 
@@ -20,6 +20,7 @@ RARE = 0.02 - 1e-12
 It is a little under the round share, so that rounding does not decide at a prevalence of just that.
 """
 _STRETCH = 1 << 11
+_STRIDE = 1 << 7
 
 Totals = dict[str, tuple[float, float]]
 """Each amount's (negative, positive) total."""
@@ -119,6 +120,9 @@ class Ranking:
     def collect(self, work: Callable[[ScoreTable, Place], T]) -> list[T]:
         return self.ranges.collect(work, self.places)
 
+    def fold(self, work: Callable[[ScoreTable, Place], T], merge: Merge[T]) -> T:
+        return self.ranges.fold(work, self.places, merge)
+
     def stops(
         self,
         *,
@@ -163,15 +167,17 @@ def next_scores(table: ScoreTable, place: Place, at: Array) -> Array:
 
 def count_at_or_above(table: ScoreTable, thresholds: Array) -> Array:
     """How many of the table's scores are at or above each threshold."""
-    # A binary search by hand: searchsorted would copy the descending scores.
     score = table.score
-    if len(score) <= 1 << 14:
+    if len(score) <= _STRETCH:
         return len(score) - np.searchsorted(score[::-1], thresholds)
-    low = np.zeros(len(thresholds), np.int64)
-    for bit in reversed(range(len(score).bit_length())):
-        tried = np.minimum(low + (1 << bit), len(score))
-        low = np.where(score[tried - 1] >= thresholds, tried, low)
-    return low
+    # Most thresholds lie outside a table. For the rest, searchsorted would copy it to reverse it.
+    found = np.where(thresholds <= score[0], len(score), 0)
+    inside = np.flatnonzero((thresholds <= score[0]) & (thresholds > score[-1]))
+    wanted, firsts = thresholds[inside], score[::_STRIDE]
+    start = (len(firsts) - 1 - np.searchsorted(firsts[::-1], wanted)) * _STRIDE
+    near = score.take(start[:, None] + np.arange(_STRIDE), mode="clip")
+    found[inside] = start + (near >= wanted[:, None]).sum(axis=1)
+    return found
 
 
 def _reaching(amounts: Array, targets: Array) -> Array:

@@ -14,7 +14,7 @@ from howgood.stats.contrast import mcnemar, paired_spread, t_test, within
 from howgood.stats.gains import combined, correlation
 from howgood.stats.intervals import critical, symmetric, wilson
 from howgood.stats.measure import Bounds, Measure, point
-from howgood.stats.moments import Mean, blend, mean_of, spread_of, summed
+from howgood.stats.moments import Mean, blend, mean_of, spread_of
 
 _ROUNDING = 1e-24
 """A variance of a mean below this is none."""
@@ -113,11 +113,11 @@ def against(found: Measure, baseline: Mean | Smooth, data: Dataset) -> Measure:
             apart = blend((1.0, ours), (-1.0, baseline))
             return [spread_of(data, each).second * size.bessel for each in (ours, baseline, apart)]
 
-        def of_piece(block: Block) -> list[float]:
+        def of_block(block: Block) -> list[float]:
             first, second, squares = ours(block), baseline(block), square(block)
             return [total(each * each, squares) for each in (first, second, first - second)]
 
-        return [float(each) * size.bessel for each in summed(data, of_piece)]
+        return [float(each) * size.bessel for each in data.summed(of_block)]
 
     def interval(level: float) -> Bounds | None:
         degrees = max(size.units - 1, 1.0)
@@ -174,7 +174,7 @@ class _McNemar:
             apart = first(block) - second(block)
             return [total(each, row_count(block)) for each in (apart > 0, apart < 0)]
 
-        ours, theirs = np.sum(data.collect(alone), axis=0).tolist()
+        ours, theirs = data.summed(alone).tolist()
         rows = data.size.rows
         # One more row of disagreement, so that none or a handful is not taken as certain.
         variance = (ours + theirs + 1 - rows * value**2) / rows**2

@@ -2,8 +2,6 @@
 
 import math
 
-import numpy as np
-
 from howgood.data.blocks import Block, Column, row_weight, square, total
 from howgood.data.dataset import Dataset
 from howgood.stats.intervals import critical
@@ -19,7 +17,7 @@ def sign_test(data: Dataset, votes: Column) -> float:
         found = votes(block)
         return [total(found, row_weight(block)), total(found * found, square(block))]
 
-    margin, variance = np.sum(data.collect(of_block), axis=0).tolist()
+    margin, variance = data.summed(of_block).tolist()
     if data.dependent:
         mean = margin / data.size.weight
         spread = spread_of(data, lambda block: votes(block) - mean)

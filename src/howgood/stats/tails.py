@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from howgood.data.blocks import Array, Block, Column, row_count, row_weight, times, total
+from howgood.data.blocks import Array, Block, Column, largest, row_count, times, total
 from howgood.data.dataset import Dataset
 from howgood.stats.intervals import critical
-from howgood.stats.moments import Mean, Spread, spread_of
+from howgood.stats.moments import Mean, Spread, spread_of, terms_of
 
 _MOST_IN_A_TAIL = 200
 _STEEPEST = 1.5
@@ -29,31 +29,30 @@ def _largest_influences(data: Dataset, influence: Column, most: int) -> tuple[Ar
     """Those of the rows or groups, greatest first, and how many are above 0."""
 
     def top(values: Array, count: Array | None = None) -> tuple[Array, float]:
-        above, first = total(values > 0, count), max(len(values) - most, 0)
-        if count is None:
-            return np.partition(values, first)[first:].copy() if first else values, above
-        at = np.argpartition(values, first)[first:]
-        at = at[np.argsort(-values[at])]
-        return np.repeat(values[at], np.minimum(count[at], most).astype(np.intp))[:most], above
+        above, at = total(values > 0, count), largest(values, most, -math.inf)
+        at = at[np.argsort(-values[at])[:most]]
+        repeats = 1 if count is None else np.minimum(count[at], most).astype(np.intp)
+        return np.repeat(values[at], repeats)[:most], above
 
     def of_rows(block: Block) -> tuple[Array, float]:
         return top(times(influence(block), block.get("weight")), row_count(block))
 
-    def of_groups(block: Block) -> tuple[None, Array]:
-        return None, times(influence(block), row_weight(block))
+    def merged(parts: list[tuple[Array, float]]) -> tuple[Array, float]:
+        values, above = zip(*parts, strict=True)
+        return np.sort(np.concatenate(values))[::-1][:most], sum(above)
 
     if data.grouped:
-        parts = data.group_totals(of_groups, 1, lambda totals: top(totals[totals[:, 0] != 0, 0]))
+        parts = data.group_sums(terms_of(influence), lambda totals: top(totals[totals != 0]))
     else:
-        parts = data.collect(of_rows)
-    values = np.sort(np.concatenate([values for values, _ in parts]))[::-1]
-    return values[:most], round(sum(above for _, above in parts))
+        parts = [data.fold(of_rows, merged)]
+    values, above = merged(parts)
+    return values, round(above)
 
 
 def largest_influence(data: Dataset, influence: Column) -> float:
     if data.grouped:
         return float(_largest_influences(data, influence, 1)[0].max(initial=0.0))
-    return float(max(data.collect(lambda rows: times(influence(rows), rows.get("weight")).max())))
+    return data.greatest(lambda rows: times(influence(rows), rows.get("weight")).max())
 
 
 def is_lopsided(data: Dataset, mean: Mean) -> bool:
@@ -88,8 +87,8 @@ def tail_of(data: Dataset, loss: Mean, spread: Spread, least: Callable[[], float
         steepness = max(steepness, math.log(floor / losses[0]))
     clearly = 1 + 3 / math.sqrt(most)
     endless = units >= 10 and min(hill(most), hill(math.ceil(most / 3))) > clearly
-    largest = float(influences[0])
-    return Tail(steepness, endless and 2 * largest * largest > spread.second, largest)
+    greatest = float(influences[0])
+    return Tail(steepness, endless and 2 * greatest * greatest > spread.second, greatest)
 
 
 def reach_with(unseen: float, spread: Spread, units: float, level: float) -> float:

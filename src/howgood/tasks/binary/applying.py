@@ -92,7 +92,7 @@ def _as_probabilities(loaded: Loaded) -> Loaded:
 
 
 def _count(data: Dataset, flags: Any) -> int:
-    return round(sum(data.collect(lambda block: total(flags(block), row_count(block)))))
+    return round(float(data.summed(lambda block: total(flags(block), row_count(block)))))
 
 
 def _point(

@@ -9,7 +9,7 @@ from howgood.data.blocks import Array, Block, Column, column_of
 from howgood.data.dataset import Dataset
 from howgood.data.local import LocalDataset
 from howgood.stats.cells import Together
-from howgood.stats.moments import Mean, OfRows, Spread, pieces, powers
+from howgood.stats.moments import Mean, OfRows, Spread, powers
 from howgood.stats.ranking import Ranking
 from howgood.tasks.classification.areas import areas_of, with_influences
 
@@ -31,7 +31,7 @@ def banded_influences(
     at = np.unique(np.concatenate([[0, len(stops.score) - 1], *reached]))
     edges, score = stops.score[at[1:-1]].tolist(), ranking.key
 
-    def of_piece(block: Block) -> Array:
+    def of_block(block: Block) -> Array:
         # So few comparisons are quicker than a binary search.
         cells = np.zeros(len(block[score]), np.uint8)
         for edge in edges:
@@ -49,7 +49,7 @@ def banded_influences(
     ranked, names = Ranking(few, "band", column_of("truth"), traceable=True), ["roc", "precision"]
     few = with_influences(few, ranked, areas_of(ranked, with_precision=count > 1), names[:count])
 
-    data = data.derive(lambda block: {key: np.concatenate([*map(of_piece, pieces(block))])})
+    data = data.derive(lambda block: {key: of_block(block)})
     # One tally serves every use of the influences, unless rows of a band differ in weight.
     by_tick = None if data.weighted else Together.of(data, column_of(key), len(rows)).by_tick
 

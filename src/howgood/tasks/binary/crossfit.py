@@ -12,7 +12,7 @@ from howgood.data.score_table import ScoreTable
 from howgood.stats.quantiles import NUDGE, Quantiles
 from howgood.stats.ranking import Place, Ranking, Totals, amounts_of
 from howgood.tasks.binary.outcomes import Outcome, cost_columns, flags_at, outcome_of, pooled
-from howgood.tasks.binary.thresholds import Choice, Objective, best_threshold, flagged_at
+from howgood.tasks.binary.thresholds import Choice, Objective, best_of, best_threshold, flagged_at
 
 FOLDS = 5
 _PERIOD = 10_000
@@ -124,11 +124,10 @@ def _by_rank(ranking: Ranking, objective: Objective) -> Outcome:
         return found
 
     held_above = np.cumsum(by_range, axis=0) - by_range
-    found = ranking.ranges.collect(choices, list(zip(ranking.places, held_above, strict=True)))
+    found = ranking.ranges.fold(choices, [*zip(ranking.places, held_above, strict=True)], best_of)
+    found = best_of([[*map(objective.nobody, trained_on)], found])
     outcomes = []
-    for fold, held in enumerate(held_whole):
-        tried = [objective.nobody(trained_on[fold]), *(each[fold] for each in found if each)]
-        best = max(tried, key=lambda choice: choice.merit)
+    for held, best in zip(held_whole, found, strict=True):
         caught = 0 * held if best.threshold is None else best.detail
         outcomes.append(Outcome(as_totals(caught), as_totals(held), settings))
     return pooled(outcomes, repeats)

@@ -1,12 +1,13 @@
 """Curves, the threshold table, deciles, net benefit and the scores' distribution, in one pass."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from howgood.data.blocks import Array
+from howgood.data.blocks import Array, Block, Column
 from howgood.data.dataset import Dataset
 from howgood.data.rows import Model
 from howgood.engine.task import Task
@@ -39,6 +40,23 @@ class Tradeoffs:
             self.outcome.whole["weight"],
         )
         return float((0.5 + (tp / positives - fp / negatives) / 2).round(12).max())
+
+    def most_mistaken(self, most: int) -> Column:
+        """Some rows, among them the `most` highest negatives and lowest positives."""
+        (fp, tp), positives = self.outcome.flagged["rows"], self.outcome.whole["rows"][True]
+        high = self.drawn[fp >= most].max(initial=-math.inf)
+        # Probabilities this close to each other may be equally far from 1, once rounded.
+        low, key = (
+            self.drawn[positives - tp >= most].min(initial=math.inf) + 1e-15,
+            self.model.score,
+        )
+
+        def among(block: Block) -> Array:
+            score, truth = block[key or ""], block["truth"]
+            found: Array = ((score >= high) > truth) | ((score <= low) & truth)
+            return found
+
+        return among
 
     def near_best(
         self, point: OperatingPoint, measures: Mapping[str, Measure]

@@ -37,4 +37,4 @@ def _follows_default(found: Evaluation[TwoClasses]) -> bool:
         above = block[score] > DEFAULT_THRESHOLD
         return bool(((above != block[prediction]) & (block[score] != DEFAULT_THRESHOLD)).any())
 
-    return not any(found.data.collect(differs))
+    return not found.data.fold(differs, any)

@@ -75,8 +75,10 @@ def listing(
         )
         return kept, list(found) if most is None else heapq.nsmallest(most, found)
 
-    parts = data.collect(of_block)
-    listed = sorted(row for _, part in parts for row in part)[:most]
+    def merged(parts: list[tuple[list[str], list[_Row]]]) -> tuple[list[str], list[_Row]]:
+        return parts[0][0] if parts else [], sorted(row for _, some in parts for row in some)[:most]
+
+    kept, listed = data.fold(of_block, merged)
     ranks, rank, passed, last = [], 0, 0, None
     for row in listed:
         rank = rank if row.negated == last else passed + 1
@@ -90,7 +92,7 @@ def listing(
         "tied_at_cut": ["no" if row.flagged else "yes" for row in listed],
     }
     table |= {"count": [row.stands_for for row in listed]} if counted else {}
-    for i, name in enumerate(each.removeprefix(KEPT) for each in parts[0][0]):
+    for i, name in enumerate(each.removeprefix(KEPT) for each in kept):
         values = [row.kept[i] for row in listed]
         # Only NaN differs from itself.
         table[f"{name} (kept)" if name in table else name] = [x if x == x else None for x in values]

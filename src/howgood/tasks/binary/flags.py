@@ -38,10 +38,18 @@ class Flagged(NamedTuple):
 
 
 def flag(
-    data: Dataset, column: Column, point: OperatingPoint, settings: Settings, on: Ranking | None
+    data: Dataset,
+    counted: Dataset,
+    column: Column,
+    point: OperatingPoint,
+    settings: Settings,
+    on: Ranking | None,
 ) -> Flagged:
-    """The point was found `on` this ranking of the same rows, or else given."""
-    outcome, cells = outcome_of(data, column, settings)
+    """The point was found `on` this ranking of the same rows, or else given.
+
+    `counted` has the same cells and costs as `data`, perhaps in fewer rows.
+    """
+    outcome, cells = outcome_of(counted, column, settings)
     counts = outcome.counts(point.affordable).with_cells(cells.weight.tolist())
     at_capacity = at_target = held_out = None
     if on and point.rule == "capacity" and _moves_freely(on, outcome.rows_flagged):

@@ -143,8 +143,7 @@ def outcome_of(data: Dataset, flags: Column, settings: Settings) -> tuple[Outcom
 
 
 def _totals_by_cell(data: Dataset, cell: Column, column: Column) -> Array:
-    totals: Array = np.sum(data.collect(lambda b: np.bincount(cell(b), column(b), 4)), axis=0)
-    return totals
+    return data.summed(lambda b: np.bincount(cell(b), column(b), 4))
 
 
 def cost_at_random(share: float, settings: Settings) -> Column:

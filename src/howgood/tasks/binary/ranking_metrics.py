@@ -1,5 +1,6 @@
 """The metrics of how well scores put the positives first."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -134,7 +135,7 @@ def _allowing_for_heavy_negatives(found: Measure, summary: TwoClasses) -> Measur
         flagged = steps.tp + steps.fp
         return dot(steps.gained * steps.tp, 1 / flagged - 1 / (flagged + extra - of_positive))
 
-    fall = sum(ranking.collect(lost)) / float(weight[1])
+    fall = ranking.fold(lost, math.fsum) / float(weight[1])
 
     def interval(level: float) -> Bounds | None:
         ends, value = found.ends(level), found.value or 0.0
@@ -149,7 +150,10 @@ def _against_the_rate(
 ) -> Measure:
     (areas, _, influence), data, rate = summary.areas(), summary.data, summary.shares[1]
     slopes = np.array([-rate, 1 - rate]) / data.size.weight
-    together = Together.of(data, lambda block: block["truth"].view(np.uint8), 2)
+    known = summary.flagged and summary.flagged.table.together
+    together = (
+        known.by_truth() if known else Together.of(data, lambda b: b["truth"].view(np.uint8), 2)
+    )
     of_rate = together.variance(slopes, summary.by_class.square)
     trials = float(rate * (1 - rate) / of_rate.value) if of_rate.value else 0.0
     if not trials:

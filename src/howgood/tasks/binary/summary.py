@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from howgood.data.blocks import Array, Block, Column, column_of, row_weight, times
+from howgood.data.dataset import added, side_by_side
 from howgood.engine.checks import ENOUGH_ROWS
 from howgood.engine.metric import Metric, by_name
 from howgood.engine.task import measure
@@ -136,9 +137,10 @@ class TwoClasses(Classified):
             sums = [weighted[~flags & (block["truth"] == side)].sum() for side in (False, True)]
             return [scores[~flags].max(initial=0), scores[flags].min(initial=math.inf), *sums]
 
-        cleared, flagged, of_negatives, of_positives = np.array(self.data.collect(of_block)).T
+        merged = side_by_side(np.max, np.min, added, added)
+        cleared, flagged, of_negatives, of_positives = self.data.fold(of_block, merged)
         counts, ranks_well = self.table()[0].counts, (area.value or 0) > 0.7
         # Confidence is lower where the prediction is wrong; a false negative's chance is higher.
-        if ranks_well and of_positives.sum() * counts.tn > of_negatives.sum() * counts.fn:
+        if ranks_well and of_positives * counts.tn > of_negatives * counts.fn:
             return False
-        return bool(cleared.max() > flagged.min())
+        return bool(cleared > flagged)

@@ -122,15 +122,16 @@ class Binary(Classification[TwoClasses]):
             order = (
                 ranking if as_is else Ranking(data, model.log_odds[0], truth, traceable=traceable)
             )
+        few = _as_counts(data, ranking) if ranking and not model.log_odds else None
         if point := self.point or self._choose(ranking):
             given = model.prediction if point.rule == "given" else None
             flags = column_of(given) if given else flags_at(model.score or "", point.threshold)
-            flagged = flag(data, flags, point, settings, ranking if choosing else None)
+            counted = data if few is None or given or cost_columns(settings) else few
+            flagged = flag(data, counted, flags, point, settings, ranking if choosing else None)
             predicted = Predicted(flags, flagged.table.cells, point.rule, bool(point.tie_fill))
             by_class = true_classes(predicted.cells, 2)
         else:
             by_class = tally_cells(data, lambda block: block["truth"].view(np.uint8), 2)
-        probabilities = self._losses(data, ranking)
         if order and of_ranks:
             names = ["roc_auc", *(m.name for m in self.measured if m.name == "average_precision")]
             areas = areas_of(order, with_precision=len(names) > 1)
@@ -145,7 +146,7 @@ class Binary(Classification[TwoClasses]):
             data=data,
             by_class=by_class,
             predicted=predicted,
-            probabilities=probabilities,
+            probabilities=self._losses(few or data),
             ranking=ranking,
             order=order,
             under_curves=under_curves,
@@ -166,19 +167,10 @@ class Binary(Classification[TwoClasses]):
         except InputError:
             return None
 
-    def _losses(self, data: Dataset, ranking: Ranking | None) -> Losses[Probabilities] | None:
-        key, wanted = self.model.score, mean_losses(self.estimators)
+    def _losses(self, data: Dataset) -> Losses[Probabilities] | None:
+        key, odds, wanted = self.model.score, self.model.log_odds, mean_losses(self.estimators)
         if not (key and self.model.probabilities):
             return None
-        odds = self.model.log_odds
-        plain = wanted and not (data.weighted or data.dependent or odds)
-        if plain and ranking and ranking.distinct <= min(data.stored // 10, 100_000):
-            # Few scores are shared by many rows, so a table of counts stands for them.
-            stops, distinct = ranking.stops(every=True), ranking.distinct
-            count = np.diff(stops.sides["rows"]).ravel()
-            at = np.flatnonzero(count)
-            score = stops.score[1:].take(at % distinct)
-            data = LocalDataset({"truth": at >= distinct, key: score, "count": count[at]})
         return Losses(
             data, lambda b: Probabilities(b["truth"], [b[key]], [b[x] for x in odds]), wanted
         )
@@ -291,11 +283,26 @@ class Binary(Classification[TwoClasses]):
     def _mistakes(self, evaluation: Evaluation[TwoClasses], flagged: Flagged) -> tuple[Miss, ...]:
         key, flags, threshold = self.model.score, flagged.flags.column, flagged.point.threshold
         if key and self.model.probabilities:
-            return mistakes(evaluation, flags, lambda block: block[key] - block["truth"])
+            curves, among = evaluation.summary.tradeoffs, None
+            if curves and flagged.point.rule != "given" and "count" not in evaluation.data.keys:
+                among = curves.most_mistaken(self.settings.misses)
+            return mistakes(evaluation, flags, lambda b: b[key] - b["truth"], among=among)
         if key and threshold is not None and np.isfinite(threshold):
             as_given = self.model.as_given
             return mistakes(evaluation, flags, lambda block: as_given(block[key] - threshold))
         return ()
+
+
+def _as_counts(data: Dataset, ranking: Ranking) -> Dataset | None:
+    """Where few scores are shared by many plain rows, a table of counts stands for them."""
+    distinct = ranking.distinct
+    if data.weighted or data.dependent or distinct > min(data.stored // 10, 100_000):
+        return None
+    stops = ranking.stops(every=True)
+    count = np.diff(stops.sides["rows"]).ravel()
+    at = np.flatnonzero(count)
+    score = stops.score[1:].take(at % distinct)
+    return LocalDataset({"truth": at >= distinct, ranking.key: score, "count": count[at]})
 
 
 def _has_rare_positives(summary: TwoClasses) -> bool:

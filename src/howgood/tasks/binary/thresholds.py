@@ -119,8 +119,13 @@ def best_threshold(ranking: Ranking, objective: Objective) -> Choice:
         below = float(next_scores(table, place, at[index : index + 1])[0])
         return [Choice(merit, float(table.score[at[index]]), next_score=below)]
 
-    found = [choice for choices in ranking.collect(of_range) for choice in choices]
-    return max([objective.nobody(ranking.whole), *found], key=lambda choice: choice.merit)
+    return best_of([[objective.nobody(ranking.whole)], ranking.fold(of_range, best_of)])[0]
+
+
+def best_of(parts: list[list[Choice]]) -> list[Choice]:
+    """At each position, the first best choice among the parts that have any."""
+    rivals = zip(*filter(None, parts), strict=True)
+    return [max(each, key=lambda choice: choice.merit) for each in rivals]
 
 
 DEFAULT_THRESHOLD = 0.5

@@ -12,14 +12,13 @@ from typing import NamedTuple
 import numpy as np
 
 from howgood.data.blocks import Array, Block, Column, dot, row_weight, total
-from howgood.data.dataset import Dataset
+from howgood.data.dataset import Dataset, added
 from howgood.data.rows import Model
 from howgood.data.score_table import ScoreTable
 from howgood.records import Calibration, CalibrationBin
 from howgood.stats.grids import merged_by_thirds, merged_evenly
 from howgood.stats.intervals import critical, symmetric, wilson
 from howgood.stats.measure import Measure, Undefined, constant
-from howgood.stats.moments import summed
 from howgood.stats.ranking import RARE, Ranking, count_at_or_above, outline
 from howgood.tasks.classification.area_intervals import design_effect
 from howgood.wording import plural
@@ -137,7 +136,7 @@ def _binned(
 ) -> tuple[_Bins, "_Fit", str]:
     """With the reason that nothing can be fitted, if so."""
     edges = np.unique(np.concatenate([_GRID, marks[marks > 0]]))[::-1]
-    totals = np.sum(ranking.collect(lambda table, _: _bin_totals(table, edges)), axis=0)
+    totals = ranking.fold(lambda table, _: _bin_totals(table, edges), added)
     bins = _Bins(*totals)
     inner = _Bins(*totals[:, 1:-1][:, (bins.positives + bins.negatives)[1:-1] > 0])
     fit = _Fit(data, inner, float(bins.logit_of_positives[0]), ranking)
@@ -199,7 +198,7 @@ class _Fit:
     def _residuals(self, line: tuple[float, float]) -> Array:
         """Their sum over the rows, plain and times the logit."""
         plain, by_logit = (_on_slope(self.key, self.positive, line, x) for x in ((1, 0), (0, 1)))
-        return summed(self.data, lambda b: [total(x(b), row_weight(b)) for x in (plain, by_logit)])
+        return self.data.summed(lambda b: [total(x(b), row_weight(b)) for x in (plain, by_logit)])
 
     def _newton(
         self, design: Array, observed: Array, offset: Array, start: Array

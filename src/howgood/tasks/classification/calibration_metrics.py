@@ -10,7 +10,7 @@ from howgood.data.blocks import Array, Block, row_weight, square, sums_by, times
 from howgood.engine.metric import Metric
 from howgood.stats.intervals import critical
 from howgood.stats.measure import Bounds, Measure, constant, point
-from howgood.stats.moments import Mean, summed
+from howgood.stats.moments import Mean
 from howgood.stats.small_classes import ClassParts, PairedByClass
 from howgood.stats.upward import sum_of_sizes
 from howgood.tasks.classification.area_intervals import design_effect
@@ -49,7 +49,7 @@ def _calibration_error(summary: Classified) -> Measure:
         return np.array([sums_by(codes, each, bins) for each in amounts])
 
     weight = data.size.weight
-    parts, seen, modelled = summed(data, totals) / np.array([[weight], [weight**2], [weight**2]])
+    parts, seen, modelled = data.summed(totals) / np.array([[weight], [weight**2], [weight**2]])
     found = point(float(np.abs(parts).sum()), constant(0.0))
     if found.value is None or not data.size.varies:
         return found

@@ -168,4 +168,4 @@ def _rounded_off(loaded: Loaded, model: Model) -> int:
         at_ends = (block[key] == 0) | (block[key] == 1)
         return total(at_ends & np.isfinite(block[log_odds]), row_count(block))
 
-    return round(sum(loaded.rows.collect(of_block)))
+    return round(float(loaded.rows.summed(of_block)))

@@ -224,10 +224,10 @@ def _with_set_shares(measure: Measure, summary: Classified, loss: Loss[Probabili
 
     def figures() -> ClassParts:
         losses, weight = summary.losses().column(loss), summary.by_class.weight
-        sums = summary.data.collect(
+        sums = summary.data.summed(
             lambda b: sums_by(b["truth"].view(np.uint8), times(losses(b), row_weight(b)), 2)
         )
-        means = np.divide(np.sum(sums, axis=0), weight, out=np.zeros(2), where=weight > 0)
+        means = np.divide(sums, weight, out=np.zeros(2), where=weight > 0)
         return ClassParts(means, summary.shares, summary.units)
 
     return measure._replace(test=PairedByClass(figures))
@@ -248,7 +248,7 @@ def _at_the_ends(measure: Measure, summary: Classified) -> Measure:
         rest = np.where(finite, found, 0.0)
         return [total(~finite, row_count(block)), total(rest, weight), total(finite, weight)]
 
-    rows, loss, weight = np.sum(losses.data.collect(of_block), axis=0).tolist()
+    rows, loss, weight = losses.data.summed(of_block).tolist()
     why = f"{plural(rows, 'row')} gave the true class probability 0"
     why += f"; over the rest it is {significant(loss / weight, 4)}" if weight else ""
     return measure._replace(undefined=Undefined(why, "model"))
@@ -285,7 +285,7 @@ def _one_more_heavy_row(summary: Classified) -> float:
         met = own * (1 - own) * (block["truth"] == lighter)
         return [total(x, row_weight(block)) for x in (met * own * own, met)]
 
-    loss, met = np.sum(summary.data.collect(of_block), axis=0).tolist()
+    loss, met = summary.data.summed(of_block).tolist()
     return float(met and np.ptp(each) / summary.by_class.weight.sum() * loss / met)
 
 

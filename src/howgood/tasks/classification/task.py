@@ -91,7 +91,12 @@ class Classification(Task[C]):
 
 
 def mistakes(
-    evaluation: Evaluation[Classified], predicted: Column, error: Column, *, signed: bool = False
+    evaluation: Evaluation[Classified],
+    predicted: Column,
+    error: Column,
+    *,
+    signed: bool = False,
+    among: Column | None = None,
 ) -> tuple[Miss, ...]:
     """The most confident mistakes: by the size of `error` or, if it is `signed`, by its value."""
     labels, probabilities = evaluation.summary.labels, evaluation.task.model.probabilities
@@ -111,7 +116,7 @@ def mistakes(
         )
         return truths, guesses, error(rows)
 
-    return worst_rows(evaluation, badness, describe)
+    return worst_rows(evaluation, badness, describe, among)
 
 
 def _confused_pairs(labels: tuple[str, ...], table: Array) -> tuple[ConfusedPair, ...]:

@@ -8,6 +8,7 @@ import numpy as np
 from howgood.data.blocks import Array, Block, adder, length, row_weight, times
 from howgood.data.dataset import Dataset
 from howgood.records import BySeries, Series, Some
+from howgood.stats.cells import added_by_code
 from howgood.tasks.forecast.tables import names_of, some_of
 
 _FROM_EACH_END = 50
@@ -50,9 +51,7 @@ def totals_of(data: Dataset, count: int, ours: str, theirs: str | None, power: i
             sums[row] = sums[1] if each is None else add_up(each)
         return codes, sums
 
-    codes, sums = (
-        np.concatenate(each, axis=-1) for each in zip(*data.collect(of_block), strict=True)
-    )
+    codes, sums = data.fold(of_block, added_by_code)
     return Totals(*(np.bincount(codes, each, count) for each in sums))
 
 

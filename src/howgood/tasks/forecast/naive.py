@@ -9,7 +9,6 @@ import numpy as np
 from howgood.data.blocks import Array, Block, dot, length, row_weight
 from howgood.data.dataset import Dataset
 from howgood.records import NaiveName
-from howgood.stats.moments import summed
 from howgood.tasks.forecast.spacing import Step
 from howgood.wording import whole
 
@@ -67,7 +66,7 @@ class Errors(NamedTuple):
 def errors_of(data: Dataset, keys: Sequence[str]) -> Errors:
     """One pass. A column is NaN where it has no forecast."""
 
-    def of_piece(block: Block) -> Array:
+    def of_block(block: Block) -> Array:
         weight, count = row_weight(block), len(keys)
         errors = [abs(block[key] - block["truth"]) for key in keys]
         lacking = [np.flatnonzero(np.isnan(each)) for each in errors]
@@ -87,7 +86,7 @@ def errors_of(data: Dataset, keys: Sequence[str]) -> Errors:
                     found[2, i, j] -= np.count_nonzero(there)
         return found
 
-    sums, weights, rows = summed(data, of_piece)
+    sums, weights, rows = data.summed(of_block)
     counts = [round(each) for each in rows.diagonal().tolist()]
     return Errors([*keys], np.maximum(sums, 0), np.where(rows > 0, weights, 0), counts)
 

@@ -15,7 +15,6 @@ from howgood.data.local import LocalDataset
 from howgood.engine.task import Evaluation, Part, measure
 from howgood.stats.estimators import MeanOf, Transformed
 from howgood.stats.losses import Loss, Losses
-from howgood.stats.moments import summed
 from howgood.tasks.forecast.metrics import OnMatchedRows
 from howgood.tasks.regression.residuals import Residuals, absolute, signed, squared
 
@@ -97,7 +96,7 @@ def _sums(
     """Rows, weight, reach and losses, by part and tick. Rows without a baseline come last."""
     size = 2 * count * TICKS
 
-    def of_piece(block: Block) -> Array:
+    def of_block(block: Block) -> Array:
         cells = code(block).astype(np.int32)
         cells *= TICKS
         cells += block["tick"]
@@ -114,4 +113,4 @@ def _sums(
             sums[row] = add_up(times(each, weight))
         return sums
 
-    return summed(data, of_piece).reshape(-1, 2 * count, TICKS)
+    return data.summed(of_block).reshape(-1, 2 * count, TICKS)

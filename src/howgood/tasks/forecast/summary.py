@@ -112,4 +112,4 @@ def losses_of(
 
 
 def lacks_none(data: Dataset, key: str | None) -> bool:
-    return key in data.keys and not any(data.collect(lambda b: total(np.isnan(b[key or ""]), None)))
+    return key in data.keys and not data.fold(lambda b: total(np.isnan(b[key or ""]), None), any)

@@ -72,7 +72,7 @@ def _spells(read: _Spelling, rows: Dataset) -> bool:
         # One value mostly shows that they are not, which spares a sort.
         return not len(values) or all(read(x) is not None for x in (values[:1], values))
 
-    return all(rows.collect(lambda block: all(spelled(block[key]) for key in keys)))
+    return rows.fold(lambda block: all(spelled(block[key]) for key in keys), all)
 
 
 def _to_dates(read: _Spelling, block: Block) -> Block:

@@ -6,7 +6,6 @@ import numpy as np
 
 from howgood.data.blocks import TICKS, Array, Block
 from howgood.data.dataset import Dataset
-from howgood.stats.moments import summed
 
 FEWEST_WINDOWS = 3
 """Stretches of time that do not overlap, each as long as the furthest horizon."""
@@ -22,7 +21,7 @@ def move_together(rows: Dataset, keys: Sequence[str], series: int) -> bool:
         signs = [np.sign(block[key] - block["truth"]) for key in keys]
         return np.array([np.bincount(ticks, each, TICKS) for each in (None, *signs)])
 
-    counts, *sums = summed(rows, leanings)
+    counts, *sums = rows.summed(leanings)
     # A series' several forecasts of one time may all lean one way.
     by_chance = counts @ np.maximum(counts / series, 1)
     return any(each @ each > _MOVING_TOGETHER * by_chance for each in sums)

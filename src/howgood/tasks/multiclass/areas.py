@@ -60,12 +60,11 @@ def class_areas_of(
     pairs = len(ranked) * (len(ranked) - 1)
     means = np.zeros(len(labels))
     if pairs:
-        sums = marked.collect(
+        means = marked.summed(
             lambda block: np.bincount(
                 block["truth"], block[pairs_key] * block[evened_key], len(labels)
             )
         )
-        means = np.sum(sums, axis=0)
     parts = share / max(pairs, 1)
     left_out = [labels[k] for k in range(len(labels)) if k not in by_class and actual[k]]
     left_out += [labels[k] for k, key in enumerate(keys) if key and not actual[k]]

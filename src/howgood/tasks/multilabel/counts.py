@@ -12,7 +12,6 @@ from howgood.data.dataset import Dataset
 from howgood.data.ragged import Ragged
 from howgood.stats.class_units import effective_units
 from howgood.stats.measure import Bounds, Measure
-from howgood.stats.moments import summed
 from howgood.stats.shares import Bias, PairedMeans, Smooth, against, smooth_share
 from howgood.stats.small_classes import ClassParts, PairedByClass, of_average
 
@@ -58,13 +57,13 @@ def tally(data: Dataset, keys: tuple[str, ...], tags: int) -> list[Array]:
     """For the rows, their weights and the squares of those: each column's totals by tag."""
     amounts = (row_count, row_weight, square) if data.weighted else (row_count,)
 
-    def of_piece(block: Block) -> list[list[Array]]:
+    def of_block(block: Block) -> list[list[Array]]:
         def by_tag(rows: Ragged, each: Array | None) -> Array:
             return np.bincount(rows.values, None if each is None else rows.repeated(each), tags)
 
         return [[by_tag(block[key], amount(block)) for key in keys] for amount in amounts]
 
-    found = [*summed(data, of_piece).astype(np.float64)]
+    found = [*data.summed(of_block).astype(np.float64)]
     return found if data.weighted else found * 3
 
 

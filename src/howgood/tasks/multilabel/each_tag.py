@@ -46,7 +46,7 @@ def tag_table(summary: Tagged) -> dict[str, ClassFigures]:
         return figures(np.frombuffer(own).reshape(3, 4), data, None)
 
     def of_tag(rows: Dataset) -> ClassFigures:
-        tag = rows.collect(lambda block: int(block["tag"][0]))[0]
+        tag = int(rows.greatest(lambda block: block["tag"][0]))
         return figures(cells[tag], rows, Together.of(rows, column_of("truth"), 4))
 
     found: list[ClassFigures | None] = [None] * len(cells)

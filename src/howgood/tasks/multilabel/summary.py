@@ -58,10 +58,11 @@ class Tagged(Summary):
         rows = self.data.only({"truth", "weight", "count"}).derive(lambda b: {_SET: set_hash(b)})
         ranking = Ranking(rows, _SET, lambda block: np.zeros(len(block[_SET]), bool))
         total = self.data.size.weight
-        found = ranking.collect(
-            lambda table, _: _commonest(table.score, table.side("weight", False), total)
+        _, found = ranking.fold(
+            lambda table, _: _commonest(table.score, table.side("weight", False), total),
+            lambda each: max(each),
         )
-        return max(found)[1]
+        return found
 
     def sameness(self) -> tuple[bool, str]:
         if self.ranked and self.ranked.by_tag:

@@ -11,7 +11,6 @@ from howgood.data.dataset import Dataset
 from howgood.data.local import Loaded
 from howgood.data.rows import CHECKED, MODEL, UNIT, Model
 from howgood.errors import InputError
-from howgood.stats.moments import summed
 from howgood.tasks.units import gathering
 from howgood.tasks.units.gathering import Clash, Clashes
 from howgood.wording import Unit, number, quoted
@@ -109,9 +108,7 @@ def by_example(loaded: Loaded) -> Loaded:
         Model(name=model.name, gathered=tuple(filter(None, source.keys)))
         for model, source in zip(models, sources, strict=True)
     ]
-    gaps, unpaired, repeats, absent, short = summed(
-        examples, lambda b: _counts(b, sources)
-    ).tolist()
+    gaps, unpaired, repeats, absent, short = examples.summed(lambda b: _counts(b, sources)).tolist()
     if absent == examples.stored:
         raise _nothing_shared(examples, setup.models, sources)
     setup = replace(
@@ -130,9 +127,14 @@ def _scale_of(tables: list[Dataset], keys: set[str]) -> Scale:
         known = (x[~np.isnan(x)] for key in keys if (x := block.get(key)) is not None)
         return [(x.min(), x.max(), ((x == 0) | (x == 1)).all()) for x in known if len(x)]
 
-    found = [each for table in tables for some in table.collect(of_block) for each in some]
-    lows, highs, plain = zip(*found, strict=True)
-    return Scale(float(min(lows)), float(max(highs)), all(plain), repeated=False)
+    def merged(parts: list[list[tuple[float, float, bool]]]) -> list[tuple[float, float, bool]]:
+        if not (found := [each for some in parts for each in some]):
+            return []
+        lows, highs, plain = zip(*found, strict=True)
+        return [(float(min(lows)), float(max(highs)), all(plain))]
+
+    (ends,) = merged([table.fold(of_block, merged) for table in tables])
+    return Scale(*ends, repeated=False)
 
 
 def _check_mark(mark: float | None, scale: Scale) -> None:

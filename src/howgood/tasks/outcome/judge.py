@@ -18,7 +18,7 @@ from howgood.data.blocks import (
 from howgood.data.dataset import Dataset
 from howgood.stats.intervals import symmetric
 from howgood.stats.measure import Measure, Undefined, point
-from howgood.stats.moments import Mean, blend, mean_of, spread_of, summed
+from howgood.stats.moments import Mean, blend, mean_of, spread_of
 from howgood.stats.shares import PairedMeans, Smooth, smooth_share
 from howgood.tasks.outcome.arranging import Keys, Scale
 
@@ -46,7 +46,7 @@ class Checked:
 
     @staticmethod
     def of(data: Dataset, keys: Keys, scale: Scale) -> "Checked":
-        def of_piece(block: Block) -> list[float]:
+        def of_block(block: Block) -> list[float]:
             share, weight, count = block[keys.checked], row_weight(block), row_count(block)
             return [
                 total(share * block[keys.trials], count),
@@ -56,7 +56,7 @@ class Checked:
                 *(total(block[key], weight) for key in (keys.truth, keys.mark, keys.product)),
             ]
 
-        rows, squares, weight, high, low, *sums = summed(data, of_piece).tolist()
+        rows, squares, weight, high, low, *sums = data.summed(of_block).tolist()
         truth, mark, product = (each / (weight or 1) for each in sums)
         units, marks = weight**2 / (squares or 1), mean_of(data, column_of(keys.value))
         counts = round(high), round(low)

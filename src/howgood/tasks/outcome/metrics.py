@@ -66,7 +66,7 @@ class _OfTries:
         if summary.checked:
             raise Undefined("a judge's marks are corrected only for the mean", "input")
         if summary.trials[0] < tries:
-            short = sum(data.collect(lambda b: total(b[keys.trials] < tries, row_count(b))))
+            short = data.summed(lambda b: total(b[keys.trials] < tries, row_count(b))).item()
             have = "has" if short == 1 else "have"
             why = f"{plural(short, 'example')} {have} fewer than {whole(tries)} trials"
             raise Undefined(why + ", which are rows with one --id" * (summary.trials[1] == 1))

@@ -115,7 +115,7 @@ class Bands:
             crossings = (block[lower] > block[higher] for lower, higher in pairs)
             return total(reduce(np.logical_or, crossings), row_count(block))
 
-        return round(sum(self.data.collect(count))) if pairs else 0
+        return round(self.data.summed(count).item()) if pairs else 0
 
     def record(self, confidence: float) -> QuantilesRecord:
         each = (Bands(self.data, [x], None, None) for x in zip(self.levels, self.keys, strict=True))

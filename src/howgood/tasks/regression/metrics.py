@@ -65,7 +65,7 @@ R2 = Metric(
 def _naming_zeros(measure: Measure, summary: Amounts) -> Measure:
     if measure.value is not None:
         return measure
-    zeros = sum(summary.data.collect(lambda block: total(block["truth"] == 0, row_count(block))))
+    zeros = summary.data.summed(lambda block: total(block["truth"] == 0, row_count(block))).item()
     why = Undefined(f"the truth is 0 in {plural(zeros, 'row')}")
     return measure._replace(undefined=why) if zeros else measure
 
@@ -106,7 +106,7 @@ def _naming_negatives(measure: Measure, summary: Amounts) -> Measure:
     def without_a_logarithm(block: Block) -> float:
         return total((block["truth"] <= -1) | (block[key] <= -1), row_count(block))
 
-    rows = plural(sum(summary.data.collect(without_a_logarithm)), "row")
+    rows = plural(summary.data.summed(without_a_logarithm).item(), "row")
     return measure._replace(undefined=Undefined(f"a value is -1 or less in {rows}"))
 
 

@@ -16,7 +16,6 @@ from howgood.engine.probe import (
     totals_by_tick,
 )
 from howgood.engine.task import Evaluation
-from howgood.stats.moments import summed
 from howgood.tasks.regression.metrics import MAE, MEDIAN_ABSOLUTE_ERROR, MSE, R2, RMSE
 from howgood.tasks.regression.residuals import absolute, squared
 from howgood.tasks.regression.summary import Amounts
@@ -31,11 +30,11 @@ def _size_and_spread(summary: Amounts, power: int) -> list[float]:
     """Of the truth: how far it lies from 0, and from its mean."""
     data, centre = summary.data, summary.of_mean.column(absolute)
 
-    def of_piece(block: Block) -> list[float]:
+    def of_block(block: Block) -> list[float]:
         distances = np.abs(block["truth"]), centre(block)
         return [total(x if power == 1 else x * x, row_weight(block)) for x in distances]
 
-    return [float(each / data.size.weight) ** (1 / power) for each in summed(data, of_piece)]
+    return [float(each / data.size.weight) ** (1 / power) for each in data.summed(of_block)]
 
 
 def _in_units_and_in_proportion(evaluation: Evaluation[Amounts]) -> list[Series]:

@@ -13,10 +13,11 @@ from howgood.data.blocks import (
     Column,
     row_count,
     row_weight,
-    sums_by,
+    scatterer,
     times,
     total,
 )
+from howgood.data.dataset import added, side_by_side
 from howgood.records import Density, ErrorProfile, Histogram, SizeBin
 from howgood.stats.grids import bin_of, merged_evenly, round_edges
 from howgood.stats.intervals import symmetric
@@ -32,6 +33,12 @@ _FINE_BINS = 2048
 _SIZE_BINS = 5
 
 
+def top_hundredth(rows: int) -> tuple[int, float]:
+    """How many rows that is, and the share of all up to the least of them."""
+    top = math.ceil(rows / 100)
+    return top, (rows - top + 1) / rows - NUDGE
+
+
 def error_profile(summary: "Amounts") -> ErrorProfile | None:
     data, key, losses = summary.data, summary.key, summary.of_model
     error, weight_unit = losses.column(signed), summary.task.setup.weight_unit
@@ -40,10 +47,11 @@ def error_profile(summary: "Amounts") -> ErrorProfile | None:
     widest = min(low, summary.truth_range[0]), max(high, summary.truth_range[1])
     if not math.isfinite(mse) or max(map(abs, widest)) > 1e150:
         return None
-    rows = data.size.rows
-    top_rows = math.ceil(rows / 100)
-    sizes = Quantiles(data, losses.column(absolute), weighted=False)
-    (least_top,) = sizes.at([(rows - top_rows + 1) / rows - NUDGE])
+    top_rows, share = top_hundredth(data.size.rows)
+    sizes = losses.quantiles(absolute)
+    (least_top,) = (Quantiles(data, sizes.values, weighted=False) if data.weighted else sizes).at(
+        [share]
+    )
     grid, spans = round_edges(*widest, 40), round_edges(-least_top, least_top, 30)
     sides, bars = len(grid) - 1, len(spans) - 1
 
@@ -55,8 +63,8 @@ def error_profile(summary: "Amounts") -> ErrorProfile | None:
         cell = bin_of(block[key], grid[0], grid[-1], sides)
         cell *= sides
         cell += bin_of(block["truth"], grid[0], grid[-1], sides)
-        density = sums_by(cell, weight, sides * sides)
-        histogram = sums_by(bin_of(found, spans[0], spans[-1], bars), weight, bars)
+        density = scatterer(cell, sides * sides)(weight)
+        histogram = scatterer(bin_of(found, spans[0], spans[-1], bars), bars)(weight)
 
         at = np.flatnonzero((found >= least_top) | (found <= -least_top))
         large = times(found[at] ** 2, None if weight is None else weight[at])
@@ -69,12 +77,10 @@ def error_profile(summary: "Amounts") -> ErrorProfile | None:
         amounts.append(times(found * found, squares))
         if "weight" in block:
             amounts += [weight, squares, times(found, squares)]
-        by_size = [sums_by(fine, each, _FINE_BINS) for each in amounts]
+        by_size = [*map(scatterer(fine, _FINE_BINS), amounts)]
         return density, histogram, np.array(top), np.array(by_size)
 
-    density, histogram, top, fine = (
-        np.sum(each, axis=0) for each in zip(*data.collect(of_block), strict=True)
-    )
+    density, histogram, top, fine = data.fold(of_block, side_by_side(added))
     (rows_beyond, loss_beyond), (rows_tied, loss_tied) = top.tolist()
     top_loss = loss_beyond + loss_tied * (top_rows - rows_beyond) / rows_tied
     filled = np.flatnonzero(density).tolist()
@@ -120,7 +126,7 @@ def _by_size(summary: "Amounts", fine: Array, size_bin: Column) -> tuple[SizeBin
         variance = np.maximum(variance, np.sum(parts, axis=0))
         units = np.minimum(units, data.size.units)
     if data.timed:
-        by_tick = np.sum(data.collect(at_ticks), axis=0).reshape(2, count, TICKS)
+        by_tick = data.summed(at_ticks).reshape(2, count, TICKS)
 
     def one(i: int) -> SizeBin:
         value, mean, degrees = float(bias[i]), float(predicted[i] / weight[i]), float(units[i]) - 1

@@ -80,7 +80,7 @@ def _means(data: Dataset, columns: Sequence[Column]) -> list[float]:
         with np.errstate(all="ignore"):
             return [total(column(block), row_weight(block)) for column in columns]
 
-    means: list[float] = (np.sum(data.collect(of_block), axis=0) / data.size.weight).tolist()
+    means: list[float] = (data.summed(of_block) / data.size.weight).tolist()
     return means
 
 

@@ -8,19 +8,19 @@ from typing import Any
 import numpy as np
 
 from howgood.data import blocks
-from howgood.data.blocks import Column
-from howgood.data.dataset import Dataset
+from howgood.data.blocks import Block, Column, row_weight, total
+from howgood.data.dataset import Dataset, added, side_by_side
 from howgood.engine.task import Summary, Task
 from howgood.records import ErrorProfile
 from howgood.stats.estimators import mean_losses
 from howgood.stats.losses import Baseline, Losses
 from howgood.stats.measure import Bounds, Measure, Undefined
-from howgood.stats.moments import extremes, mean_of
+from howgood.stats.moments import extremes, mean_of, widest
 from howgood.stats.quantiles import Quantiles
 from howgood.tasks.regression.bands import Bands
-from howgood.tasks.regression.profile import error_profile
+from howgood.tasks.regression.profile import error_profile, top_hundredth
 from howgood.tasks.regression.rank_correlation import RankCorrelation, with_rank_correlation
-from howgood.tasks.regression.residuals import Residuals, signed, unseen
+from howgood.tasks.regression.residuals import Residuals, absolute, signed, unseen
 from howgood.wording import number
 
 
@@ -54,8 +54,19 @@ class Amounts(Summary):
         return self.of_model
 
     @cached_property
+    def _truths(self) -> tuple[float, Bounds]:
+        """Their mean and their range, in one pass."""
+
+        def of_block(block: Block) -> tuple[float, Bounds]:
+            truth = block["truth"]
+            return total(truth, row_weight(block)), (float(truth.min()), float(truth.max()))
+
+        summed, span = self.data.fold(of_block, side_by_side(added, widest))
+        return float(summed) / self.data.size.weight, span
+
+    @property
     def truth_range(self) -> Bounds:
-        return extremes(self.data, blocks.column_of("truth"))
+        return self._truths[1]
 
     @cached_property
     def prediction_range(self) -> Bounds:
@@ -74,7 +85,7 @@ class Amounts(Summary):
     @cached_property
     def of_mean(self) -> Losses[Residuals]:
         # The mean of equal values is off by rounding, which must not pass for variation.
-        return self._always(float(np.clip(_mean(self.data), *self.truth_range)))
+        return self._always(float(np.clip(self._truths[0], *self.truth_range)))
 
     @cached_property
     def of_median(self) -> Losses[Residuals]:
@@ -109,10 +120,7 @@ def with_rank_correlations(
 def summarize(task: Task[Amounts], data: Dataset, key: str) -> Amounts:
     wanted = mean_losses(task.estimators) | {signed: None}
     data, correlations = with_rank_correlations(task, data, task.estimators, key)
-    return Amounts(
-        task=task,
-        rank_correlations=correlations,
-        data=data,
-        key=key,
-        of_model=Losses(data, lambda b: Residuals(b["truth"], b[key]), wanted, unseen=unseen),
-    )
+    losses = Losses(data, lambda b: Residuals(b["truth"], b[key]), wanted, unseen=unseen)
+    if task.in_full and not data.weighted:
+        losses.quantiles(absolute).later.append(top_hundredth(data.size.rows)[1])
+    return Amounts(task=task, rank_correlations=correlations, data=data, key=key, of_model=losses)

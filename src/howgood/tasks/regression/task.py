@@ -55,7 +55,7 @@ class Regression(Task[Amounts]):
         if lead != "mae" or "rmse" not in self.shown or evaluation.summary.truth_range[0] != 0:
             return None
         data = evaluation.data
-        zeros = sum(data.collect(lambda block: total(block["truth"] == 0, row_weight(block))))
+        zeros = data.summed(lambda block: total(block["truth"] == 0, row_weight(block))).item()
         share = round(zeros / data.size.weight, 12)
         if share < 0.5:
             return None

@@ -10,7 +10,7 @@ from howgood.data.blocks import Array, Block, Column, column_of, total
 from howgood.data.dataset import Dataset
 from howgood.engine.task import Summary, Task
 from howgood.stats.measure import Bounds, Measure, Undefined
-from howgood.stats.moments import mean_of, summed
+from howgood.stats.moments import mean_of
 from howgood.stats.shares import against, of_share
 from howgood.tasks.retrieval.formulas import Lists
 from howgood.tasks.retrieval.ranking import DEEPEST, Keys
@@ -80,12 +80,12 @@ class Queries(Summary):
     def _counts(self) -> list[int]:
         keys = self.keys
 
-        def of_piece(block: Block) -> list[float]:
+        def of_block(block: Block) -> list[float]:
             results, levels = block[keys.results], block[keys.levels]
             kinds = results == 0, block["truth"] == 0, levels > 1, levels < results
             return [total(each, None) for each in kinds]
 
-        return [round(each) for each in summed(self.data, of_piece)]
+        return [round(each) for each in self.data.summed(of_block)]
 
     @property
     def without_results(self) -> int:

@@ -12,7 +12,6 @@ from howgood.render.charts.axes import shares, spanning
 from howgood.render.charts.shapes import Box, Boxes, Graph, Ranges, lacking
 from howgood.render.charts.words import by_weight, ranged
 from howgood.stats.measure import Bounds
-from howgood.stats.moments import summed
 from howgood.wording import likely, number, percent, quoted
 
 _BINS = 10
@@ -29,7 +28,7 @@ def histogram_of(data: Dataset, values: Column, ends: Bounds) -> Histogram | Non
         places = np.floor((found - low) / (high - low) * _BINS + 1e-9)
         return np.asarray(places.clip(0, _BINS - 1), np.intp)
 
-    counts = summed(data, lambda block: np.bincount(bins(values(block)), row_weight(block), _BINS))
+    counts = data.summed(lambda block: np.bincount(bins(values(block)), row_weight(block), _BINS))
     edges = tuple(float(f"{edge:.12g}") for edge in np.linspace(low, high, _BINS + 1))
     return Histogram(edges=edges, counts={_UNITS: tuple(map(float, counts))})
 
