@@ -7,6 +7,7 @@ import numpy as np
 
 from howgood.data.blocks import Array, run_starts
 
+_STRIDE = 1 << 7
 _STANDS_IN = {"square": "weight", "weight": "rows"}
 
 
@@ -99,6 +100,20 @@ class ScoreTable:
         step_of_entry = np.searchsorted(np.cumsum(runs).take(self.steps), at, side="right")
         values[at] = mark.positive.take(step_of_entry)
         return values
+
+
+def count_at_or_above(score: Array, thresholds: Array) -> Array:
+    """How many of some descending scores are at or above each threshold."""
+    if len(score) <= 16 * _STRIDE:
+        return len(score) - np.searchsorted(score[::-1], thresholds)
+    # Most thresholds lie outside their range, and searchsorted would copy them all to reverse them.
+    found = np.where(thresholds <= score[0], len(score), 0)
+    inside = np.flatnonzero((thresholds <= score[0]) & (thresholds > score[-1]))
+    wanted, firsts = thresholds[inside], score[::_STRIDE]
+    start = (len(firsts) - 1 - np.searchsorted(firsts[::-1], wanted)) * _STRIDE
+    near = score.take(start[:, None] + np.arange(_STRIDE), mode="clip")
+    found[inside] = start + (near >= wanted[:, None]).sum(axis=1)
+    return found
 
 
 def tally(entries: Entries, order: Array | None = None) -> ScoreTable:

@@ -8,10 +8,11 @@ import numpy as np
 import pyarrow as pa
 
 from howgood.data.blocks import Array, Block, Column, joined, length, take
-from howgood.data.dataset import Contribution, Dataset, OfUnits, Ranges
+from howgood.data.dataset import Contribution, Dataset, Merge, OfUnits, Ranges
 from howgood.data.local import LocalDataset
 from howgood.distributed.cluster import Cluster
 from howgood.distributed.ranges import ClusterRanges, EntriesOf, Marking, T
+from howgood.distributed.shuffles import shuffle
 from howgood.errors import InputError
 
 GROUPS_PER_TASK = 500_000
@@ -42,6 +43,9 @@ class ClusterDataset(Dataset):
         found = self.cluster.gather(lambda block: LocalDataset(block).collect(work), self.parts)
         return [result for results in found for result in results]
 
+    def fold(self, work: Callable[[Block], T], merge: Merge[T]) -> T:
+        return self.cluster.fold(lambda b: LocalDataset(b).fold(work, merge), merge, self.parts)
+
     def derive(self, work: Callable[[Block], Block]) -> Dataset:
         return self._changed(lambda rows: rows.derive(work))
 
@@ -71,7 +75,7 @@ class ClusterDataset(Dataset):
 
     def segments(self, code: Column, count: int, work: Callable[[Dataset], T]) -> list[T | None]:
         """A segment that fits one partition goes to one worker; a larger one stays spread out."""
-        sizes = np.sum(self.collect(lambda rows: np.bincount(code(rows), minlength=count)), axis=0)
+        sizes = self.summed(lambda rows: np.bincount(code(rows), minlength=count))
         room = max(self.sizes)
         results: list[T | None] = [None] * count
         for index in np.flatnonzero(sizes > room).tolist():
@@ -92,7 +96,7 @@ class ClusterDataset(Dataset):
                 return [None] * count
             return LocalDataset(_regrouped(block)).segments(itemgetter(_SEGMENT), count, work)
 
-        batches = self.cluster.shuffle(addressed, int(batch.max()) + 1, self.parts)
+        batches = shuffle(self.cluster, addressed, int(batch.max()) + 1, self.parts)
         found = self.cluster.gather(of_batch, batches)
         for index in np.flatnonzero(small).tolist():
             results[index] = found[batch[index]][index]
@@ -133,7 +137,7 @@ class ClusterDataset(Dataset):
             assert isinstance(found, LocalDataset)
             return found.rows, results
 
-        moved = [self.cluster.shuffle(addressed, count, each.parts) for each in every]
+        moved = [shuffle(self.cluster, addressed, count, each.parts) for each in every]
         done = self.cluster.each(of_partition, *moved)
         results = [result for some in self.cluster.gather(itemgetter(1), done) for result in some]
         return ClusterDataset.of(self.cluster, self.cluster.each(itemgetter(0), done)), results
@@ -159,8 +163,8 @@ class ClusterDataset(Dataset):
         tasks = -(-size // GROUPS_PER_TASK)
         if tasks == 1:
             return self.cluster.gather(lambda found: across_partitions(joined(found)), [partials])
-        addressed = self.cluster.shuffle(
-            lambda each: (each["hash"] % np.uint64(tasks), each), tasks, partials
+        addressed = shuffle(
+            self.cluster, lambda each: (each["hash"] % np.uint64(tasks), each), tasks, partials
         )
         return self.cluster.gather(across_partitions, addressed)
 

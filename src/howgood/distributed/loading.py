@@ -19,7 +19,8 @@ from dask.bytes import read_bytes
 from howgood.data.blocks import Array, Block, label_hashes, length
 from howgood.data.local import Loaded
 from howgood.data.rows import UNIT, Predictions
-from howgood.distributed.cluster import Cluster, connected
+from howgood.distributed.cluster import Cluster
+from howgood.distributed.connecting import connected
 from howgood.distributed.dataset import ClusterDataset
 from howgood.distributed.ids import ids_repeat_across
 from howgood.errors import InputError

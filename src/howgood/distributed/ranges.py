@@ -11,11 +11,12 @@ from typing import Any, TypeVar
 import numpy as np
 
 from howgood.data.blocks import Array, Block, joined
-from howgood.data.dataset import Ranges
+from howgood.data.dataset import Merge, Ranges
 from howgood.data.local import LocalDataset, LocalRanges
-from howgood.data.score_table import Entries, Mark, Marks, ScoreTable
+from howgood.data.score_table import Entries, Mark, Marks, ScoreTable, count_at_or_above
 from howgood.data.sorting import score_tables
 from howgood.distributed.cluster import Cluster
+from howgood.distributed.shuffles import shuffle
 
 T = TypeVar("T")
 EntriesOf = Callable[[Block], Entries]
@@ -24,6 +25,7 @@ Marking = Callable[[ScoreTable, Any], Marks]
 ENTRIES_PER_RANGE = 2_000_000
 _SAMPLES_PER_RANGE = 200
 _AMOUNT = "amount "
+_ROWS = _AMOUNT + "rows"
 
 
 @dataclass(frozen=True)
@@ -49,30 +51,56 @@ class _Items:
 
 
 def _tallied(entries: Entries, home: int, traceable: bool) -> Block:
-    """One entry for each distinct score and class. Its slot is 2 * place + class."""
-    pieces, passed = [], 0
-    for table in score_tables(entries, traceable=False):
-        for side in (False, True):
-            at = np.flatnonzero(table.side("rows", side))
-            piece = {"score": table.score[at], "positive": np.full(len(at), side)}
-            for name, sides in table.sides.items():
-                piece[_AMOUNT + name] = sides[side][at].astype(np.float64)
-            if traceable:
-                piece["home"] = np.full(len(at), home, np.int32)
-                piece["slot"] = 2 * (at + passed) + side
-            pieces.append(piece)
+    """One entry for each distinct score and class, descending. Its slot is 2 * place + class."""
+    tables, pieces, passed = score_tables(entries, traceable=False), [], 0
+    # Rows with nothing to carry sort so much quicker that a few ties are not worth counting.
+    distinct = sum(len(table.score) for table in tables)
+    bare = not (entries.amounts or traceable) and 2 * distinct > len(entries.score)
+    for table in tables:
+        negatives, positives = table.sides["rows"]
+        if positives.dtype == bool:
+            piece = {"score": table.score, "positive": positives}
+            slots = 2 * np.arange(len(positives)) + positives if traceable else np.zeros(0, int)
+            amounts = {x: np.add(*pair) for x, pair in table.sides.items() if x != "rows"}
+        else:
+            rows = np.stack([negatives, positives], axis=1).ravel()
+            slots = np.repeat(np.arange(len(rows)), rows.astype(int)) if bare else rows.nonzero()[0]
+            piece = {"score": table.score.take(slots >> 1), "positive": (slots & 1).astype(bool)}
+            sides = {} if bare else table.sides
+            amounts = {x: np.stack(pair, axis=1).take(slots) for x, pair in sides.items()}
+        if traceable:
+            piece |= {
+                "home": np.full(len(piece["score"]), home, np.int32),
+                "slot": slots + 2 * passed,
+            }
+        pieces.append(piece | {_AMOUNT + name: each for name, each in amounts.items()})
         passed += len(table.score)
-    return joined(pieces)
+    return _joined(pieces)
+
+
+def _with_rows(tally: Block) -> Block:
+    return {_ROWS: np.ones(len(tally["score"]))} | tally
+
+
+def _joined(tallies: list[Block]) -> Block:
+    counted = any(_ROWS in tally for tally in tallies)
+    return joined([*map(_with_rows, tallies)] if counted else tallies)
 
 
 def _sorted(block: Block, traceable: bool) -> _Range:
     if not len(block["score"]):
         return _Range([], {})
     amounts = {key.removeprefix(_AMOUNT): block[key] for key in block if key.startswith(_AMOUNT)}
-    if (amounts["rows"] == 1).all():
-        del amounts["rows"]  # single rows sort quicker with nothing to carry
+    if "rows" in amounts and (amounts["rows"] == 1).all():
+        del amounts["rows"]
     tables = score_tables(Entries(block["score"], block["positive"], amounts), traceable=traceable)
     return _Range(tables, {key: block[key] for key in ("home", "slot") if traceable})
+
+
+def _pivots(samples: Sequence[Array], count: int) -> Array:
+    """The lowest score of each range but the last, descending."""
+    sample = np.sort(np.concatenate(samples))
+    return np.unique(sample[np.arange(1, count) * len(sample) // count])[::-1]
 
 
 def _marks(table: ScoreTable, values: Block) -> Marks:
@@ -87,25 +115,30 @@ class ClusterRanges(Ranges):
         tallies = cluster.each(
             lambda block, home: _tallied(entries(block), home, traceable), parts, range(len(parts))
         )
-        size = sum(cluster.gather(lambda tally: len(tally["score"]), tallies))
-        count = -(-size // ENTRIES_PER_RANGE)
-        if count == 1:
-            gathered = cluster.each(joined, [tallies])
-        else:
-            stride = max(size // (count * _SAMPLES_PER_RANGE), 1)
-            samples = cluster.gather(
-                lambda tally, start: tally["score"][start::stride].copy(),
-                tallies,
-                [i * 7919 % stride for i in range(len(tallies))],
+        stride = max(ENTRIES_PER_RANGE // _SAMPLES_PER_RANGE, 1)
+
+        def described(tally: Block, start: int) -> tuple[int, bool, Array]:
+            score = tally["score"]
+            return (
+                len(score),
+                _ROWS in tally,
+                score[start % min(stride, len(score)) :: stride].copy(),
             )
-            sample = np.sort(np.concatenate(samples))
-            pivots = np.unique(sample[np.arange(1, count) * len(sample) // count])
+
+        starts = range(0, 7919 * len(tallies), 7919)
+        sizes, counted, samples = zip(*cluster.gather(described, tallies, starts), strict=True)
+        count = -(-sum(sizes) // ENTRIES_PER_RANGE)
+        if count == 1:
+            gathered = cluster.each(_joined, [tallies])
+        else:
+            pivots = _pivots(samples, count)
 
             def addressed(tally: Block) -> tuple[Array, Block]:
-                score: Array = tally["score"]
-                return len(pivots) - np.searchsorted(pivots, score, side="right"), tally
+                ends = [0, *count_at_or_above(tally["score"], pivots), len(tally["score"])]
+                places = np.arange(len(ends) - 1, dtype=np.min_scalar_type(len(ends)))
+                return places.repeat(np.diff(ends)), _with_rows(tally) if any(counted) else tally
 
-            gathered = cluster.shuffle(addressed, len(pivots) + 1, tallies)
+            gathered = shuffle(cluster, addressed, len(pivots) + 1, tallies)
         ranges = cluster.each(lambda block: _sorted(block, traceable), gathered)
         del tallies, gathered  # so that Dask can free each as soon as it has been used
         counts: list[int] = cluster.gather(lambda found: len(found.tables), ranges)
@@ -123,6 +156,16 @@ class ClusterRanges(Ranges):
             self._by_range(each),
         )
         return [result for results in found for result in results]
+
+    def fold(
+        self, work: Callable[[ScoreTable, Any], T], each: Sequence[Any] | None, merge: Merge[T]
+    ) -> T:
+        return self.cluster.fold(
+            lambda held, items: LocalRanges(held.tables).fold(work, items.each, merge),
+            merge,
+            self.ranges,
+            self._by_range(each),
+        )
 
     def marked(self, parts: list[Any], work: Marking, each: Sequence[Any]) -> list[Any]:
         """The partitions, once each entry's marks have been sent back to its rows."""
@@ -142,5 +185,5 @@ class ClusterRanges(Ranges):
             by_table = [{key: values[key][a:b] for key in values} for a, b in pairwise(starts)]
             return rows.mark(LocalRanges(tables), _marks, by_table).rows
 
-        returned = self.cluster.shuffle(addressed, len(parts), self.ranges, self._by_range(each))
+        returned = shuffle(self.cluster, addressed, len(parts), self.ranges, self._by_range(each))
         return self.cluster.each(at_home, parts, returned)

@@ -9,7 +9,7 @@ import numpy as np
 
 from howgood.data.blocks import Array, Block, Column, row_count, row_weight, square, total
 from howgood.data.dataset import Dataset, Merge
-from howgood.data.score_table import Entries, ScoreTable
+from howgood.data.score_table import Entries, ScoreTable, count_at_or_above
 from howgood.stats.quantiles import NUDGE
 
 T = TypeVar("T")
@@ -20,7 +20,6 @@ RARE = 0.02 - 1e-12
 It is a little under the round share, so that rounding does not decide at a prevalence of just that.
 """
 _STRETCH = 1 << 11
-_STRIDE = 1 << 7
 
 Totals = dict[str, tuple[float, float]]
 """Each amount's (negative, positive) total."""
@@ -165,21 +164,6 @@ def next_scores(table: ScoreTable, place: Place, at: Array) -> Array:
     return np.where(at < last, table.score.take(at + 1, mode="clip"), place.next_score)
 
 
-def count_at_or_above(table: ScoreTable, thresholds: Array) -> Array:
-    """How many of the table's scores are at or above each threshold."""
-    score = table.score
-    if len(score) <= _STRETCH:
-        return len(score) - np.searchsorted(score[::-1], thresholds)
-    # Most thresholds lie outside a table. For the rest, searchsorted would copy it to reverse it.
-    found = np.where(thresholds <= score[0], len(score), 0)
-    inside = np.flatnonzero((thresholds <= score[0]) & (thresholds > score[-1]))
-    wanted, firsts = thresholds[inside], score[::_STRIDE]
-    start = (len(firsts) - 1 - np.searchsorted(firsts[::-1], wanted)) * _STRIDE
-    near = score.take(start[:, None] + np.arange(_STRIDE), mode="clip")
-    found[inside] = start + (near >= wanted[:, None]).sum(axis=1)
-    return found
-
-
 def _reaching(amounts: Array, targets: Array) -> Array:
     """Where the running total first reaches each target. Only the stretches that matter are run."""
     starts = np.arange(0, len(amounts), _STRETCH)
@@ -197,7 +181,7 @@ def _places(
     table: ScoreTable, place: Place, thresholds: Array, rows: Array, weight: Array, positives: Array
 ) -> Array:
     last = len(table.score) - 1
-    found = [np.array([last]), count_at_or_above(table, thresholds) - 1]
+    found = [np.array([last]), count_at_or_above(table.score, thresholds) - 1]
     for amount, targets in (("rows", rows), ("weight", weight)):
         if len(targets):
             negative, positive = table.side(amount, False), table.side(amount, True)

@@ -14,12 +14,12 @@ import numpy as np
 from howgood.data.blocks import Array, Block, Column, dot, row_weight, total
 from howgood.data.dataset import Dataset, added
 from howgood.data.rows import Model
-from howgood.data.score_table import ScoreTable
+from howgood.data.score_table import ScoreTable, count_at_or_above
 from howgood.records import Calibration, CalibrationBin
 from howgood.stats.grids import merged_by_thirds, merged_evenly
 from howgood.stats.intervals import critical, symmetric, wilson
 from howgood.stats.measure import Measure, Undefined, constant
-from howgood.stats.ranking import RARE, Ranking, count_at_or_above, outline
+from howgood.stats.ranking import RARE, Ranking, outline
 from howgood.tasks.classification.area_intervals import design_effect
 from howgood.wording import plural
 
@@ -80,7 +80,7 @@ def _expit(logit: Array) -> Array:
 
 
 def _bin_totals(table: ScoreTable, edges: Array) -> Array:
-    bounds = np.concatenate([[0], count_at_or_above(table, edges), [len(table.score)]])
+    bounds = np.concatenate([[0], count_at_or_above(table.score, edges), [len(table.score)]])
     filled = np.flatnonzero(np.diff(bounds))
     starts, ends = bounds[filled], bounds[filled + 1]
 
