@@ -20,20 +20,21 @@ _ONE = np.uint64(1)
 _SIGN = np.uint64(1 << 63)
 
 
-def score_tables(entries: Entries, *, traceable: bool) -> list[ScoreTable]:
-    """Tables of descending score ranges."""
+def score_tables(entries: Entries, *, traceable: bool, whole: bool = False) -> list[ScoreTable]:
+    """Tables of descending score ranges; if `whole`, as few as can be."""
     score, positive, amounts = entries
+    size = max(len(score), 1) if whole else RANGE_ROWS
     if amounts or traceable:
-        return _tables_with_order(entries, traceable)
+        return _tables_with_order(entries, size, traceable)
     if len(score) > RANGE_ROWS and _mostly_tied(score):
-        return _tables_with_order(_counted(entries), traceable=False)
+        return _tables_with_order(_counted(entries), size, traceable=False)
     if min(parallel_map(lambda part: score[part].min(), _slices(len(score)))) >= 0:
-        return _tables_of_one_sign(score, positive, negative=False)
+        return _tables_of_one_sign(score, positive, size, negative=False)
     below_zero = score < 0
 
     def one_sign(negative: bool) -> list[ScoreTable]:
         keep = below_zero if negative else ~below_zero
-        return _tables_of_one_sign(score.compress(keep), positive.compress(keep), negative)
+        return _tables_of_one_sign(score.compress(keep), positive.compress(keep), size, negative)
 
     return [table for tables in parallel_map(one_sign, [False, True]) for table in tables]
 
@@ -66,7 +67,9 @@ def _counted(entries: Entries) -> Entries:
     return Entries(score, positive, {"rows": rows})
 
 
-def _tables_of_one_sign(score: Array, positive: Array, negative: bool) -> list[ScoreTable]:
+def _tables_of_one_sign(
+    score: Array, positive: Array, size: int, negative: bool
+) -> list[ScoreTable]:
     """With the sign known, its bit is free to carry the class."""
     keys = np.empty(len(score), np.uint64)
 
@@ -88,10 +91,10 @@ def _tables_of_one_sign(score: Array, positive: Array, negative: bool) -> list[S
 
     parallel_map(pack, _slices(len(keys)))
     _sort(keys)
-    return parallel_map(unpack, _ranges(keys, _ONE))
+    return parallel_map(unpack, _ranges(keys, _ONE, size))
 
 
-def _tables_with_order(entries: Entries, traceable: bool) -> list[ScoreTable]:
+def _tables_with_order(entries: Entries, size: int, traceable: bool) -> list[ScoreTable]:
     """Keys hold the score's leading bits, the row's position and the class."""
     score, positive, amounts = entries
     keys = np.empty(len(score), np.uint64)
@@ -128,7 +131,7 @@ def _tables_with_order(entries: Entries, traceable: bool) -> list[ScoreTable]:
 
     parallel_map(pack, parts)
     _sort(keys)
-    return parallel_map(unpack, _ranges(keys, low))
+    return parallel_map(unpack, _ranges(keys, low, size))
 
 
 def _unsure(keys: Array, ranked: Array, low: np.uint64) -> Array:
@@ -164,7 +167,7 @@ def _slices(rows: int) -> list[slice]:
     return [slice(start, min(start + RANGE_ROWS, rows)) for start in range(0, rows, RANGE_ROWS)]
 
 
-def _ranges(keys: Array, low: np.uint64) -> list[slice]:
+def _ranges(keys: Array, low: np.uint64, size: int) -> list[slice]:
     """Slices of sorted keys that never part keys equal above their `low` bits."""
-    ends = np.searchsorted(keys, keys[RANGE_ROWS - 1 :: RANGE_ROWS] | low, side="right")
+    ends = np.searchsorted(keys, keys[size - 1 :: size] | low, side="right")
     return [slice(*pair) for pair in pairwise(sorted({0, *ends.tolist(), len(keys)}))]

@@ -58,9 +58,9 @@ class Cluster:
         return self._results(self.each(partial(_refusing, work), *arguments))
 
     def fold(self, work: Callable[..., T], merge: Merge[T], *arguments: Sequence[Any]) -> T:
-        """Workers merge the results, in order, until only a few are left to gather."""
-        found = self.each(partial(_refusing, work), *arguments)
-        while len(found) > (most := MERGED_AT_ONCE):
+        """Workers merge the results, in order, so that only one is gathered."""
+        found, most = self.each(partial(_refusing, work), *arguments), MERGED_AT_ONCE
+        while len(found) > 1:
             runs = [found[start : start + most] for start in range(0, len(found), most)]
             found = self.each(partial(_refusing, lambda some: merge(_without_faults(some))), runs)
         return merge(self._results(found))

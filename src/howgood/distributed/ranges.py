@@ -23,7 +23,7 @@ EntriesOf = Callable[[Block], Entries]
 Marking = Callable[[ScoreTable, Any], Marks]
 
 ENTRIES_PER_RANGE = 2_000_000
-_SAMPLES_PER_RANGE = 200
+_SAMPLES_PER_RANGE = 100
 _AMOUNT = "amount "
 _ROWS = _AMOUNT + "rows"
 
@@ -93,7 +93,9 @@ def _sorted(block: Block, traceable: bool) -> _Range:
     amounts = {key.removeprefix(_AMOUNT): block[key] for key in block if key.startswith(_AMOUNT)}
     if "rows" in amounts and (amounts["rows"] == 1).all():
         del amounts["rows"]
-    tables = score_tables(Entries(block["score"], block["positive"], amounts), traceable=traceable)
+    # The caller keeps a few numbers for each table.
+    entries = Entries(block["score"], block["positive"], amounts)
+    tables = score_tables(entries, traceable=traceable, whole=True)
     return _Range(tables, {key: block[key] for key in ("home", "slot") if traceable})
 
 
@@ -118,12 +120,8 @@ class ClusterRanges(Ranges):
         stride = max(ENTRIES_PER_RANGE // _SAMPLES_PER_RANGE, 1)
 
         def described(tally: Block, start: int) -> tuple[int, bool, Array]:
-            score = tally["score"]
-            return (
-                len(score),
-                _ROWS in tally,
-                score[start % min(stride, len(score)) :: stride].copy(),
-            )
+            size = len(tally["score"])
+            return size, _ROWS in tally, tally["score"][start % min(stride, size) :: stride].copy()
 
         starts = range(0, 7919 * len(tallies), 7919)
         sizes, counted, samples = zip(*cluster.gather(described, tallies, starts), strict=True)

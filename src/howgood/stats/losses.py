@@ -1,5 +1,6 @@
 """The means of per-row losses, and of their baselines' losses, in one pass."""
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
@@ -200,11 +201,24 @@ def _of_block(columns: list[tuple[Column, Column | None]], block: Block) -> list
         if add_up:
             ticks = np.array([add_up(times(ours, amounts)), theirs.by_tick])
         if plain:
-            ours = ours - summed / rows
-            product = 0.0 if theirs.counted is None else dot(theirs.counted, ours)
-            central = _Central(rows, *powers(ours, amounts), theirs.squares, product)
+            central = _central(ours, amounts, rows, summed / rows, theirs)
         found.append(_Sums(summed, theirs.total, central, ticks))
     return found
+
+
+def _central(
+    ours: Array, amounts: Array | None, rows: float, mean: float, theirs: _Rival
+) -> _Central:
+    """From the powers of the losses as they are, unless those would lose digits."""
+    second, third, fourth = powers(ours, amounts)
+    level = rows * mean * mean
+    if not (level < 0.8 * second and math.isfinite(8 * fourth)):
+        ours, mean, level = ours - mean, 0.0, 0.0
+        second, third, fourth = powers(ours, amounts)
+    product = 0.0 if theirs.counted is None else dot(theirs.counted, ours) - mean * theirs.total
+    fourth -= mean * (4 * third - mean * (6 * second - 3 * level)) if mean else 0.0
+    third -= mean * (3 * second - 2 * level) if mean else 0.0
+    return _Central(rows, second - level, third, fourth, theirs.squares, product)
 
 
 def _rival(
