@@ -42,11 +42,12 @@ simulations: .venv/installed-bench
 	$(BIN)/python benchmarks/examples_tags_queries.py
 	$(BIN)/python benchmarks/top_k.py
 	$(BIN)/python benchmarks/small_classes.py
-	$(BIN)/python benchmarks/parts.py
+	$(BIN)/python benchmarks/parts.py --runs 400
 	$(BIN)/python benchmarks/open_outcomes.py
 	$(BIN)/python benchmarks/grades_and_mixups.py
-	$(BIN)/python benchmarks/validation_coverage.py
-	$(BIN)/python benchmarks/oversampling.py
+	$(BIN)/python benchmarks/grades_and_mixups.py --runs 500
+	$(BIN)/python benchmarks/validation_coverage.py --runs 200
+	$(BIN)/python benchmarks/oversampling.py --runs 15
 	$(BIN)/python benchmarks/false_alarms.py
 
 $(BIN)/python:

@@ -111,6 +111,10 @@ def other_tasks(truth, score):
     ours = report(truth=amounts, prediction=predicted)
     theirs = partial(peers.regression_metrics, amounts, predicted)
     against("Regression", ours, "scikit-learn", theirs, 9)
+    prices = rng.lognormal(10, 1, ROWS)
+    skewed = {"truth": prices, "prediction": prices * rng.lognormal(0, 0.3, ROWS)}
+    of_prices = partial(peers.regression_metrics, *skewed.values())
+    against("Regression of skewed amounts", report(**skewed), "scikit-learn", of_prices, 9)
     in_order, shuffled = np.arange(ROWS) * 3.0, rng.integers(0, 365, ROWS)
     timed = partial(ours, task="regression")
     against("Regression with times, in order", partial(timed, time=in_order), "without", ours)

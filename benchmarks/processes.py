@@ -13,13 +13,21 @@ from pathlib import Path
 HERE = Path(__file__).parent
 HOWGOOD = [sys.executable, "-m", "howgood", "evaluate"]
 IN_MEMORY = """
-import sys, time, howgood, samples
-truth, score = samples.scored(int(sys.argv[1]))
+import time, howgood, numpy as np, samples
+rows, rng = {rows}, np.random.default_rng(1)
+truth, score = samples.scored(rows)
+options = dict({options})
 for _ in range(4):
     start = time.perf_counter()
-    howgood.evaluate(truth=truth, score=score)
+    howgood.evaluate(**options)
     print(time.perf_counter() - start)
 """
+REPORTS = {
+    "Default report": "truth=truth, score=score",
+    "101 distinct scores": "truth=truth, score=score.round(2, out=score)",
+    "Groups of ten rows": "truth=truth, score=score, group=rng.integers(0, rows // 10, rows)",
+    "Regression": "truth=score + rng.normal(size=rows), prediction=score",
+}
 
 
 def measured(command, repeats=3):
@@ -76,15 +84,41 @@ def growth(folder):
         )
 
     print("\n| Growth | Rows | Seconds | Peak MB | Bytes a row |\n|-|-|-|-|-|")
-    for rows in (1000, 10**7, 10**8):
-        _, peak, output = measured([sys.executable, "-c", IN_MEMORY, str(rows)], 1)
-        show("Default report, with its input", rows, min(map(float, output.split())), peak)
+    for work, options in REPORTS.items():
+        for rows in (1000, 10**7, 10**8)[work != "Default report" :]:
+            script = IN_MEMORY.format(rows=rows, options=options)
+            _, peak, output = measured([sys.executable, "-c", script], 1)
+            show(f"{work}, with its input", rows, min(map(float, output.split())), peak)
     for rows in (10**7, 5 * 10**7):
         path = sample("labels", rows, folder / "labels.csv")
         show("CSV of labels alone", rows, *measured([*HOWGOOD, path], 1)[:2])
 
 
+def local_cluster(folder):
+    print(
+        "\n| Parquet rows | `--scheduler local`, seconds | MB | One process, seconds | MB | Ratio |"
+    )
+    print("|-|-|-|-|-|-|")
+    for rows in (4 * 10**6, 4 * 10**7):
+        command = [*HOWGOOD, sample("folder", rows, folder / str(rows))]
+        runs = [
+            [measured(x, 1) for x in ([*command, "--scheduler", "local"], command)]
+            for _ in range(4)
+        ]
+        (ours, our_peak, printed), (alone, peak, expected) = map(min, zip(*runs, strict=True))
+        assert printed == expected
+        row(
+            f"{rows:,}",
+            f"{ours:.2f}",
+            f"{our_peak:.0f}",
+            f"{alone:.2f}",
+            f"{peak:.0f}",
+            f"{ours / alone:.1f}x",
+        )
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        files(Path(scratch))
-        growth(Path(scratch))
+        for part in (files, growth, local_cluster):
+            if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
+                part(Path(scratch))

@@ -43,7 +43,7 @@ def test_saved_json_gives_the_identical_documents(tmp_path, kind):
 
 def test_the_published_schema_is_current():
     current = json.loads(json.dumps(json_schema()))
-    assert current == SCHEMA, "docs/reports.md has the command that rewrites it"
+    assert current == SCHEMA, "docs/make_reference.py rewrites it"
 
 
 @pytest.mark.parametrize(
