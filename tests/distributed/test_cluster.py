@@ -14,7 +14,7 @@ from tasks.forecast.backtests import backtest_of
 
 import howgood
 from howgood.data.local import LocalDataset
-from howgood.distributed import dataset, loading, open_rows, ranges
+from howgood.distributed import dataset, open_rows, ranges, sources
 from howgood.inputs import Request
 from howgood.inputs.read import memory
 
@@ -33,7 +33,7 @@ def client():
 def small_pieces(monkeypatch):
     """Make a small table take the paths of a large one."""
     monkeypatch.setattr(ranges, "ENTRIES_PER_RANGE", 900)
-    monkeypatch.setattr(loading, "PARTITION_BYTES", 100_000)
+    monkeypatch.setattr(sources, "PARTITION_BYTES", 100_000)
 
 
 def with_sides(columns, seed=0):
@@ -113,7 +113,7 @@ def test_apply(client, tmp_path, trained):
 
 def test_many_rows_in_time_against_the_users_baseline(client, tmp_path, monkeypatch):
     monkeypatch.setattr(ranges, "ENTRIES_PER_RANGE", 30_000)
-    monkeypatch.setattr(loading, "PARTITION_BYTES", 10**7)
+    monkeypatch.setattr(sources, "PARTITION_BYTES", 10**7)
     table = binary_rows(60_000) | {"day": np.arange(60_000) // 100}
     table["score"][20_000:26_000] = table["other"][:6_000]
     folder = as_folder(pd.DataFrame(table), tmp_path)

@@ -27,11 +27,12 @@ class Shipped(Partitions):
     def __init__(self, tables):
         self.tables = tables
 
-    def __len__(self):
-        return len(self.tables)
-
     def each(self, work, layout):
         return [shipped(work(make_parts(table, shipped(layout)))) for table in self.tables]
+
+    def each_placed(self, work, layout):
+        starts = itertools.accumulate(map(len, self.tables), initial=0)
+        return self.each(lambda parts: work(parts, next(starts)), layout)
 
     def encoded(self, plan):
         plan, offsets = shipped(plan), itertools.accumulate(map(len, self.tables), initial=0)

@@ -15,7 +15,7 @@ def is_for_a_cluster(data: Any, scheduler: Any) -> bool:
 
 def open_rows(data: Any, request: Request, scheduler: Any = None) -> AbstractContextManager[Loaded]:
     """The validated rows: on a cluster if the data or `scheduler` calls for one, or else here."""
-    if not is_for_a_cluster(data, scheduler):
+    if not any(is_for_a_cluster(x, scheduler) for x in (data, request.truth_file, request.history)):
         return nullcontext(Loaded.locally(load(data, request)))
     if not (find_spec("dask") and find_spec("distributed")):
         raise InputError(

@@ -31,11 +31,12 @@ class Partitions(ABC, Generic[Rows]):
     """Consecutive stretches of a table's rows, wherever they are held."""
 
     @abstractmethod
-    def __len__(self) -> int: ...
-
-    @abstractmethod
     def each(self, work: Callable[[list[Part]], T], layout: Layout) -> list[T]:
         """Run `work` on each partition's parts, which hold at least the layout's fields."""
+
+    @abstractmethod
+    def each_placed(self, work: Callable[[list[Part], int], T], layout: Layout) -> list[T]:
+        """The same, with the position of the partition's first row. Only after a survey."""
 
     @abstractmethod
     def encoded(self, plan: Plan) -> Rows:
@@ -96,10 +97,10 @@ def plan_for(partitions: Partitions[Any], table: Description) -> Plan:
     if table.files:
         # Some notes on a file are known only now that a survey has reached its end.
         ask.notes += table.files.notes
+    if table.files and not table.arrays:
+        refuse_same_ids(table.files, table.layout, partitions.each_placed)
     return settle(ask)
 
 
 def load_partitions(partitions: Partitions[Rows], table: Description) -> Rows:
-    if table.files and not table.arrays:
-        refuse_same_ids(table.files, table.layout, len(partitions), partitions.each)
     return partitions.encoded(plan_for(partitions, table))

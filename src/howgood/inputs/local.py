@@ -2,11 +2,14 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
+from howgood.data.local import LocalDataset
 from howgood.data.rows import Predictions
 from howgood.inputs import collapse
 from howgood.inputs.columns.frames import Frame, as_columns
@@ -34,8 +37,9 @@ from howgood.inputs.parse.chunks import Column
 from howgood.inputs.parse.ids import grouped_by_id, ids_repeat, may_group_by_id
 from howgood.inputs.parse.parts import Part, make_part, make_parts
 from howgood.inputs.read import memory
-from howgood.inputs.read.formats.totals import totals_error
-from howgood.inputs.read.joins import join, needs_join
+from howgood.inputs.read.bare_totals import refuse_bare_totals
+from howgood.inputs.read.join_site import Site
+from howgood.inputs.read.joins import Join, locator, needs_join
 from howgood.inputs.read.recognizing import recognized
 from howgood.inputs.read.sources import Files, open_source
 from howgood.threads import parallel_map
@@ -48,11 +52,12 @@ class LocalPartitions(Partitions[Predictions]):
     parts: list[Part]
     whole: Mapping[str, Column] = field(default_factory=dict)
 
-    def __len__(self) -> int:
-        return len(self.parts)
-
     def each(self, work: Callable[[list[Part]], T], layout: Layout) -> list[T]:
         return parallel_map(lambda part: work([part]), self.parts)
+
+    def each_placed(self, work: Callable[[list[Part], int], T], layout: Layout) -> list[T]:
+        starts = accumulate((part.size for part in self.parts), initial=0)
+        return parallel_map(lambda x: work([x[0]], x[1]), zip(self.parts, starts, strict=False))
 
     def encoded(self, plan: Plan) -> Predictions:
         return encode_parts(self.parts, plan, whole=self.whole)
@@ -72,13 +77,20 @@ def load(data: Any, request: Request) -> Predictions:
     if has_truths_apart(request):
         return _with_truths_apart(data, request)
     if needs_join(data, request):
-        columns, layout, locate = join(data, request)
-        return with_history(load_columns(columns, Description(layout, locate)), request)
+        join = Join.of(data, request, Site())
+        return with_history(read_as_needed(partial(_from_join, join), request), request)
     source = None if data is None else open_source(data, request)
     found = read_as_needed(lambda asked: _from_one_table(source, asked), request)
     if may_group_by_id(found.rows) and ids_repeat(found.rows["id"], found.setup.reading):
         found = grouped_by_id(found)
     return with_history(with_notes(found, request), request)
+
+
+def _from_join(join: Join, request: Request) -> Predictions:
+    joined = join.matched(request)
+    (share,) = joined.shares
+    locate = locator(joined.sides, joined.combining, share.rows_of)
+    return load_columns(joined.combining.columns(share), Description(joined.layout, locate))
 
 
 def _with_truths_apart(data: Any, request: Request) -> Predictions:
@@ -127,8 +139,7 @@ def _from_files(files: Files, table: Description) -> Predictions:
         parts = list(files.batches(layout.columns, lambda batch: make_part(batch, layout)))
     predictions = load_partitions(LocalPartitions(parts), table)
     pa.default_memory_pool().release_unused()
-    if files.readers[-1].format in ("csv", "xlsx"):
-        _refuse_bare_totals(predictions, files)
+    refuse_bare_totals(LocalDataset(predictions.rows), predictions.setup, files)
     return predictions
 
 
@@ -164,19 +175,3 @@ def _collapsed(files: Files, table: Description) -> Predictions | list[Part] | N
         if block is not None:
             block["row"] = first_rows[np.asarray(block["row"], np.int64)]
     return predictions
-
-
-def _refuse_bare_totals(predictions: Predictions, files: Files) -> None:
-    """A totals row with no label shows only in that its numbers are the sums of the rest."""
-    rows, setup = predictions.rows, predictions.setup
-    if setup.target.has_classes or not setup.target.is_single or len(rows["row"]) < 6:
-        return
-    ends = [-1, 0]
-    with np.errstate(over="ignore", invalid="ignore"):
-        for key in ("truth", *(model.prediction or "truth" for model in setup.models)):
-            values, total = rows[key], rows[key].sum()
-            ends = [at for at in ends if abs(2 * values[at] - total) < 1e-5 * abs(values[at])]
-            if not ends or np.count_nonzero(values) <= 4:
-                return
-    place = files.locate(int(rows["row"][ends[0]]), name_file=True)
-    raise totals_error(place, f"{rows['truth'][ends[0]]:g}")

@@ -1,19 +1,17 @@
 """The tables of a join, and which of them holds the column for each role."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from howgood.data.blocks import Array
 from howgood.data.rows import SOME_TAGS
 from howgood.errors import InputError
 from howgood.inputs import arrow
-from howgood.inputs.arrow import one_array, to_numpy
 from howgood.inputs.columns.advice import refusal, refuse_shared_columns
-from howgood.inputs.columns.frames import Frame, as_columns
+from howgood.inputs.columns.frames import Frame
 from howgood.inputs.columns.inherited import with_inherited
 from howgood.inputs.columns.names import find_column, find_usual, fitting, no_usual
 from howgood.inputs.columns.outputs import found_model, named_model, several_models
@@ -24,95 +22,67 @@ from howgood.inputs.columns.roles import Roles, names_outputs
 from howgood.inputs.columns.series import beside_ds
 from howgood.inputs.columns.tags import holds_tags, tag_models
 from howgood.inputs.layout import SIDE_ROLES, Layout, Outputs, Request, by_position, is_given
-from howgood.inputs.limits import require_models
+from howgood.inputs.limits import MAX_MODELS, require_models
 from howgood.inputs.parse.groups import id_texts
-from howgood.inputs.read.sources import Files, open_source
+from howgood.inputs.read.join_site import Site
+from howgood.inputs.read.sources import Files
 from howgood.wording import natural, quoted
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class Side:
     """One of the tables to join."""
 
+    given: Any
     source: Files | Frame
     shown: str
     paths: tuple[str, ...] = ()
-    columns: dict[str, pa.Array] = field(default_factory=dict)
-    at: pa.Array = None
-    """For each joined row, its position here, or null."""
-    rows: Array | None = None
-    """Where it is one model's rows of a longer table: their positions there."""
-    whole: dict[str, pa.Array] = field(default_factory=dict)
-    """That table's columns, which its models share."""
+    model: tuple[str, str] | None = None
+    """Where it is one model's rows of a longer table: the column and the name that mark them."""
 
     @classmethod
-    def open(cls, data: Any, request: Request, name: str) -> "Side":
-        source = open_source(data, request)
+    def open(cls, data: Any, request: Request, name: str, site: Site) -> "Side":
+        source = site.open(data, request)
         if not isinstance(source, Files):
-            return cls(source, name)
+            return cls(data, source, name)
         piped = source.paths == ("-",)
         name = source.readers[0].file.shown if piped else quoted(source.paths[0], 200)
-        return cls(source, name, source.paths)
+        return cls(data, source, name, source.paths)
 
     def is_same(self, other: "Side") -> bool:
         """Whether the two are one table, given twice."""
         if isinstance(self.source, Files) and isinstance(other.source, Files):
             return self.source.readers[0].file.path.samefile(other.source.readers[0].file.path)
-        return getattr(self.source, "data", self) is getattr(other.source, "data", other)
+        return self.given is other.given
 
-    def read(self, names: Sequence[str]) -> None:
-        if not self.whole.keys() >= {*names}:
-            columns = as_columns(self.source.select(list(dict.fromkeys(names))), {})
-            self.whole.update({name: one_array(column) for name, column in columns.items()})
-        self.columns = {name: self.whole[name] for name in names}
-        if self.rows is not None:
-            at = arrow.to_arrow(self.rows)
-            self.columns = {name: arrow.take_values(x, at) for name, x in self.columns.items()}
-
-    def by_model(self, given: Any) -> "dict[str, Side]":
+    def by_model(self, given: Any, site: Site) -> "dict[str, Side]":
         """The rows of each model that a column names."""
         if not isinstance(given, str):
             raise InputError("--model-column must be a column's name.", "Put it in the table.")
         name = find_column(self.source.header, given, "model_column")
-        self.read([name])
-        coded = id_texts(self.columns[name]).dictionary_encode()
-        labels, codes = coded.dictionary.to_pylist(), to_numpy(coded.indices)
-        if "" in labels:
-            place = self.locate(int((codes == labels.index("")).argmax()))
+        found = site.gather(_models_named, *site.read(self.source, [name]))
+        for unnamed in (row for _, row in found if row is not None):
+            place = self.locate(unnamed)
             raise InputError(f"Column {quoted(name)} names no model at {place}.", "Fill it in.")
+        labels = dict.fromkeys(label for some, _ in found for label in some)
         require_models(quoted(name), len(labels))
         return {
-            label: replace(
-                self,
-                shown=f"the model {quoted(label)}",
-                rows=np.flatnonzero(codes == labels.index(label)),
-            )
+            label: replace(self, shown=f"the model {quoted(label)}", model=(name, label))
             for label in sorted(labels, key=natural)
         }
 
     def locate(self, row: int) -> str:
-        row = row if self.rows is None else int(self.rows[row])
         if isinstance(self.source, Files):
             return self.source.locate(row, name_file=True)
         return f"{by_position('', row)} of {self.shown}"
 
-    def joined(self, name: str) -> pa.Array:
-        return arrow.take_values(self.columns[name], self.at)
 
-    def check_keys(self, name: str, keys: pa.Array) -> None:
-        if (empty := np.diff(arrow.text_bytes(keys)[0]) == 0).any():
-            raise InputError(
-                f"Column {quoted(name)} has no id at {self.locate(int(empty.argmax()))}.",
-                fix="Give every row an id, since the tables are joined on it.",
-            )
-        codes = to_numpy(keys.dictionary_encode().indices)
-        if (again := codes != np.arange(len(codes))).any():
-            row = int(again.argmax())
-            raise InputError(
-                f"Column {quoted(name)} has the duplicate id {quoted(keys[row].as_py())}, at "
-                f"{self.locate(int(codes[row]))} and at {self.locate(row)}.",
-                fix="Keep one row for each id, since the tables are joined on it.",
-            )
+def _models_named(table: pa.Table, start: int) -> tuple[list[str], int | None]:
+    """The names in a stretch, to one past the limit, and its first row without any."""
+    texts = id_texts(arrow.one_array(table.column(0)))
+    empty = np.diff(arrow.text_bytes(texts)[0]) == 0
+    unnamed = start + int(empty.argmax()) if empty.any() else None
+    return texts.unique()[: MAX_MODELS + 1].to_pylist(), unnamed
 
 
 Holders = list[tuple[Side, str]]

@@ -4,7 +4,7 @@ import hashlib
 import math
 import zlib
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from itertools import pairwise
 from typing import Any
 
@@ -15,12 +15,13 @@ import pyarrow.compute as pc
 from howgood.data.blocks import Array
 from howgood.data.rows import MODEL
 from howgood.errors import InputError
-from howgood.inputs.arrow import matches, one_array, take_values, to_arrow, to_numpy
+from howgood.inputs.arrow import matches, one_array, take_values, text_bytes, to_arrow, to_numpy
 from howgood.inputs.columns.names import find_column
 from howgood.inputs.layout import ARRAY, Layout
 from howgood.inputs.parse.chunks import Numeric, make_chunk
-from howgood.inputs.parse.groups import join_keys
 from howgood.inputs.parse.labels import value_of
+from howgood.inputs.parse.parts import Part
+from howgood.inputs.read.join_keys import keys_of
 from howgood.inputs.read.sources import Files
 from howgood.wording import quoted
 
@@ -29,12 +30,10 @@ _FIRST_ROWS = 20_000
 _BY_CHANCE = 0.01
 
 
-def refuse_same_ids(
-    files: Files, layout: Layout, partitions: int, each: Callable[..., list[Any]]
-) -> None:
-    """Some ids, evenly spread over each partition of each file, are looked for in all the others.
+def refuse_same_ids(files: Files, layout: Layout, each: Callable[..., list[Any]]) -> None:
+    """Some ids, evenly spread over each file, are looked for in all the others.
 
-    `each` is that of `Partitions`.
+    `each` is `Partitions.each_placed`. Which rows are drawn does not depend on the partitions.
     """
     if len(files.readers) < 2 or "id" not in layout.fields or "group" in layout.fields:
         return
@@ -44,30 +43,32 @@ def refuse_same_ids(
         return
     only_ids = Layout(fields={"id": layout.fields["id"]})
 
-    def over_ids(work: Callable[[pa.Array], Any]) -> list[Any]:
-        return each(lambda parts: work(one_array(pa.chunked_array(p.ids for p in parts))), only_ids)
+    def over_ids(work: Callable[[pa.Array, int], Any]) -> list[Any]:
+        def of_parts(parts: list[Part], start: int) -> Any:
+            return work(one_array(pa.chunked_array(part.ids for part in parts)), start)
 
-    most = max(_PROBES // partitions, 16)
-    drawn = over_ids(lambda ids: (_spread(ids, most), len(ids)))
-    owners = np.searchsorted(np.cumsum(files.sizes), np.cumsum([n for _, n in drawn])).tolist()
-    lengths = [len(some) for some, _ in drawn]
-    if not sum(lengths):
+        return each(of_parts, only_ids)
+
+    most, ends = max(_PROBES // len(files.sizes), 16), np.cumsum(files.sizes)
+    spread = zip(ends, files.sizes, strict=True)
+    drawn = [np.linspace(end - size, end - 1, min(size, most)).round() for end, size in spread]
+    rows = np.concatenate(drawn).astype(np.int64)
+    if not len(rows):
         return
-    probes = pa.concat_arrays([some for some, _ in drawn])
-    owner = np.repeat(owners, lengths)
-    weights = np.repeat([size / max(len(some), 1) for some, size in drawn], lengths)
-    totals = np.bincount(owner, weights)
+    probes = pa.concat_arrays(over_ids(partial(_at_rows, rows)))
+    owner = np.searchsorted(ends, rows, side="right")
+    totals = np.bincount(owner)
     encoded = probes.dictionary_encode()
     distinct, codes = encoded.dictionary, to_numpy(encoded.indices)
     named = ~matches(probes, "^$")
     found: dict[int, list[Array]] = {}
-    for file, some in zip(owners, over_ids(lambda ids: _among(ids, distinct)), strict=True):
-        found.setdefault(file, []).append(some)
+    for start, some in over_ids(lambda ids, start: (start, _among(ids, distinct))):
+        found.setdefault(int(np.searchsorted(ends, start, side="right")), []).append(some)
     for file, pieces in found.items():
         held = np.zeros(len(distinct), bool)
         held[np.concatenate(pieces)] = True
         again = held[codes] & named & (owner != file)
-        if (mostly := 2 * np.bincount(owner, weights * again) > totals).any():
+        if (mostly := 2 * np.bincount(owner, again) > totals).any():
             other = int(mostly.argmax())
             example = probes[int((again & (owner == other)).argmax())].as_py()
             name = layout.fields["id"].name
@@ -81,14 +82,22 @@ def refuse_same_ids(
             )
 
 
-def _spread(ids: pa.Array, most: int) -> pa.Array:
-    at = np.linspace(0, len(ids) - 1, min(len(ids), most)).round().astype(np.int64)
-    return join_keys(take_values(ids, to_arrow(at)))
+def _at_rows(rows: Array, ids: pa.Array, start: int) -> pa.Array:
+    own = rows[(start <= rows) & (rows < start + len(ids))] - start
+    return _keys(take_values(ids, to_arrow(own)))
 
 
 def _among(ids: pa.Array, probes: pa.Array) -> Array:
     """The positions of the probes that occur among the ids."""
-    return to_numpy(pc.unique(pc.index_in(join_keys(ids), probes).drop_null()))
+    return to_numpy(pc.unique(pc.index_in(_keys(ids), probes).drop_null()))
+
+
+def _keys(ids: pa.Array) -> pa.Array:
+    """12.0 is 12, whatever the ids beside it look like."""
+    keys = keys_of(ids)
+    if not (text_bytes(keys)[1] == ord(".")).any():
+        return keys
+    return pc.replace_substring_regex(keys, r"^(-?\d+)\.0$", r"\1")
 
 
 def refuse_same_truths(files: Files, layout: Layout) -> None:

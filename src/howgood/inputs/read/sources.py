@@ -39,6 +39,7 @@ from howgood.wording import listed, quoted
 
 Select = Callable[[pa.Table], pa.Table]
 _TEXT_CELL_BYTES = 16
+_TOO_LARGE = "Work on a sample of the rows, or on a machine with more memory."
 PATIENCE = 1.0
 """Seconds before a bar is worth showing."""
 
@@ -194,10 +195,9 @@ class Files:
         if not any(self.sizes):
             yield work(pa.Table.from_arrays([strings([])] * len(names), names=list(names)))
 
-    def table(self, names: Sequence[str]) -> pa.Table:
+    def table(self, names: Sequence[str], if_too_large: str = _TOO_LARGE) -> pa.Table:
         """The named columns in full. One whose type differs between files becomes text."""
-        fix = "Work on a sample of the rows, or on a machine with more memory."
-        require_room(self.estimate_rows(), _TEXT_CELL_BYTES * (len(names) + 1), fix)
+        require_room(self.estimate_rows(), _TEXT_CELL_BYTES * (len(names) + 1), if_too_large)
         batches = list(self.batches(names, lambda table: table))
         columns = []
         for index in range(len(names)):

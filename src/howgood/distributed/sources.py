@@ -1,0 +1,97 @@
+"""Open files or a frame, and divide them into pieces."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import dask
+import dask.dataframe as dd
+import pandas as pd
+import pyarrow as pa
+
+from howgood.distributed import text_blocks
+from howgood.distributed.pieces import (
+    Partition,
+    Piece,
+    RowGroups,
+    Sent,
+    WholeFile,
+    packed,
+    table_of,
+)
+from howgood.errors import InputError
+from howgood.inputs import Request, paths_in
+from howgood.inputs.columns.frames import Frame
+from howgood.inputs.columns.nested import dotted_names, stored_in
+from howgood.inputs.read.formats.columnar import Parquet
+from howgood.inputs.read.formats.delimited import Delimited
+from howgood.inputs.read.sources import Files, open_source
+
+PARTITION_BYTES = 1 << 25
+_HEAD_ROWS = 1000
+
+
+class DaskFrame(Frame):
+    """The first rows of a Dask DataFrame, which describe the `whole`."""
+
+    def __init__(self, whole: dd.DataFrame, wanted: Iterable[str]) -> None:
+        self.whole, self._partitions = whole, whole.to_delayed()
+        heads: list[pd.DataFrame] = []
+        while sum(map(len, heads)) < _HEAD_ROWS and len(heads) < len(self._partitions):
+            # Twice as many each time, as a filter may have left most of them empty.
+            some = self._partitions[len(heads) : 2 * len(heads) + 1]
+            heads += dask.compute(*map(dask.delayed(_head), some))
+        filled = [head for head in heads if len(head)] or heads[:1]
+        super().__init__(pd.concat(filled, ignore_index=True), wanted)
+
+    def partitions(self, names: list[str]) -> list[Any]:
+        """With only the columns that hold these, where Dask can tell those by their labels."""
+        if {*map(type, self.labels)} != {str} or len({*self.labels}) < len(self.labels):
+            return [*self._partitions]
+        return [*self.whole[stored_in(names, self.paths)].to_delayed()]
+
+
+def _head(partition: pd.DataFrame) -> pd.DataFrame:
+    return partition.iloc[:_HEAD_ROWS].reset_index(drop=True)
+
+
+def is_dask_frame(data: Any) -> bool:
+    return isinstance(data, dd.DataFrame)
+
+
+def opened(data: Any, request: Request) -> Files | Frame:
+    if is_dask_frame(data):
+        return DaskFrame(data, dotted_names(request))
+    if any(path == "-" or Path(path).is_fifo() for path in paths_in(data) or ()):
+        raise InputError("Workers cannot read a pipe.", fix="Save the table to a file first.")
+    source = open_source(data, request)
+    for reader in source.readers if isinstance(source, Files) else ():
+        reader.file.path = reader.file.path.resolve()  # workers have their own working folder
+    return source
+
+
+def pieces_of_frame(frame: Frame, names: list[str]) -> tuple[list[Piece], list[Any]]:
+    """The pieces, and the content of each, as Dask is yet to make it."""
+    if isinstance(frame, DaskFrame):
+        contents = frame.partitions(names)
+        return [Partition(names, frame.paths)] * len(contents), contents
+    table: pa.Table = table_of(frame.select(names))
+    rows = max(len(table) * PARTITION_BYTES // max(table.nbytes, 1), 1)
+    slices = [packed(table.slice(start, rows)) for start in range(0, len(table), rows) or [0]]
+    return [Sent()] * len(slices), [dask.delayed(each, traverse=False) for each in slices]
+
+
+def pieces_of_file(one: Files, names: list[str]) -> list[Piece]:
+    (reader,) = one.readers
+    try:
+        if isinstance(reader, Parquet) and not reader.file.compression:
+            stored, select = one.selecting(0, names)
+            return [RowGroups(reader, stored, select, x) for x in reader.stretches(PARTITION_BYTES)]
+        if isinstance(reader, Delimited) and text_blocks.can_be_divided(reader):
+            stored, select = one.selecting(0, names)
+            reader.peek_count()
+            spans = text_blocks.line_spans(reader, PARTITION_BYTES)
+            return [text_blocks.TextBlock(reader, stored, select, *span) for span in spans]
+    except InputError:
+        pass  # reading meets the fault again, after those of earlier files, as on one machine
+    return [WholeFile(one, names)]
