@@ -14,7 +14,6 @@ from howgood.distributed.cluster import Cluster
 from howgood.distributed.partitions import JoinedTables
 from howgood.distributed.pieces import packed, unpacked
 from howgood.distributed.reading import Reading
-from howgood.distributed.schemas import Stored, common_schema, conformed
 from howgood.inputs import Request
 from howgood.inputs.arrow import one_array, take_rows, to_arrow, to_numpy
 from howgood.inputs.columns.frames import Frame
@@ -40,13 +39,7 @@ class ClusterSite(Site):
         return sources.opened(data, request)
 
     def read(self, source: Files | Frame, names: list[str]) -> tuple[list[Stretch], list[int]]:
-        reading = Reading(self.connect(), source, names)
-        tables, stored = reading.kept(Stored.of)
-        filled = [index for index, size in enumerate(reading.sizes) if size] or [0]
-        schema = common_schema([stored[at] for at in filled], of_files=isinstance(source, Files))
-        starts = reading.starts
-        same = self.each(partial(conformed, schema), [tables[at] for at in filled])
-        return same, [starts[at] for at in filled]
+        return Reading(self.connect(), source, names).kept()
 
     def each(self, work: Callable[..., Any], *arguments: Sequence[Any]) -> list[Stretch]:
         return self.connect().each(work, *arguments)

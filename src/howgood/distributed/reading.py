@@ -4,13 +4,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import accumulate
-from operator import attrgetter
 from typing import Any, NamedTuple, TypeVar
 
 import pyarrow as pa
 
 from howgood.distributed.cluster import Cluster
 from howgood.distributed.pieces import Piece, WholeFile
+from howgood.distributed.schemas import Common, Stored, common_schema, conformed
 from howgood.distributed.sources import pieces_of_file, pieces_of_frame
 from howgood.distributed.text_blocks import TextBlock, row_spans
 from howgood.errors import InputError
@@ -29,16 +29,19 @@ class _Outcome(NamedTuple):
     size: int = 0
     result: Any = None
     notes: Sequence[str] = ()
+    stored: Stored | None = None
     unread: InputError | None = None
     refused: InputError | None = None
 
 
-def _attempt(work: Callable[[pa.Table], Any], piece: Piece, content: Any) -> _Outcome:
+def _attempt(
+    work: Callable[[pa.Table], Any], common: Common | None, piece: Piece, content: Any
+) -> _Outcome:
     try:
-        table = _read(piece, content)
+        table = _read(common, piece, content)
     except InputError as error:
         return _Outcome(unread=error.with_traceback(None))
-    return _then(work, _Outcome(len(table), table, piece.notes))
+    return _then(work, _Outcome(len(table), table, piece.notes, Stored.of(table)))
 
 
 def _then(work: Callable[[pa.Table], Any], read: _Outcome) -> _Outcome:
@@ -48,11 +51,11 @@ def _then(work: Callable[[pa.Table], Any], read: _Outcome) -> _Outcome:
         return read._replace(result=None, refused=error.with_traceback(None))
 
 
-def _read(piece: Piece, content: Any) -> pa.Table:
-    """The types of a piece without rows say nothing, and one machine passes over them."""
+def _read(common: Common | None, piece: Piece, content: Any) -> pa.Table:
     table = piece.read(content)
-    names = table.column_names
-    return table if len(table) else pa.Table.from_arrays([strings([])] * len(names), names=names)
+    if not len(table):  # its types say nothing, and one machine passes over them
+        return pa.Table.from_arrays([strings([])] * table.num_columns, names=table.column_names)
+    return table if common is None else conformed(common, table)
 
 
 class Reading:
@@ -63,6 +66,7 @@ class Reading:
         self.sizes: list[int] = []
         self._contents: list[Any] = []
         self._recut: set[int] = set()
+        self._common: Common | None = None
         if isinstance(source, Files):
             files = range(len(source.readers))
             self._by_file = [pieces_of_file(source.only(index), names) for index in files]
@@ -83,27 +87,44 @@ class Reading:
 
     def gather(self, work: Callable[[pa.Table], T]) -> list[T]:
         while True:
-            found = self.cluster.gather(partial(_attempt, work), *self._arguments())
-            if self._accepts(found):
+            found = self.cluster.gather(partial(_attempt, work, self._common), *self._arguments())
+            if not self._retyped(found) and self._accepts(found):
                 return [each.result for each in found]
 
-    def kept(self, work: Callable[[pa.Table], T]) -> tuple[list[Any], list[T]]:
-        """As `gather`, with futures of the tables too."""
+    def kept(self) -> tuple[list[Any], list[int]]:
+        """Futures of tables of one schema, and the row that each starts at. Read in one pass."""
         while True:
-            read = self.cluster.each(partial(_attempt, lambda table: table), *self._arguments())
-            found = self.cluster.gather(partial(_then, work), read)
+            attempt = partial(_attempt, lambda table: table, None)
+            read = self.cluster.each(attempt, *self._arguments())
+            found = self.cluster.gather(partial(_then, len), read)
             if self._accepts(found):
-                return self.cluster.each(attrgetter("result"), read), [x.result for x in found]
+                break
+        filled, starts = [at for at, size in enumerate(self.sizes) if size] or [0], self.starts
+        stored = [each for at in filled if (each := found[at].stored)]
+        common = common_schema(stored, of_files=isinstance(self.source, Files))
+        held = [read[at] for at in filled]
+        tables = self.cluster.each(lambda each: conformed(common, each.result), held)
+        return tables, [starts[at] for at in filled]
 
     def placed(
         self, start: Callable[..., list[T]], work: Callable[[pa.Table, int], Any]
     ) -> list[T]:
         """Run a later pass by `Cluster.each` or `gather`. `work` is told its first row's place."""
 
+        common = self._common
+
         def run(piece: Piece, content: Any, row: int) -> Any:
-            return work(_read(piece, content), row)
+            return work(_read(common, piece, content), row)
 
         return start(run, *self._arguments(), self.starts)
+
+    def _retyped(self, found: list[_Outcome]) -> bool:
+        """One machine types a frame's column by all its objects, though each file's by itself."""
+        stored = [each.stored for each in found if each.size and each.stored]
+        if self._common or isinstance(self.source, Files) or all(x == stored[0] for x in stored):
+            return False
+        self._common = common_schema(stored, of_files=False)
+        return True
 
     def _accepts(self, found: list[_Outcome]) -> bool:
         """False where the pieces had to change, so that the pass is to be made again."""
@@ -145,13 +166,13 @@ class Reading:
         blocks = {
             index: [piece for piece in self._by_file[index] if isinstance(piece, TextBlock)]
             for index in faulty
-            if index not in self._recut and len(self._by_file[index]) > 1
+            if index not in self._recut and isinstance(self._by_file[index][0], TextBlock)
         }
         self._recut.update(faulty)
         all_but_last = [block for own in blocks.values() for block in own[:-1]]
         endings, moved = iter(self.cluster.gather(TextBlock.endings, all_but_last)), False
         for index, own in blocks.items():
-            spans = own and row_spans(own, [next(endings) for _ in own[:-1]])
+            spans = row_spans(own, [next(endings) for _ in own[:-1]])
             if spans != [(block.start, block.stop) for block in own]:
                 self._by_file[index] = [replace(own[0], start=a, stop=b) for a, b in spans]
                 moved = True

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from howgood.inputs.arrow import as_text, one_array, strings, take_values
+from howgood.inputs.arrow import one_array, strings, take_values
 from howgood.inputs.parse.labels import shown
+from howgood.inputs.read.sources import as_any_text
 
 _TEXT = pa.large_string()
 
@@ -57,26 +58,25 @@ def common_schema(pieces: list[Stored], *, of_files: bool) -> Common:
             with suppress(pa.ArrowException):
                 schemas = [pa.schema([(name, _plain(kind))]) for kind in kinds]
                 types[name] = pa.unify_schemas(schemas, promote_options="permissive").types[0]
-    in_hex = frozenset[str]().union(*(piece.not_text for piece in pieces))
+    in_hex = frozenset(x for piece in pieces for x in piece.not_text if types[x] != _TEXT)
     return Common(types, in_hex, of_files)
 
 
 def conformed(common: Common, table: pa.Table) -> pa.Table:
+    """Each column as one array, in its common type."""
+
     def column(name: str, kind: pa.DataType) -> pa.Array:
         values = one_array(table[name])
-        if name in common.in_hex:  # as `id_texts` writes a column that has any such value
-            return strings([_hex(value) for value in values.to_pylist()]).cast(_TEXT)
         if pa.types.is_dictionary(values.type):
             values = take_values(values.dictionary, values.indices)
+        if name in common.in_hex:  # as `id_texts` writes a column that has any such value
+            texts = [(each or b"").hex() for each in values.cast(kind).to_pylist()]
+            return strings(texts).cast(_TEXT)
         if kind == _TEXT and _plain(values.type) not in (_TEXT, pa.string(), pa.null()):
             if common.of_files:
-                return as_text(values).cast(_TEXT)
+                return as_any_text(values)
             return strings(["" if x is None else shown(x) for x in values.to_pylist()]).cast(_TEXT)
         return values.cast(kind, safe=False)
 
     columns = [column(name, kind) for name, kind in common.types.items()]
     return pa.Table.from_arrays(columns, names=[*common.types])
-
-
-def _hex(value: object) -> str:
-    return value.hex() if isinstance(value, bytes) else "" if value is None else str(value)

@@ -1,6 +1,6 @@
 """Open files or a frame, and divide them into pieces."""
 
-from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +22,7 @@ from howgood.distributed.pieces import (
 from howgood.errors import InputError
 from howgood.inputs import Request, paths_in
 from howgood.inputs.columns.frames import Frame
+from howgood.inputs.columns.names import fitting
 from howgood.inputs.columns.nested import dotted_names, stored_in
 from howgood.inputs.read.formats.columnar import Parquet
 from howgood.inputs.read.formats.delimited import Delimited
@@ -34,7 +35,7 @@ _HEAD_ROWS = 1000
 class DaskFrame(Frame):
     """The first rows of a Dask DataFrame, which describe the `whole`."""
 
-    def __init__(self, whole: dd.DataFrame, wanted: Iterable[str]) -> None:
+    def __init__(self, whole: dd.DataFrame, wanted: list[str]) -> None:
         self.whole, self._partitions = whole, whole.to_delayed()
         heads: list[pd.DataFrame] = []
         while sum(map(len, heads)) < _HEAD_ROWS and len(heads) < len(self._partitions):
@@ -43,6 +44,16 @@ class DaskFrame(Frame):
             heads += dask.compute(*map(dask.delayed(_head), some))
         filled = [head for head in heads if len(head)] or heads[:1]
         super().__init__(pd.concat(filled, ignore_index=True), wanted)
+        if unseen := [name for name in wanted if self._may_come_later(name)]:
+            paths_of = dask.delayed(partial(_paths_of, unseen))
+            for paths in dask.compute(*map(paths_of, self._partitions)):
+                self.header += [name for name in paths if name not in self.paths]
+                self.paths = paths | self.paths
+
+    def _may_come_later(self, name: str) -> bool:
+        """Whether a dotted name reaches into a column whose first rows lack that key."""
+        starts = (name[:at] for at, char in enumerate(name) if char == ".")
+        return not fitting(self.header, name) and any(fitting(self.header, x) for x in starts)
 
     def partitions(self, names: list[str]) -> list[Any]:
         """With only the columns that hold these, where Dask can tell those by their labels."""
@@ -53,6 +64,10 @@ class DaskFrame(Frame):
 
 def _head(partition: pd.DataFrame) -> pd.DataFrame:
     return partition.iloc[:_HEAD_ROWS].reset_index(drop=True)
+
+
+def _paths_of(wanted: list[str], partition: pd.DataFrame) -> dict[str, tuple[str, ...]]:
+    return Frame(partition, wanted).paths
 
 
 def is_dask_frame(data: Any) -> bool:

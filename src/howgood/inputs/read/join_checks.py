@@ -156,10 +156,11 @@ def _compared(
         reading = replace(layout.reading, decimal=marks.get(column, layout.reading.decimal))
         chunk = make_chunk(cells, use, reading)
         filled = np.ones(len(cells), bool) if chunk.missing is None else ~chunk.missing
-        numbers, is_numeric = chunk.numbers(reading.decimal), isinstance(chunk, Numeric)
-        kinds = {
-            *(chunk.spelling if is_numeric else parse_numbers(chunk.texts, reading.decimal)[1])
-        }
+        numbers = chunk.numbers(reading.decimal)
+        if isinstance(chunk, Numeric):
+            kinds = {*chunk.spelling}
+        else:
+            kinds = {*parse_numbers(chunk.texts, reading.decimal)[1]}
         kinds |= {"word"} if np.isnan(numbers[filled]).any() else set()
         return _Values(filled, numbers, fold_texts(id_texts(cells)), frozenset(kinds))
 

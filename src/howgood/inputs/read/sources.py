@@ -22,6 +22,7 @@ from howgood.inputs.columns.names import find_column, fitting, name_key
 from howgood.inputs.columns.nested import dotted_names
 from howgood.inputs.columns.roles import wanted_names
 from howgood.inputs.layout import OF_FILE, Request
+from howgood.inputs.parse.groups import id_texts
 from howgood.inputs.read.folders import list_parts
 from howgood.inputs.read.formats.base import Reader, T
 from howgood.inputs.read.formats.columnar import Arrow, Parquet
@@ -203,7 +204,7 @@ class Files:
         for index in range(len(names)):
             pieces = [piece for batch in batches for piece in batch.column(index).chunks]
             if len({piece.type for piece in pieces}) > 1:
-                pieces = [as_text(one_array(piece)).cast(pa.large_string()) for piece in pieces]
+                pieces = [as_any_text(one_array(piece)) for piece in pieces]
             columns.append(pa.chunked_array(pieces, pieces[0].type if pieces else pa.string()))
         return pa.Table.from_arrays(columns, names=list(names))
 
@@ -224,6 +225,17 @@ class Files:
         largest = sorted(self.readers, key=lambda reader: -reader.file.size)[:4]
         share = sum(r.file.size for r in largest) / sum(r.file.size for r in self.readers)
         return round(sum(reader.estimate_rows() for reader in largest) / share)
+
+
+def as_any_text(values: pa.Array) -> pa.Array:
+    """A stretch of a column whose type differs between files. Each value is written alone."""
+    if pa.types.is_nested(values.type):
+        return id_texts(values)
+    try:
+        return as_text(values).cast(pa.large_string())
+    except pa.ArrowInvalid:  # bytes that are not UTF-8
+        texts = [(each or b"").decode(errors="backslashreplace") for each in values.to_pylist()]
+        return strings(texts).cast(pa.large_string())
 
 
 @contextmanager
