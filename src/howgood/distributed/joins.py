@@ -1,5 +1,6 @@
 """Join tables on workers: one shuffle brings each id's rows together, and one restores order."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import accumulate, pairwise
@@ -9,13 +10,14 @@ import numpy as np
 import pyarrow as pa
 
 from howgood.data.blocks import Array, Block, label_hashes
+from howgood.data.ragged import Ragged
 from howgood.distributed import sources
 from howgood.distributed.cluster import Cluster
 from howgood.distributed.partitions import JoinedTables
 from howgood.distributed.pieces import packed, unpacked
 from howgood.distributed.reading import Reading
 from howgood.inputs import Request
-from howgood.inputs.arrow import one_array, take_rows, to_arrow, to_numpy
+from howgood.inputs.arrow import one_array, to_arrow, to_numpy
 from howgood.inputs.columns.frames import Frame
 from howgood.inputs.layout import ARRAY
 from howgood.inputs.loading import Description
@@ -25,6 +27,7 @@ from howgood.inputs.read.joins import Joined, locator
 from howgood.inputs.read.sources import Files
 
 _ORDER = ARRAY + "order"
+_HASHED_KEYS = 1 << 13
 
 
 class ClusterSite(Site):
@@ -55,9 +58,18 @@ class ClusterSite(Site):
 
         def addressed(tables: Tables) -> Iterable[tuple[int, pa.Table, Array]]:
             for side, table in work(tables).items():
-                yield side, table, label_hashes(table[KEY]) % np.uint64(count)
+                yield side, table, _shares_of(one_array(table[KEY]), count)
 
         return _shuffled(self.connect(), addressed, count, stretches, _by_side)
+
+
+def _shares_of(keys: pa.Array, count: int) -> Array:
+    """A few keys at a time, since hashing takes some 40 bytes for each byte of them."""
+    shares = np.empty(len(keys), np.min_scalar_type(count))
+    for start in range(0, len(keys), _HASHED_KEYS):
+        some = slice(start, start + _HASHED_KEYS)
+        shares[some] = label_hashes(keys[some]) % np.uint64(count)
+    return shares
 
 
 def in_order(cluster: Cluster, joined: Joined) -> tuple[JoinedTables, Description]:
@@ -112,7 +124,7 @@ def _sorted(tables: Tables) -> pa.Table:
 
 def _sorted_by(name: str, table: pa.Table) -> pa.Table:
     # The rows come in runs that are in order, which a stable sort merges.
-    return take_rows(table, np.argsort(to_numpy(one_array(table[name])), kind="stable"))
+    return table.take(np.argsort(to_numpy(one_array(table[name])), kind="stable"))
 
 
 def _shuffled(
@@ -128,20 +140,24 @@ def _shuffled(
     """
 
     def sent(part: Any) -> tuple[Array, Block]:
-        numbers, cells = [], []
+        numbers, starts, sink = [], [0], pa.BufferOutputStream()
         for number, table, destinations in addressed(part):
             small = destinations.astype(np.min_scalar_type(count))
-            rows = take_rows(table, np.argsort(small, kind="stable"))
-            ends = np.bincount(small, minlength=count).cumsum().tolist()
-            cells += [packed(rows.slice(low, high - low)) for low, high in pairwise([0, *ends])]
+            ends = np.bincount(small, minlength=count).cumsum()
+            for rows in np.split(np.argsort(small, kind="stable"), ends[:-1]):
+                sink.write(packed(table.take(rows)))
+                starts.append(sink.tell())
             numbers += [number] * count
-        columns = {"table": np.array(numbers), "rows": np.array(cells, object)}
-        return np.arange(len(cells)) % count, columns
+        cells = Ragged(np.array(starts), np.frombuffer(sink.getvalue(), np.uint8))
+        pa.default_memory_pool().release_unused()
+        return np.arange(len(numbers)) % count, {"table": np.array(numbers), "rows": cells}
 
     def received(block: Block) -> Any:
-        tables: dict[int, list[pa.Table]] = {}
-        for number, cell in zip(block["table"].tolist(), block["rows"], strict=True):
-            tables.setdefault(number, []).append(unpacked(cell))
-        return arrived({number: pa.concat_tables(some) for number, some in tables.items()})
+        cells, tables = block["rows"], defaultdict(list)
+        for number, (start, end) in zip(block["table"], pairwise(cells.starts), strict=True):
+            tables[int(number)].append(unpacked(pa.py_buffer(cells.values[start:end])))
+        found = arrived({number: pa.concat_tables(tables.pop(number)) for number in [*tables]})
+        pa.default_memory_pool().release_unused()
+        return found
 
     return cluster.each(received, cluster.shuffle(sent, count, parts))

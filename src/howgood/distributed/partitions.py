@@ -8,6 +8,7 @@ from operator import attrgetter, itemgetter
 from typing import Any
 
 import pyarrow as pa
+from dask.sizeof import sizeof
 
 from howgood.data.blocks import Array, Block, label_hashes, length
 from howgood.data.local import Loaded
@@ -27,6 +28,11 @@ from howgood.inputs.parse.series import merged_series
 
 _CAUSES = ("no truth", "no prediction", "no baseline", "weight 0")
 """The order in which one machine lists the rows that are left out."""
+
+# A worker spills by this size, and would take an object that it does not know for a few bytes.
+sizeof.register(
+    Predictions, lambda x: sum(map(sizeof, (x.rows, x.unscored, x.unlabelled, x.groups)))
+)
 
 
 @dataclass(frozen=True)

@@ -82,10 +82,11 @@ def table_of(given: Mapping[str, Any]) -> pa.Table:
 def packed(table: pa.Table) -> bytes:
     """Unlike a pickle, this holds only a slice's own rows."""
     sink = pa.BufferOutputStream()
-    with pa.ipc.new_stream(sink, table.schema) as writer:
+    options = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
+    with pa.ipc.new_stream(sink, table.schema, options=options) as writer:
         writer.write_table(table)
     return bytes(sink.getvalue())
 
 
-def unpacked(content: bytes) -> pa.Table:
-    return pa.ipc.open_stream(content).read_all()
+def unpacked(content: bytes | pa.Buffer) -> pa.Table:
+    return pa.ipc.open_stream(content, options=pa.ipc.IpcReadOptions(use_threads=False)).read_all()

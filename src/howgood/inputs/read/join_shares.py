@@ -64,7 +64,7 @@ class Share:
         keys = [one_array(table[KEY]) for table in tables]
         encoded = pa.concat_arrays(keys).dictionary_encode()
         codes = np.split(to_numpy(encoded.indices), np.cumsum([len(k) for k in keys])[:-1])
-        share = Share(tables, encoded.dictionary, [], [])
+        share = Share([table.drop_columns([KEY]) for table in tables], encoded.dictionary, [], [])
         for own in codes:
             at = np.full(len(share.ids), -1)
             at[own] = np.arange(len(own))
@@ -74,6 +74,10 @@ class Share:
             share._matching(side, keys[side], own, in_first) for side, own in enumerate(codes)
         )
         return share
+
+    def __sizeof__(self) -> int:
+        """By which a worker knows when to spill it."""
+        return sum(each.nbytes for each in (*self.tables, self.ids, *self.at))
 
     def _matching(self, side: int, keys: pa.Array, codes: Array, in_first: int) -> Matching:
         rows, at = self.tables[side][ROW], self.at[side]
