@@ -384,6 +384,7 @@ FRAMES = {
         "rows_read=100",
     ),
     "numbers": (PAIR.set_axis([1, 0], axis=1), {"truth": "1", "score": "0"}, "rows_read=100"),
+    "a number for a name": (PAIR.set_axis([1, 0], axis=1), {"truth": 1, "score": 0}, "name"),
     "a name twice": (ROWS.set_axis(["truth", "score", "x", "x"], axis=1), {}, "rows_read=100"),
     "objects": (changed(PAIR, "truth", {3: 0.5, 60: "x"}), {}, "'x' at position 60"),
     "a late key": (NESTED, {"score": "out.p"}, "rows_used=100"),

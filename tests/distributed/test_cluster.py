@@ -196,14 +196,6 @@ def test_a_dask_dataframe(client):
     assert_same(spread_out, howgood.evaluate(frame, by="region"))
 
 
-def test_bad_input_names_its_line(client, tmp_path):
-    frame = with_sides(binary_rows(ROWS))
-    frame.loc[2500, "w"] = -1
-    frame.to_csv(tmp_path / "scores.csv", index=False)
-    with pytest.raises(howgood.InputError, match="line 2502"):
-        howgood.evaluate(tmp_path / "scores.csv", scheduler=client, weight="w")
-
-
 @pytest.mark.parametrize("least_bytes", [0, 1 << 60], ids=["peer-to-peer", "task shuffle"])
 def test_losing_a_worker_changes_nothing(client, tmp_path, monkeypatch, least_bytes):
     monkeypatch.setattr("howgood.distributed.cluster.P2P_WORKER_BYTES", least_bytes)

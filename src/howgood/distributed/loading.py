@@ -14,7 +14,7 @@ from howgood.distributed.reading import Reading
 from howgood.distributed.sources import is_dask_frame
 from howgood.errors import InputError
 from howgood.inputs import Request, paths_in
-from howgood.inputs.columns.frames import Frame
+from howgood.inputs.columns.frames import Frame, as_columns
 from howgood.inputs.columns.training_loop import unpacked
 from howgood.inputs.history import (
     divided_between,
@@ -78,6 +78,7 @@ def _from_join(site: ClusterSite, join: Join, request: Request) -> Loaded:
 def _from_one_table(site: ClusterSite, source: Files | Frame, request: Request) -> Loaded:
     table = describe(source, request)
     if table.arrays:
+        as_columns(table.arrays, table.layout.names)  # what is no array is refused as such
         raise InputError(
             "A table in partitions cannot be combined with arrays.",
             fix="Put every column in the table, and pass their names.",
