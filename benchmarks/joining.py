@@ -9,10 +9,12 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
-from cluster import LIMIT_BYTES, WORKERS, figures
+from cluster import WORKERS, figures
 from distributed import Client, LocalCluster
 
 import howgood
+
+LIMIT_BYTES = 1_200_000_000
 
 
 def write(rows, folder):
