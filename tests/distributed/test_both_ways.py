@@ -194,7 +194,9 @@ def test_models_compared_by_a_column_beside_truths_in_memory(client, monkeypatch
     assert_same(there, howgood.compare(long, **options))
 
 
-def test_no_worker_holds_all_the_ids(client, same, monkeypatch):
+@pytest.mark.parametrize("most_pairs", [0, 4096], ids=["Dask's shuffle", "a task for each pair"])
+def test_no_worker_holds_all_the_ids(same, monkeypatch, most_pairs):
+    monkeypatch.setattr("howgood.distributed.shuffles.MOST_PAIRS", most_pairs)
     held, original = [], joins._shuffled
 
     def recording(cluster, *arguments):

@@ -198,7 +198,8 @@ def test_a_dask_dataframe(client):
 
 @pytest.mark.parametrize("least_bytes", [0, 1 << 60], ids=["peer-to-peer", "task shuffle"])
 def test_losing_a_worker_changes_nothing(client, tmp_path, monkeypatch, least_bytes):
-    monkeypatch.setattr("howgood.distributed.cluster.P2P_WORKER_BYTES", least_bytes)
+    monkeypatch.setattr("howgood.distributed.shuffles.MOST_PAIRS", 0)
+    monkeypatch.setattr("howgood.distributed.shuffles.P2P_WORKER_BYTES", least_bytes)
     folder = as_folder(with_sides(binary_rows(ROWS)), tmp_path)
     original, ended = ranges.ClusterRanges.__init__, []
 
@@ -215,7 +216,7 @@ def test_losing_a_worker_changes_nothing(client, tmp_path, monkeypatch, least_by
 
 
 def test_no_scheduler_at_the_address(tmp_path, monkeypatch):
-    monkeypatch.setattr("howgood.distributed.cluster.CONNECT_SECONDS", 0.3)
+    monkeypatch.setattr("howgood.distributed.connecting.CONNECT_SECONDS", 0.3)
     pd.DataFrame(binary_rows(20)).to_csv(tmp_path / "scores.csv", index=False)
     with socket.socket() as ours:  # bound but not listening, so that nothing else can be there
         ours.bind(("127.0.0.1", 0))

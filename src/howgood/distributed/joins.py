@@ -16,6 +16,7 @@ from howgood.distributed.cluster import Cluster
 from howgood.distributed.partitions import JoinedTables
 from howgood.distributed.pieces import packed, unpacked
 from howgood.distributed.reading import Reading
+from howgood.distributed.shuffles import shuffle
 from howgood.inputs import Request
 from howgood.inputs.arrow import one_array, to_arrow, to_numpy
 from howgood.inputs.columns.frames import Frame
@@ -160,4 +161,4 @@ def _shuffled(
         pa.default_memory_pool().release_unused()
         return found
 
-    return cluster.each(received, cluster.shuffle(sent, count, parts))
+    return cluster.each(received, shuffle(cluster, sent, count, parts))

@@ -7,7 +7,7 @@ from functools import cache, partial
 from typing import Any
 
 from howgood.data.local import Loaded
-from howgood.distributed.cluster import connected
+from howgood.distributed.connecting import connected
 from howgood.distributed.joins import ClusterSite, in_order
 from howgood.distributed.partitions import ClusterPartitions
 from howgood.distributed.reading import Reading

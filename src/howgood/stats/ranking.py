@@ -8,8 +8,8 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from howgood.data.blocks import Array, Block, Column, row_count, row_weight, square, total
-from howgood.data.dataset import Dataset
-from howgood.data.score_table import Entries, ScoreTable
+from howgood.data.dataset import Dataset, Merge
+from howgood.data.score_table import Entries, ScoreTable, count_at_or_above
 from howgood.stats.quantiles import NUDGE
 
 T = TypeVar("T")
@@ -119,6 +119,9 @@ class Ranking:
     def collect(self, work: Callable[[ScoreTable, Place], T]) -> list[T]:
         return self.ranges.collect(work, self.places)
 
+    def fold(self, work: Callable[[ScoreTable, Place], T], merge: Merge[T]) -> T:
+        return self.ranges.fold(work, self.places, merge)
+
     def stops(
         self,
         *,
@@ -161,19 +164,6 @@ def next_scores(table: ScoreTable, place: Place, at: Array) -> Array:
     return np.where(at < last, table.score.take(at + 1, mode="clip"), place.next_score)
 
 
-def count_at_or_above(table: ScoreTable, thresholds: Array) -> Array:
-    """How many of the table's scores are at or above each threshold."""
-    # A binary search by hand: searchsorted would copy the descending scores.
-    score = table.score
-    if len(score) <= 1 << 14:
-        return len(score) - np.searchsorted(score[::-1], thresholds)
-    low = np.zeros(len(thresholds), np.int64)
-    for bit in reversed(range(len(score).bit_length())):
-        tried = np.minimum(low + (1 << bit), len(score))
-        low = np.where(score[tried - 1] >= thresholds, tried, low)
-    return low
-
-
 def _reaching(amounts: Array, targets: Array) -> Array:
     """Where the running total first reaches each target. Only the stretches that matter are run."""
     starts = np.arange(0, len(amounts), _STRETCH)
@@ -191,7 +181,7 @@ def _places(
     table: ScoreTable, place: Place, thresholds: Array, rows: Array, weight: Array, positives: Array
 ) -> Array:
     last = len(table.score) - 1
-    found = [np.array([last]), count_at_or_above(table, thresholds) - 1]
+    found = [np.array([last]), count_at_or_above(table.score, thresholds) - 1]
     for amount, targets in (("rows", rows), ("weight", weight)):
         if len(targets):
             negative, positive = table.side(amount, False), table.side(amount, True)
