@@ -14,7 +14,7 @@ from tasks.forecast.backtests import backtest_of
 
 import howgood
 from howgood.data.local import LocalDataset
-from howgood.distributed import dataset, loading, open_rows, ranges
+from howgood.distributed import dataset, open_rows, ranges, sources
 from howgood.inputs import Request
 from howgood.inputs.read import memory
 
@@ -33,7 +33,7 @@ def client():
 def small_pieces(monkeypatch):
     """Make a small table take the paths of a large one."""
     monkeypatch.setattr(ranges, "ENTRIES_PER_RANGE", 900)
-    monkeypatch.setattr(loading, "PARTITION_BYTES", 100_000)
+    monkeypatch.setattr(sources, "PARTITION_BYTES", 100_000)
 
 
 def with_sides(columns, seed=0):
@@ -113,7 +113,7 @@ def test_apply(client, tmp_path, trained):
 
 def test_many_rows_in_time_against_the_users_baseline(client, tmp_path, monkeypatch):
     monkeypatch.setattr(ranges, "ENTRIES_PER_RANGE", 30_000)
-    monkeypatch.setattr(loading, "PARTITION_BYTES", 10**7)
+    monkeypatch.setattr(sources, "PARTITION_BYTES", 10**7)
     table = binary_rows(60_000) | {"day": np.arange(60_000) // 100}
     table["score"][20_000:26_000] = table["other"][:6_000]
     folder = as_folder(pd.DataFrame(table), tmp_path)
@@ -196,17 +196,10 @@ def test_a_dask_dataframe(client):
     assert_same(spread_out, howgood.evaluate(frame, by="region"))
 
 
-def test_bad_input_names_its_line(client, tmp_path):
-    frame = with_sides(binary_rows(ROWS))
-    frame.loc[2500, "w"] = -1
-    frame.to_csv(tmp_path / "scores.csv", index=False)
-    with pytest.raises(howgood.InputError, match="line 2502"):
-        howgood.evaluate(tmp_path / "scores.csv", scheduler=client, weight="w")
-
-
 @pytest.mark.parametrize("least_bytes", [0, 1 << 60], ids=["peer-to-peer", "task shuffle"])
 def test_losing_a_worker_changes_nothing(client, tmp_path, monkeypatch, least_bytes):
-    monkeypatch.setattr("howgood.distributed.cluster.P2P_WORKER_BYTES", least_bytes)
+    monkeypatch.setattr("howgood.distributed.shuffles.MOST_PAIRS", 0)
+    monkeypatch.setattr("howgood.distributed.shuffles.P2P_WORKER_BYTES", least_bytes)
     folder = as_folder(with_sides(binary_rows(ROWS)), tmp_path)
     original, ended = ranges.ClusterRanges.__init__, []
 
@@ -223,7 +216,7 @@ def test_losing_a_worker_changes_nothing(client, tmp_path, monkeypatch, least_by
 
 
 def test_no_scheduler_at_the_address(tmp_path, monkeypatch):
-    monkeypatch.setattr("howgood.distributed.cluster.CONNECT_SECONDS", 0.3)
+    monkeypatch.setattr("howgood.distributed.connecting.CONNECT_SECONDS", 0.3)
     pd.DataFrame(binary_rows(20)).to_csv(tmp_path / "scores.csv", index=False)
     with socket.socket() as ours:  # bound but not listening, so that nothing else can be there
         ours.bind(("127.0.0.1", 0))

@@ -22,6 +22,7 @@ from howgood.inputs.columns.names import find_column, fitting, name_key
 from howgood.inputs.columns.nested import dotted_names
 from howgood.inputs.columns.roles import wanted_names
 from howgood.inputs.layout import OF_FILE, Request
+from howgood.inputs.parse.groups import id_texts
 from howgood.inputs.read.folders import list_parts
 from howgood.inputs.read.formats.base import Reader, T
 from howgood.inputs.read.formats.columnar import Arrow, Parquet
@@ -39,6 +40,7 @@ from howgood.wording import listed, quoted
 
 Select = Callable[[pa.Table], pa.Table]
 _TEXT_CELL_BYTES = 16
+_TOO_LARGE = "Work on a sample of the rows, or on a machine with more memory."
 PATIENCE = 1.0
 """Seconds before a bar is worth showing."""
 
@@ -194,16 +196,15 @@ class Files:
         if not any(self.sizes):
             yield work(pa.Table.from_arrays([strings([])] * len(names), names=list(names)))
 
-    def table(self, names: Sequence[str]) -> pa.Table:
+    def table(self, names: Sequence[str], if_too_large: str = _TOO_LARGE) -> pa.Table:
         """The named columns in full. One whose type differs between files becomes text."""
-        fix = "Work on a sample of the rows, or on a machine with more memory."
-        require_room(self.estimate_rows(), _TEXT_CELL_BYTES * (len(names) + 1), fix)
+        require_room(self.estimate_rows(), _TEXT_CELL_BYTES * (len(names) + 1), if_too_large)
         batches = list(self.batches(names, lambda table: table))
         columns = []
         for index in range(len(names)):
             pieces = [piece for batch in batches for piece in batch.column(index).chunks]
             if len({piece.type for piece in pieces}) > 1:
-                pieces = [as_text(one_array(piece)).cast(pa.large_string()) for piece in pieces]
+                pieces = [as_any_text(one_array(piece)) for piece in pieces]
             columns.append(pa.chunked_array(pieces, pieces[0].type if pieces else pa.string()))
         return pa.Table.from_arrays(columns, names=list(names))
 
@@ -224,6 +225,17 @@ class Files:
         largest = sorted(self.readers, key=lambda reader: -reader.file.size)[:4]
         share = sum(r.file.size for r in largest) / sum(r.file.size for r in self.readers)
         return round(sum(reader.estimate_rows() for reader in largest) / share)
+
+
+def as_any_text(values: pa.Array) -> pa.Array:
+    """A stretch of a column whose type differs between files. Each value is written alone."""
+    if pa.types.is_nested(values.type):
+        return id_texts(values)
+    try:
+        return as_text(values).cast(pa.large_string())
+    except pa.ArrowInvalid:  # bytes that are not UTF-8
+        texts = [(each or b"").decode(errors="backslashreplace") for each in values.to_pylist()]
+        return strings(texts).cast(pa.large_string())
 
 
 @contextmanager
