@@ -1,6 +1,7 @@
 """A real scheduler and two worker processes, on loopback, must agree with one machine."""
 
 import os
+import pickle
 import socket
 import subprocess
 import sys
@@ -8,13 +9,14 @@ import sys
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
+import psutil
 import pytest
 from support import amount_rows, assert_same, binary_rows, class_rows, loopback_cluster
 from tasks.forecast.backtests import backtest_of
 
 import howgood
 from howgood.data.local import LocalDataset
-from howgood.distributed import dataset, open_rows, ranges, sources
+from howgood.distributed import cluster, dataset, open_rows, ranges, sources
 from howgood.inputs import Request
 from howgood.inputs.read import memory
 
@@ -196,9 +198,13 @@ def test_a_dask_dataframe(client):
     assert_same(spread_out, howgood.evaluate(frame, by="region"))
 
 
-@pytest.mark.parametrize("least_bytes", [0, 1 << 60], ids=["peer-to-peer", "task shuffle"])
-def test_losing_a_worker_changes_nothing(client, tmp_path, monkeypatch, least_bytes):
-    monkeypatch.setattr("howgood.distributed.shuffles.MOST_PAIRS", 0)
+@pytest.mark.parametrize(
+    ("most_pairs", "least_bytes"),
+    [(4096, 0), (0, 0), (0, 1 << 60)],
+    ids=["a task for each pair", "peer-to-peer", "Dask's task shuffle"],
+)
+def test_losing_a_worker_changes_nothing(client, tmp_path, monkeypatch, most_pairs, least_bytes):
+    monkeypatch.setattr("howgood.distributed.shuffles.MOST_PAIRS", most_pairs)
     monkeypatch.setattr("howgood.distributed.shuffles.P2P_WORKER_BYTES", least_bytes)
     folder = as_folder(with_sides(binary_rows(ROWS)), tmp_path)
     original, ended = ranges.ClusterRanges.__init__, []
@@ -223,6 +229,92 @@ def test_no_scheduler_at_the_address(tmp_path, monkeypatch):
         address = f"tcp://127.0.0.1:{ours.getsockname()[1]}"
         with pytest.raises(howgood.InputError, match="No Dask scheduler answers"):
             howgood.evaluate(tmp_path / "scores.csv", scheduler=address)
+
+
+def with_modules(changes):
+    """Sent to a worker as code, so it imports for itself."""
+
+    def change():
+        import sys
+
+        import howgood
+
+        before = {name: sys.modules.get(name) for name in changes if name != "version"}
+        howgood.before = howgood.__version__, before, howgood
+        howgood.__version__ = changes.get("version", howgood.__version__)
+        sys.modules.update(dict.fromkeys(before), howgood_as_it_was=howgood)
+
+    def undo():
+        import sys
+
+        version, before, howgood = sys.modules.pop("howgood_as_it_was").before
+        howgood.__version__ = version
+        sys.modules.update(before)
+
+    return change, undo
+
+
+@pytest.mark.parametrize(
+    ("changes", "words"),
+    [
+        ({"version": "0.0.7"}, "has howgood 0.0.7, but the calling process has version"),
+        ({"howgood.distributed.editions": None}, f"has howgood {howgood.__version__}, but"),
+        ({"howgood": None}, "cannot import howgood"),
+    ],
+    ids=["another number", "older code under the same number", "none"],
+)
+def test_a_worker_with_another_version(client, tmp_path, changes, words):
+    pd.DataFrame(binary_rows(20)).to_csv(tmp_path / "scores.csv", index=False)
+    (change, undo), (*_, worker) = with_modules(changes), client.scheduler_info()["workers"]
+    client.run(change, workers=[worker])
+    try:
+        with pytest.raises(howgood.InputError, match=f"The worker at {worker} {words}"):
+            howgood.evaluate(tmp_path / "scores.csv", scheduler=client)
+    finally:
+        client.run(undo, workers=[worker])
+
+
+def test_a_worker_that_was_not_there_to_be_asked_its_version(client, monkeypatch):
+    monkeypatch.setattr(cluster, "own_edition", lambda: "0.0.7")
+    with pytest.raises(howgood.InputError, match=r"A worker has howgood .* has version 0\.0\.7"):
+        cluster.Cluster(client).gather(abs, [-1])
+
+
+@pytest.mark.parametrize("rows_of", [binary_rows, amount_rows])
+def test_totals_are_merged_on_the_workers(client, monkeypatch, rows_of):
+    monkeypatch.setattr(cluster, "MERGED_AT_ONCE", 3)
+    frame, gathered, original = pd.DataFrame(rows_of(ROWS)), [], cluster.Cluster._results
+
+    def recording(self, futures):
+        found = original(self, futures)
+        gathered[-1] += len(pickle.dumps(found))
+        return found
+
+    monkeypatch.setattr(cluster.Cluster, "_results", recording)
+    for parts, entries in ((1, 10**6), (10, 300)):
+        monkeypatch.setattr(ranges, "ENTRIES_PER_RANGE", entries)
+        monkeypatch.setattr(ranges, "_SAMPLES_PER_RANGE", 20)
+        gathered.append(0)
+        report = howgood.evaluate(dd.from_pandas(frame, parts), scheduler=client)
+    assert_same(report, howgood.evaluate(frame))
+    assert gathered[0] > 100_000
+    assert gathered[1] - gathered[0] < 10 * 4000
+
+
+def test_tables_in_memory_need_no_cluster():
+    rows = binary_rows(200)
+    assert_same(howgood.evaluate(rows, scheduler="local"), howgood.evaluate(rows))
+
+
+def test_a_local_cluster_spills_and_listens_on_loopback_only(tmp_path, monkeypatch):
+    monkeypatch.setattr(memory, "available_bytes", lambda: 20_000)
+    folder = as_folder(pd.DataFrame(binary_rows(ROWS)), tmp_path)
+    with open_rows(folder, Request(), "local") as loaded:
+        spilled = loaded.rows.cluster.client.run(lambda dask_worker: len(dask_worker.data.slow))
+        assert min(spilled.values()) > 0
+        sockets = psutil.Process().net_connections()
+        assert {each.laddr.ip for each in sockets if each.status == "LISTEN"} == {"127.0.0.1"}
+    assert_same(howgood.evaluate(folder, scheduler="local"), howgood.evaluate(folder))
 
 
 def test_without_dask(monkeypatch):
@@ -250,10 +342,10 @@ async def dask_teardown(worker):
 def test_a_local_cluster_from_the_command(tmp_path, monkeypatch):
     (preload := tmp_path / "preload.py").write_text(CLOSING_MID_HEARTBEAT)
     monkeypatch.setenv("DASK_DISTRIBUTED__WORKER__PRELOAD", repr([str(preload)]))
-    pd.DataFrame(binary_rows(200)).to_csv(tmp_path / "scores.csv", index=False)
-    command = [sys.executable, "-m", "howgood", "evaluate", "scores.csv"]
+    piped = pd.DataFrame(binary_rows(200)).to_csv(index=False)
+    command = [sys.executable, "-m", "howgood", "evaluate", "-"]
     alone, spread_out = (
-        subprocess.run(each, cwd=tmp_path, capture_output=True, text=True, check=True)
+        subprocess.run(each, cwd=tmp_path, input=piped, capture_output=True, text=True, check=True)
         for each in (command, [*command, "--scheduler", "local"])
     )
     assert (tmp_path / "beat-0").exists()

@@ -115,7 +115,7 @@ def apply(
     destinations, most = Destinations(data, asked), whole_option("top", asked.get("top", 10), 1000)
     for rule in (settings := _settings(asked)).require:
         refuse_unless_of_a_list(parse_rule(rule, "binary"))
-    on_cluster = is_for_a_cluster(data, scheduler)
+    on_cluster = is_for_a_cluster(scheduler, data)
     scoring = _trained(asked, settings) if reference is None else _as_scored(asked)
     with scoring as (loaded, earlier, refit, options):
         recorded = described(asked, loaded.setup)
@@ -201,7 +201,7 @@ def _trained(asked: Mapping[str, Any], settings: Settings) -> Iterator[Scored]:
     refuse_other_tasks(study.setup.task, "the training table")
     request = _request(asked, truth=study.setup.source.columns.get("truth"), count=None)
     request = replace(request, inherited={x: shared[x] for x in shared.keys() & {"count"}})
-    reading = on_a_cluster if is_for_a_cluster(data, scheduler) else on_this_machine
+    reading = on_a_cluster if is_for_a_cluster(scheduler, data) else on_this_machine
     with reading(data, request, study, partial(open_rows, scheduler=scheduler)) as (rows, scored):
         if isinstance(settings.capacity, int):
             # The same share of the held-out rows as of the new ones.

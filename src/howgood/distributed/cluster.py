@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
+import pyarrow as pa
 from distributed import Client
 from distributed.protocol.pickle import dumps
 
@@ -21,6 +22,7 @@ MERGED_AT_ONCE = 32
 
 def _guarded(edition: str, work: bytes, *arguments: Any) -> Any:
     require_edition(edition, {"A worker": own_edition()})  # it may have joined since the start
+    pa.default_memory_pool().release_unused()  # or Dask would spill to make room for it
     with on_this_thread(), np.errstate(all="ignore"):
         return pickle.loads(work)(*arguments)
 

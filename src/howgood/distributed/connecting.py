@@ -65,6 +65,9 @@ def _in_this_process() -> Iterator[Client]:
             n_workers=1,
             threads_per_worker=thread_count(),
             processes=False,
+            # Dask's own choice for threads would have the worker listen on every interface.
+            protocol="tcp://",
+            host="127.0.0.1",
             memory_limit=used + free,
             dashboard_address=None,
             scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},

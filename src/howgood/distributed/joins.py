@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import accumulate, pairwise
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,8 @@ from howgood.distributed.partitions import JoinedTables
 from howgood.distributed.pieces import packed, unpacked
 from howgood.distributed.reading import Reading
 from howgood.distributed.shuffles import shuffle
-from howgood.inputs import Request
+from howgood.errors import InputError
+from howgood.inputs import Request, paths_in
 from howgood.inputs.arrow import one_array, to_arrow, to_numpy
 from howgood.inputs.columns.frames import Frame
 from howgood.inputs.layout import ARRAY
@@ -32,14 +34,19 @@ _HASHED_KEYS = 1 << 13
 
 
 class ClusterSite(Site):
-    """Stretches are futures. `connect` is first called when a cluster is needed."""
+    """Stretches are futures. `connect` is first called when a cluster is needed.
 
-    def __init__(self, connect: Callable[[], Cluster]) -> None:
-        self.connect = connect
+    One that is `here` can read this process's copy of a pipe.
+    """
+
+    def __init__(self, connect: Callable[[], Cluster], *, here: bool) -> None:
+        self.connect, self.here = connect, here
 
     def open(self, data: Any, request: Request) -> Files | Frame:
         if sources.is_dask_frame(data):
             self.connect()
+        if not self.here and any(x == "-" or Path(x).is_fifo() for x in paths_in(data) or ()):
+            raise InputError("Workers cannot read a pipe.", fix="Save the table to a file first.")
         return sources.opened(data, request)
 
     def read(self, source: Files | Frame, names: list[str]) -> tuple[list[Stretch], list[int]]:

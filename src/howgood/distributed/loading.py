@@ -11,9 +11,8 @@ from howgood.distributed.connecting import connected
 from howgood.distributed.joins import ClusterSite, in_order
 from howgood.distributed.partitions import ClusterPartitions
 from howgood.distributed.reading import Reading
-from howgood.distributed.sources import is_dask_frame
 from howgood.errors import InputError
-from howgood.inputs import Request, paths_in
+from howgood.inputs import Request
 from howgood.inputs.columns.frames import Frame, as_columns
 from howgood.inputs.columns.training_loop import unpacked
 from howgood.inputs.history import (
@@ -33,16 +32,21 @@ from howgood.inputs.read.sources import Files
 @contextmanager
 def loaded_on_cluster(data: Any, request: Request, scheduler: Any) -> Iterator[Loaded]:
     request = replace(request, reading=replace(request.reading.checked(), progress=False))
-    tables = (data, request.truth_file, request.history)
-    if data is None or not any(paths_in(table) or is_dask_frame(table) for table in tables):
-        raise InputError(
-            "A cluster needs files or a Dask DataFrame, and this data is in memory already.",
-            fix="Leave out the scheduler, or pass dask.dataframe.from_pandas(frame).",
-        )
+    if data is None:
+        raise _with_arrays()
     with ExitStack() as stack:
         # Faults in a file's header are found before a cluster is started for it.
-        site = ClusterSite(cache(lambda: stack.enter_context(connected(scheduler))))
+        site = ClusterSite(
+            cache(lambda: stack.enter_context(connected(scheduler))), here=scheduler == "local"
+        )
         yield _load(site, data, recognized(data, unpacked(request)))
+
+
+def _with_arrays() -> InputError:
+    return InputError(
+        "A table in partitions cannot be combined with arrays.",
+        fix="Put every column in the table, and pass their names; or leave out the scheduler.",
+    )
 
 
 def _load(site: ClusterSite, data: Any, request: Request) -> Loaded:
@@ -79,10 +83,7 @@ def _from_one_table(site: ClusterSite, source: Files | Frame, request: Request) 
     table = describe(source, request)
     if table.arrays:
         as_columns(table.arrays, table.layout.names)  # what is no array is refused as such
-        raise InputError(
-            "A table in partitions cannot be combined with arrays.",
-            fix="Put every column in the table, and pass their names.",
-        )
+        raise _with_arrays()
     reading = Reading(site.connect(), source, table.layout.columns)
     loaded = load_partitions(ClusterPartitions(reading, table), table)
     if table.files:

@@ -22,8 +22,9 @@ T = TypeVar("T")
 EntriesOf = Callable[[Block], Entries]
 Marking = Callable[[ScoreTable, Any], Marks]
 
-ENTRIES_PER_RANGE = 2_000_000
-_SAMPLES_PER_RANGE = 100
+ENTRIES_PER_RANGE = 4_000_000
+"""Or half as many, where they carry more than a score and a class."""
+_SAMPLES_PER_RANGE = 200
 _AMOUNT = "amount "
 _ROWS = _AMOUNT + "rows"
 
@@ -119,13 +120,18 @@ class ClusterRanges(Ranges):
         )
         stride = max(ENTRIES_PER_RANGE // _SAMPLES_PER_RANGE, 1)
 
-        def described(tally: Block, start: int) -> tuple[int, bool, Array]:
+        def described(tally: Block, start: int) -> tuple[int, frozenset[str], Array]:
             size = len(tally["score"])
-            return size, _ROWS in tally, tally["score"][start % min(stride, size) :: stride].copy()
+            return (
+                size,
+                frozenset(tally),
+                tally["score"][start % min(stride, size) :: stride].copy(),
+            )
 
         starts = range(0, 7919 * len(tallies), 7919)
-        sizes, counted, samples = zip(*cluster.gather(described, tallies, starts), strict=True)
-        count = -(-sum(sizes) // ENTRIES_PER_RANGE)
+        sizes, keys, samples = zip(*cluster.gather(described, tallies, starts), strict=True)
+        carried = frozenset[str]().union(*keys) - {"score", "positive"}
+        count = -(-sum(sizes) * (2 if carried else 1) // ENTRIES_PER_RANGE)
         if count == 1:
             gathered = cluster.each(_joined, [tallies])
         else:
@@ -134,7 +140,9 @@ class ClusterRanges(Ranges):
             def addressed(tally: Block) -> tuple[Array, Block]:
                 ends = [0, *count_at_or_above(tally["score"], pivots), len(tally["score"])]
                 places = np.arange(len(ends) - 1, dtype=np.min_scalar_type(len(ends)))
-                return places.repeat(np.diff(ends)), _with_rows(tally) if any(counted) else tally
+                return places.repeat(np.diff(ends)), _with_rows(
+                    tally
+                ) if _ROWS in carried else tally
 
             gathered = shuffle(cluster, addressed, len(pivots) + 1, tallies)
         ranges = cluster.each(lambda block: _sorted(block, traceable), gathered)

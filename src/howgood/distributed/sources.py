@@ -1,12 +1,10 @@
 """Open files or a frame, and divide them into pieces."""
 
+import sys
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import dask
-import dask.dataframe as dd
-import pandas as pd
 import pyarrow as pa
 
 from howgood.distributed import text_blocks
@@ -20,7 +18,7 @@ from howgood.distributed.pieces import (
     table_of,
 )
 from howgood.errors import InputError
-from howgood.inputs import Request, paths_in
+from howgood.inputs import Request
 from howgood.inputs.columns.frames import Frame
 from howgood.inputs.columns.names import fitting
 from howgood.inputs.columns.nested import dotted_names, stored_in
@@ -35,7 +33,9 @@ _HEAD_ROWS = 1000
 class DaskFrame(Frame):
     """The first rows of a Dask DataFrame, which describe the `whole`."""
 
-    def __init__(self, whole: dd.DataFrame, wanted: list[str]) -> None:
+    def __init__(self, whole: Any, wanted: list[str]) -> None:
+        import pandas as pd
+
         self.whole, self._partitions = whole, whole.to_delayed()
         heads: list[pd.DataFrame] = []
         while sum(map(len, heads)) < _HEAD_ROWS and len(heads) < len(self._partitions):
@@ -62,23 +62,23 @@ class DaskFrame(Frame):
         return [*self.whole[stored_in(names, self.paths)].to_delayed()]
 
 
-def _head(partition: pd.DataFrame) -> pd.DataFrame:
+def _head(partition: Any) -> Any:
     return partition.iloc[:_HEAD_ROWS].reset_index(drop=True)
 
 
-def _paths_of(wanted: list[str], partition: pd.DataFrame) -> dict[str, tuple[str, ...]]:
+def _paths_of(wanted: list[str], partition: Any) -> dict[str, tuple[str, ...]]:
     return Frame(partition, wanted).paths
 
 
 def is_dask_frame(data: Any) -> bool:
-    return isinstance(data, dd.DataFrame)
+    """Without importing `dask.dataframe`, which takes longer than a small report."""
+    module = sys.modules.get("dask.dataframe")
+    return module is not None and isinstance(data, module.DataFrame)
 
 
 def opened(data: Any, request: Request) -> Files | Frame:
     if is_dask_frame(data):
         return DaskFrame(data, dotted_names(request))
-    if any(path == "-" or Path(path).is_fifo() for path in paths_in(data) or ()):
-        raise InputError("Workers cannot read a pipe.", fix="Save the table to a file first.")
     source = open_source(data, request)
     for reader in source.readers if isinstance(source, Files) else ():
         reader.file.path = reader.file.path.resolve()  # workers have their own working folder

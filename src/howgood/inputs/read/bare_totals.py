@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, groupby, pairwise
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
 from howgood.data.blocks import Array, Block
-from howgood.data.dataset import Dataset
+from howgood.data.dataset import Dataset, added
 from howgood.data.rows import Setup
 from howgood.inputs.read.formats.totals import totals_error
 from howgood.inputs.read.sources import Files
@@ -38,13 +39,10 @@ def refuse_bare_totals(rows: Dataset, setup: Setup, files: Files) -> None:
     if setup.target.has_classes or not setup.target.is_single or not any(are_text):
         return
     keys = ["truth", *(model.prediction for model in setup.models if model.prediction)]
-    found = rows.collect(partial(_runs_in, keys, [*accumulate(files.sizes, initial=0)]))
-    runs = [run for some in found for run in some]
-    by_file: dict[int, list[_Run]] = {}
+    runs = rows.fold(partial(_runs_in, keys, [*accumulate(files.sizes, initial=0)]), _by_file)
     # Among many short files of truths alone, one would add up by chance.
-    for run in runs if len(keys) > 1 else ():
-        by_file.setdefault(run.file, []).append(run)
-    for some in (runs, *by_file.values()):
+    alone = [[run] for run in runs] if len(keys) > 1 else []
+    for some in (runs, *alone):
         for file, end in _sums_of(some):
             if are_text[file]:
                 raise totals_error(files.locate(end.row, name_file=True), f"{end.values[0]:g}")
@@ -70,6 +68,17 @@ def _runs_in(keys: list[str], starts: list[int], block: Block) -> list[_Run]:
             )
             runs.append(_Run(file, high - low, sums, nonzero, first, last))
     return runs
+
+
+def _by_file(parts: list[list[_Run]]) -> list[_Run]:
+    found = []
+    for file, same in groupby(chain(*parts), attrgetter("file")):
+        _, rows, sums, nonzero, firsts, lasts = zip(*same, strict=True)
+        with np.errstate(over="ignore", invalid="ignore"):
+            found.append(
+                _Run(file, sum(rows), added([*sums]), added([*nonzero]), firsts[0], lasts[-1])
+            )
+    return found
 
 
 def _sums_of(runs: list[_Run]) -> Iterator[tuple[int, _End]]:
