@@ -1,7 +1,7 @@
 """Move rows between the workers."""
 
 from collections.abc import Callable, Sequence
-from itertools import pairwise, starmap
+from itertools import pairwise, product, starmap
 from operator import getitem
 from typing import Any, TypeAlias
 
@@ -15,7 +15,7 @@ from howgood.distributed.cluster import Cluster
 Addressed: TypeAlias = Callable[..., tuple[Array, Block]]
 """Gives each row's destination, and the rows as `numeric` columns."""
 
-MOST_PAIRS = 4096
+MOST_PAIRS = 20_000
 """Of a source and a destination. Up to so many, a task for each is quicker than Dask's shuffle."""
 P2P_WORKER_BYTES = 4 << 30
 _TO = "to"
@@ -27,10 +27,10 @@ def shuffle(cluster: Cluster, work: Addressed, count: int, *arguments: Sequence[
     if len(arguments[0]) * count > MOST_PAIRS:
         return _as_frames(cluster, work, count, arguments)
     divided = cluster.each(lambda *given: _divided(*work(*given), count), *arguments)
-    sources, places = divided * count, np.repeat(range(count), len(divided)).tolist()
-    pieces = cluster.client.map(getitem, sources, places, pure=False, key="howgood-piece")
-    ends = range(0, len(pieces) + 1, len(divided))
-    return cluster.each(joined, [pieces[start:stop] for start, stop in pairwise(ends)])
+    sources, places = zip(*product(divided, range(count)), strict=True)
+    # First, or a source would be spilled whole and then read back for each of its pieces.
+    pieces = cluster.client.map(getitem, sources, places, pure=False, key="piece", priority=1)
+    return cluster.each(joined, [pieces[place::count] for place in range(count)])
 
 
 def _divided(destination: Array, block: Block, count: int) -> list[Block]:
