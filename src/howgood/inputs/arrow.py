@@ -16,8 +16,7 @@ from howgood.data.blocks import Array
 def strings(texts: Sequence[str]) -> pa.Array:
     encoded = [text.encode(errors="replace") for text in texts]
     offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int64)
-    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
-    return pa.Array.from_buffers(pa.large_string(), len(encoded), buffers).cast(pa.string())
+    return strings_in(b"".join(encoded), offsets).cast(pa.string())
 
 
 def string_like(text: str, texts: pa.Array) -> pa.Scalar:
@@ -71,9 +70,34 @@ def text_bytes(texts: pa.Array) -> tuple[Array, Array]:
     return starts, np.frombuffer(data or b"", np.uint8)
 
 
-def is_ascii(texts: pa.Array) -> bool:
+def bytes_of(texts: pa.Array) -> Array:
+    """The texts end to end."""
     starts, data = text_bytes(texts)
-    return bool(data[starts[0] : starts[-1]].max(initial=0) < 128)
+    return data[starts[0] : starts[-1]]
+
+
+def strings_in(data: bytes | Array, starts: Array) -> pa.Array:
+    """The reverse of `text_bytes`. Nothing is copied, or checked."""
+    kind = pa.large_string() if starts.itemsize == 8 else pa.string()
+    buffers = [None, pa.py_buffer(starts), pa.py_buffer(data)]
+    return pa.Array.from_buffers(kind, len(starts) - 1, buffers)
+
+
+def swapped(texts: pa.Array, old: str, new: str) -> pa.Array:
+    """With one ASCII character for another: many times quicker than `replace_substring`."""
+    starts, data = text_bytes(texts)[0], bytes_of(texts)
+    changes = (data == ord(old)).view(np.uint8)
+    changes *= np.uint8(ord(old) ^ ord(new))
+    changes ^= data
+    found = strings_in(changes, starts - starts[0] if starts[0] else starts)
+    if (missing := nulls(texts)) is None:
+        return found
+    valid = to_arrow(~missing).buffers()[1]
+    return pa.Array.from_buffers(found.type, len(found), [valid, *found.buffers()[1:]])
+
+
+def is_ascii(texts: pa.Array) -> bool:
+    return bool(bytes_of(texts).max(initial=0) < 128)
 
 
 def one_array(column: Array | pa.Array | pa.ChunkedArray) -> pa.Array:

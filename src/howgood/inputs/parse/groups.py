@@ -111,6 +111,13 @@ def without_exponents(columns: list[pa.Array]) -> list[pa.Array]:
     return written
 
 
+def without_point(texts: pa.Array) -> pa.Array:
+    """12.0 is 12 in every stretch of rows, whatever the other ids there look like."""
+    if not (arrow.text_bytes(texts)[1] == ord(".")).any():
+        return texts
+    return pc.replace_substring_regex(texts, r"^(-?\d+)\.0$", r"\1")
+
+
 def _without_points(texts: pa.Array) -> pa.Array:
     """Where a column has a missing value, pandas writes 12 as 12.0."""
     if all(arrow.matches(some, r"^(-?\d+\.0)?$").all() for some in (texts[:8], texts)):

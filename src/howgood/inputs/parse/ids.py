@@ -15,7 +15,7 @@ from howgood.inputs import arrow
 from howgood.inputs.arrow import to_arrow, to_numpy
 from howgood.inputs.layout import Field
 from howgood.inputs.parse.chunks import Chunk, Numeric, make_chunk
-from howgood.inputs.parse.groups import hashed_groups, id_texts, number_groups
+from howgood.inputs.parse.groups import hashed_groups, id_texts, number_groups, without_point
 from howgood.wording import quoted
 
 _WORD = 8
@@ -41,7 +41,7 @@ def ids_repeat(ids: pa.Array, reading: ReadOptions) -> bool:
     if pa.types.is_integer(ids.type):
         if _are_distinct(to_numpy(ids)):
             return False
-    elif _are_distinct(_fingerprints(_without_point(ids))):
+    elif _are_distinct(_fingerprints(without_point(ids))):
         return False
     keys = present_ids(ids, reading)
     return len(pc.unique(keys)) < len(keys)
@@ -49,14 +49,14 @@ def ids_repeat(ids: pa.Array, reading: ReadOptions) -> bool:
 
 def present_ids(ids: pa.Array, reading: ReadOptions) -> pa.Array:
     """The ids that are not missing, as text. Their case is kept: keys may differ in it alone."""
-    texts = _without_point(id_texts(ids))
+    texts = without_point(id_texts(ids))
     missing = _as_chunk(texts, reading).missing
     return texts if missing is None else texts.filter(to_arrow(~missing))
 
 
 def group_labels(ids: pa.Array, positions: Array | range, reading: ReadOptions) -> pa.Array:
     """The ids, with a label of its own for each row that lacks one."""
-    ids = ids if pa.types.is_integer(ids.type) else _without_point(ids)
+    ids = ids if pa.types.is_integer(ids.type) else without_point(ids)
     if (missing := _as_chunk(ids, reading).missing) is None:
         return ids
     names = arrow.strings([f"(row {at + 1})" for at in np.asarray(positions)[missing].tolist()])
@@ -99,13 +99,6 @@ def id_groups_note(column: str | None) -> str:
 
 def _as_chunk(ids: pa.Array, reading: ReadOptions) -> Chunk:
     return make_chunk(ids, Field("", "id", "group"), reading)
-
-
-def _without_point(texts: pa.Array) -> pa.Array:
-    """12.0 is 12 in every stretch of rows, whatever the other ids there look like."""
-    if not (arrow.text_bytes(texts)[1] == ord(".")).any():
-        return texts
-    return pc.replace_substring_regex(texts, r"^(-?\d+)\.0$", r"\1")
 
 
 def _are_distinct(values: Array) -> bool:

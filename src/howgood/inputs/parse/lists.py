@@ -87,10 +87,14 @@ def items_of(cells: pa.Array, width: int) -> list[pa.Array]:
 
 
 def _split(texts: pa.Array) -> pa.Array:
-    inner = pc.utf8_trim(texts, "[]() \t\r\n")
-    inner = pc.replace_substring_regex(pc.replace_substring(inner, '"', ""), r"[,\s]+", " ")
-    empty = np.diff(arrow.text_bytes(inner)[0]) == 0
-    return pc.split_pattern(arrow.with_nulls(inner, empty), " ")
+    inner = pc.ascii_trim(texts, "[]() \t\r\n")
+    if (arrow.bytes_of(inner) == ord('"')).any():
+        inner = pc.replace_substring(inner, '"', "")
+    if (empty := np.diff(arrow.text_bytes(inner)[0]) == 0).any():
+        inner = arrow.with_nulls(inner, empty)
+    if (arrow.bytes_of(inner) == ord("\v")).any():  # which parts no numbers here
+        return pc.split_pattern_regex(inner, r"[,\s]+")
+    return pc.ascii_split_whitespace(arrow.swapped(inner, ",", " "))
 
 
 def _beside(column: pa.Array, cells: pa.Array, misfits: Array) -> pa.Array:

@@ -10,7 +10,7 @@ from howgood.data.blocks import Array, run_starts
 from howgood.inputs import arrow
 from howgood.inputs.arrow import to_arrow, to_numpy
 from howgood.inputs.parse.chunks import Chunk, Column, Text
-from howgood.inputs.parse.groups import composed, fold_texts, id_texts
+from howgood.inputs.parse.groups import composed, fold_texts, id_texts, without_point
 from howgood.threads import parallel_map
 
 _GLANCE = 64
@@ -48,8 +48,11 @@ def merged_series(
     """
     typed = pa.concat_arrays([each.cast(pa.large_string()) for each in names])
     spelled = typed.dictionary_encode()
-    spellings = pc.replace_substring_regex(spelled.dictionary, r"^(-?\d+)\.0$", r"\1")
-    codes = to_numpy((composed if exact else fold_texts)(spellings).dictionary_encode().indices)
+    spellings = without_point(spelled.dictionary)
+    keys = (composed if exact else fold_texts)(spellings)
+    codes = np.arange(len(keys), dtype=np.int32)
+    if not keys.equals(spelled.dictionary):
+        codes = to_numpy(keys.dictionary_encode().indices)
     if len(codes) and codes.max() + 1 < len(codes):
         order = to_numpy(pc.sort_indices(spellings)).astype(np.intp)
         spellings = spellings.take(to_arrow(order[np.unique(codes[order], return_index=True)[1]]))

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from howgood.errors import InputError
-from howgood.inputs.arrow import string_like, to_arrow, to_numpy
+from howgood.inputs.arrow import string_like, strings_in, to_arrow, to_numpy
 from howgood.inputs.read.formats.base import SAMPLE_ROWS, Reader, T, pipelined, table_of
 from howgood.inputs.read.formats.files import File, encoding_note
 
@@ -46,8 +46,7 @@ class Trec(Reader):
                 yield number, fields
 
     def _table(self, block: bytes, columns: Sequence[int]) -> pa.Table:
-        ends = pa.py_buffer(np.array([0, len(block)], np.int64))
-        whole = pa.Array.from_buffers(pa.large_string(), 1, [None, ends, pa.py_buffer(block)])
+        whole = strings_in(block, np.array([0, len(block)], np.int64))
         try:
             whole.validate(full=True)
         except pa.ArrowInvalid:
