@@ -63,12 +63,16 @@ def _path(keys: Sequence[str], holder: Callable[[str], Holder], name: str) -> Pa
 def _fields(holder: Holder) -> dict[str, Holder]:
     if not isinstance(holder, list):
         return {each.name: each.type for each in holder} if pa.types.is_struct(holder) else {}
+    return dict(values_by_key(holder))
+
+
+def values_by_key(records: Iterable[Any]) -> dict[str, list[Any]]:
     found: dict[str, list[Any]] = {}
-    for record in holder:
+    for record in records:
         for key, value in record.items() if isinstance(record, Mapping) else ():
             if isinstance(key, str):
                 found.setdefault(key, []).append(value)
-    return dict(found)
+    return found
 
 
 def value_at(value: Any, keys: Path) -> Any:

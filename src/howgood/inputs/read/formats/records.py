@@ -1,47 +1,34 @@
 """Read JSON Lines, or one JSON array of objects.
 
-Values are kept as they were written: pyarrow's reader would turn date-like labels into
-timestamps, and refuse a column that holds both 1 and "1".
+Values are kept as they were written. pyarrow reads the lines that have the shape of those before
+them. Python reads the rest, learns their shape, and words every refusal.
 """
 
-import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import cache
 from itertools import islice
-from typing import Any
 
 import pyarrow as pa
 
 from howgood.errors import InputError
 from howgood.inputs.arrow import strings
-from howgood.inputs.columns.nested import Holder, value_at
-from howgood.inputs.read.formats.base import SAMPLE_ROWS, Reader, T, table_of
-from howgood.inputs.read.formats.files import File, encoding_note
+from howgood.inputs.columns.nested import Path, find_paths, value_at
+from howgood.inputs.read.formats.base import SAMPLE_ROWS, Reader, T, pipelined, table_of
+from howgood.inputs.read.formats.files import File, count_lines, encoding_note
+from howgood.inputs.read.formats.json_blocks import JsonBlock, NotVouchedFor
+from howgood.inputs.read.formats.json_shapes import Shape
+from howgood.inputs.read.formats.json_values import Record, cell_text, decode
 from howgood.inputs.read.formats.printouts import refuse_fence
-from howgood.wording import quoted
 
 _BATCH_ROWS = 1 << 15
 _HEADER_ROWS = 10_000
-_LIST, _OBJECT = b"[{"
-_IN_STRICT_JSON = {"NaN": "null", "Infinity": "1e999", "-Infinity": "-1e999"}
+_PIECE_BYTES = 1 << 16
+"""How much is read in Python for the sake of one unusual line."""
+_PATIENCE = 4
+"""After this many such pieces in a row, so is the rest of their block."""
 _PARSED_GROWTH = 12
 """About how many times larger short records are in memory than as text."""
-
-
-class _Number(str):
-    """A JSON number as it was written."""
-
-    __slots__ = ()
-
-
-def _as_json(value: Any) -> str:
-    """A list or an object, with its numbers as they were written."""
-    if isinstance(value, _Number):
-        return _IN_STRICT_JSON.get(value, value)
-    if isinstance(value, list):
-        return f"[{', '.join(map(_as_json, value))}]"
-    if isinstance(value, dict):
-        return f"{{{', '.join(f'{json.dumps(k)}: {_as_json(v)}' for k, v in value.items())}}}"
-    return json.dumps(value)
 
 
 class Records(Reader):
@@ -49,19 +36,32 @@ class Records(Reader):
 
     def __init__(self, file: File, encoding: str, decimal: str | None, *, array: bool) -> None:
         self.file, self.encoding, self.decimal, self.array = file, encoding, decimal, array
-        first = [record for _, record in islice(self._records(), _HEADER_ROWS)]
-        self.first = first[:SAMPLE_ROWS]
+        self.shape = Shape({})
+        """Only a guess at what pyarrow will find, so threads may overwrite each other's."""
+        telling = self._telling_records()
+        self.first = telling[:SAMPLE_ROWS]
         # Spark leaves out the key of a null, so no one record need have them all.
-        keys = dict.fromkeys(key for record in first for key in record)
+        keys = dict.fromkeys(key for record in telling for key in record)
         super().__init__(file, list(keys), encoding_note(encoding))
 
-    def _object(self, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        record = dict(pairs)
-        if len(record) < len(pairs):
-            keys = [key for key, _ in pairs]
-            twice = next(key for key in keys if keys.count(key) > 1)
-            raise ValueError(f"the key {quoted(twice)} is there twice")
-        return record
+    def _telling_records(self) -> list[Record]:
+        """A sample, and all of the first records that may have a key that none before them had."""
+        found: list[Record] = []
+        shape, seen = Shape({}), 0
+        for offset, text in self._texts(_PIECE_BYTES):
+            if seen < SAMPLE_ROWS or (rows := self._count_quickly(text, shape)) is None:
+                new = [record for _, record in islice(self._in(text, offset), _HEADER_ROWS - seen)]
+                found, rows = found + new, len(new)
+                self.shape = shape = shape if self.array else shape.widened(new)
+            if (seen := seen + rows) >= _HEADER_ROWS:
+                return found
+        self._check_whole()
+        return found
+
+    def reach(self, wanted: Iterable[str]) -> None:
+        records = cache(self._telling_records)
+        self.paths = find_paths(self.header, wanted, lambda key: [x.get(key) for x in records()])
+        self.header += self.paths
 
     def text(self) -> bytes:
         """The whole file as UTF-8. An array may stand on one line of any length."""
@@ -70,69 +70,102 @@ class Records(Reader):
         whole = self.file.whole(_PARSED_GROWTH).decode(self.encoding, "surrogateescape")
         return whole.encode(errors="surrogateescape")
 
-    def _decoder(self, whole: type[str]) -> Callable[[str], Any]:
-        return json.JSONDecoder(
-            parse_float=_Number,
-            parse_int=whole,
-            parse_constant=whole,
-            object_pairs_hook=self._object,
-        ).decode
+    def _texts(self, size: int | None = None) -> Iterator[tuple[int, bytes]]:
+        """Blocks of whole lines, or the whole array, each after its offset."""
+        offset = 0
+        for text in [self.text()] if self.array else self.file.blocks(self.encoding, size):
+            yield offset, text
+            offset += len(text)
 
-    def _records(self) -> Iterator[tuple[str, dict[str, Any]]]:
-        """Each record, after the place where the user finds it."""
-        # Only inside a list or an object must 1 differ from "1", and telling them apart is slow.
-        flat, nested = self._decoder(str), self._decoder(_Number)
-        lines = (line for block in self.file.blocks(self.encoding) for line in block.splitlines())
-        for line, text in enumerate([self.text()] if self.array else lines, 1):
-            if not text.strip():
+    def _place(self, offset: int, index: int) -> str:
+        """Where the user finds the line that is `index` lines after this offset."""
+        for _, text in self._texts() if offset else ():
+            index += count_lines(text[:offset])
+            if (offset := offset - len(text)) <= 0:
+                break
+        return f"line {index + 1}"
+
+    def _record_place(self, offset: int, index: int) -> str:
+        return f"record {index + 1}" if self.array else self._place(offset, index)
+
+    def _in(self, text: bytes, offset: int) -> Iterator[tuple[int, Record]]:
+        """Each record, after the index of its line or its place in the array."""
+        for line, written in enumerate([text] if self.array else text.splitlines()):
+            if not written.strip():
                 continue
             try:
-                decode = nested if _LIST in text or text.rfind(_OBJECT) > 0 else flat
-                value = decode(text.decode().removeprefix("\ufeff"))
+                value = decode(written.decode().removeprefix("\ufeff"))
             except (ValueError, RecursionError) as error:
-                refuse_fence(text, self.file.shown, f"line {line}")
-                line += getattr(error, "lineno", 1) - 1
+                place = self._place(offset, line + getattr(error, "lineno", 1) - 1)
+                refuse_fence(written, self.file.shown, place)
                 raise InputError(
-                    f"In {self.file.shown}, line {line} is not valid JSON: "
+                    f"In {self.file.shown}, {place} is not valid JSON: "
                     f"{getattr(error, 'msg', error)}.",
                     fix="Write one whole object on each line, in UTF-8 or the --encoding named.",
                 ) from None
-            for index, record in enumerate(value, 1) if self.array else [(line, value)]:
-                place = f"record {index}" if self.array else f"line {line}"
+            for index, record in enumerate(value) if self.array else [(line, value)]:
                 if not isinstance(record, dict):
                     raise InputError(
-                        f"In {self.file.shown}, {place} is not a JSON object.",
+                        f"In {self.file.shown}, {self._record_place(offset, index)} is not a "
+                        "JSON object.",
                         fix='Write each row as an object, such as {"truth": 1, "score": 0.9}.',
                     )
-                yield place, record
+                yield index, record
 
-    def _text(self, value: Any) -> str:
-        if type(value) is str:
-            return value
-        if isinstance(value, _Number):
-            # --decimal describes numbers in quotes. A JSON number has no such doubt.
-            return value.replace(".", self.decimal or ".")
+    def _check_whole(self) -> None:
+        """Refuse what shows only once every record has been read."""
+
+    def _count_rows(self, block: JsonBlock) -> int:
+        return block.rows
+
+    def _count_quickly(self, text: bytes, shape: Shape) -> int | None:
         try:
-            return "" if value is None else _as_json(value)
-        except RecursionError:
-            return json.dumps(value)  # nested hundreds deep, so no list of scores or tags
+            return None if self.array else self._count_rows(JsonBlock(text, shape))
+        except NotVouchedFor:
+            return None
 
-    def _holder(self, name: str) -> Holder:
-        return [record.get(name) for _, record in islice(self._records(), _HEADER_ROWS)]
+    def _of_block(self, block: JsonBlock, paths: Sequence[Path]) -> pa.Table:
+        return table_of([block.cells(path, self.decimal) for path in paths])
 
-    def _column(self, records: Sequence[dict[str, Any]], column: int) -> list[str]:
-        key = self.header[column]
-        if path := self.paths.get(key):
-            return [self._text(value_at(record, path)) for record in records]
-        return [self._text(record.get(key)) for record in records]
+    def _of_records(self, records: Sequence[Record], paths: Sequence[Path]) -> pa.Table:
+        return table_of([strings(self._cells(records, path)) for path in paths])
+
+    def _cells(self, records: Sequence[Record], path: Path) -> list[str]:
+        if path[1:]:
+            return [cell_text(value_at(record, path), self.decimal) for record in records]
+        return [cell_text(record.get(path[0]), self.decimal) for record in records]
+
+    def _table(self, text: bytes, offset: int, paths: Sequence[Path]) -> pa.Table:
+        with suppress(NotVouchedFor):
+            return self._of_block(JsonBlock(text, self.shape), paths)
+        tables, start, misses = [], 0, 0
+        while start < len(text):
+            end = text.find(b"\n", start + _PIECE_BYTES) + 1 or len(text)
+            piece, table = text[start:end], None
+            if misses < _PATIENCE:
+                with suppress(NotVouchedFor):
+                    table, misses = self._of_block(JsonBlock(piece, self.shape), paths), 0
+            if table is None:
+                records = [record for _, record in self._in(piece, offset + start)]
+                table = self._of_records(records, paths)
+                if (misses := misses + 1) < _PATIENCE:
+                    self.shape = self.shape.widened(records)
+            tables.append(table)
+            start = end
+        return pa.concat_tables(tables).combine_chunks()
 
     def batches(self, columns: Sequence[int], work: Callable[[pa.Table], T]) -> Iterator[T]:
-        records = (record for _, record in self._records())
-        while batch := list(islice(records, _BATCH_ROWS)):
-            yield work(table_of([strings(self._column(batch, i)) for i in columns]))
+        paths = [self._path(column) for column in columns if self.header]
+        if self.array:
+            records = (record for _, record in self._in(self.text(), 0))
+            while batch := list(islice(records, _BATCH_ROWS)):
+                yield work(self._of_records(batch, paths))
+            return
+        yield from pipelined(lambda at: work(self._table(at[1], at[0], paths)), self._texts())
+        self._check_whole()
 
     def sample(self, column: int) -> list[str]:
-        return self._column(self.first, column)
+        return self._cells(self.first, self._path(column))
 
     def estimate_rows(self) -> int:
         if self.array:
@@ -140,4 +173,11 @@ class Records(Reader):
         return self.file.estimate_lines(self.encoding)
 
     def locate(self, row: int) -> str:
-        return next(islice(self._records(), row, None))[0]
+        for offset, text in self._texts(16 * _PIECE_BYTES):
+            if (rows := self._count_quickly(text, self.shape)) is not None and rows <= row:
+                row -= rows
+                continue
+            for index, _ in self._in(text, offset):
+                if (row := row - 1) < 0:
+                    return self._record_place(offset, index)
+        return "the last line"
