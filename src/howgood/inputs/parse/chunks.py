@@ -16,7 +16,7 @@ from howgood.inputs.arrow import to_arrow, to_numpy
 from howgood.inputs.layout import BASELINE, KNOWN, NAMING_ROLES, TIME_ROLES, Field, Label
 from howgood.inputs.limits import MAX_CLASSES
 from howgood.inputs.parse.dates import PER_SECOND, in_seconds, seconds
-from howgood.inputs.parse.numbers import Spelling, parse_numbers, plain_numbers
+from howgood.inputs.parse.numbers import Spelling, comma_numbers, parse_numbers, plain_numbers
 from howgood.wording import printable, quoted
 
 Column: TypeAlias = Array | pa.Array | pa.ChunkedArray
@@ -78,12 +78,15 @@ class Text:
     texts: pa.Array
     codes: Array | None = None
     missing: Array | None = None
+    with_commas: Array | None = None
+    """Without `codes`, the values if every comma is decimal, where that was quick to work out."""
     _totals: Array | None = None
 
     def take(self, rows: Array) -> "Text":
         missing = _take_mask(self.missing, rows)
         if self.codes is None:
-            return Text(self.texts.filter(to_arrow(rows)), None, missing)
+            values = None if self.with_commas is None else self.with_commas[rows]
+            return Text(self.texts.filter(to_arrow(rows)), None, missing, values)
         return Text(self.texts, self.codes[rows], missing)
 
     def totals(self) -> Array:
@@ -97,7 +100,8 @@ class Text:
         return self._totals
 
     def numbers(self, decimal: str | None) -> Array:
-        values = parse_numbers(self.texts, decimal)[0]
+        values = self.with_commas if decimal == "," else None
+        values = parse_numbers(self.texts, decimal)[0] if values is None else values
         values = values if self.codes is None else values.take(self.codes)
         return values if self.missing is None else np.where(self.missing, np.nan, values)
 
@@ -244,8 +248,11 @@ def _from_text(texts: pa.Array, use: Field, reading: ReadOptions) -> Chunk:
         return Text(texts, None, missing)
     filled = texts if missing is None else arrow.with_nulls(texts, missing)
     plain = plain_numbers(filled, reading.decimal)
+    if plain is None:
+        # The texts are kept, for a refusal to quote and in case they turn out to be labels.
+        return Text(texts, None, missing, None if reading.decimal == "." else comma_numbers(filled))
     # 1.234 stays text, since rows yet to come may show that it means 1234.
-    if plain is None or ("either." in plain[1] and not reading.decimal):
+    if "either." in plain[1] and not reading.decimal:
         return Text(texts, None, missing)
     chunk = _numeric(plain[0])
     # Arrow reads more spellings as NaN than count as missing here.

@@ -16,7 +16,8 @@ Spelling: TypeAlias = dict[str, str]
 
 number, boolean, text, error    what the value is; an error is a spreadsheet's
 point, comma                    it makes sense with only that decimal mark
-either.  either,                it holds that mark, and makes sense both ways: 1,234
+either.  either,                it holds that mark, and makes sense both ways: 1,234. These may be
+                                left out where another value shows that mark to be decimal
 unit, unit%, unit$ ...          the sign it carries; plain "unit" is a bare number other than 0
 """
 
@@ -30,21 +31,27 @@ _GROUPED = r"\d+|[1-9]\d{0,2}(?:(?: \d{3})+|(?:'\d{3})+|(?:MARK\d{3})+)"
 _POINT = rf"^(?:(?:{_GROUPED.replace('MARK', ',')}|[1-9]\d?(?:,\d\d)+,\d{{3}})(?:\.\d*)?|\.\d+)$"
 _COMMA = rf"^(?:(?:{_GROUPED.replace('MARK', '[.]')})(?:,\d+)?|,\d+)$"
 _EITHER_POINT = r"^[-+]?[1-9]\d{0,2}\.\d{3}$"
+_EITHER_COMMA = r"^[-+]?[1-9]\d{0,2},\d{3}(?:[eE]|$)"
+_GLANCE = 128
 _SHEET_ERROR = r"^(?:#(?:N/A|NV|[A-ZÀ-Ü/0_]+[!?]|#+)|Err:\d+)$"
+
+
+def _cast(texts: pa.Array) -> Array | None:
+    try:
+        # A failed cast is slow, so try a few values first.
+        texts[:_GLANCE].cast(pa.float64())
+        cast = texts.cast(pa.float64())
+    except pa.ArrowInvalid:
+        return None
+    missing = arrow.nulls(cast)
+    return to_numpy(cast) if missing is None else np.where(missing, np.nan, to_numpy(cast))
 
 
 def plain_numbers(texts: pa.Array, decimal: str | None) -> tuple[Array, Spelling] | None:
     """The quick way, for text that any program would read. Nulls become NaN."""
-    try:
-        # A failed cast is slow, so try a few values first.
-        texts[:8].cast(pa.float64())
-        cast = texts.cast(pa.float64())
-    except pa.ArrowInvalid:
+    if (values := _cast(texts)) is None:
         return None
-    values = to_numpy(cast)
-    if (missing := arrow.nulls(cast)) is not None:
-        values, texts = np.where(missing, np.nan, values), texts.drop_null()
-    if not len(texts):
+    if not len(texts := texts.drop_null() if texts.null_count else texts):
         return values, {}
     spelling = {"number": texts[0].as_py()} | _point_evidence(texts)
     if decimal == "," and len(spelling) > 1:
@@ -71,6 +78,40 @@ def _point_evidence(texts: pa.Array) -> Spelling:
     return {"either.": first_text(texts, pointed)}
 
 
+def comma_numbers(texts: pa.Array) -> Array | None:
+    """The same for text that would be plain with a point for its comma. Nulls become NaN."""
+    data = arrow.bytes_of(texts)
+    if not len(data) or (data == ord(".")).any():
+        return None
+    values = _cast(arrow.swapped(texts, ",", "."))
+    if values is None or np.count_nonzero(np.isfinite(values)) < len(texts) - texts.null_count:
+        return None
+    # A point may end the digits, as in 5. and 5.e3, but a comma may not.
+    ends = text_bytes(texts)[0][1:] - text_bytes(texts)[0][0]
+    commas = data == ord(",")
+    if commas.take(ends - 1).any() or (commas[:-1] & (data[1:] > ord("9"))).any():
+        return None
+    return values
+
+
+def comma_spelling(texts: pa.Array, values: Array, decimal: str | None) -> Spelling | None:
+    """Of what `comma_numbers` read, without nulls. None unless the comma is surely decimal."""
+    if decimal == "." or not len(texts):
+        return None
+    spelling = {"number": texts[0].as_py()}
+    if (bare := values != 0).any():
+        spelling["unit"] = first_text(texts, bare)
+    if decimal == ",":
+        return spelling | {"comma": spelling["number"]}
+    for text in texts[:16].to_pylist():
+        if "," in text and not re.match(_EITHER_COMMA, text):
+            return spelling | {"comma": text}
+    for some in (texts[: 16 * _GLANCE], texts):
+        if (sure := matches(some, ",") & ~matches(some, _EITHER_COMMA)).any():
+            return spelling | {"comma": first_text(some, sure)}
+    return None
+
+
 def parse_numbers(texts: pa.Array, decimal: str | None) -> tuple[Array, Spelling]:
     """Read each text, with NaN where it is no number.
 
@@ -79,6 +120,33 @@ def parse_numbers(texts: pa.Array, decimal: str | None) -> tuple[Array, Spelling
     plain = plain_numbers(texts, decimal)
     if plain is not None and not np.isnan(plain[0]).any():
         return plain
+    quick = None if decimal == "." or texts.null_count else comma_numbers(texts)
+    if quick is not None and (spelling := comma_spelling(texts, quick, decimal)):
+        return quick, spelling
+    return _like_the_first(texts, decimal) or _any_numbers(texts, decimal)
+
+
+def _like_the_first(texts: pa.Array, decimal: str | None) -> tuple[Array, Spelling] | None:
+    """A quicker way, where all have the decimal mark and the unit that the first few show."""
+    if len(texts) <= 16 * _GLANCE or texts.null_count:
+        return None
+    spelling = _any_numbers(texts[:_GLANCE], decimal)[1]
+    units = [kind.removeprefix("unit") for kind in spelling if kind.startswith("unit")]
+    if len(units) != 1 or "text" in spelling or ("point" in spelling) == ("comma" in spelling):
+        return None
+    digits, thousands = (_POINT[1:-1], ",") if "point" in spelling else (_COMMA[1:-1], ".")
+    unit = re.escape(units[0])
+    before = f"|(?:-?{unit} ?|{unit} ?-){digits}" * (units[0] not in ("", "%"))
+    if not matches(texts, f"^(?:-?{digits} ?{unit}{before})$").all():
+        return None
+    data = arrow.bytes_of(texts)
+    for mark in (thousands, " ", "'", *filter(None, units)):
+        if (data == mark.encode()[0]).any():
+            texts = pc.replace_substring(texts, mark, "e-2" if mark == "%" else "")
+    return to_numpy(arrow.swapped(texts, ",", ".").cast(pa.float64())), spelling
+
+
+def _any_numbers(texts: pa.Array, decimal: str | None) -> tuple[Array, Spelling]:
     tidy = _tidy(texts)
     parts = pc.extract_regex(tidy, _PARTS)
     empty = string_like("", tidy)

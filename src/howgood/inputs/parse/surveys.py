@@ -34,7 +34,7 @@ from howgood.inputs.parse.chunks import (
 )
 from howgood.inputs.parse.dates import DateFacts, in_seconds, survey_dates
 from howgood.inputs.parse.matches import Decisions, Hits, decisions_of, merged_decisions
-from howgood.inputs.parse.numbers import Spelling, parse_numbers
+from howgood.inputs.parse.numbers import Spelling, comma_spelling, parse_numbers
 from howgood.inputs.parse.parts import Faults, Part, Unlabelled, find_faults, repeats, without
 from howgood.inputs.parse.tags import Stray
 from howgood.threads import parallel_map
@@ -230,6 +230,10 @@ def _read_texts(chunk: Text, use: Field, layout: Layout, facts: Facts) -> Array:
         if facts.text_dates.formats:
             facts.spelling = {"text": facts.text_dates.example}
             return np.empty(0)
+    quick = chunk.with_commas
+    if quick is not None and (spelling := comma_spelling(texts, quick, use.decimal)):
+        facts.spelling = spelling
+        return quick
     if chunk.codes is None and use.optional and len(texts) > 64:
         # Nobody named this column, and its first values show that it holds no numbers.
         facts.spelling = parse_numbers(texts[:64], use.decimal)[1]
