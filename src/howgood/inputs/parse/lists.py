@@ -14,9 +14,9 @@ from howgood.data.blocks import Array
 from howgood.inputs import arrow
 from howgood.inputs.arrow import to_arrow, to_numpy
 
-_NUMBER = r"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|inf(?:inity)?|nan)|true|false|null|none"
+_NUMBER = r"[-+]?(?:(?:\d++\.?\d*|\.\d+)(?:e[-+]?\d+)?|inf(?:inity)?|nan)|true|false|null|none"
 _IS_NUMBER = re.compile(_NUMBER, re.I)
-_QUOTED = re.compile(r"""'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)\"""")
+_QUOTED = re.compile(r"""(?<!\\)(?:'((?:[^'\\]|\\.)*+)'|"((?:[^"\\]|\\.)*+)")""")
 _BRACKETS = ("[]", "()", "{}")
 
 
@@ -43,9 +43,11 @@ def printed_items(text: str) -> list[str] | None:
         return None
     if not all(map(_IS_NUMBER.fullmatch, items := inner.split())):
         # PostgreSQL and Spark put only some items in quotes, or none.
-        items = next(
-            csv.reader([" ".join(inner.splitlines())], skipinitialspace=True, escapechar="\\")
-        )
+        line = " ".join(inner.splitlines())
+        try:
+            items = next(csv.reader([line], skipinitialspace=True, escapechar="\\"))
+        except csv.Error:  # an item of over 128 KB
+            return None
     return [item.strip() for item in items if item.strip()]
 
 

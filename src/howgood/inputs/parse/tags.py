@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from typing import NamedTuple
 
 import numpy as np
@@ -174,7 +175,7 @@ def _are_joined_numbers(joined: list[list[str]], alone: set[str], mark: str) -> 
     if any(len({*parts}) < len(parts) for parts in joined):
         return False
     numbers, later = {part for parts in joined for part in parts}, {x[-1] for x in joined}
-    rising = len(joined) > 3 and all(int(parts[0]) < int(parts[-1]) for parts in joined)
+    rising = len(joined) > 3 and all(Decimal(parts[0]) < Decimal(parts[-1]) for parts in joined)
     known = len(later & (alone | {parts[0] for parts in joined})) >= 0.7 * len(later)
     stand_alone = len(numbers & alone) >= 0.6 * len(numbers)
     return bool(alone) and len(later) > 1 and (stand_alone or (rising and known))

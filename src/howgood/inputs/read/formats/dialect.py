@@ -112,7 +112,8 @@ class Dialect:
             at = match.end()
 
     def cells(self, row: bytes) -> list[str]:
-        found = re.findall(rb"(%s)(?:%s|%s)" % (self._cell, self._mark, _END), row)
+        # No cell starts after a quote, and to try each in a long run of them would take minutes.
+        found = re.findall(rb'(?<!")(%s)(?:%s|%s)' % (self._cell, self._mark, _END), row)
         if self.backslashes:
             found = [_doubled(cell) if cell.lstrip(b" ")[:1] == b'"' else cell for cell in found]
         texts = [cell.decode(errors="replace") for cell in found]

@@ -20,6 +20,7 @@ from howgood.inputs.read.formats.json_blocks import JsonBlock, NotVouchedFor
 from howgood.inputs.read.formats.json_shapes import Shape
 from howgood.inputs.read.formats.json_values import Record, cell_text, decode
 from howgood.inputs.read.formats.printouts import refuse_fence
+from howgood.wording import quoted
 
 _BATCH_ROWS = 1 << 15
 _HEADER_ROWS = 10_000
@@ -131,9 +132,16 @@ class Records(Reader):
         return table_of([strings(self._cells(records, path)) for path in paths])
 
     def _cells(self, records: Sequence[Record], path: Path) -> list[str]:
-        if path[1:]:
-            return [cell_text(value_at(record, path), self.decimal) for record in records]
-        return [cell_text(record.get(path[0]), self.decimal) for record in records]
+        try:
+            if path[1:]:
+                return [cell_text(value_at(record, path), self.decimal) for record in records]
+            return [cell_text(record.get(path[0]), self.decimal) for record in records]
+        except RecursionError:
+            raise InputError(
+                f"In {self.file.shown}, {quoted('.'.join(path))} has a value that is nested "
+                "hundreds of levels deep.",
+                fix="Give it one number, text or plain list in each record.",
+            ) from None
 
     def _table(self, text: bytes, offset: int, paths: Sequence[Path]) -> pa.Table:
         with suppress(NotVouchedFor):
