@@ -105,7 +105,7 @@ def _is_finite(values: pa.Array) -> bool:
         return all(_is_finite(values.field(i)) for i in range(values.type.num_fields))
     if pa.types.is_list(values.type):
         return _is_finite(values.values)
-    return values.type != pa.float64() or pc.all(pc.is_finite(values), min_count=0).as_py()
+    return values.type != pa.float64() or bool(pc.all(pc.is_finite(values), min_count=0).as_py())
 
 
 def _printed(lists: pa.Array) -> pa.Array:

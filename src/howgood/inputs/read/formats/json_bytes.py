@@ -13,6 +13,7 @@ from howgood.inputs.columns.nested import Path
 from howgood.inputs.read.formats.json_values import IN_STRICT_JSON
 
 _QUOTE, _BACKSLASH, _OPEN, _CLOSE, _FEED, _RETURN = b'"\\{}\n\r'
+_LONGEST_RUN = 16
 
 
 class JsonBytes:
@@ -64,23 +65,24 @@ class JsonBytes:
         bounds = np.empty(2 * len(keys) + 1, np.int32)
         bounds[:-1:2] = self._quotes.take(2 * keys + 1) + len(b'":')
         bounds[1::2] = self._quotes.take(2 * keys + 2, mode="clip")
-        bounds[-2 if len(keys) and 2 * keys[-1] + 2 == len(self._quotes) else -1 :] = len(self.data)
+        ends_block = len(keys) and 2 * keys[-1] + 2 == len(self._quotes)
+        bounds[-2 if ends_block else -1 :] = len(self.data)
         spans = strings_in(self.block, bounds).take(to_arrow(np.arange(0, 2 * len(keys), 2)))
         return pc.ascii_trim(spans, " \t\r\n,{}")
 
     @cached_property
     def _quotes(self) -> Array:
         """Where strings open and close, in turn."""
-        quotes = np.flatnonzero(self.data == _QUOTE)
+        quotes = self.data == _QUOTE
         if b"\\" not in self.block:
-            return quotes
-        escaped = self.data.take(quotes - 1) == _BACKSLASH
-        doubtful = np.flatnonzero(escaped)
-        for back in range(2, 16):
-            doubtful = doubtful[self.data.take(quotes[doubtful] - back, mode="clip") == _BACKSLASH]
-            escaped[doubtful] ^= True
+            return np.flatnonzero(quotes)
+        # Each backslash in a run before a quote undoes the one after it.
+        doubtful = np.flatnonzero(quotes[1:] & (self.data[:-1] == _BACKSLASH)) + 1
+        for back in range(2, _LONGEST_RUN):
+            quotes[doubtful] ^= True
+            doubtful = doubtful[self.data.take(doubtful - back) == _BACKSLASH]
             if not len(doubtful):
-                return quotes[~escaped]
+                return np.flatnonzero(quotes)
         return JsonBytes(self.block.replace(b"\\\\", b"  "))._quotes
 
     def _keys(self, name: str) -> Array:
@@ -112,7 +114,8 @@ class JsonBytes:
         braces = np.flatnonzero((self.data == _OPEN) | (self.data == _CLOSE))
         passed = np.searchsorted(self._quotes, braces)
         steps = np.where(self.data.take(braces) == _OPEN, 1, -1) * (passed % 2 == 0)
-        return np.cumsum(np.bincount(passed // 2, steps, len(self._lengths)))[: len(self._lengths)]
+        depths: Array = np.cumsum(np.bincount(passed // 2, steps, len(self._lengths) + 1)[:-1])
+        return depths
 
     def _stands_at(self, text: bytes, starts: Array) -> Array:
         """Compare up to eight bytes at a time. The text must fit after each start."""
