@@ -1,75 +1,81 @@
-"""Time `load` on a clean CSV file against bare pyarrow reading the same columns.
+"""Files to validated rows or a finished report, beside a peer in the same run.
 
-python benchmarks/reading.py [ROWS]
+python benchmarks/reading.py [plain_csv] [json_lines] [decimal_commas] [growth]
 """
 
 import sys
 import tempfile
-import time
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.csv
+import pyarrow.json
+from in_memory import against
+from reading_samples import AMOUNTS, LOGS, NOTATIONS, SCORES, columns_of, write_csv, write_lines
 
+import howgood
 from howgood.inputs import Request, load
 
-REPEATS = 9
-CASES = {
-    "0/1 truth and a score": {"truth": "truth", "score": "score"},
-    "text labels": {"truth": "label", "prediction": "guess"},
-    "regression": {"truth": "price", "prediction": "estimate"},
-}
+ROWS = 1_000_000
+MANY_ROWS = 10_000_000
 
 
-def write_table(path: Path, rows: int) -> None:
-    rng = np.random.default_rng(0)
-    truth = rng.random(rows) < 0.1
-    score = 1 / (1 + np.exp(2 - 2 * truth - rng.normal(size=rows)))
-    price = rng.lognormal(10, 1, rows)
-    words = pa.array(["no", "yes"])
-    table = pa.table(
-        {
-            "id": np.arange(rows),
-            "truth": truth.astype(np.int8),
-            "score": score,
-            "label": words.take(truth.astype(np.int8)),
-            "guess": words.take((score > 0.5).astype(np.int8)),
-            "price": price.round(2),
-            "estimate": (price * rng.lognormal(0, 0.2, rows)).round(2),
-        }
-    )
+def plain_csv(folder):
+    path = folder / "plain.csv"
+    table = pa.table(columns_of(MANY_ROWS))
     pyarrow.csv.write_csv(table, path, pyarrow.csv.WriteOptions(quoting_style="none"))
+    for name, columns in [
+        ("0/1 truth and a score", {"truth": "truth", "score": "score"}),
+        ("text labels", {"truth": "label", "prediction": "guess"}),
+        ("regression", {"truth": "price", "prediction": "estimate"}),
+    ]:
+        options = pyarrow.csv.ConvertOptions(include_columns=list(columns.values()))
+        theirs = partial(pyarrow.csv.read_csv, path, convert_options=options)
+        ours = partial(load, path, Request(**columns))
+        against(f"Read 10M rows of CSV: {name}", ours, "pyarrow", theirs, 9)
 
 
-def seconds(work: Callable[[], object]) -> float:
-    started = time.perf_counter()
-    work()
-    return time.perf_counter() - started
+def json_lines(folder):
+    path = folder / "log.jsonl"
+    for name, (record, options) in LOGS.items():
+        write_lines(path, record, ROWS)
+        ours = partial(howgood.evaluate, path, **options)
+        theirs = partial(pyarrow.json.read_json, path)
+        against(f"1M JSON Lines: {name}", ours, "`pyarrow.json.read_json`", theirs)
 
 
-def run(rows: int) -> list[tuple[str, float, float]]:
-    """Each case's name, our seconds and pyarrow's: the best of a few runs, taken in turn."""
-    results = []
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "predictions.csv")
-        write_table(path, rows)
-        for name, columns in CASES.items():
-            ours = partial(load, path, Request(**columns))
-            options = pyarrow.csv.ConvertOptions(include_columns=list(columns.values()))
-            peer = partial(pyarrow.csv.read_csv, path, convert_options=options)
-            times = [(seconds(ours), seconds(peer)) for _ in range(REPEATS)]
-            results.append((f"Read CSV: {name}", *map(min, zip(*times, strict=True))))
-    return results
+def decimal_commas(folder):
+    plain, path = folder / "plain.csv", folder / "written.csv"
+    for kind, columns in (("scores", SCORES), ("amounts", AMOUNTS)):
+        write_csv(plain, columns, ROWS)
+        for name, (separator, spell, options) in NOTATIONS[kind].items():
+            write_csv(path, columns, ROWS, separator, spell)
+            ours = partial(howgood.evaluate, path, **options)
+            against(f"1M {kind}: {name}", ours, "plain CSV", partial(howgood.evaluate, plain), 9)
 
 
-def main() -> None:
-    rows = int(float(sys.argv[1])) if len(sys.argv) > 1 else 10_000_000
-    print(f"{rows:,} rows")
-    for name, ours, peer in run(rows):
-        print(f"{name:34} howgood {ours:6.2f} s  pyarrow {peer:6.2f} s  ratio {ours / peer:.2f}")
+def growth(folder):
+    """Time that grows linearly gives a ratio of 10."""
+    few, many = folder / "few", folder / "many"
+    separator, spell, _ = NOTATIONS["scores"]["decimal commas, semicolons"]
+    for name, write in [
+        ("JSON Lines", lambda path, rows: write_lines(path, LOGS["id, truth, score"][0], rows)),
+        ("decimal commas", lambda path, rows: write_csv(path, SCORES, rows, separator, spell)),
+    ]:
+        write(few, ROWS)
+        write(many, MANY_ROWS)
+        ours, theirs = partial(howgood.evaluate, many), partial(howgood.evaluate, few)
+        against(f"10M rows of {name}", ours, "1M rows", theirs)
+
+
+def main():
+    print("| Work | Seconds | Against | Its seconds | Ratio |\n|-|-|-|-|-|")
+    asked = sys.argv[1:]
+    for part in (plain_csv, json_lines, decimal_commas, growth):
+        if not asked or part.__name__ in asked:
+            with tempfile.TemporaryDirectory() as folder:
+                part(Path(folder))
 
 
 if __name__ == "__main__":
