@@ -64,7 +64,7 @@ def _scores(row):
 
 def _sparse(row):
     rare = {"error": "timeout"} if row["id"] % 30_000 == 29_999 else {}
-    return _scores(row) | rare | ({"score": float("nan")} if row["id"] % 100 == 99 else {})
+    return _scores(row) | rare | ({"score": None} if row["id"] % 100 == 99 else {})
 
 
 def _amounts(row):
@@ -117,7 +117,7 @@ def _lm_eval(row):
 
 LOGS = {
     "id, truth, score": (_scores, {}),
-    "the same, with NaN and a rare key": (_sparse, {}),
+    "the same, with nulls and a rare key": (_sparse, {}),
     "amounts": (_amounts, {}),
     "text labels": (_labels, {}),
     "lists of class scores": (_class_scores, {}),

@@ -14,6 +14,7 @@ from howgood.inputs.read.formats.json_values import IN_STRICT_JSON
 
 _QUOTE, _BACKSLASH, _OPEN, _CLOSE, _FEED, _RETURN = b'"\\{}\n\r'
 _LONGEST_RUN = 16
+_STRETCH = 1 << 19
 
 
 class JsonBytes:
@@ -31,8 +32,7 @@ class JsonBytes:
 
         No object can then span lines: inside one, an opening brace never follows a closing one.
         """
-        data, breaks = self.data, self.data == _FEED
-        ends = np.flatnonzero(breaks | (data == _RETURN) if b"\r" in self.block else breaks)
+        data, ends = self.data, self._where(_FEED, _RETURN if b"\r" in self.block else None)
         starts = np.concatenate([[0], ends[:-1] + 1])
         enclosed = (data.take(starts) == _OPEN) & (data.take(ends - 1) == _CLOSE)
         others = ~enclosed & (ends > starts)
@@ -73,17 +73,29 @@ class JsonBytes:
     @cached_property
     def _quotes(self) -> Array:
         """Where strings open and close, in turn."""
-        quotes = self.data == _QUOTE
+        quotes = self._where(_QUOTE)
         if b"\\" not in self.block:
-            return np.flatnonzero(quotes)
+            return quotes
+        doubtful = np.flatnonzero(self.data.take(quotes - 1) == _BACKSLASH)
+        if not len(doubtful):
+            return quotes
+        real = np.ones(len(quotes), bool)
         # Each backslash in a run before a quote undoes the one after it.
-        doubtful = np.flatnonzero(quotes[1:] & (self.data[:-1] == _BACKSLASH)) + 1
         for back in range(2, _LONGEST_RUN):
-            quotes[doubtful] ^= True
-            doubtful = doubtful[self.data.take(doubtful - back) == _BACKSLASH]
+            real[doubtful] ^= True
+            doubtful = doubtful[self.data.take(quotes.take(doubtful) - back) == _BACKSLASH]
             if not len(doubtful):
-                return np.flatnonzero(quotes)
+                return quotes.compress(real)
         return JsonBytes(self.block.replace(b"\\\\", b"  "))._quotes
+
+    def _where(self, byte: int, other: int | None = None) -> Array:
+        """The places of one byte or two, found a stretch at a time to stay in the core's cache."""
+        found = []
+        for start in range(0, len(self.data), _STRETCH):
+            some = self.data[start : start + _STRETCH]
+            hits = some == byte if other is None else (some == byte) | (some == other)
+            found.append(np.flatnonzero(hits) + start)
+        return np.concatenate(found)
 
     def _keys(self, name: str) -> Array:
         """The places, among all strings, of the keys with this name."""
@@ -100,22 +112,27 @@ class JsonBytes:
 
     def _along(self, path: Path) -> Array:
         """The keys that end this path, and not their namesakes in other objects."""
-        keys = self._keys(path[0])
-        keys = keys[self._depths[keys] == 1]
-        for depth, name in enumerate(path[1:], 2):
-            inner, outer = self._keys(name), np.flatnonzero(self._depths < depth)
-            inner = inner[self._depths[inner] == depth]
-            keys = inner[np.isin(outer[np.searchsorted(outer, inner) - 1], keys)]
+        passed, depths = self._braces
+        keys: Array = np.empty(0, np.intp)
+        for depth, name in enumerate(path, 1):
+            inner = self._keys(name)
+            inner = inner[depths[np.searchsorted(passed, inner, "right") - 1] == depth]
+            if depth > 1:
+                # An object's own key is the string before its opening brace.
+                firsts = passed[(depths == depth) & (np.diff(depths, prepend=0) > 0)]
+                owners = firsts[np.searchsorted(firsts, inner, "right") - 1] - 1
+                inner = inner[np.isin(owners, keys, kind="table")]
+            keys = inner
         return keys
 
     @cached_property
-    def _depths(self) -> Array:
-        """How many objects enclose each string."""
-        braces = np.flatnonzero((self.data == _OPEN) | (self.data == _CLOSE))
-        passed = np.searchsorted(self._quotes, braces)
-        steps = np.where(self.data.take(braces) == _OPEN, 1, -1) * (passed % 2 == 0)
-        depths: Array = np.cumsum(np.bincount(passed // 2, steps, len(self._lengths) + 1)[:-1])
-        return depths
+    def _braces(self) -> tuple[Array, Array]:
+        """For each brace outside a string, the strings before it and the depth after it."""
+        braces = self._where(_OPEN, _CLOSE)
+        quotes = np.searchsorted(self._quotes, braces)
+        outside = np.flatnonzero(quotes & 1 == 0)
+        opens = self.data.take(braces.take(outside)) == _OPEN
+        return quotes.take(outside) >> 1, np.cumsum(2 * opens - 1)
 
     def _stands_at(self, text: bytes, starts: Array) -> Array:
         """Compare up to eight bytes at a time. The text must fit after each start."""
