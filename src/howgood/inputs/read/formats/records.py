@@ -144,22 +144,22 @@ class Records(Reader):
             ) from None
 
     def _table(self, text: bytes, offset: int, paths: Sequence[Path]) -> pa.Table:
-        with suppress(NotVouchedFor):
-            return self._of_block(JsonBlock(text, self.shape), paths)
-        tables, start, misses = [], 0, 0
-        while start < len(text):
-            end = text.find(b"\n", start + _PIECE_BYTES) + 1 or len(text)
-            piece, table = text[start:end], None
+        """Narrow down on the lines that pyarrow cannot read, and leave it the others."""
+        tables, pending, misses = [], [(offset, text)], 0
+        while pending:
+            at, piece = pending.pop()
             if misses < _PATIENCE:
                 with suppress(NotVouchedFor):
-                    table, misses = self._of_block(JsonBlock(piece, self.shape), paths), 0
-            if table is None:
-                records = [record for _, record in self._in(piece, offset + start)]
-                table = self._of_records(records, paths)
-                if (misses := misses + 1) < _PATIENCE:
-                    self.shape = self.shape.widened(records)
-            tables.append(table)
-            start = end
+                    tables.append(self._of_block(JsonBlock(piece, self.shape), paths))
+                    misses = 0
+                    continue
+            if len(parts := [*_divided(piece, at)]) > 1:
+                pending += reversed(parts)
+                continue
+            records = [record for _, record in self._in(piece, at)]
+            tables.append(self._of_records(records, paths))
+            if (misses := misses + 1) < _PATIENCE:
+                self.shape = self.shape.widened(records)
         return pa.concat_tables(tables).combine_chunks()
 
     def batches(self, columns: Sequence[int], work: Callable[[pa.Table], T]) -> Iterator[T]:
@@ -189,3 +189,12 @@ class Records(Reader):
                 if (row := row - 1) < 0:
                     return self._record_place(offset, index)
         return "the last line"
+
+
+def _divided(text: bytes, offset: int) -> Iterator[tuple[int, bytes]]:
+    """Up to eight stretches of whole lines, each after its offset."""
+    start, size = 0, max(len(text) // 8, _PIECE_BYTES)
+    while start < len(text):
+        end = text.find(b"\n", start + size) + 1 or len(text)
+        yield offset + start, text[start:end]
+        start = end
