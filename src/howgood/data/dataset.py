@@ -115,6 +115,10 @@ class Dataset(ABC):
         """These rows, with those of the given columns that they have."""
 
     @abstractmethod
+    def first_rows(self) -> "Dataset":
+        """A block or a few, from the start."""
+
+    @abstractmethod
     def where(self, keep: Column) -> "Dataset": ...
 
     @abstractmethod

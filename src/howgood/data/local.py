@@ -77,6 +77,9 @@ class LocalDataset(Dataset):
     def only(self, keys: Collection[str]) -> Dataset:
         return LocalDataset({key: self.rows[key] for key in self.rows if key in keys}, self.groups)
 
+    def first_rows(self) -> Dataset:
+        return LocalDataset(sliced(self.rows, slice(BLOCK_ROWS)), self.groups)
+
     def where(self, keep: Column) -> Dataset:
         kept = self._columns(lambda block: {"keep": keep(block)})["keep"]
         if len(self._parts) <= 1:

@@ -65,6 +65,9 @@ class ClusterDataset(Dataset):
         parts = self.cluster.each(lambda rows: {k: rows[k] for k in rows if k in kept}, self.parts)
         return ClusterDataset(self.cluster, parts, self.sizes, kept)
 
+    def first_rows(self) -> Dataset:
+        return ClusterDataset(self.cluster, self.parts[:1], self.sizes[:1], self.keys)
+
     def where(self, keep: Column) -> Dataset:
         return self._changed(lambda rows: rows.where(keep))
 

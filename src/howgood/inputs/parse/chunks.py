@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -37,9 +37,12 @@ class Numeric:
     """How the numbers were written, if they came as text."""
     per_second: int = 0
     """Where the values are timestamps as they were stored, so that they are not copied twice."""
+    span: tuple[Any, Any] | None = None
+    """The least and the greatest value, where they were found while the values were in cache."""
 
     def take(self, rows: Array) -> "Numeric":
-        return replace(self, values=self.values[rows], missing=_take_mask(self.missing, rows))
+        missing = _take_mask(self.missing, rows)
+        return replace(self, values=self.values[rows], missing=missing, span=None)
 
     def numbers(self, decimal: str | None) -> Array:
         values = (
@@ -148,7 +151,7 @@ def too_varied(values: Column) -> bool:
 def make_chunk(column: Column, use: Field, reading: ReadOptions) -> Chunk:
     """Take in a column's values, and mark the missing ones."""
     if isinstance(column, np.ndarray):
-        chunk: Chunk = _numeric(column)
+        chunk: Chunk = _numeric(column, labels=use.role in LABEL_ROLES)
     else:
         try:
             chunk = _from_arrow(arrow.one_array(column), use, reading)
@@ -173,13 +176,19 @@ def _missing_codes(spellings: tuple[str, ...]) -> list[float]:
     return codes
 
 
-def _numeric(values: Array, missing: Array | None = None) -> Numeric:
-    if values.dtype.kind == "f":
-        if values.itemsize not in (4, 8):
-            values = values.astype(np.float64)
-        if len(values) and np.isnan(values.min()):
-            missing = either(missing, np.isnan(values))
-    return Numeric(values, missing)
+def _numeric(values: Array, missing: Array | None = None, *, labels: bool = False) -> Numeric:
+    kind = values.dtype.kind
+    if kind == "f" and values.itemsize not in (4, 8):
+        values = values.astype(np.float64)
+    if not len(values) or not (kind == "f" or (labels and kind == "i")):
+        return Numeric(values, missing)
+    if np.isnan(low := values.min()):
+        return Numeric(values, either(missing, np.isnan(values)))
+    high = values.max()
+    # Labels such as 0 and 1 often take 8 bytes each, and wait here until all rows are read.
+    if kind == "i" and len(values) > _SAMPLE and low >= -128 and high <= 127:
+        values = values.astype(np.int8, copy=False)
+    return Numeric(values, missing, span=(low, high))
 
 
 def _from_arrow(array: pa.Array, use: Field, reading: ReadOptions) -> Chunk:
@@ -191,12 +200,7 @@ def _from_arrow(array: pa.Array, use: Field, reading: ReadOptions) -> Chunk:
     if types.is_null(kind):
         return _numeric(np.full(len(array), np.nan))
     if types.is_integer(kind) or types.is_floating(kind) or types.is_boolean(kind):
-        values = to_numpy(array)
-        # Labels such as 0 and 1 often take 8 bytes each, and wait here until all rows are read.
-        small = use.role in LABEL_ROLES and values.dtype.kind == "i" and len(values) > _SAMPLE
-        if small and values.min() >= -128 and values.max() <= 127:
-            values = values.astype(np.int8)
-        return _numeric(values, arrow.nulls(array))
+        return _numeric(to_numpy(array), arrow.nulls(array), labels=use.role in LABEL_ROLES)
     if types.is_temporal(kind) and not types.is_interval(kind):
         dates = types.is_date(kind) or types.is_timestamp(kind)
         if types.is_timestamp(kind) and use.role in TIME_ROLES:

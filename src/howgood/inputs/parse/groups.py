@@ -1,7 +1,6 @@
 """Number the groups, and gather the ids."""
 
 import unicodedata
-from decimal import Decimal
 
 import numpy as np
 import pyarrow as pa
@@ -90,25 +89,6 @@ def id_texts(ids: pa.Array) -> pa.Array:
     except pa.ArrowInvalid:
         texts = arrow.strings([(value or b"").hex() for value in ids.to_pylist()])
     return pc.utf8_trim_whitespace(texts).cast(pa.large_string())
-
-
-def join_keys(ids: pa.Array) -> pa.Array:
-    """Ids as they are matched between files."""
-    return _without_points(composed(id_texts(ids)))
-
-
-def without_exponents(columns: list[pa.Array]) -> list[pa.Array]:
-    """R writes the id 100000 as 1e+05. Among ids that are not all numbers, that may be a code."""
-    if not any((arrow.text_bytes(keys)[1] == ord("+")).any() for keys in columns):
-        return columns
-    if not all(arrow.matches(k, r"^(-?\d+(\.\d+)?([eE]\+\d\d)?)?$").all() for k in columns):
-        return columns
-    written = []
-    for keys in columns:
-        short = to_arrow(arrow.matches(keys, r"\+"))
-        full = [f"{Decimal(text):f}" for text in keys.filter(short).to_pylist()]
-        written.append(pc.replace_with_mask(keys, short, arrow.strings(full).cast(keys.type)))
-    return written
 
 
 def without_point(texts: pa.Array) -> pa.Array:

@@ -206,7 +206,8 @@ def _facts(chunk: Chunk, use: Field, layout: Layout, counts: Array | None) -> Fa
     else:
         values = _read_texts(chunk, use, layout, facts)
     if len(values):
-        facts.low, facts.high = float(values.min()), float(values.max())
+        span = chunk.span if isinstance(chunk, Numeric) else None
+        facts.low, facts.high = map(float, span or (values.min(), values.max()))
         if use.role in (*LABEL_ROLES, "count", "horizon") or use.optional:
             facts.fraction = _first_fraction(values)
     classes_asked = layout.target is not None or layout.positive is not None

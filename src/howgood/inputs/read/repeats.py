@@ -15,10 +15,11 @@ import pyarrow.compute as pc
 from howgood.data.blocks import Array
 from howgood.data.rows import MODEL
 from howgood.errors import InputError
-from howgood.inputs.arrow import matches, one_array, take_values, text_bytes, to_arrow, to_numpy
+from howgood.inputs.arrow import matches, one_array, take_values, to_arrow, to_numpy
 from howgood.inputs.columns.names import find_column
 from howgood.inputs.layout import ARRAY, Layout
 from howgood.inputs.parse.chunks import Numeric, make_chunk
+from howgood.inputs.parse.groups import without_point
 from howgood.inputs.parse.labels import value_of
 from howgood.inputs.parse.parts import Part
 from howgood.inputs.read.join_keys import keys_of
@@ -93,11 +94,7 @@ def _among(ids: pa.Array, probes: pa.Array) -> Array:
 
 
 def _keys(ids: pa.Array) -> pa.Array:
-    """12.0 is 12, whatever the ids beside it look like."""
-    keys = keys_of(ids)
-    if not (text_bytes(keys)[1] == ord(".")).any():
-        return keys
-    return pc.replace_substring_regex(keys, r"^(-?\d+)\.0$", r"\1")
+    return without_point(keys_of(ids))
 
 
 def refuse_same_truths(files: Files, layout: Layout) -> None:

@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from howgood.data.blocks import Array, Block, Column
+from howgood.data.blocks import Array, Block
 from howgood.data.dataset import Dataset
 from howgood.data.rows import Model
 from howgood.engine.task import Task
+from howgood.engine.worst_rows import Hint
 from howgood.records import Curves, Decile, Histogram, NetBenefit, Scale, Threshold, as_threshold
 from howgood.stats.intervals import critical
 from howgood.stats.measure import Measure
@@ -41,8 +42,8 @@ class Tradeoffs:
         )
         return float((0.5 + (tp / positives - fp / negatives) / 2).round(12).max())
 
-    def most_mistaken(self, most: int) -> Column:
-        """Some rows, among them the `most` highest negatives and lowest positives."""
+    def most_mistaken(self, most: int) -> Hint:
+        """Where the `most` highest negatives and lowest positives are, among probabilities."""
         (fp, tp), positives = self.outcome.flagged["rows"], self.outcome.whole["rows"][True]
         high = self.drawn[fp >= most].max(initial=-math.inf)
         # Probabilities this close to each other may be equally far from 1, once rounded.
@@ -56,7 +57,10 @@ class Tradeoffs:
             found: Array = ((score >= high) > truth) | ((score <= low) & truth)
             return found
 
-        return among
+        if not self.tables["curves"].complete:
+            return Hint(among, math.inf)
+        lowest = self.drawn[tp == positives].max()
+        return Hint(among, max(self.drawn[fp > 0].max(initial=0.0), 1 - lowest))
 
     def near_best(
         self, point: OperatingPoint, measures: Mapping[str, Measure]

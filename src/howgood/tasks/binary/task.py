@@ -283,10 +283,10 @@ class Binary(Classification[TwoClasses]):
     def _mistakes(self, evaluation: Evaluation[TwoClasses], flagged: Flagged) -> tuple[Miss, ...]:
         key, flags, threshold = self.model.score, flagged.flags.column, flagged.point.threshold
         if key and self.model.probabilities:
-            curves, among = evaluation.summary.tradeoffs, None
+            curves, hint = evaluation.summary.tradeoffs, None
             if curves and flagged.point.rule != "given" and "count" not in evaluation.data.keys:
-                among = curves.most_mistaken(self.settings.misses)
-            return mistakes(evaluation, flags, lambda b: b[key] - b["truth"], among=among)
+                hint = curves.most_mistaken(self.settings.misses)
+            return mistakes(evaluation, flags, lambda b: b[key] - b["truth"], hint=hint)
         if key and threshold is not None and np.isfinite(threshold):
             as_given = self.model.as_given
             return mistakes(evaluation, flags, lambda block: as_given(block[key] - threshold))

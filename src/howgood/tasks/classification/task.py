@@ -11,7 +11,7 @@ from howgood.data.dataset import Dataset
 from howgood.engine.names import same_name
 from howgood.engine.output_bins import OutputBins
 from howgood.engine.task import Evaluation, Task
-from howgood.engine.worst_rows import worst_rows
+from howgood.engine.worst_rows import Hint, worst_rows
 from howgood.records import ClassFigures, ConfusedPair, Confusion, Miss, ReportRecord
 from howgood.stats.cells import Cells, Together
 from howgood.stats.measure import Measure, Undefined
@@ -96,7 +96,7 @@ def mistakes(
     error: Column,
     *,
     signed: bool = False,
-    among: Column | None = None,
+    hint: Hint | None = None,
 ) -> tuple[Miss, ...]:
     """The most confident mistakes: by the size of `error` or, if it is `signed`, by its value."""
     labels, probabilities = evaluation.summary.labels, evaluation.task.model.probabilities
@@ -116,7 +116,7 @@ def mistakes(
         )
         return truths, guesses, error(rows)
 
-    return worst_rows(evaluation, badness, describe, among)
+    return worst_rows(evaluation, badness, describe, hint)
 
 
 def _confused_pairs(labels: tuple[str, ...], table: Array) -> tuple[ConfusedPair, ...]:
