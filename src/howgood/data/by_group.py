@@ -67,12 +67,16 @@ class Grouping:
             self._spare.append(room)
             return sums
 
-        adders, totals = self._adders, np.zeros(self.count)
+        adders, totals = self._adders, None
         at_once = len(adders) if self.count <= _FIT_IN_CACHE else thread_count()
         for start in range(0, len(adders), at_once):
             for each in parallel_map(of_stretch, range(len(adders))[start : start + at_once]):
-                totals += each
-        return totals
+                totals = (
+                    each.astype(float, copy=False)
+                    if totals is None
+                    else np.add(totals, each, out=totals)
+                )
+        return np.asarray(totals)
 
     def _counts(self, flags: Callable[[slice], Array]) -> Array:
         """Many groups are small ones, whose counts fit in a byte each, and so in cache."""

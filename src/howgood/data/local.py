@@ -191,11 +191,10 @@ class LocalDataset(Dataset):
         def send_back(table: ScoreTable, context: Any) -> None:
             assert table.origin is not None
             marks = work(table, context)
-            values = np.stack([table.spread(mark) for mark in marks.values()], axis=1)
+            values = table.spread([*marks.values()])
             # setdefault is atomic, so all threads write to one array.
             target = records.setdefault(tuple(marks), np.empty((self.stored, len(marks))))
-            whole_row = np.complex128 if len(marks) == 2 else np.dtype((np.void, 8 * len(marks)))
-            target.view(whole_row)[:, 0][table.origin.order] = values.view(whole_row)[:, 0]
+            target.view(values.dtype)[:, 0][table.origin.order] = values
 
         ranges.collect(send_back, each)
         ((keys, filled),) = records.items()

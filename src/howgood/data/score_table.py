@@ -1,5 +1,6 @@
 """One range of scores, tallied by distinct score."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
@@ -27,6 +28,8 @@ class Mark(NamedTuple):
 
     negative: Array
     positive: Array
+    between: Array | None = None
+    """If given, for each run of scores without positives; `negative` is then for the others."""
 
 
 Marks: TypeAlias = dict[str, Mark]
@@ -51,7 +54,10 @@ class ScoreTable:
     """Positions of the scores that have a positive. Every ranking metric changes only there."""
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "steps", np.flatnonzero(self.sides["rows"][True] != 0))
+        found = self.sides["rows"][True]
+        object.__setattr__(
+            self, "steps", np.flatnonzero(found if found.dtype == bool else found > 0)
+        )
 
     def stored_as(self, amount: str) -> str:
         while amount not in self.sides:
@@ -88,18 +94,30 @@ class ScoreTable:
             return np.full(len(self.steps), float(positive))
         return values.take(self.steps)
 
-    def spread(self, mark: Mark) -> Array:
-        """A mark's value for each entry, in sorted order."""
+    def spread(self, marks: Sequence[Mark]) -> Array:
+        """For each entry, in sorted order, the values of these marks as one item."""
         assert self.origin is not None
-        runs = self.origin.runs
+        negative, positive, between = (_as_items(each) for each in zip(*marks, strict=True))
+        runs, values = self.origin.runs, negative
+        if len(between):
+            values = np.repeat(between, np.diff(self.steps, prepend=0, append=len(self.score)))
         if runs is None:
-            mark.negative[self.steps] = mark.positive
-            return mark.negative
-        values = np.repeat(mark.negative, runs)
+            values[self.steps] = positive
+            return values
+        if len(between):
+            values[self.steps] = negative
+        values = np.repeat(values, runs)
         at = np.flatnonzero(self.origin.positive)
         step_of_entry = np.searchsorted(np.cumsum(runs).take(self.steps), at, side="right")
-        values[at] = mark.positive.take(step_of_entry)
+        values[at] = positive.take(step_of_entry)
         return values
+
+
+def _as_items(columns: Sequence[Array | None]) -> Array:
+    """Side by side, so that each row of them moves in one step."""
+    item = np.complex128 if len(columns) == 2 else np.dtype((np.void, 8 * len(columns)))
+    filled = [np.zeros(0) if each is None else each for each in columns]
+    return np.stack(filled, axis=1, dtype=np.float64).view(item)[:, 0]
 
 
 def count_at_or_above(score: Array, thresholds: Array) -> Array:

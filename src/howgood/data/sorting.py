@@ -107,11 +107,17 @@ def _tables_with_order(entries: Entries, size: int, traceable: bool) -> list[Sco
     unused_bits = np.uint64(min(64 - int(last - first).bit_length(), 63))
 
     def pack(part: slice) -> None:
-        piece = np.subtract(_descending(score[part]), first, out=keys[part])
+        if ends.min() > 0:  # their bits are in order as they are
+            piece = np.subtract(
+                ends.max().view(np.uint64), score[part].view(np.uint64), out=keys[part]
+            )
+        else:
+            piece = np.subtract(_descending(score[part]), first, out=keys[part])
         piece <<= unused_bits
         piece &= ~low
-        piece |= np.arange(2 * part.start, 2 * part.stop, 2, dtype=np.uint64)
-        piece |= positive[part].view(np.uint8)
+        place = np.arange(2 * part.start, 2 * part.stop, 2, dtype=np.min_scalar_type(low))
+        place |= positive[part].view(np.uint8)
+        piece |= place
 
     def unpack(part: slice) -> ScoreTable:
         piece = keys[part]

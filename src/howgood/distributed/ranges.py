@@ -107,7 +107,7 @@ def _pivots(samples: Sequence[Array], count: int) -> Array:
 
 
 def _marks(table: ScoreTable, values: Block) -> Marks:
-    return {key: Mark(each[:, 0].copy(), each[table.steps, 1]) for key, each in values.items()}
+    return {key: Mark(each[:, 0], each[table.steps, 1]) for key, each in values.items()}
 
 
 class ClusterRanges(Ranges):

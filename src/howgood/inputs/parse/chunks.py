@@ -151,7 +151,7 @@ def too_varied(values: Column) -> bool:
 def make_chunk(column: Column, use: Field, reading: ReadOptions) -> Chunk:
     """Take in a column's values, and mark the missing ones."""
     if isinstance(column, np.ndarray):
-        chunk: Chunk = _numeric(column, labels=use.role in LABEL_ROLES)
+        chunk: Chunk = _numeric(column, role=use.role)
     else:
         try:
             chunk = _from_arrow(arrow.one_array(column), use, reading)
@@ -176,17 +176,17 @@ def _missing_codes(spellings: tuple[str, ...]) -> list[float]:
     return codes
 
 
-def _numeric(values: Array, missing: Array | None = None, *, labels: bool = False) -> Numeric:
-    kind = values.dtype.kind
+def _numeric(values: Array, missing: Array | None = None, *, role: str = "") -> Numeric:
+    kind, labels = values.dtype.kind, role in LABEL_ROLES
     if kind == "f" and values.itemsize not in (4, 8):
         values = values.astype(np.float64)
-    if not len(values) or not (kind == "f" or (labels and kind == "i")):
+    if not len(values) or not (kind == "f" or (kind == "i" and (labels or role == "group"))):
         return Numeric(values, missing)
     if np.isnan(low := values.min()):
         return Numeric(values, either(missing, np.isnan(values)))
     high = values.max()
     # Labels such as 0 and 1 often take 8 bytes each, and wait here until all rows are read.
-    if kind == "i" and len(values) > _SAMPLE and low >= -128 and high <= 127:
+    if kind == "i" and labels and len(values) > _SAMPLE and low >= -128 and high <= 127:
         values = values.astype(np.int8, copy=False)
     return Numeric(values, missing, span=(low, high))
 
@@ -200,7 +200,7 @@ def _from_arrow(array: pa.Array, use: Field, reading: ReadOptions) -> Chunk:
     if types.is_null(kind):
         return _numeric(np.full(len(array), np.nan))
     if types.is_integer(kind) or types.is_floating(kind) or types.is_boolean(kind):
-        return _numeric(to_numpy(array), arrow.nulls(array), labels=use.role in LABEL_ROLES)
+        return _numeric(to_numpy(array), arrow.nulls(array), role=use.role)
     if types.is_temporal(kind) and not types.is_interval(kind):
         dates = types.is_date(kind) or types.is_timestamp(kind)
         if types.is_timestamp(kind) and use.role in TIME_ROLES:

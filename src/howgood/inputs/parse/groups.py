@@ -17,7 +17,13 @@ def number_groups(chunks: list[Chunk], whole: Array | None = None) -> tuple[Arra
     stored = [c for c in chunks if isinstance(c, Numeric) and c.values.dtype.kind in "iu"]
     if len(stored) == len(chunks) and len({c.values.dtype for c in stored}) == 1:
         values = np.concatenate([c.values for c in stored]) if whole is None else whole
-        if len(values) and values.min() >= 0 and (top := int(values.max())) < len(values) + 1024:
+        ends = [
+            int(x)
+            for c in stored
+            if len(c.values)
+            for x in c.span or (c.values.min(), c.values.max())
+        ]
+        if ends and min(ends) >= 0 and (top := max(ends)) < len(values) + 1024:
             fits = values.dtype in (np.int32, np.int64)
             codes = np.ascontiguousarray(values, values.dtype if fits else np.int64)
             return codes, to_arrow(np.arange(top + 1))

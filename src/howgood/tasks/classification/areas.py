@@ -52,14 +52,10 @@ class Levels(NamedTuple):
     tied: Array
     between: Array
 
-    def mark(
-        self, table: ScoreTable, shifts: tuple[float, float], scales: tuple[float, float]
-    ) -> Mark:
+    def mark(self, shifts: tuple[float, float], scales: tuple[float, float]) -> Mark:
         """(value + shift) * scale for each side, negatives first."""
-        lengths = np.diff(table.steps, prepend=0, append=len(table.score))
-        negative = np.repeat((self.between + shifts[False]) * scales[False], lengths)
-        negative[table.steps] = (self.tied + shifts[False]) * scales[False]
-        return Mark(negative, (self.positive + shifts[True]) * scales[True])
+        tied, between = ((x + shifts[False]) * scales[False] for x in (self.tied, self.between))
+        return Mark(tied, (self.positive + shifts[True]) * scales[True], between)
 
 
 def _from_below(values: Array) -> Array:
@@ -226,10 +222,10 @@ def with_influences(data: Dataset, ranking: Ranking, areas: Areas, keys: list[st
     def marks(table: ScoreTable, context: tuple[Place, tuple[float, float]]) -> Marks:
         place, (loss, gain) = context
         steps = Steps(table, place)
-        found = {keys[0]: steps.roc().mark(table, (-areas.roc, -areas.roc), areas.roc_scales)}
+        found = {keys[0]: steps.roc().mark((-areas.roc, -areas.roc), areas.roc_scales)}
         if len(keys) > 1:
             shifts, scale = (loss, gain - areas.precision), 1 / areas.positives
-            found[keys[1]] = steps.precision()[0].mark(table, shifts, (scale, scale))
+            found[keys[1]] = steps.precision()[0].mark(shifts, (scale, scale))
         return found
 
     below = areas.below or [(0.0, 0.0)] * len(ranking.places)

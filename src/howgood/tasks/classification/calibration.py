@@ -255,7 +255,9 @@ def _influence(
     def on_intercept(block: Block) -> Array:
         # Shifting a logit multiplies the odds, which needs no logarithm.
         fitted: Array = block[key] * np.exp(line[0])
-        fitted /= fitted + (1 - block[key])
+        whole = 1 - block[key]
+        whole += fitted
+        fitted /= whole
         fitted -= positive(block)
         fitted *= -pull[0]
         return fitted
@@ -269,7 +271,11 @@ def _on_slope(
     def on_slope(block: Block) -> Array:
         logit = _logit(block[key])
         certain = np.isinf(logit)
-        residual: Array = positive(block) - _expit(logit * line[1] + line[0])
+        residual: Array = logit * -line[1]
+        residual -= line[0]
+        np.exp(residual, out=residual)
+        residual += 1
+        np.subtract(positive(block), np.reciprocal(residual, out=residual), out=residual)
         logit *= pull[1]
         logit += pull[0]
         residual *= logit

@@ -50,8 +50,8 @@ def class_areas_of(
             roc, even = Steps(table, place).roc(), Steps(table, place, "evened")
             pairs = Levels(even.negatives - even.fp + 0.5 * even.tied, roc.tied, roc.between)
             return {
-                macro_key: roc.mark(table, (-areas.roc, -areas.roc), areas.roc_scales),
-                pairs_key: pairs.mark(table, (0, 0), (1, 1)),
+                macro_key: roc.mark((-areas.roc, -areas.roc), areas.roc_scales),
+                pairs_key: pairs.mark((0, 0), (1, 1)),
             }
 
         marked = marked.mark(ranking.ranges, marks, ranking.places)
