@@ -33,7 +33,6 @@ bench: .venv/installed-bench
 	$(BIN)/python benchmarks/processes.py
 	$(BIN)/python benchmarks/reading.py
 	$(BIN)/python benchmarks/cluster.py
-	$(BIN)/python benchmarks/joining.py
 
 simulations: .venv/installed-bench
 	$(BIN)/python benchmarks/simulations.py

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache
 from operator import itemgetter
 from typing import Any, TypeAlias
 
@@ -100,7 +100,8 @@ def sums_by(codes: Array, amounts: Array | None, size: int) -> Array:
 def scatterer(codes: Array, size: int) -> Callable[..., Array]:
     """Adds up any amounts by these codes, like `sums_by`. On many rows, threads can share the work.
 
-    That takes SciPy, which a report without any t interval would import only for this.
+    Its sums are of float64, or of the `kind` that it is given. It imports SciPy, which the plain
+    report on two classes does without.
     """
     if len(codes) < _WORTH_A_MATRIX or size >= 2**31:
         return lambda amounts, kind=None: sums_by(codes, amounts, size)
@@ -119,9 +120,13 @@ def scatterer(codes: Array, size: int) -> Callable[..., Array]:
     return sums
 
 
-@lru_cache(maxsize=2)
 def _ones(count: int) -> Array:
-    return np.ones(count)
+    return _many_ones()[:count] if count <= len(_many_ones()) else np.ones(count)
+
+
+@cache
+def _many_ones() -> Array:
+    return np.ones(1 << 18)
 
 
 def by_tick(block: Block) -> Callable[[Array | None], Array]:

@@ -1,8 +1,9 @@
 """Totals for each group of the rows in this process."""
 
 from collections.abc import Callable
-from functools import cached_property
-from itertools import pairwise
+from functools import cached_property, reduce
+from itertools import chain, pairwise
+from operator import iadd
 from typing import Any
 
 import numpy as np
@@ -30,7 +31,6 @@ class Grouping:
         pairs = max(round(len(groups) / (2 * _ROWS_A_GROUP * self.count)), 1)
         cuts = np.linspace(0, len(parts), min(len(parts), 2 * pairs) + 1).round().astype(int)
         self._stretches = [parts[a:b] for a, b in pairwise(cuts)]
-
         self._spare: list[Array] = []
 
     def _room(self) -> Array:
@@ -67,16 +67,12 @@ class Grouping:
             self._spare.append(room)
             return sums
 
-        adders, totals = self._adders, None
-        at_once = len(adders) if self.count <= _FIT_IN_CACHE else thread_count()
-        for start in range(0, len(adders), at_once):
-            for each in parallel_map(of_stretch, range(len(adders))[start : start + at_once]):
-                totals = (
-                    each.astype(float, copy=False)
-                    if totals is None
-                    else np.add(totals, each, out=totals)
-                )
-        return np.asarray(totals)
+        adders, every = self._adders, range(len(self._stretches))
+        step = len(every) if self.count <= _FIT_IN_CACHE else thread_count()
+        each = chain.from_iterable(
+            parallel_map(of_stretch, every[i : i + step]) for i in every[::step]
+        )
+        return reduce(iadd, each, next(each).astype(np.float64, copy=False))
 
     def _counts(self, flags: Callable[[slice], Array]) -> Array:
         """Many groups are small ones, whose counts fit in a byte each, and so in cache."""
