@@ -26,6 +26,7 @@ from support import (
 import howgood
 import howgood.tasks
 from howgood.data.ragged import Ragged
+from howgood.data.rows import SOME_AMOUNTS
 from howgood.distributed import joins, open_rows, sources, text_blocks
 from howgood.engine.catalog import TASKS
 from howgood.inputs import Request
@@ -311,6 +312,24 @@ def test_a_totals_row(same, label, name, first, beside, line):
     others = [saved(f"{at}.parquet", rows[at : at + 9]) for at in (1, 20)] if beside else []
     files = [*others[:1], saved(name, rows), *others[1:]]
     assert f"totals row at line {line} of" in same(files)
+
+
+def test_totals_rows_that_are_joined(same):
+    rows = pd.DataFrame(amount_rows(60)).assign(id=range(60))
+    rows = pd.concat([rows, rows.sum().to_frame().T]).astype({"id": int})
+    truths = saved("truths.csv", rows[["id", "truth"]])
+    found = same(saved("p.csv", rows[["id", "prediction"]]), truth_file=truths, id="id")
+    assert "totals row at line 62 of" in found
+
+
+def test_one_of_many_short_files_may_add_up_by_chance(same):
+    steps = [1, 1, 1, 1, 1, 1]
+    files = [
+        saved(f"{n}.csv", pd.DataFrame({"truth": [n, *steps], "prediction": [n, *steps]}) + 0.0)
+        for n in range(2, 14)
+    ]
+    assert same(files, target=SOME_AMOUNTS)["setup"].rows_used == 84
+    assert "totals row at line 2 of '6.csv'" in same(files[:6], target=SOME_AMOUNTS)
 
 
 def test_a_totals_row_past_where_a_block_would_end(same, monkeypatch, tmp_path):

@@ -77,7 +77,14 @@ def _in_this_process() -> Iterator[Client]:
         ) as cluster,
         Client(cluster, set_as_default=False) as client,
     ):
-        yield client
+        yield _quiet(client)
+
+
+def _quiet(client: Client) -> Client:
+    """Its loop would print each wait that closing cuts short. Real failures reach the caller."""
+    loop: Any = client.loop
+    loop.asyncio_loop.set_exception_handler(lambda *_: None)
+    return client
 
 
 def _checked(client: Client) -> Client:
@@ -94,7 +101,7 @@ def _checked(client: Client) -> Client:
 
 def _client_at(address: Any) -> Client:
     try:
-        return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        return _quiet(Client(address, timeout=CONNECT_SECONDS, set_as_default=False))
     except (OSError, ValueError, TypeError) as error:
         raise InputError(
             f"No Dask scheduler answers at {quoted(str(address))}.",

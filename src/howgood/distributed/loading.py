@@ -23,7 +23,7 @@ from howgood.inputs.history import (
     of_truth_file,
 )
 from howgood.inputs.loading import describe, load_partitions, read_as_needed
-from howgood.inputs.read.bare_totals import refuse_bare_totals
+from howgood.inputs.read.bare_totals import refuse_bare_totals, refuse_joined_totals
 from howgood.inputs.read.joins import Join, needs_join
 from howgood.inputs.read.recognizing import recognized
 from howgood.inputs.read.sources import Files
@@ -76,7 +76,9 @@ def _from_join(site: ClusterSite, join: Join, request: Request) -> Loaded:
     joined = join.matched(request)
     tables, described = in_order(site.connect(), joined)
     del joined  # so that workers can let go of its shares
-    return load_partitions(ClusterPartitions(tables, described), described)
+    loaded = load_partitions(ClusterPartitions(tables, described), described)
+    refuse_joined_totals(loaded.rows, loaded.setup, join.sides, loaded.locate)
+    return loaded
 
 
 def _from_one_table(site: ClusterSite, source: Files | Frame, request: Request) -> Loaded:

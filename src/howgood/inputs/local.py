@@ -37,7 +37,7 @@ from howgood.inputs.parse.chunks import Column
 from howgood.inputs.parse.ids import grouped_by_id, ids_repeat, may_group_by_id
 from howgood.inputs.parse.parts import Part, make_part, make_parts
 from howgood.inputs.read import memory
-from howgood.inputs.read.bare_totals import refuse_bare_totals
+from howgood.inputs.read.bare_totals import refuse_bare_totals, refuse_joined_totals
 from howgood.inputs.read.join_site import Site
 from howgood.inputs.read.joins import Join, locator, needs_join
 from howgood.inputs.read.recognizing import recognized
@@ -90,7 +90,9 @@ def _from_join(join: Join, request: Request) -> Predictions:
     joined = join.matched(request)
     (share,) = joined.shares
     locate = locator(joined.sides, joined.combining, share.rows_of)
-    return load_columns(joined.combining.columns(share), Description(joined.layout, locate))
+    found = load_columns(joined.combining.columns(share), Description(joined.layout, locate))
+    refuse_joined_totals(LocalDataset(found.rows), found.setup, join.sides, found.locate)
+    return found
 
 
 def _with_truths_apart(data: Any, request: Request) -> Predictions:

@@ -68,6 +68,8 @@ def tail_of(data: Dataset, loss: Mean, spread: Spread, least: Callable[[], float
     """None where one more large loss could not matter. It is at `least` so many times the mean."""
     if spread.even or not 1e-140 < spread.second < 1e140:
         return None
+    if math.sqrt(spread.second) < 1e-10 * abs(loss.value):  # the losses differ by rounding alone
+        return None
     units = data.size.units
     most = min(round(math.sqrt(units)), _MOST_IN_A_TAIL)
     influences, above = _largest_influences(data, loss, most + 1)

@@ -64,7 +64,8 @@ def is_id_name(name: str) -> bool:
 
 
 def _run_together(name: str) -> str:
-    return re.sub(r"(?<=[a-z])[_.-](?=[a-z])", "", name_key(name))
+    """A last letter stays apart, as it may name a class: `prob_a` is not `proba`."""
+    return re.sub(r"(?<=[a-z])[_.-](?=[a-z])(?![a-xz]$)", "", name_key(name))
 
 
 _ROLES = {_run_together(name): role for role, usual in USUAL.items() for name in usual}

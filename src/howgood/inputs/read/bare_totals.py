@@ -1,6 +1,7 @@
 """A totals row with no label shows only in that its numbers are the sums of the rest."""
 
-from collections.abc import Iterator
+import sys
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import accumulate, chain, groupby, pairwise
 from operator import attrgetter
@@ -12,6 +13,7 @@ from howgood.data.blocks import Array, Block
 from howgood.data.dataset import Dataset, added
 from howgood.data.rows import Setup
 from howgood.inputs.read.formats.totals import totals_error
+from howgood.inputs.read.join_sides import Side
 from howgood.inputs.read.sources import Files
 
 _FORMATS = ("csv", "xlsx")
@@ -36,16 +38,34 @@ class _Run(NamedTuple):
 def refuse_bare_totals(rows: Dataset, setup: Setup, files: Files) -> None:
     """Where the first or last row adds up the whole table, or its own file."""
     are_text = [reader.format in _FORMATS for reader in files.readers]
+    _refuse(rows, setup, are_text, files.sizes, partial(files.locate, name_file=True))
+
+
+def refuse_joined_totals(
+    rows: Dataset, setup: Setup, sides: list[Side], locate: Callable[[int], str]
+) -> None:
+    """Where the tables' totals rows have an id in common, and so were joined."""
+    files = [side.source for side in sides if isinstance(side.source, Files)]
+    is_text = any(reader.format in _FORMATS for each in files for reader in each.readers)
+    _refuse(rows, setup, [is_text], [sys.maxsize], locate)
+
+
+def _refuse(
+    rows: Dataset,
+    setup: Setup,
+    are_text: list[bool],
+    sizes: list[int],
+    locate: Callable[[int], str],
+) -> None:
     if setup.target.has_classes or not setup.target.is_single or not any(are_text):
         return
     keys = ["truth", *(model.prediction for model in setup.models if model.prediction)]
-    runs = rows.fold(partial(_runs_in, keys, [*accumulate(files.sizes, initial=0)]), _by_file)
-    # Among many short files of truths alone, one would add up by chance.
-    alone = [[run] for run in runs] if len(keys) > 1 else []
-    for some in (runs, *alone):
-        for file, end in _sums_of(some):
-            if are_text[file]:
-                raise totals_error(files.locate(end.row, name_file=True), f"{end.values[0]:g}")
+    runs = rows.fold(partial(_runs_in, keys, [*accumulate(sizes, initial=0)]), _by_file)
+    alone = [found for run in runs for found in _sums_of([run])] if len(keys) > 1 else []
+    # Among many short files, a few add up by chance.
+    for file, end in (*_sums_of(runs), *(alone if 10 * len(alone) >= len(runs) else ())):
+        if are_text[file]:
+            raise totals_error(locate(end.row), f"{end.values[0]:g}")
 
 
 def _runs_in(keys: list[str], starts: list[int], block: Block) -> list[_Run]:

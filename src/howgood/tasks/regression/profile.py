@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 
 _FINE_BINS = 2048
 _SIZE_BINS = 5
+_WILD = 1e6
 
 
 def top_hundredth(rows: int) -> tuple[int, float]:
@@ -55,6 +56,10 @@ def error_profile(summary: "Amounts") -> ErrorProfile | None:
     grid, spans = round_edges(*widest, 40), round_edges(-least_top, least_top, 30)
     sides, bars = len(grid) - 1, len(spans) - 1
 
+    # One wild row may set the bias, and would then round the other rows' residuals away.
+    centre = min(max(bias, -least_top), least_top)
+    wild = max(map(abs, widest)) > _WILD * least_top
+
     def size_bin(block: Block) -> Array:
         return bin_of(block[key], low, high, _FINE_BINS)
 
@@ -71,12 +76,13 @@ def error_profile(summary: "Amounts") -> ErrorProfile | None:
         beyond, counts = np.abs(found[at]) > least_top, None if count is None else count[at]
         top = [[total(side, counts), large[side].sum()] for side in (beyond, ~beyond)]
 
-        found -= bias
+        found -= centre
         fine, squares = size_bin(block), blocks.square(block)
         amounts = [count, times(block[key], weight), times(found, weight)]
         amounts.append(times(found * found, squares))
         if "weight" in block:
             amounts += [weight, squares, times(found, squares)]
+        amounts += [times(block["truth"], weight)] if wild else []
         by_size = [*map(scatterer(fine, _FINE_BINS), amounts)]
         return density, histogram, np.array(top), np.array(by_size)
 
@@ -88,7 +94,7 @@ def error_profile(summary: "Amounts") -> ErrorProfile | None:
         rmse_to_mae=math.sqrt(mse) / mae if mae else None,
         top_rows=top_rows,
         top_share=min(top_loss / (mse * data.size.weight), 1.0) if mse else None,
-        by_size=_by_size(summary, fine, size_bin),
+        by_size=_by_size(summary, fine, size_bin, centre, wild),
         histogram=Histogram(
             edges=tuple(spans.tolist()), counts={"error": tuple((histogram * weight_unit).tolist())}
         ),
@@ -99,16 +105,22 @@ def error_profile(summary: "Amounts") -> ErrorProfile | None:
     )
 
 
-def _by_size(summary: "Amounts", fine: Array, size_bin: Column) -> tuple[SizeBin, ...]:
-    """Residuals in `fine` are measured from the overall bias, to keep their variance accurate."""
+def _by_size(
+    summary: "Amounts", fine: Array, size_bin: Column, centre: float, wild: bool
+) -> tuple[SizeBin, ...]:
+    """Residuals in `fine` are measured from the `centre`, to keep their variance accurate.
+
+    Beside `wild` values, a prediction less its residual is no guide to the truth, which comes last.
+    """
     data, level = summary.data, summary.task.settings.confidence
     residual = summary.of_model.column(signed)
     starts = merged_evenly(fine[0], _SIZE_BINS)
     rows, predicted, first, second, *of_weights = np.add.reduceat(fine, starts, axis=1)
+    truths = of_weights.pop() if wild else None
     weight, squares, first_squared = of_weights or (rows, rows, first)
     offset = first / weight
     variance = np.maximum(second - 2 * offset * first_squared + offset**2 * squares, 0)
-    units, bias = weight**2 / squares, offset + summary.of_model.mean(signed).value
+    units, bias = weight**2 / squares, offset + centre
     merged = np.searchsorted(starts, np.arange(_FINE_BINS), side="right") - 1
     count, by_row, by_tick = len(starts), variance, None
 
@@ -138,8 +150,9 @@ def _by_size(summary: "Amounts", fine: Array, size_bin: Column) -> tuple[SizeBin
         error, degrees = math.sqrt(spread.value) / weight[i], min(degrees, spread.degrees)
         interval = symmetric(value, error, degrees) if degrees > 0.5 else None
         found = Measure(value, constant(0.0), method=data.method("t"), interval=interval)
+        actual = mean - value if truths is None else float(truths[i] / weight[i])
         return SizeBin(
-            rows=round(rows[i]), predicted=mean, actual=mean - value, bias=found.estimate(level)
+            rows=round(rows[i]), predicted=mean, actual=actual, bias=found.estimate(level)
         )
 
     return tuple(map(one, range(len(starts))))
