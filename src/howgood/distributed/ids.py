@@ -12,9 +12,8 @@ from howgood.data.blocks import Block, label_hashes
 from howgood.data.rows import Predictions
 from howgood.distributed.cluster import Cluster
 from howgood.distributed.dataset import ClusterDataset
-from howgood.inputs.parse.groups import id_texts
+from howgood.inputs.parse.groups import have_points, id_texts
 from howgood.inputs.parse.ids import IdSurvey, present_ids
-from howgood.inputs.read.join_keys import have_points
 
 
 def ids_repeat_across(cluster: Cluster, parts: list[Any]) -> bool:

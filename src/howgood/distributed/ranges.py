@@ -140,9 +140,8 @@ class ClusterRanges(Ranges):
             def addressed(tally: Block) -> tuple[Array, Block]:
                 ends = [0, *count_at_or_above(tally["score"], pivots), len(tally["score"])]
                 places = np.arange(len(ends) - 1, dtype=np.min_scalar_type(len(ends)))
-                return places.repeat(np.diff(ends)), _with_rows(
-                    tally
-                ) if _ROWS in carried else tally
+                columns = _with_rows(tally) if _ROWS in carried else tally
+                return places.repeat(np.diff(ends)), columns
 
             gathered = shuffle(cluster, addressed, len(pivots) + 1, tallies)
         ranges = cluster.each(lambda block: _sorted(block, traceable), gathered)

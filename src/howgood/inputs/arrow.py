@@ -161,5 +161,10 @@ def matches(texts: pa.Array, pattern: str) -> Array:
     return to_numpy(pc.match_substring_regex(texts, pattern))
 
 
+def all_match(texts: pa.Array, pattern: str) -> bool:
+    """The first few mostly settle it."""
+    return all(matches(some, pattern).all() for some in (texts[:8], texts))
+
+
 def first_text(texts: pa.Array, where: Array) -> str:
     return str(texts[int(where.argmax())].as_py())

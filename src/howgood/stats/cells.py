@@ -42,10 +42,8 @@ def tally_cells(data: Dataset, cell: Column, cells: int) -> Cells:
     if cells <= _MANY_CELLS:
         totals = data.summed(of_block)
     else:
-        totals, (filled, sums) = (
-            np.zeros((len(amounts), cells)),
-            data.fold(of_filled, added_by_code),
-        )
+        filled, sums = data.fold(of_filled, added_by_code)
+        totals = np.zeros((len(amounts), cells))
         totals[:, filled] = sums
     return Cells(*totals) if data.weighted else Cells(totals[0], totals[0], totals[0])
 

@@ -104,11 +104,9 @@ def without_point(texts: pa.Array) -> pa.Array:
     return pc.replace_substring_regex(texts, r"^(-?\d+)\.0$", r"\1")
 
 
-def _without_points(texts: pa.Array) -> pa.Array:
+def have_points(texts: pa.Array) -> bool:
     """Where a column has a missing value, pandas writes 12 as 12.0."""
-    if all(arrow.matches(some, r"^(-?\d+\.0)?$").all() for some in (texts[:8], texts)):
-        return pc.replace_substring(texts, ".0", "")
-    return texts
+    return arrow.all_match(texts, r"^(-?\d+\.0)?$")
 
 
 def gather_ids(pieces: list[pa.Array]) -> pa.Array:
@@ -116,4 +114,5 @@ def gather_ids(pieces: list[pa.Array]) -> pa.Array:
     if not integers or len({piece.type for piece in pieces}) > 1:
         pieces = [id_texts(piece) for piece in pieces]
     ids = pieces[0] if len(pieces) == 1 else pa.concat_arrays(pieces)
-    return _without_points(ids) if arrow.is_text(ids.type) else ids
+    pointed = arrow.is_text(ids.type) and have_points(ids)
+    return pc.replace_substring(ids, ".0", "") if pointed else ids

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from howgood.inputs import arrow
-from howgood.inputs.parse.groups import composed, id_texts
+from howgood.inputs.parse.groups import composed, have_points, id_texts
 
 _NUMBER = r"^(-?\d+(\.\d+)?([eE]\+\d\d)?)?$"
 
@@ -17,7 +17,7 @@ class IdStyle(NamedTuple):
     """What holds for a whole column of ids, and so cannot be settled by one stretch of it."""
 
     points: bool
-    """All end in ".0". Where a column has a missing value, pandas writes 12 as 12.0."""
+    """All end in ".0"."""
     exponents: bool
     """Some have a plus sign. R writes the id 100000 as 1e+05."""
 
@@ -46,14 +46,6 @@ def keys_of(ids: pa.Array) -> pa.Array:
     return composed(id_texts(ids))
 
 
-def have_points(keys: pa.Array) -> bool:
-    return _all_match(keys, r"^(-?\d+\.0)?$")
-
-
 def are_numbers(keys: pa.Array) -> bool:
     """Among ids that are not all numbers, 1e+05 may be a code."""
-    return _all_match(keys, _NUMBER)
-
-
-def _all_match(keys: pa.Array, pattern: str) -> bool:
-    return all(arrow.matches(some, pattern).all() for some in (keys[:8], keys))
+    return arrow.all_match(keys, _NUMBER)

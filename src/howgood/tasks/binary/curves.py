@@ -47,13 +47,11 @@ class Tradeoffs:
         (fp, tp), positives = self.outcome.flagged["rows"], self.outcome.whole["rows"][True]
         high = self.drawn[fp >= most].max(initial=-math.inf)
         # Probabilities this close to each other may be equally far from 1, once rounded.
-        low, key = (
-            self.drawn[positives - tp >= most].min(initial=math.inf) + 1e-15,
-            self.model.score,
-        )
+        low = self.drawn[positives - tp >= most].min(initial=math.inf) + 1e-15
+        key = self.model.score or ""
 
         def among(block: Block) -> Array:
-            score, truth = block[key or ""], block["truth"]
+            score, truth = block[key], block["truth"]
             found: Array = ((score >= high) > truth) | ((score <= low) & truth)
             return found
 

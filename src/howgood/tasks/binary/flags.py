@@ -39,17 +39,17 @@ class Flagged(NamedTuple):
 
 def flag(
     data: Dataset,
-    counted: Dataset,
     column: Column,
     point: OperatingPoint,
     settings: Settings,
     on: Ranking | None,
+    counted: Dataset | None = None,
 ) -> Flagged:
     """The point was found `on` this ranking of the same rows, or else given.
 
-    `counted` has the same cells and costs as `data`, perhaps in fewer rows.
+    `counted` has the same cells and costs as `data`, in fewer rows.
     """
-    outcome, cells = outcome_of(counted, column, settings)
+    outcome, cells = outcome_of(counted or data, column, settings)
     counts = outcome.counts(point.affordable).with_cells(cells.weight.tolist())
     at_capacity = at_target = held_out = None
     if on and point.rule == "capacity" and _moves_freely(on, outcome.rows_flagged):

@@ -84,7 +84,7 @@ def _kolmogorov_smirnov(summary: TwoClasses) -> Measure:
         at = int(np.searchsorted(stops.both("rows"), half))
         threshold, below = float(stops.score[at]), float(stops.next_score[at])
     cut = OperatingPoint("threshold", threshold)
-    there = flag(data, data, flags_at(ranking.key, threshold), cut, Settings(), None)
+    there = flag(data, flags_at(ranking.key, threshold), cut, Settings(), None)
     flags = replace(there.flags, chosen=True)
     found = _SEPARATION.of_flags(there.table, flags, (-1, 1), lambda: summary.class_units)
     value, counts = max(found.value or 0.0, 0.0), there.table.counts

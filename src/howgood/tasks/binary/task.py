@@ -126,8 +126,8 @@ class Binary(Classification[TwoClasses]):
         if point := self.point or self._choose(ranking):
             given = model.prediction if point.rule == "given" else None
             flags = column_of(given) if given else flags_at(model.score or "", point.threshold)
-            counted = data if few is None or given or cost_columns(settings) else few
-            flagged = flag(data, counted, flags, point, settings, ranking if choosing else None)
+            counted = None if given or cost_columns(settings) else few
+            flagged = flag(data, flags, point, settings, ranking if choosing else None, counted)
             predicted = Predicted(flags, flagged.table.cells, point.rule, bool(point.tie_fill))
             by_class = true_classes(predicted.cells, 2)
         else:

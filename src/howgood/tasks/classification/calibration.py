@@ -73,7 +73,8 @@ def _logit(probability: Array) -> Array:
 
 
 def _expit(logit: Array) -> Array:
-    found: Array = np.negative(logit)
+    """Its argument is used up."""
+    found: Array = np.negative(logit, out=logit)
     np.exp(found, out=found)
     found += 1
     return np.reciprocal(found, out=found)
@@ -271,11 +272,8 @@ def _on_slope(
     def on_slope(block: Block) -> Array:
         logit = _logit(block[key])
         certain = np.isinf(logit)
-        residual: Array = logit * -line[1]
-        residual -= line[0]
-        np.exp(residual, out=residual)
-        residual += 1
-        np.subtract(positive(block), np.reciprocal(residual, out=residual), out=residual)
+        fitted = _expit(logit * line[1] + line[0])
+        residual: Array = np.subtract(positive(block), fitted, out=fitted)
         logit *= pull[1]
         logit += pull[0]
         residual *= logit

@@ -50,9 +50,9 @@ def error_profile(summary: "Amounts") -> ErrorProfile | None:
         return None
     top_rows, share = top_hundredth(data.size.rows)
     sizes = losses.quantiles(absolute)
-    (least_top,) = (Quantiles(data, sizes.values, weighted=False) if data.weighted else sizes).at(
-        [share]
-    )
+    if data.weighted:
+        sizes = Quantiles(data, sizes.values, weighted=False)
+    (least_top,) = sizes.at([share])
     grid, spans = round_edges(*widest, 40), round_edges(-least_top, least_top, 30)
     sides, bars = len(grid) - 1, len(spans) - 1
 

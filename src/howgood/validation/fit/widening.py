@@ -22,7 +22,7 @@ from howgood.records import Difference
 from howgood.stats.contrast import contrast
 from howgood.stats.estimators import of_losses
 from howgood.stats.measure import Bounds, Measure
-from howgood.stats.moments import spread_of
+from howgood.stats.moments import Apart, spread_of
 from howgood.validation.fit.fits import Run
 from howgood.validation.fit.outputs import check_measure, check_metric, skill
 
@@ -138,6 +138,6 @@ def _owed_to_model(measure: Measure, data: Dataset) -> float:
     ours, theirs = measure.influence, measure.baseline.influence if measure.baseline else None
     if ours is None or theirs is None:
         return 1.0
-    beyond = spread_of(data, lambda block: ours(block) - theirs(block)).second
+    beyond = spread_of(data, Apart(ours, theirs)).second
     whole = spread_of(data, ours).second
     return beyond / whole if beyond < whole else 1.0
